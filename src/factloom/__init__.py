@@ -1,0 +1,1 @@
+"""Documents in; a checked, cited knowledge graph out."""

@@ -1,0 +1,1 @@
+"""Extractors: text to candidate facts. None of them writes to a store."""

@@ -1,0 +1,1 @@
+"""The embedder, the local reader model and the language-model client."""

@@ -1,0 +1,1 @@
+"""Ontologies: their terms and hierarchy, reading and writing them, checking them, and selecting from them."""
