@@ -1,0 +1,61 @@
+"""Sentences, with their offsets in the stored text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sentencex import get_sentence_boundaries
+
+from factloom.documents.blocks import Kind, split_blocks
+
+# sentencex takes quadratic time on Chinese and on runs of quotation marks, so it sees this much at once.
+_WINDOW = 2000
+_SEGMENT = re.compile(r"[^\n•]+")
+_WORD = re.compile(r"[^\W_]")
+_NOT_NEWLINE = re.compile(r"[^\n]")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    start: int
+    end: int
+    paragraph: int
+    """The items of a list share this number with the line that introduces them; so do the rows of a table."""
+    kind: Kind
+
+
+def readable(text: str) -> str:
+    """The text with spaces in place of markup, code blocks and hard line wraps. Every offset stays valid."""
+    parts = []
+    done = 0
+    for block in split_blocks(text):
+        parts += [_NOT_NEWLINE.sub(" ", text[done : block.start]), block.readable()]
+        done = block.start + len(parts[-1])
+    return "".join([*parts, _NOT_NEWLINE.sub(" ", text[done:])])
+
+
+def split_sentences(text: str) -> list[Sentence]:
+    """The sentences of Markdown or plain text, in any script. A heading or a table row is one sentence."""
+    sentences = []
+    for block in split_blocks(text):
+        plain = block.readable()
+        for start, end in [(0, len(plain))] if block.kind in ("heading", "row") else _spans(plain):
+            words = plain[start:end]
+            if _WORD.search(words):
+                first = block.start + end - len(words.lstrip())
+                sentences.append(Sentence(first, first + len(words.strip()), block.paragraph, block.kind))
+    return sentences
+
+
+def _spans(plain: str) -> Iterator[tuple[int, int]]:
+    for segment in _SEGMENT.finditer(plain):
+        start = seen = segment.start()
+        while seen < segment.end():
+            stop = min(seen + _WINDOW, segment.end())
+            # The window's last sentence may go on, so the next window starts with it.
+            starts = [seen + found["start_index"] for found in get_sentence_boundaries("en", plain[seen:stop])[1:]]
+            for following in starts:
+                yield start, following
+                start = following
+            seen = start if starts and stop < segment.end() else stop
+        yield start, segment.end()
