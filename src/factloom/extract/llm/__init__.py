@@ -1,0 +1,1 @@
+"""Extraction by a language model: the terms it is shown, the prompt, and the reading of its reply."""

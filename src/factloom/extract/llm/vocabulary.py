@@ -1,0 +1,131 @@
+"""The selected terms as a prompt shows them, under short ids that lead back to their IRIs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from factloom.namespaces import local_name
+from factloom.ontology.hierarchy import Ontology
+from factloom.ontology.terms import Class, Individual, Property, Requirement
+from factloom.values.data_range import ANY_LITERAL, DataRange
+
+_WORD = regex.compile(r"[\w+#]+")
+_ID_LENGTH = 60
+_DESCRIPTION_LENGTH = 160
+_CHOICES_SHOWN = 40
+
+
+@dataclass(frozen=True)
+class ShownClass:
+    id: str
+    parents: Sequence[str]
+    members: str
+    description: str
+
+
+@dataclass(frozen=True)
+class ShownProperty:
+    id: str
+    domain: str
+    range: str
+    description: str
+    vocabulary: int
+    """Properties of one namespace share a number, counted from 1."""
+
+
+@dataclass(frozen=True)
+class ShownIndividual:
+    name: str
+    aliases: Sequence[str]
+    types: Sequence[str]
+
+
+class Vocabulary:
+    def __init__(self, ontology: Ontology, classes: Iterable[Class], properties: Iterable[Property]) -> None:
+        self.ontology = ontology
+        self.free = not ontology.classes and not ontology.properties
+        property_iris = {term.iri for term in properties}
+        class_iris = {term.iri for term in classes}
+        # A fact can only conform if the model may name a class that its property asks for.
+        for term in (ontology.properties[iri] for iri in sorted(property_iris)):
+            for group in (*term.domain, *term.range):
+                class_iris |= group if group.isdisjoint(class_iris) or len(group) <= 3 else set()
+        self.class_iris = self._by_id(class_iris)
+        self.property_iris = self._by_id(property_iris)
+        self._class_ids = {iri: term_id for term_id, iri in self.class_iris.items()}
+
+    def shown_classes(self) -> list[ShownClass]:
+        terms = {term_id: self.ontology.classes[iri] for term_id, iri in self.class_iris.items()}
+        return [
+            ShownClass(
+                term_id,
+                self._nearest(self.ontology.ancestors(term.iri) - {term.iri}),
+                self._names(term.members),
+                _one_line(term.description),
+            )
+            for term_id, term in terms.items()
+        ]
+
+    def shown_properties(self) -> list[ShownProperty]:
+        namespaces: dict[str, int] = {}
+        shown = []
+        for term_id, iri in self.property_iris.items():
+            term = self.ontology.properties[iri]
+            number = namespaces.setdefault(iri.removesuffix(local_name(iri)), len(namespaces) + 1)
+            domain = self._requirement(term.domain)
+            shown.append(ShownProperty(term_id, domain, self._range(term), _one_line(term.description), number))
+        return shown
+
+    def shown_individuals(self, individuals: Iterable[Individual]) -> list[ShownIndividual]:
+        return [
+            ShownIndividual(
+                _one_line(individual.label),
+                [_one_line(name) for name in individual.names if name != individual.label][:_CHOICES_SHOWN],
+                self._nearest(self.ontology.closure(individual.types)),
+            )
+            for individual in sorted(individuals, key=lambda individual: individual.iri)
+        ]
+
+    def _by_id(self, iris: Iterable[str]) -> Mapping[str, str]:
+        """In the order of the IRIs, so that chunks with the same terms share the start of their prompts."""
+        by_id: dict[str, str] = {}
+        for iri in sorted(iris):
+            first, *others = _WORD.findall(self.ontology.label(iri)) or ["term"]
+            stem = term_id = (first + "".join(word[0].upper() + word[1:] for word in others))[:_ID_LENGTH]
+            count = 1
+            while term_id in by_id:
+                count += 1
+                term_id = f"{stem}_{count}"
+            by_id[term_id] = iri
+        return by_id
+
+    def _nearest(self, iris: Iterable[str]) -> list[str]:
+        """The ids of the most specific of these classes that are shown."""
+        return sorted(self._class_ids[iri] for iri in self.ontology.most_specific(self._class_ids.keys() & iris))
+
+    def _requirement(self, requirement: Requirement) -> str:
+        groups = {"|".join(sorted(self._class_ids[iri] for iri in self._class_ids.keys() & g)) for g in requirement}
+        return " & ".join(sorted(groups)) or "any thing"
+
+    def _range(self, term: Property) -> str:
+        things = [self._names(term.range_individuals) or self._requirement(term.range)] if term.takes_entities else []
+        return " or ".join(dict.fromkeys([*things, *map(_values, term.values)]))
+
+    def _names(self, individuals: Iterable[str]) -> str:
+        return _one_of(sorted(map(self.ontology.label, individuals)))
+
+
+def _values(values: DataRange) -> str:
+    datatype = "any" if values.datatype == ANY_LITERAL else local_name(values.datatype)
+    return _one_of(values.one_of) or f"{datatype} value"
+
+
+def _one_of(choices: Sequence[str]) -> str:
+    shown = [f'"{_one_line(choice)}"' for choice in choices[:_CHOICES_SHOWN]]
+    return f"one of {', '.join(shown)}{', …' if len(choices) > len(shown) else ''}" if choices else ""
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _DESCRIPTION_LENGTH else line[:_DESCRIPTION_LENGTH].rsplit(" ", 1)[0] + "…"
