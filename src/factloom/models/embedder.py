@@ -1,7 +1,7 @@
 """Texts to vectors, by a model on this machine or behind an OpenAI-compatible endpoint."""
 
 from collections.abc import Sequence
-from functools import cache
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -31,14 +31,25 @@ def open_embedder(settings: Settings) -> Embedder:
         from factloom.models.remote_embedder import RemoteEmbedder
 
         return RemoteEmbedder(settings.embedding_url, settings)
-    return _local_embedder(settings.embedding_model, settings.threads)
+    return LocalEmbedder(settings)
 
 
-@cache
-def _local_embedder(model: str, threads: int | None) -> Embedder:
-    from factloom.models.local_embedder import LocalEmbedder
+class LocalEmbedder:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        folder = Path(settings.embedding_model).expanduser()
+        # A user may put another model in the same folder.
+        changed = [file.stat().st_mtime_ns for file in folder.glob("onnx/*.onnx") if file.is_file()]
+        self.name = f"{folder.resolve()} of {max(changed)}" if changed else settings.embedding_model
 
-    return LocalEmbedder(model, threads)
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return np.zeros((0, 0), np.float32)
+
+        from factloom.models.embedding_network import load_network
+
+        network = load_network(self._settings.embedding_model, self.name, self._settings.cache_dir)
+        return network.embed(texts, self._settings.threads)
 
 
 def unit_rows(vectors: Vectors) -> Vectors:
