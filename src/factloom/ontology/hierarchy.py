@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations, product
 from typing import TypeVar
 
 from factloom.names import words
@@ -65,9 +66,9 @@ class Ontology:
         return frozenset().union(*map(self.ancestors, types))
 
     def most_specific(self, types: Iterable[str]) -> frozenset[str]:
-        """The types that no other one implies; of equivalent ones, the first by IRI."""
+        """The types that no other one implies; of equivalent ones, the first by IRI that is not borrowed."""
         kept: list[str] = []
-        for iri in sorted(set(types), key=lambda iri: (-len(self.ancestors(iri)), iri)):
+        for iri in sorted(set(types), key=lambda iri: (-len(self.ancestors(iri)), self._is_borrowed(iri), iri)):
             if not any(iri in self.ancestors(other) for other in kept):
                 kept.append(iri)
         return frozenset(kept)
@@ -84,6 +85,13 @@ class Ontology:
         )
         return min(pairs, default=None)
 
+    def satisfiable(self, requirement: Requirement) -> bool:
+        """False when two of the groups can only be met by belonging to disjoint classes."""
+        return all(
+            any(self.disjoint_pair(pair) is None for pair in product(first, second))
+            for first, second in combinations(requirement, 2)
+        )
+
     def restrictions(self, types: Iterable[str]) -> list[Restriction]:
         """All that a thing with these types must obey, inherited restrictions included."""
         known = sorted(iri for iri in self.closure(types) if iri in self.classes)
@@ -98,6 +106,9 @@ class Ontology:
     def implying(self, role: Role) -> frozenset[Role]:
         """The role itself and every role from which it follows."""
         return frozenset(self._implying.get(role, {role}))
+
+    def _is_borrowed(self, iri: str) -> bool:
+        return iri in self.classes and self.classes[iri].borrowed
 
     def _directly_above(self, iri: str) -> frozenset[str]:
         term = self.classes.get(iri)
@@ -130,7 +141,7 @@ class Ontology:
 
 def _index_by_name(terms: Iterable[SomeTerm]) -> dict[str, list[SomeTerm]]:
     index: dict[str, list[SomeTerm]] = defaultdict(list)
-    for term in sorted(terms, key=lambda term: (term.deprecated, term.iri)):
+    for term in sorted(terms, key=lambda term: (term.borrowed, term.deprecated, term.iri)):
         for name in {words(name) for name in (term.label, *term.names, local_name(term.iri))}:
             index[name].append(term)
     return index

@@ -18,6 +18,8 @@ class Term:
     """The label first, then labels in other languages and synonyms."""
     description: str = field(default="", repr=False)
     deprecated: bool = field(default=False, repr=False)
+    borrowed: bool = field(default=False, repr=False)
+    """Another vocabulary's term, named here only to align a term with it (as schema.org does with foaf:Person)."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,150 @@
+"""Finding the files that an ontology imports, on this machine only."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, islice
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from pyoxigraph import NamedNode, Triple
+
+from factloom.errors import Error
+from factloom.namespaces import OWL
+from factloom.ontology.rdf import RDF_SUFFIXES, RELATIVE_BASE, parse_rdf
+from factloom.ontology.vocabulary import TYPE
+
+CATALOG = "catalog-v001.xml"
+# How far the search goes: folders above the file, and entries and bytes in and just below its own folder.
+_LEVELS_UP = 5
+_MAX_ENTRIES = 2000
+_MAX_BYTES = 200_000_000
+_SUFFIXES = ("", *sorted(RDF_SUFFIXES), ".xml", ".json")
+
+
+@dataclass(frozen=True)
+class Document:
+    """One file, without its imports."""
+
+    path: Path
+    triples: list[Triple]
+    prefixes: dict[str, str]
+
+    @classmethod
+    def read(cls, path: Path) -> "Document":
+        try:
+            return cls(path, *parse_rdf(path.read_bytes(), str(path)))
+        except OSError as error:
+            raise Error(f"Cannot read {path}: {error.strerror}. Give the path of an ontology file.") from error
+
+    @cached_property
+    def iris(self) -> list[str]:
+        """The ontology's IRI, then its version IRI."""
+        typed, header = NamedNode(TYPE), NamedNode(OWL + "Ontology")
+        subjects = (t.subject for t in self.triples if t.predicate == typed and t.object == header)
+        named = [subject.value for subject in subjects if isinstance(subject, NamedNode)]
+        # OWL 1 tools also declare the ontologies that they import.
+        return [iri for iri in named if iri not in self.imports] + self._objects(OWL + "versionIRI")
+
+    @cached_property
+    def imports(self) -> list[str]:
+        return self._objects(OWL + "imports")
+
+    def _objects(self, iri: str) -> list[str]:
+        predicate = NamedNode(iri)
+        objects = (triple.object for triple in self.triples if triple.predicate == predicate)
+        return sorted({term.value for term in objects if isinstance(term, NamedNode)})
+
+
+def iri_key(iri: str) -> str:
+    """Equal for the spellings of an ontology's IRI that people mix up."""
+    return iri.rstrip("/#").replace("https://", "http://", 1)
+
+
+class ImportFinder:
+    def __init__(self) -> None:
+        self._documents: dict[Path, Document | None] = {}
+        self._neighbours: dict[Path, list[Path]] = {}
+        self.faults: list[str] = []
+        """Why files that were named like an import could not be read."""
+
+    def find(self, iri: str, importer: Path) -> Document | None:
+        folder = importer.resolve().parent
+        folders = [folder, *folder.parents[:_LEVELS_UP]]
+        for path in _catalogued(iri, folders):
+            if document := self._read(path, expected=True):
+                return document
+        unnamed = None
+        for path in _mirroring(iri, folders):
+            if document := self._read(path, expected=path.parent == folder):
+                if iri_key(iri) in map(iri_key, document.iris):
+                    return document
+                if _is_file_reference(iri, path) or (not document.iris and path.parent == folder):
+                    unnamed = unnamed or document
+        for path in self._beside(folder):
+            if (document := self._read(path)) and iri_key(iri) in map(iri_key, document.iris):
+                return document
+        return unnamed
+
+    def _read(self, path: Path, expected: bool = False) -> Document | None:
+        if path not in self._documents:
+            try:
+                self._documents[path] = Document.read(path)
+            except Error as error:
+                self._documents[path] = None
+                if expected:
+                    self.faults.append(str(error))
+        return self._documents[path]
+
+    def _beside(self, folder: Path) -> list[Path]:
+        """The RDF files in the folder and directly below it, the smallest first, within the limits."""
+        if folder not in self._neighbours:
+            entries = list(islice(_entries(folder), _MAX_ENTRIES))
+            below = (entry for inner in entries if not inner.name.startswith(".") for entry in _entries(inner))
+            entries += islice(below, _MAX_ENTRIES)
+            files = [path for path in entries if path.suffix.lower() in RDF_SUFFIXES and _is_file(path)]
+            sized = sorted((path.parent != folder, path.stat().st_size, path) for path in files)
+            totals = accumulate(size for _, size, _ in sized)
+            self._neighbours[folder] = [
+                path for (_, _, path), total in zip(sized, totals, strict=True) if total <= _MAX_BYTES
+            ]
+        return self._neighbours[folder]
+
+
+def _catalogued(iri: str, folders: list[Path]) -> Iterator[Path]:
+    """The files that Protégé's catalogs give for the IRI."""
+    from lxml import etree
+
+    for catalog in filter(_is_file, (folder / CATALOG for folder in folders)):
+        try:
+            root = etree.fromstring(catalog.read_bytes(), etree.XMLParser(resolve_entities=False))
+        except (OSError, etree.XMLSyntaxError):
+            continue
+        for entry in root.iter("{*}uri"):
+            if iri_key(entry.get("name", "")) == iri_key(iri):
+                yield from filter(_is_file, [catalog.parent / unquote(entry.get("uri", "").removeprefix("file:"))])
+
+
+def _mirroring(iri: str, folders: list[Path]) -> Iterator[Path]:
+    """The files whose path ends as the IRI does, the longest match first."""
+    steps = [step for step in re.split("[/:]", unquote(urlsplit(iri).path)) if step.strip(".")][-8:]
+    for start in range(len(steps)):
+        for folder in folders:
+            yield from filter(_is_file, (folder / ("/".join(steps[start:]) + suffix) for suffix in _SUFFIXES))
+
+
+def _is_file_reference(iri: str, path: Path) -> bool:
+    return iri.startswith(("file:", RELATIVE_BASE)) and unquote(iri).endswith("/" + path.name)
+
+
+def _is_file(path: Path) -> bool:
+    # Unlike Path.is_file, this is false for a folder that may not be read and for a name that is too long.
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def _entries(folder: Path) -> Iterator[Path]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        yield from (Path(entry.path) for entry in entries)

@@ -1,0 +1,106 @@
+"""Which IRIs are classes, datatypes, properties and individuals, whether they are declared or only used."""
+
+from dataclasses import dataclass
+
+from factloom.namespaces import OWL, RDF, RDFS, XSD
+from factloom.ontology.datatypes import STANDARD_DATATYPES
+from factloom.ontology.graph import Graph, is_named
+from factloom.ontology.hierarchy import reachable
+from factloom.ontology.vocabulary import (
+    DOMAIN,
+    DOMAIN_INCLUDES,
+    INVERSE_OF,
+    RANGE,
+    RANGE_INCLUDES,
+    SUBCLASS_OF,
+    SUBPROPERTY_OF,
+    TYPE,
+    is_built_in,
+    schema_org,
+)
+
+_SCHEMA_DATATYPES = {
+    "Text": "string",
+    "URL": "anyURI",
+    "Number": "decimal",
+    "Integer": "integer",
+    "Float": "double",
+    "Date": "date",
+    "DateTime": "dateTime",
+    "Time": "time",
+    "Boolean": "boolean",
+}
+_PROPERTY_KINDS = "Object Datatype Functional InverseFunctional Transitive Symmetric Asymmetric Reflexive Irreflexive"
+_PROPERTY_TYPES = (RDF + "Property", *(f"{OWL}{kind}Property" for kind in _PROPERTY_KINDS.split()))
+_FILLERS = (RANGE, *RANGE_INCLUDES, OWL + "someValuesFrom", OWL + "allValuesFrom")
+
+
+@dataclass(frozen=True)
+class Inventory:
+    classes: frozenset[str]
+    properties: frozenset[str]
+    individuals: frozenset[str]
+    datatypes: dict[str, str]
+    """Each datatype, with the one that its values are written in: xsd:string for schema:Text, and otherwise itself."""
+
+
+def take_inventory(graph: Graph) -> Inventory:
+    datatypes = _datatypes(graph)
+    properties = _properties(graph)
+    things = {node for node, _ in graph.links(TYPE) if is_named(node)} - graph.instances(OWL + "Ontology") - properties
+    types = {iri for thing in things for iri in graph.nodes(thing, TYPE)}
+    classes = _own(_class_uses(graph) | types).difference(datatypes, schema_org("DataType"))
+    individuals = things & graph.instances(OWL + "NamedIndividual", OWL + "Thing", *classes)
+    individuals |= _own({node for _, node in graph.links(OWL + "hasValue")} | _all_listed(graph, OWL + "oneOf"))
+    return Inventory(classes, properties, frozenset(individuals), datatypes)
+
+
+def _datatypes(graph: Graph) -> dict[str, str]:
+    as_xsd = {iri: XSD + xsd for name, xsd in _SCHEMA_DATATYPES.items() for iri in schema_org(name)}
+    as_xsd = dict.fromkeys(sorted(graph.instances(*schema_org("DataType"))), XSD + "string") | as_xsd
+    children: dict[str, list[str]] = {}
+    for child, parent in graph.links(SUBCLASS_OF):
+        if child not in as_xsd:
+            children.setdefault(parent, []).append(child)
+    derived = {iri: xsd for root, xsd in as_xsd.items() for iri in reachable(root, lambda iri: children.get(iri, ()))}
+
+    data_properties = graph.instances(OWL + "DatatypeProperty") - graph.instances(OWL + "ObjectProperty")
+    used = {iri for _, iri in graph.links(*_FILLERS) if iri.startswith(XSD)}
+    used |= {iri for _, iri in graph.links(OWL + "onDatatype", OWL + "onDataRange")}
+    used |= {iri for _, iri in graph.links(OWL + "datatypeComplementOf")}
+    guessed = {iri for name in data_properties for iri in graph.nodes(name, RANGE)}
+    guessed -= graph.instances(OWL + "Class", RDFS + "Class") | {iri for _, iri in graph.links(DOMAIN, SUBCLASS_OF)}
+    defined = {iri for iri, _ in graph.links(OWL + "onDatatype")} | graph.instances(RDFS + "Datatype")
+    return {iri: iri for iri in STANDARD_DATATYPES | used | _own(guessed) | defined if is_named(iri)} | derived
+
+
+def _properties(graph: Graph) -> frozenset[str]:
+    found = graph.instances(*_PROPERTY_TYPES)
+    found |= {node for node, _ in graph.links(DOMAIN, RANGE, *DOMAIN_INCLUDES, *RANGE_INCLUDES)}
+    found |= {node for _, node in graph.links(OWL + "onProperty")} | _all_listed(graph, OWL + "hasKey")
+    annotations = graph.instances(OWL + "AnnotationProperty")
+    annotations -= graph.instances(OWL + "ObjectProperty", OWL + "DatatypeProperty")
+    for link in graph.links(SUBPROPERTY_OF, OWL + "equivalentProperty", *INVERSE_OF):
+        if annotations.isdisjoint(link):
+            found.update(link)
+    return _own(found - annotations)
+
+
+def _class_uses(graph: Graph) -> set[str]:
+    found = graph.instances(OWL + "Class", RDFS + "Class")
+    for link in graph.links(SUBCLASS_OF, OWL + "equivalentClass", OWL + "disjointWith", OWL + "complementOf"):
+        found.update(link)
+    found |= {node for _, node in graph.links(DOMAIN, *DOMAIN_INCLUDES, *_FILLERS, OWL + "onClass")}
+    found |= {node for node, _ in graph.links(OWL + "hasKey", OWL + "disjointUnionOf", OWL + "oneOf", OWL + "unionOf")}
+    found |= _all_listed(graph, OWL + "unionOf", OWL + "intersectionOf", OWL + "disjointUnionOf")
+    for axiom in graph.instances(OWL + "AllDisjointClasses"):
+        found.update(graph.listed(axiom, OWL + "members"))
+    return found
+
+
+def _all_listed(graph: Graph, *predicates: str) -> set[str]:
+    return {item for _, head in graph.links(*predicates) for item in graph.items(head) if isinstance(item, str)}
+
+
+def _own(nodes: set[str]) -> frozenset[str]:
+    return frozenset(node for node in nodes if is_named(node) and not is_built_in(node))

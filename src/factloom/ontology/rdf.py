@@ -1,0 +1,186 @@
+"""Reading and writing RDF. The syntax is told from the content, and nothing is ever downloaded."""
+
+import io
+import json
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import PurePath
+from typing import Any, BinaryIO
+from urllib.parse import quote
+
+import pyoxigraph
+from pyoxigraph import Quad, RdfFormat, Triple
+
+from factloom.errors import Error, did_you_mean
+from factloom.ontology.owl_syntaxes import OwlSyntax, owl_to_rdfxml, refuse_depth
+from factloom.ontology.tidying import label_blank_nodes, mend_triple
+
+RDF_SUFFIXES = frozenset(
+    {
+        ".ttl",
+        ".turtle",
+        ".n3",
+        ".nt",
+        ".nq",
+        ".trig",
+        ".rdf",
+        ".rdfs",
+        ".jsonld",
+        ".owl",
+        ".owx",
+        ".ofn",
+        ".omn",
+        ".obo",
+    }
+)
+RELATIVE_BASE = "urn:factloom:file:/"
+"""With the file's name, the base of its relative IRIs."""
+
+RDF_FORMATS = {
+    **dict.fromkeys(("turtle", "ttl"), RdfFormat.TURTLE),
+    **dict.fromkeys(("rdfxml", "rdf", "xml", "owl"), RdfFormat.RDF_XML),
+    **dict.fromkeys(("ntriples", "nt"), RdfFormat.N_TRIPLES),
+    **dict.fromkeys(("nquads", "nq"), RdfFormat.N_QUADS),
+    "jsonld": RdfFormat.JSON_LD,
+    "trig": RdfFormat.TRIG,
+}
+
+Parsed = tuple[list[Triple], dict[str, str]]
+
+_HEAD_BYTES = 65536
+_COMMENTS = r"(?:\s|[#!][^\n]*+)*+"
+_XML = re.compile(r"\s*+<(?:[?!]|[\w:.-]++\s++[\w:.-]++\s*+=|html>)")
+_JSON = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+\{)')
+_JSON_LD_KEYWORD = re.compile(r'"@(?:context|id|graph|type)"\s*+:')
+_JSON_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|([][{}])', re.DOTALL)
+_OWL_SYNTAXES: dict[OwlSyntax, re.Pattern[str]] = {
+    "ofn": re.compile(_COMMENTS + r"(?:Prefix|Ontology)\s*\("),
+    "omn": re.compile(_COMMENTS + r"(?:Prefix|Ontology):\s"),
+    "obo": re.compile(_COMMENTS + r"(?:format-version:|ontology:\s|\[Term\])"),
+}
+_PARSER_POSITION = re.compile(r"^Parser error [^:]*: ")
+
+
+def parse_rdf(data: bytes, name: str) -> Parsed:
+    """The triples, from all graphs, and the prefixes. The same content gives the same blank nodes, and no other does."""
+    encoding = json.detect_encoding(data)
+    head = data[:_HEAD_BYTES].decode(encoding, errors="ignore")
+    if _XML.match(head):
+        return _parse_xml(data, name)
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Error(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+    if _JSON.match(head):
+        return _parse_json(text, name)
+    for syntax, start in _OWL_SYNTAXES.items():
+        if start.match(head):
+            rdfxml, prefixes = owl_to_rdfxml(text, syntax, name, lambda at: text.encode().count(b"\n", 0, at) + 1)
+            return _parse_text(rdfxml, name, RdfFormat.RDF_XML)[0], prefixes
+    # TriG takes in Turtle and N-Triples.
+    formats = (RdfFormat.TRIG, RdfFormat.N_QUADS)
+    return _parse_text(text, name, *(formats[::-1] if name.lower().endswith((".nq", ".nt")) else formats))
+
+
+def serialize(statements: Iterable[Triple | Quad], format: str, prefixes: Mapping[str, str], output: BinaryIO) -> None:
+    """Write the statements as they come. A format without named graphs gets the triples of all graphs."""
+    chosen = RDF_FORMATS.get(format_key(format))
+    if chosen is None:
+        known = "turtle, rdfxml, jsonld, ntriples, nquads or trig"
+        raise Error(f"Unknown RDF format {format!r}.{did_you_mean(format, RDF_FORMATS)} Choose {known}.")
+    writable: Iterable[Any] = statements
+    if not chosen.supports_datasets:
+        writable = (statement.triple if isinstance(statement, Quad) else statement for statement in statements)
+    pyoxigraph.serialize(writable, output, chosen, prefixes=dict(prefixes))
+
+
+def format_key(format: str) -> str:
+    """One spelling for "RDF/XML", "json-ld", ".TTL" and their like."""
+    return re.sub(r"[\W_]", "", format.lower())
+
+
+def _parse_xml(data: bytes, name: str) -> Parsed:
+    from factloom.ontology.xml_documents import XmlDocument
+
+    document = XmlDocument(data, name)
+    if document.is_html:
+        raise Error(f"{name} is a web page, not RDF. Download the raw file.")
+    if document.is_owl_xml:
+        refuse_depth(document.depth, name)
+        rdfxml, prefixes = owl_to_rdfxml(document.content.decode(), "owx", name, document.line_at)
+        return _parse_text(rdfxml, name, RdfFormat.RDF_XML)[0], prefixes
+    try:
+        return _parse(document.content, name, RdfFormat.RDF_XML)[0], document.prefixes
+    except SyntaxError as error:
+        line = document.line_at(_offset_of_fault(document.content, name))
+        raise Error(f"{name}, line {line}: not valid RDF/XML: {error.msg}. Correct the file.") from error
+
+
+def _parse_json(text: str, name: str) -> Parsed:
+    if _JSON_LD_KEYWORD.search(text):
+        refuse_depth(_json_depth(text), name)
+        return _parse_text(text, name, RdfFormat.JSON_LD)
+    from factloom.ontology.trustgraph import read_trustgraph
+
+    triples, prefixes = read_trustgraph(text, name)
+    return label_blank_nodes(triples, sha256(text.encode()).hexdigest()), prefixes
+
+
+def _json_depth(text: str) -> int:
+    from itertools import accumulate
+
+    return max(accumulate(1 if mark in "[{" else -1 for mark in _JSON_BRACKETS.findall(text) if mark), default=0)
+
+
+def _parse_text(text: str, name: str, *formats: RdfFormat) -> Parsed:
+    """Parse in the first format that fits. If none does, the fault is that of the one which read furthest."""
+    content, faults = text.encode(), []
+    for format in formats:
+        try:
+            return _parse(content, name, format)
+        except SyntaxError as error:
+            faults.append(error)
+    fault = max(faults, key=lambda fault: fault.lineno or 0)
+    if "remote context" in fault.msg:
+        raise Error(f"{name} names a remote @context, and nothing is downloaded. Put the context in the file.")
+    where = f"{name}, line {fault.lineno}" if fault.lineno else name
+    raise Error(f"{where}: not valid RDF: {_PARSER_POSITION.sub('', fault.msg)[:200]}. Correct the file.")
+
+
+def _parse(content: bytes, name: str, format: RdfFormat) -> Parsed:
+    try:
+        parser = pyoxigraph.parse(content, format, base_iri=_base(name))
+        triples = [quad.triple for quad in parser]
+    except SyntaxError as fault:
+        # The fault may be only an IRI or a language tag that is spelled loosely.
+        try:
+            parser = pyoxigraph.parse(content, format, base_iri=_base(name), lenient=True)
+            triples = [mend_triple(quad.triple) for quad in parser]
+        except (SyntaxError, ValueError):
+            raise fault from None
+    return label_blank_nodes(triples, sha256(content).hexdigest()), parser.prefixes
+
+
+def _base(name: str) -> str:
+    return RELATIVE_BASE + quote(PurePath(name).name, errors="replace")
+
+
+class _TagByTag(io.BytesIO):
+    def read(self, size: int | None = -1) -> bytes:
+        start = self.tell()
+        block = super().read(min(size or 0, 256))
+        tag = block[: block.find(b">") + 1] or block
+        self.seek(start + len(tag))
+        return tag
+
+
+def _offset_of_fault(content: bytes, name: str) -> int:
+    """The RDF/XML parser reports no positions, so see how much of the input it takes before it stops."""
+    source = _TagByTag(content)
+    with suppress(SyntaxError):
+        for _ in pyoxigraph.parse(source, RdfFormat.RDF_XML, base_iri=_base(name)):
+            pass
+    return source.tell()

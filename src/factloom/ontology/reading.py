@@ -1,0 +1,90 @@
+"""An ontology file and its imports, as triples that can be stored."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from factloom.errors import Error
+from factloom.ontology.graph import Graph
+from factloom.ontology.imports import Document, ImportFinder, iri_key
+from factloom.ontology.inventory import take_inventory
+from factloom.ontology.rdf import RDF_SUFFIXES
+from factloom.ontology.vocabulary import is_built_in
+
+_FORMAT_SUFFIXES = RDF_SUFFIXES | {".json", ".xml", ".trustgraph"}
+
+
+@dataclass(frozen=True)
+class OntologyFile:
+    name: str
+    """The file's name without the suffixes that tell its format."""
+    iri: str | None
+    ntriples: str
+    """Its triples and those of its imports, sorted. The same file gives the same text."""
+    prefixes: dict[str, str]
+    notes: tuple[str, ...] = ()
+    missing_imports: tuple[str, ...] = ()
+
+
+def read_ontology(path: Path) -> OntologyFile:
+    finder = ImportFinder()
+    documents, missing = _with_imports(Document.read(path), finder)
+    triples = [triple for document in documents for triple in document.triples]
+    inventory = take_inventory(Graph(triples))
+    notes = [f"{path.name} imports {iri}, which was not found. Put its file beside {path.name}." for iri in missing]
+    notes += finder.faults
+    if not (inventory.classes or inventory.properties or inventory.individuals):
+        advice = " ".join(notes) or "Give an OWL or RDFS ontology."
+        raise Error(f"{path} has no class, property or individual. {advice}")
+    return OntologyFile(
+        name=_stem(path),
+        iri=next(iter(documents[0].iris), None),
+        ntriples=_sorted_lines(f"{triple} ." for triple in triples),
+        prefixes=_first_prefixes(document.prefixes for document in documents),
+        notes=tuple(notes),
+        missing_imports=tuple(missing),
+    )
+
+
+def merged_ntriples(files: Sequence[OntologyFile]) -> str:
+    if len(files) == 1:
+        return files[0].ntriples
+    return _sorted_lines(line for file in files for line in file.ntriples.split("\n") if line)
+
+
+def merged_prefixes(files: Sequence[OntologyFile]) -> dict[str, str]:
+    """Where files disagree on a prefix, the first by name has it."""
+    return _first_prefixes(file.prefixes for file in sorted(files, key=lambda file: (file.name, file.ntriples)))
+
+
+def _with_imports(main: Document, finder: ImportFinder) -> tuple[list[Document], list[str]]:
+    documents, missing = [main], []
+    settled = set(map(iri_key, main.iris))
+    for document in documents:  # grows as imports are found
+        for iri in document.imports:
+            if iri_key(iri) in settled or is_built_in(iri.rstrip("#") + "#"):
+                continue
+            settled.add(iri_key(iri))
+            if (found := finder.find(iri, document.path)) is None:
+                missing.append(iri)
+            elif not any(found.path.samefile(known.path) for known in documents):
+                documents.append(found)
+    present = {iri_key(iri) for document in documents for iri in document.iris}
+    return documents, sorted(iri for iri in missing if iri_key(iri) not in present)
+
+
+def _stem(path: Path) -> str:
+    while path.suffix.lower() in _FORMAT_SUFFIXES:
+        path = Path(path.stem)
+    return path.name
+
+
+def _sorted_lines(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in sorted(set(lines)))
+
+
+def _first_prefixes(tables: Iterable[dict[str, str]]) -> dict[str, str]:
+    merged: dict[str, str] = {}
+    for table in tables:
+        merged = table | merged
+    return dict(sorted(merged.items()))

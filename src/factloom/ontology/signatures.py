@@ -1,0 +1,106 @@
+"""What each property applies to and what it takes, with all that its super-properties and inverses imply."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from factloom.namespaces import OWL, XSD
+from factloom.ontology.datatypes import usable
+from factloom.ontology.expressions import Expressions, Filler, all_of, any_of, shared_values
+from factloom.ontology.graph import Graph
+from factloom.ontology.hierarchy import Ontology, Role
+from factloom.ontology.terms import Property, Requirement
+from factloom.ontology.vocabulary import DOMAIN, DOMAIN_INCLUDES, RANGE, RANGE_INCLUDES, TYPE
+from factloom.values.data_range import ANY_LITERAL, DataRange
+
+
+class Signatures:
+    """`ontology` needs its classes, and the links between its properties."""
+
+    def __init__(self, graph: Graph, expressions: Expressions, ontology: Ontology) -> None:
+        self._graph = graph
+        self._expressions = expressions
+        self._ontology = ontology
+
+    def complete(self, term: Property) -> Property:
+        iri = term.iri
+        above = self._above(iri)
+        roles = [(iri, False), *above]
+        objects = self.stated((iri, True), hints=True)
+        inherited = [self.stated((other, not backwards)) for other, backwards in above]
+        takes_entities, values = self._kinds(roles)
+        for filler in inherited:
+            narrower = shared_values(values, filler.values)
+            values = narrower if narrower and narrower == tuple(map(usable, narrower)) else values
+        entities = [objects, *inherited] if takes_entities else [Filler()]
+        return replace(
+            term,
+            domain=self._requirement(self.stated((iri, False), hints=True), *map(self.stated, above)),
+            takes_entities=takes_entities,
+            range=self._requirement(*entities),
+            range_individuals=all_of([Filler(individuals=filler.individuals) for filler in entities]).individuals,
+            values=tuple(sorted(map(usable, values), key=_breadth)),
+            functional=any(self._is_functional(role) for role in roles),
+            inverse_functional=any(self._is_functional((other, not backwards)) for other, backwards in roles),
+            transitive=OWL + "TransitiveProperty" in self._graph.nodes(iri, TYPE),
+        )
+
+    def stated(self, role: Role, hints: bool = False) -> Filler:
+        """What the role's subjects must be, by the property's own statements.
+
+        `domainIncludes` and `rangeIncludes` are hints: they list what is expected of that one property, and imply
+        nothing about the properties below it.
+        """
+        iri, backwards = role
+        parts = list(map(self._expressions.filler, self._graph.nodes(iri, RANGE if backwards else DOMAIN)))
+        if hints and (expected := self._graph.nodes(iri, *(RANGE_INCLUDES if backwards else DOMAIN_INCLUDES))):
+            parts.append(any_of(list(map(self._expressions.filler, expected))))
+        return all_of(parts) if parts else _ANYTHING
+
+    def _above(self, iri: str) -> list[Role]:
+        """The other roles that the property implies, the most specific first."""
+        implied = self._ontology.implied
+        return sorted(implied((iri, False)) - {(iri, False)}, key=lambda role: (-len(implied(role)), role))
+
+    def _kinds(self, roles: Iterable[Role]) -> tuple[bool, tuple[DataRange, ...]]:
+        """Whether entities are taken, and which literals, by the first of the roles that tells."""
+        for iri, backwards in roles:
+            if backwards:
+                return True, ()
+            objects = self.stated((iri, True), hints=True)
+            types = self._graph.nodes(iri, TYPE)
+            is_object, is_data = OWL + "ObjectProperty" in types, OWL + "DatatypeProperty" in types
+            if objects.values:
+                return bool(objects.classes or objects.individuals), objects.values
+            if is_data and not is_object:
+                return False, (DataRange(),)
+            if objects or (is_object and not is_data) or OWL + "Thing" in self._graph.nodes(iri, RANGE):
+                return True, ()
+        return True, (DataRange(),)
+
+    def _is_functional(self, role: Role) -> bool:
+        iri, backwards = role
+        kind = "InverseFunctionalProperty" if backwards else "FunctionalProperty"
+        return OWL + kind in self._graph.nodes(iri, TYPE)
+
+    def _requirement(self, own: Filler, *inherited: Filler) -> Requirement:
+        """All that is demanded, as far as something could meet it, and none of it twice."""
+        ontology, groups = self._ontology, own.classes
+        if len(groups) > 1 and not ontology.satisfiable(groups):
+            # Several domains that exclude each other were meant as alternatives.
+            groups = (frozenset[str]().union(*groups),)
+        for group in (group for filler in inherited for group in filler.classes):
+            if group not in groups and ontology.satisfiable((*groups, group)):
+                groups = (*groups, group)
+        for group in reversed(groups):
+            others = tuple(other for other in groups if other != group)
+            if any(all(ontology.meets([iri], (group,)) for iri in other) for other in others):
+                groups = others
+        return groups
+
+
+_ANYTHING = Filler()
+
+
+def _breadth(values: DataRange) -> int:
+    """Text fits every value, so it comes after the alternatives that say more."""
+    return {XSD + "decimal": 1, XSD + "double": 1, XSD + "string": 2, ANY_LITERAL: 3}.get(values.datatype, 0)
