@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 from urllib.parse import urlsplit
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 OPENAI_URL = "https://api.openai.com/v1"
 ATTEMPTS = 2
 _SHOWN_CHARACTERS = 300
+_PLAIN_HEADERS = {"accept", "content-type", "user-agent"}
 _REFUSED_FORMAT = re.compile(r"response.?format|json.?(schema|object|mode)|structured.?output|grammar", re.I)
 # Some providers report these two with status 400, like a fault of one request.
 _BAD_KEY = re.compile(r"api.?key", re.I)
@@ -138,16 +140,20 @@ class LanguageModel:
     def _complete(self, prompt: str, schema: JsonObject) -> _Completion:
         import openai
 
-        dialect = self._dialect
+        client, dialect = self._open(), self._dialect
+        # The library adds headers from OPENAI_* variables, which are for OpenAI alone.
+        ambient = [name for name in client.default_headers if name.lower() not in _PLAIN_HEADERS]
+        own = dict.fromkeys(ambient, openai.omit) | {"Authorization": f"Bearer {client.api_key}"}
+        create = partial(client.chat.completions.with_raw_response.create, model=self.name)
         while True:
             request = dialect.request(prompt, schema, self._settings.llm_reply_tokens)
             try:
-                body = self._open().chat.completions.with_raw_response.create(model=self.name, **request).text
+                body = create(extra_headers=None if self.url == OPENAI_URL else own, **request).text
                 break
             except openai.APIStatusError as error:
                 simpler = dialect.without_refused(error.response.text) if error.status_code in (400, 422) else None
                 if simpler is None:
-                    raise self._refusal(error.status_code, error.response.text) from None
+                    raise self._refusal(error) from None
                 dialect = simpler
             except openai.APIConnectionError as error:
                 raise self._silence(error.__cause__) from None
@@ -175,19 +181,16 @@ class LanguageModel:
             if self._client is None:
                 # Given no key, the library would send OPENAI_API_KEY to whatever the URL is.
                 key = self._key or "none"
+                timeout = openai.Timeout(self._settings.llm_timeout, connect=5)
                 self._client = openai.OpenAI(
-                    base_url=self.url,
-                    api_key=key,
-                    default_headers={"Authorization": f"Bearer {key}"},
-                    timeout=openai.Timeout(self._settings.llm_timeout, connect=5),
-                    max_retries=self._settings.llm_retries,
+                    base_url=self.url, api_key=key, timeout=timeout, max_retries=self._settings.llm_retries
                 )
-                if self.url != OPENAI_URL:
-                    self._client.organization = self._client.project = None
             return self._client
 
-    def _refusal(self, status: int, body: str) -> Error:
-        said = f"{self.url} answered {status}: {self._shown(body)}."
+    def _refusal(self, error: "openai.APIStatusError") -> Error:
+        status, body = error.status_code, error.response.text
+        message = error.body.get("message") if isinstance(error.body, dict) else None
+        said = f"{self.url} answered {status}: {self._shown(str(message or body))}."
         if status in (401, 403) or (status == 400 and _BAD_KEY.search(body)):
             return Error(f"{said} Check FACTLOOM_LLM_KEY.")
         if status in (400, 404) and _UNKNOWN_MODEL.search(body):
@@ -226,7 +229,7 @@ def _checked_url(url: str) -> str:
     """Messages show the URL, so it may hold no password or query, where keys hide."""
     try:
         parts = urlsplit(url.strip())
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.strip().isprintable()
     except ValueError:
         usable = False
     if not usable or "@" in parts.netloc or parts.query:

@@ -61,7 +61,9 @@ class LanguageModelExtractor:
             selection = self._selector.select([chunk.text[s.start : s.end] for s in chunk.sentences], fill=True)
             if not selection.classes and not selection.properties:
                 return Job(self._digest(), lambda: Extraction(()))
-            vocabulary = Vocabulary(self._ontology, selection.classes, selection.properties)
+            types = {iri for individual in individuals for iri in individual.types}
+            declared = [self._ontology.classes[iri] for iri in types if iri in self._ontology.classes]
+            vocabulary = Vocabulary(self._ontology, [*selection.classes, *declared], selection.properties)
         prompt = self._prompt.render(vocabulary, chunk, individuals)
         schema = reply_schema(vocabulary)
 

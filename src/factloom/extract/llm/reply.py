@@ -11,6 +11,7 @@ from factloom.extract.llm.vocabulary import Vocabulary
 from factloom.extract.protocol import Candidate
 from factloom.models.language_model import JsonObject
 from factloom.names import name_key
+from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Requirement
 
 CONFIDENCE = {"stated": 0.95, "misfit": 0.65, "implied": 0.6, "hedged": 0.4, "denied": 0.1}
@@ -60,7 +61,7 @@ def read_candidates(vocabulary: Vocabulary, reply: JsonObject) -> list[Candidate
     facts = [
         _candidate(vocabulary, fact, _text(passage.get("quote")), types)
         for passage in _objects(reply.get("passages"))
-        for fact in _objects(passage.get("facts", {}))
+        for fact in _objects(passage.get("facts", passage))
     ]
     related = {name_key(str(name)) for fact in facts for name in (fact.subject, fact.object)}
     alone = [
@@ -78,14 +79,7 @@ def _candidate(vocabulary: Vocabulary, fact: JsonObject, quote: str, types: Mapp
     how = how.lower()
 
     def type_of(name: str, requirement: Requirement) -> str | None:
-        """Of a thing's types, the one that the property asks for.
-
-        If there is none, the gate should see that, unless the model saw it too and still vouches for the fact.
-        Ontologies often give too narrow a domain, so such a fact goes to review untyped.
-        """
-        given = types.get(name_key(name), ())
-        fitting = [iri for iri in given if vocabulary.ontology.meets([iri], requirement)]
-        return next(iter(fitting if fitting or how == "misfit" else given), None)
+        return _type_for(requirement, types.get(name_key(name), ()), vocabulary.ontology, misfit=how == "misfit")
 
     return Candidate(
         subject,
@@ -96,6 +90,18 @@ def _candidate(vocabulary: Vocabulary, fact: JsonObject, quote: str, types: Mapp
         quote=quote or None,
         confidence=CONFIDENCE.get(how, _UNSTATED_CONFIDENCE),
     )
+
+
+def _type_for(requirement: Requirement, types: Sequence[str], ontology: Ontology, misfit: bool) -> str | None:
+    """Of a thing's types, the one that a property asks for. With None, the thing takes the property's own classes."""
+    known = [(name, term.iri) for name in types for term in ontology.classes_named(name)]
+    for name, iri in known:
+        if ontology.meets([iri], requirement):
+            return name
+    # Domains are often too narrow. A fact that the model vouches for despite one is worth a review, so it goes untyped.
+    if misfit or (known and ontology.meets([iri for _, iri in known], requirement)):
+        return None
+    return types[0] if types else None
 
 
 def _items(value: object) -> list[object]:
