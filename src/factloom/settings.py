@@ -47,6 +47,7 @@ class Settings(BaseModel):
     select_budget: PositiveInt = 40
 
     query_timeout: PositiveFloat = 30
+    query_memory_mb: Annotated[int, Field(ge=512)] = 4096
     query_rows: PositiveInt = 100_000
     lock_timeout: Annotated[float, Field(ge=0)] = 10
     max_file_mb: PositiveFloat = 500
