@@ -1,0 +1,176 @@
+"""Whether a sentence speaks of something that was named only earlier."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from factloom.facts.clauses import AUXILIARIES, FARTHEST, PRONOUNS, after_name, is_finite, pauses, word_set
+from factloom.facts.occurrences import Occurrences
+from factloom.facts.text_index import Line, Span, TextIndex
+from factloom.facts.tokens import FUNCTION_WORDS, stem
+
+_MOST_SENTENCES = 12
+_DEFINITE = word_set("the this these der die das le la les el het det den dette denne")
+_ANOTHER = word_set("other second third next rival competing new old sister")
+
+
+class Link(NamedTuple):
+    named_in: int
+    """The sentence that has the name."""
+    referring: Span | None
+    """The words that stand for the name. An item of a list needs none."""
+
+
+def link(index: TextIndex, thing: Occurrences, number: int, other: Span, predicate: frozenset[str]) -> Link | None:
+    """How sentence `number`, which has the fact's other end at `other`, is about `thing`."""
+    line = index.lines[number]
+    heading = _before(index.headings, number)
+    if _is_entry(line, other, predicate):
+        opening = _before(index.unlisted, number) if line.sentence.kind != "prose" else heading
+        if opening is not None and opening in thing.spans:
+            return Link(opening, None)
+        if opening is not None and opening != heading and (found := link(index, thing, opening, (0, 0), frozenset())):
+            return Link(found.named_in, None)
+        if heading in thing.spans and heading is not None and not _names_another(index, opening, heading, thing):
+            return Link(heading, None)
+    named_in = _before(thing.lines, number)
+    if named_in is None or len(line.words) > 4 * FARTHEST:
+        return None
+    if index.lines[named_in].sentence.paragraph < line.sentence.paragraph - 1 or (heading or 0) > named_in:
+        if heading is None or heading not in thing.spans:
+            return None
+        named_in = heading
+    return _referring_link(index, thing, named_in, number, other)
+
+
+def _referring_link(index: TextIndex, thing: Occurrences, named_in: int, number: int, other: Span) -> Link | None:
+    line = index.lines[number]
+    subject = _named_subject(index, line)
+    if subject and not _overlap(subject, other) and not _is_part(line, subject, thing):
+        return None
+    if part := _part_of_name(line, thing, other):
+        return Link(named_in, part)
+    referring = _pronoun(line, other) or _description(line, other, index.lines[named_in], bool(subject))
+    if referring is None:
+        return None
+    noun = line.words[referring[1] - 1] if referring[1] - referring[0] > 1 else None
+    for between in reversed(index.lines[max(named_in + 1, number - _MOST_SENTENCES) : number]):
+        if rival := _named_subject(index, between):
+            if _is_part(between, rival, thing):
+                break
+            # "The ferry" passes over a sentence about a tug.
+            if noun is None or noun in between.words or noun not in index.lines[named_in].words:
+                return None
+    return Link(named_in, referring)
+
+
+def _before(numbers: list[int], number: int) -> int | None:
+    at = bisect_left(numbers, number)
+    return numbers[at - 1] if at else None
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _is_entry(line: Line, other: Span, predicate: frozenset[str]) -> bool:
+    """An item with no subject of its own, or a row or a line that gives this property: "Tonnage: 900"."""
+    if line.sentence.kind == "item":
+        verb = after_name(line, 0)
+        speaks = line.word(verb) in AUXILIARIES or (is_finite(line, verb) and stem(line.word(verb)) in predicate)
+        return not (0 < verb <= other[0] and speaks and line.words[0] not in FUNCTION_WORDS and not pauses(line, verb))
+    if line.sentence.kind == "row" and other[0] == 0:
+        return True
+    label = next((at for at in range(1, min(other[0], 6) + 1) if line.gaps[at].strip()[:1] in (":", "|", "：")), 0)
+    return not predicate.isdisjoint(map(stem, line.words[:label]))
+
+
+def _names_another(index: TextIndex, opening: int | None, heading: int, thing: Occurrences) -> bool:
+    if opening is None or opening == heading:
+        return False
+    line = index.lines[opening]
+    subject = _named_subject(index, line)
+    return subject is not None and is_finite(line, subject[1]) and not _is_part(line, subject, thing)
+
+
+def _named_subject(index: TextIndex, line: Line) -> Span | None:
+    """The name that the sentence opens with, after any phrase such as "In 1990,"."""
+    start = _after_opening(line)
+    if line.word(start) in _DEFINITE:
+        # "The tug Gull" names its subject too.
+        for at in range(start + 1, start + 4):
+            if line.is_capitalised(at):
+                end = after_name(line, at)
+                return (at, end) if is_finite(line, end) or pauses(line, end) or at > start + 1 else None
+            if line.word(at) in FUNCTION_WORDS or (at > start + 1 and is_finite(line, at)):
+                break
+        return None
+    word, end = line.word(start), after_name(line, start)
+    if not line.is_capitalised(start) or word in FUNCTION_WORDS or word in PRONOUNS:
+        return None
+    if start == 0 and end == 1 and (line.word(1) in PRONOUNS or word in index.lower_case_words):
+        return None
+    return start, end
+
+
+def _after_opening(line: Line) -> int:
+    word = line.word(0)
+    adverbial = word in FUNCTION_WORDS or word.endswith(("ly", "ed", "ing")) or word in ("born", "built", "known")
+    if word in PRONOUNS or word in _DEFINITE or not adverbial:
+        return 0
+    limit = min(len(line.words), 24)
+    for at in range(1, limit):
+        opens = line.words[at] in PRONOUNS or line.words[at] in _DEFINITE
+        if "," in line.gaps[at] and (opens or (line.is_capitalised(at) and is_finite(line, after_name(line, at)))):
+            return at
+        dated = at == 1 or line.words[at - 1].isdigit()
+        if dated and (opens or (line.is_capitalised(at) and is_finite(line, after_name(line, at)))):
+            if at > 1 or word in ("later", "today", "now", "then", "meanwhile") or word.endswith("ly"):
+                return at
+    return 0 if is_finite(line, 1) or word in FUNCTION_WORDS else limit
+
+
+def _is_part(line: Line, name: Span, thing: Occurrences) -> bool:
+    """ "Berg" is part of "Anna Berg"; "Nils Berg" is not, and nor is "Tern 2" part of "Tern 1"."""
+    words = [word for word in line.words[name[0] : name[1]] if word not in ("mr", "mrs", "ms", "dr", "the")]
+    return thing.words.issuperset(words) and any(word not in FUNCTION_WORDS and len(word) > 2 for word in words)
+
+
+def _part_of_name(line: Line, thing: Occurrences, other: Span) -> Span | None:
+    if thing.words.isdisjoint(line.words):
+        return None
+    at = 0
+    while at < len(line.words):
+        opens = at == 0 and line.words[0] in FUNCTION_WORDS
+        end = after_name(line, at) if line.is_capitalised(at) and not opens else at
+        if end > at and not _overlap((at, end), other) and _is_part(line, (at, end), thing):
+            return at, end
+        at = max(end, at + 1)
+    return None
+
+
+def _pronoun(line: Line, other: Span) -> Span | None:
+    if line.words[:2] in (["そ", "れ"], ["そ", "の"], ["こ", "の"]):
+        return 0, 1
+    for at, word in enumerate(line.words):
+        if word in PRONOUNS and not other[0] <= at < other[1]:
+            # In "Gull left its berth", the pronoun is Gull's own.
+            own = (
+                other[0] == 0 < other[1] and word in ("its", "his", "their") and AUXILIARIES.isdisjoint(line.words[:at])
+            )
+            if not own:
+                return at, at + 1
+    return None
+
+
+def _description(line: Line, other: Span, naming: Line, has_subject: bool) -> Span | None:
+    """ "The ferry", as the sentence's subject, or anywhere if the sentence with the name has that noun."""
+    start = _after_opening(line)
+    for at, word in enumerate(line.words[:-1]):
+        noun = line.words[at + 1]
+        if word not in _DEFINITE or noun in _ANOTHER or other[0] <= at + 1 < other[1]:
+            continue
+        if at == start and not has_subject:
+            return at, at + 2
+        if noun not in FUNCTION_WORDS and not line.is_capitalised(at + 2) and stem(noun) in naming.stems:
+            return at, at + 2
+    return None

@@ -1,0 +1,179 @@
+"""Where a name, a value or a quote occurs in a document."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from decimal import Decimal
+
+from factloom.documents.sentences import readable
+from factloom.facts import tokens
+from factloom.facts.meanings import Reader, meaning_of
+from factloom.facts.text_index import Span, TextIndex
+from factloom.values import datatypes as xsd
+from factloom.values.datatypes import Value
+
+_ELLIPSIS = re.compile(r"\.\.\.|…|\. \. \.")
+_MOST_LEFT_OUT = 300
+
+
+class Occurrences:
+    """The places of one thing."""
+
+    __slots__ = ("doubts", "label", "lines", "spans", "words")
+
+    def __init__(self, label: str = "") -> None:
+        self.label = label
+        self.spans: dict[int, list[Span]] = {}
+        """By sentence. A name with a full stop in it may begin before its sentence or end after it."""
+        self.lines: list[int] = []
+        self.words: frozenset[str] = frozenset()
+        """The words of its names."""
+        self.doubts: dict[int, str] = {}
+
+    def add(self, line: int, span: Span) -> None:
+        if line in self.spans:
+            self.spans[line].append(span)
+        else:
+            self.spans[line] = [span]
+            self.lines.append(line)
+
+    def within(self, lines: range, most: int) -> list[int]:
+        first = bisect_left(self.lines, lines.start)
+        return self.lines[first : min(first + most, bisect_left(self.lines, lines.stop, first))]
+
+
+class Finder:
+    """Searches one document, and never twice for the same thing."""
+
+    def __init__(self, index: TextIndex) -> None:
+        self._index = index
+        self._names: dict[tuple[str, ...], Occurrences] = {}
+        self._predicates: dict[str, Occurrences] = {}
+        self._values: dict[Reader, dict[Hashable, Occurrences]] = {}
+
+    def names(self, names: Sequence[str]) -> Occurrences:
+        key = (names,) if isinstance(names, str) else tuple(names)
+        found = self._names.get(key)
+        if found is None:
+            found = self._names[key] = Occurrences(key[0] if key else "")
+            places = []
+            for name in key:
+                words = tokens.words_of(tokens.cleaned(name))
+                if len(words) > 1 and words[0] == "the":
+                    del words[0]
+                found.words = found.words.union(words)
+                places += self._places(name, words) if words else []
+            self._fill(found, sorted(set(places)))
+        return found
+
+    def predicate(self, label: str) -> Occurrences:
+        """Any of the words that carry the label's meaning."""
+        if label not in self._predicates:
+            words = [word for stem in tokens.label_stems(label) for word in self._index.by_stem.get(stem, ())]
+            words += [form for word in words or label.split() for form in self._index.with_particles.get(word, ())]
+            self._predicates[label] = Occurrences(label)
+            self._fill(self._predicates[label], sorted((at, at + 1) for w in words for at in self._index.positions[w]))
+        return self._predicates[label]
+
+    def value(self, value: Value) -> Occurrences:
+        sought = meaning_of(value)
+        if sought is None:
+            return self.names((value.lexical,))
+        found = self._read(sought[0]).get(sought[1]) or Occurrences()
+        found.label = value.lexical
+        if value.datatype in (xsd.DOUBLE, xsd.FLOAT):
+            found.label = xsd.decimal_form(Decimal(value.lexical))
+        return found
+
+    def quote(self, quote: str, window: range) -> range | None:
+        """The sentences that a quote covers: in the window if it is there, or else where it first occurs."""
+        index = self._index
+        first = index.lines[window.start].first if window else 0
+        for text in _spellings(quote):
+            parts = [words for part in _ELLIPSIS.split(text) if (words := tokens.words_of(tokens.cleaned(part)))]
+            if not parts:
+                return range(0)
+            starts = index.find(parts[0])
+            nearest = bisect_left(starts, first)
+            for start in (*starts[nearest : nearest + 16], *starts[: min(nearest, 16)]):
+                if end := self._end_of(parts[1:], start + len(parts[0])):
+                    return range(index.line_at[start], index.line_at[end - 1] + 1)
+        return None
+
+    def _end_of(self, parts: list[list[str]], end: int) -> int | None:
+        for part in parts:
+            starts = self._index.find(part)
+            following = bisect_left(starts, end)
+            if following == len(starts) or starts[following] > end + _MOST_LEFT_OUT:
+                return None
+            end = starts[following] + len(part)
+        return end
+
+    def _places(self, name: str, words: list[str]) -> list[Span]:
+        index = self._index
+        places = [(at, at + len(words)) for form in self._forms(words) for at in index.find(form)]
+        if len(words) == 1:
+            return places
+        places = [place for place in places if self._is_unbroken(name, *place)]
+        if not places and len(words) < 12:
+            places = [(at, at + len(form)) for form in self._respaced(words) for at in index.find(form)]
+        return places
+
+    def _forms(self, words: list[str]) -> list[list[str]]:
+        index, last = self._index, len(words) - 1
+        found: list[list[str]] = [[]]
+        for number, word in enumerate(words):
+            forms: Sequence[str] = tokens.forms(word, number == 0, number == last)
+            if number == last and word >= "가":
+                forms = [word, *index.with_particles.get(word, ())]
+            present = [form for form in forms if form in index.positions]
+            if len(present) == 1:
+                for start in found:
+                    start.append(present[0])
+            else:
+                found = [run for start in found for form in present if index.find(run := [*start, form])]
+        return found
+
+    def _respaced(self, words: list[str]) -> Iterator[list[str]]:
+        """With initials run together, or two words joined as they are where a line broke at their hyphen."""
+        yield re.sub(r"\b([^\W\d]) (?=[^\W\d]\b)", r"\1", " ".join(words)).split()
+        if 1 < len(words[0]) <= 3 and words[0].isalpha():
+            yield [*words[0], *words[1:]]
+        for at in range(len(words) - 1) if self._index.hyphenated else ():
+            if words[at + 1].isalpha():
+                yield [*words[:at], words[at] + words[at + 1], *words[at + 2 :]]
+
+    def _is_unbroken(self, name: str, start: int, end: int) -> bool:
+        """A name runs over the end of a sentence only at a stop of its own, an abbreviation or a line wrap."""
+        index = self._index
+        one, other = index.lines[index.line_at[start]], index.lines[index.line_at[end - 1]]
+        if one is other:
+            return True
+        if one.sentence.paragraph != other.sentence.paragraph or other.sentence.kind != "prose":
+            return False
+        return any(stop in name[:-1] for stop in ".!?") or len(one.words[-1]) <= 2 or one.text[-1].isalnum()
+
+    def _fill(self, found: Occurrences, places: list[Span]) -> None:
+        lines, line_at = self._index.lines, self._index.line_at
+        for start, end in places:
+            for number in range(line_at[start], line_at[end - 1] + 1):
+                found.add(number, (start - lines[number].first, end - lines[number].first))
+        found.lines.sort()
+
+    def _read(self, reader: Reader) -> dict[Hashable, Occurrences]:
+        if reader not in self._values:
+            found: dict[Hashable, Occurrences] = defaultdict(Occurrences)
+            for number, line in enumerate(self._index.lines):
+                for start, end, meaning, doubt in reader(line.text):
+                    found[meaning].add(number, line.span(start, end))
+                    if doubt:
+                        found[meaning].doubts[number] = doubt
+            self._values[reader] = found
+        return self._values[reader]
+
+
+def _spellings(quote: str) -> Iterator[str]:
+    yield quote
+    yield readable(quote)
+    yield re.sub(r"(?<=[^\W\d_])[-\u00ad]\s+", "", quote)
