@@ -1,0 +1,120 @@
+"""The local model that answers questions about a passage: Flan-T5, as int8, on CTranslate2."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from factloom.errors import Error
+from factloom.models.hub import model_files
+from factloom.settings import Settings
+
+_FILES = ("config.json", "model.safetensors", "tokenizer.json")
+_CONVERSION_VERSION = 1
+_ANSWER_TOKENS = 32
+_BATCH_TOKENS = 1024
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """Characters that the model has no token for are missing."""
+    probability: float
+
+
+class Reader:
+    """Prompts of up to about 400 words are read whole."""
+
+    def __init__(self, folder: Path, threads: int | None) -> None:
+        import ctranslate2
+
+        self._tokenizer = _tokenizer(folder)
+        self._model = ctranslate2.Translator(str(folder), compute_type="int8", intra_threads=threads or 0)
+
+    def answer(self, prompts: Sequence[str]) -> list[Reply]:
+        """The likeliest reply to each prompt."""
+        results = self._decode(prompts, max_decoding_length=_ANSWER_TOKENS, return_scores=True, length_penalty=0)
+        return [
+            Reply("".join(found.hypotheses[0]).replace("▁", " ").strip(), float(np.exp(found.scores[0])))
+            for found in results
+        ]
+
+    def choose(self, prompts: Sequence[str], options: Sequence[str]) -> list[list[float]]:
+        """For each prompt, how belief is shared among the options, which must begin with different words."""
+        first_tokens = [self._tokenizer.encode(option).ids[0] for option in options]
+        shares = []
+        for found in self._decode(prompts, max_decoding_length=1, return_logits_vocab=True):
+            logits = np.array(found.logits[0][0]).ravel()[first_tokens]
+            weights = np.exp(logits - logits.max())
+            shares.append((weights / weights.sum()).tolist())
+        return shares
+
+    def _decode(self, prompts: Sequence[str], **options: Any) -> list[Any]:
+        sources = [self._tokens(prompt) for prompt in prompts]
+        results: list[Any] = self._model.translate_batch(
+            sources, beam_size=1, max_batch_size=_BATCH_TOKENS, batch_type="tokens", disable_unk=True, **options
+        )
+        return results
+
+    def _tokens(self, prompt: str) -> list[str]:
+        # A "</s>" in the user's text must not end the prompt.
+        tokens = self._tokenizer.tokenize(prompt, add_special_tokens=False)
+        return [token for token in tokens if token not in ("</s>", "<pad>")] + ["</s>"]
+
+
+def open_reader(settings: Settings) -> Reader:
+    """The first call on a machine fetches and converts the model; the first in a process loads it."""
+    return _reader(settings.reader_model, settings.cache_dir, settings.threads)
+
+
+@cache
+def _reader(model: str, cache_dir: Path, threads: int | None) -> Reader:
+    return Reader(_converted(model, cache_dir), threads)
+
+
+def _converted(model: str, cache_dir: Path) -> Path:
+    from filelock import FileLock
+
+    # A model from the hub is known by its name alone, so that its download is not needed again.
+    weights = Path(model).expanduser() / "model.safetensors"
+    identity = (str(weights.resolve()), weights.stat().st_mtime_ns) if weights.is_file() else model
+    folder = cache_dir / "readers" / hashlib.sha256(repr((identity, _CONVERSION_VERSION)).encode()).hexdigest()[:16]
+    if folder.is_dir():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not folder.is_dir():
+                _convert_into(folder, model_files(model, _FILES))
+    except OSError as error:
+        raise Error(
+            f"The reader model could not be saved in {folder.parent}: {error}. "
+            "It needs 250 MB; make room, or set cache_dir to another folder."
+        ) from error
+    return folder
+
+
+def _convert_into(folder: Path, source: Path) -> None:
+    from factloom.models.reader_conversion import convert
+
+    # Only the holder of the lock is here, so what a killed process left behind can be written over.
+    unfinished = folder.with_suffix(".unfinished")
+    unfinished.mkdir(exist_ok=True)
+    convert(source / "config.json", source / "model.safetensors", _tokenizer(source).get_vocab(), unfinished)
+    shutil.copyfile(source / "tokenizer.json", unfinished / "tokenizer.json")
+    for path in unfinished.iterdir():
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+    unfinished.rename(folder)
+
+
+def _tokenizer(folder: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    return Tokenizer.from_file(folder / "tokenizer.json").compile()
