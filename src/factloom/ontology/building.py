@@ -23,10 +23,11 @@ from factloom.ontology.vocabulary import (
     SUBPROPERTY_OF,
     SYNONYM_PROPERTIES,
     TYPE,
+    namespace_of,
     schema_org,
 )
 
-_SUPERSEDED_BY = schema_org("supersededBy")
+_UNION = OWL + "unionOf"
 
 
 def build_ontology(files: Sequence[OntologyFile], language: str = "en") -> Ontology:
@@ -53,6 +54,7 @@ class Builder:
         self._prefixes = merged_prefixes(files)
         self._digest = sha256(f"{language}\n{ntriples}".encode()).hexdigest()
         self._borrowed = _borrowed(self.graph)
+        self._deprecated = _deprecated(self.graph)
 
     def ontology(self) -> Ontology:
         classes, linked = self._classes(), self._linked_properties()
@@ -156,22 +158,22 @@ class Builder:
         return {iri: Individual(**self._naming(iri), types=known & types[iri]) for iri in sorted(types)}
 
     def _naming(self, iri: str) -> _Naming:
-        graph = self.graph
         labels = self._texts(iri, *LABEL_PROPERTIES) or [local_name(iri) or iri]
-        flagged = any(flag.value.lower() in ("true", "1") for flag in graph.literals(iri, OWL + "deprecated"))
-        retired = not {OWL + "DeprecatedClass", OWL + "DeprecatedProperty"}.isdisjoint(graph.nodes(iri, TYPE))
         return _Naming(
             iri=iri,
             label=labels[0],
             names=tuple(dict.fromkeys(labels + self._texts(iri, *SYNONYM_PROPERTIES))),
             description=next(iter(self._texts(iri, *DESCRIPTION_PROPERTIES)), ""),
-            deprecated=flagged or retired or bool(graph.nodes(iri, *_SUPERSEDED_BY)),
+            deprecated=iri in self._deprecated,
             borrowed=iri in self._borrowed,
         )
 
     def _texts(self, iri: str, *predicates: str) -> list[str]:
         """The texts in the preferred language first, and within a language in the order of the predicates."""
-        literals = sorted(self.graph.literals(iri, *predicates), key=self._foreignness)
+        if not (literals := self.graph.literals(iri, *predicates)):
+            return []
+        if len(literals) > 1:
+            literals.sort(key=self._foreignness)
         return [text for literal in literals if (text := " ".join(literal.value.split()))]
 
     def _foreignness(self, literal: Literal) -> int:
@@ -179,9 +181,6 @@ class Builder:
         if tag == self._language:
             return 0
         return {"en": 3, "": 2, self._language.partition("-")[0]: 1}.get(tag.partition("-")[0], 4)
-
-
-_UNION = OWL + "unionOf"
 
 
 def _both_ways(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
@@ -194,10 +193,16 @@ def _both_ways(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
 
 def _borrowed(graph: Graph) -> set[str]:
     """The terms that others are aligned with, from namespaces in which nothing is described."""
-    described = {_namespace(node) for node in graph.subjects() if graph.about(node).keys() - {TYPE}}
+    described = graph.subjects(*graph.predicates() - {TYPE})
     aligned = graph.links(SUBCLASS_OF, SUBPROPERTY_OF, OWL + "equivalentClass", OWL + "equivalentProperty")
-    return {iri for _, iri in aligned if _namespace(iri) not in described}
+    bare = {iri: namespace_of(iri) for _, iri in aligned if iri not in described}
+    candidates = tuple(set(bare.values()))
+    own = {namespace_of(iri) for iri in described if iri.startswith(candidates)}
+    return {iri for iri, namespace in bare.items() if namespace not in own}
 
 
-def _namespace(iri: str) -> str:
-    return iri.removesuffix(local_name(iri))
+def _deprecated(graph: Graph) -> set[str]:
+    flag = OWL + "deprecated"
+    flagged = {iri for iri in graph.subjects(flag) if any(x.value in ("true", "1") for x in graph.literals(iri, flag))}
+    retired = graph.instances(OWL + "DeprecatedClass", OWL + "DeprecatedProperty")
+    return flagged | retired | graph.subjects(*schema_org("supersededBy"))

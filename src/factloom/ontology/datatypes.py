@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal, InvalidOperation
 from typing import Any
-
-import regex
 
 from factloom.namespaces import OWL, RDF, XSD
 from factloom.ontology.hierarchy import reachable
 from factloom.values.data_range import ANY_LITERAL, DataRange
+from factloom.values.datatypes import Value, family
+from factloom.values.facets import breach
+from factloom.values.patterns import UnusablePattern, matches
 
 _DERIVED = {
     "decimal": "integer",
@@ -63,12 +63,17 @@ def intersect(first: DataRange, second: DataRange) -> DataRange | None:
     one_of = first.one_of or second.one_of
     if first.one_of and second.one_of:
         one_of = tuple(filter(set(second.one_of).__contains__, first.one_of))
-    if second.datatype not in _bases(first.datatype) or (first.one_of and not one_of):
+    related = second.datatype in _bases(first.datatype) or family(first.datatype) == family(second.datatype)
+    if not related or (first.one_of and not one_of):
         return None
     limits: dict[str, Any] = {}
     for facet in (*BOUNDS.values(), *COUNTS.values()):
-        stated = [limit for limit in (getattr(first, facet), getattr(second, facet)) if limit is not None]
-        limits[facet] = (max if facet.startswith("min") else min)(stated, key=_magnitude, default=None)
+        own, other = getattr(first, facet), getattr(second, facet)
+        if own is None or other is None:
+            limits[facet] = other if own is None else own
+        else:
+            lower = own <= other if isinstance(own, int) else _at_most(own, other, first.datatype)
+            limits[facet] = other if lower == facet.startswith("min") else own
     return replace(first, patterns=tuple(dict.fromkeys(first.patterns + second.patterns)), one_of=one_of, **limits)
 
 
@@ -81,13 +86,15 @@ def facet_faults(values: DataRange) -> Iterator[tuple[str, DataRange]]:
             others = tuple(other for other in values.patterns if other != pattern)
             yield f"the pattern {pattern!r} is not a regular expression", replace(values, patterns=others)
     for facet in BOUNDS.values():
-        if (bound := getattr(values, facet)) is not None and not _is_bound(bound, values.datatype):
+        if (bound := getattr(values, facet)) is not None and not _at_most(bound, bound, values.datatype):
             yield f"the bound {bound!r} does not fit its datatype", _without(values, facet)
+            return
     for low_facet in ("min_inclusive", "min_exclusive"):
         for high_facet in ("max_inclusive", "max_exclusive"):
             low, high = getattr(values, low_facet), getattr(values, high_facet)
-            closed = "exclusive" not in low_facet + high_facet
-            if low is not None and high is not None and _nothing_between(low, high, closed):
+            if low is None or high is None or not _at_most(high, low, values.datatype):
+                continue
+            if "exclusive" in low_facet + high_facet or not _at_most(low, high, values.datatype):
                 yield f"no value lies between {low} and {high}", _without(values, low_facet, high_facet)
     if values.max_length is not None and (values.min_length or 0) > values.max_length:
         message = f"no text is from {values.min_length} to {values.max_length} characters long"
@@ -110,33 +117,14 @@ def _without(values: DataRange, *facets: str) -> DataRange:
     return replace(values, **cleared)
 
 
-def _number(text: str | int) -> Decimal | None:
-    try:
-        number = Decimal(text)
-    except InvalidOperation:
-        return None
-    return None if number.is_nan() else number
-
-
-def _magnitude(limit: str | int) -> tuple[Decimal, str]:
-    """Numbers by size. Dates and times sort rightly as text."""
-    number = _number(limit)
-    return (Decimal(0), str(limit)) if number is None else (number, "")
-
-
-def _nothing_between(low: str, high: str, closed: bool) -> bool:
-    if "P" in low:  # durations do not sort as text
-        return False
-    return _magnitude(low) > _magnitude(high) if closed else _magnitude(low) >= _magnitude(high)
-
-
-def _is_bound(bound: str, datatype: str) -> bool:
-    return _number(bound) is not None or _bases(datatype).isdisjoint({OWL + "real", XSD + "float", XSD + "double"})
+def _at_most(first: str, second: str, datatype: str) -> bool:
+    """False too when either is no value of an ordered datatype."""
+    return breach(Value(first, datatype), DataRange(max_inclusive=second), first) is None
 
 
 def _is_pattern(pattern: str) -> bool:
     try:
-        regex.compile(pattern)
-    except regex.error:
+        matches(pattern, "")
+    except UnusablePattern:
         return False
     return True

@@ -12,7 +12,6 @@ from typing import Any
 
 from pyoxigraph import Literal
 
-from factloom.errors import Error
 from factloom.namespaces import OWL, RDF, RDFS, XSD
 from factloom.ontology.datatypes import BOUNDS, COUNTS, intersect, usable
 from factloom.ontology.graph import Graph, Value, is_named
@@ -20,8 +19,8 @@ from factloom.ontology.inventory import Inventory
 from factloom.ontology.terms import Requirement, Restriction
 from factloom.values.data_range import DataRange
 
-MAX_NESTING = 100
-# Unions of intersections, and intersections of unions, multiply out. Past this many parts they are weakened.
+# Past these sizes an expression is weakened. Unions of intersections, and intersections of unions, multiply out.
+_MAX_NESTING = 100
 _MAX_PARTS = 64
 
 
@@ -47,16 +46,19 @@ class Expressions:
         self._graph = graph
         self._inventory = inventory
         self._fillers: dict[str, Filler] = {}
+        self._usable: dict[str, Filler] = {}
 
     def filler(self, node: str) -> Filler:
         """What the expression stands for, without the facets that are faulty."""
-        filler = self.as_stated(node)
-        values = tuple(map(usable, filler.values))
-        return filler if values == filler.values else replace(filler, values=values, exact=False)
+        if node not in self._usable:
+            filler = self.as_stated(node)
+            values = tuple(map(usable, filler.values))
+            self._usable[node] = filler if values == filler.values else replace(filler, values=values, exact=False)
+        return self._usable[node]
 
     def as_stated(self, node: str, depth: int = 0) -> Filler:
-        if depth > MAX_NESTING:
-            raise Error(f"An expression is nested more than {MAX_NESTING} deep. Give its parts names of their own.")
+        if depth > _MAX_NESTING:
+            return _UNKNOWN
         if node not in self._fillers:
             self._fillers[node] = _UNKNOWN  # what an expression that contains itself finds
             self._fillers[node] = self._read(node, depth + 1)
@@ -79,7 +81,7 @@ class Expressions:
                 yield replace(_filled(on, filler), only=True)
         for target in graph.nodes(node, OWL + "someValuesFrom"):
             yield replace(_filled(on, self.filler(target)), minimum=1)
-        for value in graph.about(node).get(OWL + "hasValue", ()):
+        for value in graph.values(node, OWL + "hasValue"):
             yield replace(_filled(on, _enumeration([value])), minimum=1)
         counted = all_of(list(map(self.filler, graph.nodes(node, OWL + "onClass", OWL + "onDataRange"))))
         minimum = max(self._cardinalities(node, "min"), default=0)
@@ -126,6 +128,8 @@ class Expressions:
 
 
 def any_of(parts: Sequence[Filler]) -> Filler:
+    if len(parts) == 1:
+        return parts[0]
     if not all(parts):
         return _UNKNOWN
     exact = all(part.exact for part in parts)

@@ -1,7 +1,8 @@
 """An ontology's triples, indexed for walking."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
 
@@ -10,6 +11,7 @@ from factloom.ontology.vocabulary import TYPE
 
 # A node is an IRI, or "_:" and a blank node's label.
 Value = str | Literal
+Item = TypeVar("Item")
 
 
 def is_named(node: str) -> bool:
@@ -20,36 +22,38 @@ class Graph:
     """Answers come in the order of the statements, so sorted statements give the same answers every time."""
 
     def __init__(self, statements: Iterable[Triple | Quad]) -> None:
-        self._about: dict[str, dict[str, list[Value]]] = defaultdict(dict)
-        self._links: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self._nodes: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        self._literals: dict[str, dict[str, list[Literal]]] = defaultdict(dict)
         self._instances: dict[str, list[str]] = defaultdict(list)
         for statement in statements:
             subject, predicate, target = _node(statement.subject), statement.predicate.value, statement.object
-            value = target if isinstance(target, Literal) else _node(target)
-            self._about[subject].setdefault(predicate, []).append(value)
-            if isinstance(value, str):
-                self._links[predicate].append((subject, value))
-                if predicate == TYPE:
-                    self._instances[value].append(subject)
+            if isinstance(target, Literal):
+                self._literals[predicate].setdefault(subject, []).append(target)
+                continue
+            self._nodes[predicate].setdefault(subject, []).append(node := _node(target))
+            if predicate == TYPE:
+                self._instances[node].append(subject)
 
-    def subjects(self) -> Iterable[str]:
-        return self._about.keys()
+    def predicates(self) -> set[str]:
+        return self._nodes.keys() | self._literals.keys()
 
-    def about(self, subject: str) -> Mapping[str, list[Value]]:
-        """The subject's values, by predicate."""
-        return self._about.get(subject, {})
+    def subjects(self, *predicates: str) -> set[str]:
+        """The nodes that have a value for one of the predicates."""
+        return {node for name in predicates for index in (self._nodes, self._literals) for node in index.get(name, ())}
 
     def nodes(self, subject: str, *predicates: str) -> list[str]:
-        about = self.about(subject)
-        return [value for name in predicates if name in about for value in about[name] if isinstance(value, str)]
+        return _look_up(self._nodes, subject, predicates)
 
     def literals(self, subject: str, *predicates: str) -> list[Literal]:
-        about = self.about(subject)
-        return [value for name in predicates if name in about for value in about[name] if not isinstance(value, str)]
+        return _look_up(self._literals, subject, predicates)
+
+    def values(self, subject: str, predicate: str) -> list[Value]:
+        return [*self.nodes(subject, predicate), *self.literals(subject, predicate)]
 
     def links(self, *predicates: str) -> list[tuple[str, str]]:
         """The subject and object of every statement that joins two nodes by one of the predicates."""
-        return [link for predicate in predicates for link in self._links.get(predicate, ())]
+        indexes = (self._nodes.get(predicate, {}) for predicate in predicates)
+        return [(subject, node) for index in indexes for subject, nodes in index.items() for node in nodes]
 
     def instances(self, *types: str) -> set[str]:
         return {subject for iri in types for subject in self._instances.get(iri, ())}
@@ -59,12 +63,21 @@ class Graph:
         seen = set()
         while head not in seen:
             seen.add(head)
-            yield from self.about(head).get(RDF + "first", ())
+            yield from self.values(head, RDF + "first")
             head = next(iter(self.nodes(head, RDF + "rest")), head)
 
     def listed(self, subject: str, *predicates: str) -> list[str]:
         """The nodes in the lists that the subject has for these predicates."""
-        return [item for head in self.nodes(subject, *predicates) for item in self.items(head) if isinstance(item, str)]
+        heads = self.nodes(subject, *predicates)
+        return heads and [item for head in heads for item in self.items(head) if isinstance(item, str)]
+
+
+def _look_up(index: dict[str, dict[str, list[Item]]], subject: str, predicates: Iterable[str]) -> list[Item]:
+    found: list[Item] = []
+    for predicate in predicates:
+        if predicate in index and subject in index[predicate]:
+            found += index[predicate][subject]
+    return found
 
 
 def _node(term: NamedNode | BlankNode | Triple) -> str:

@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 from pyoxigraph import NamedNode, Triple
 
 from factloom.errors import Error
-from factloom.namespaces import OWL
+from factloom.namespaces import OWL, local_name
 from factloom.ontology.rdf import RDF_SUFFIXES, RELATIVE_BASE, parse_rdf
 from factloom.ontology.vocabulary import TYPE
 
@@ -21,7 +21,7 @@ CATALOG = "catalog-v001.xml"
 # How far the search goes: folders above the file, and entries and bytes in and just below its own folder.
 _LEVELS_UP = 5
 _MAX_ENTRIES = 2000
-_MAX_BYTES = 200_000_000
+_MAX_BYTES = 100_000_000
 _SUFFIXES = ("", *sorted(RDF_SUFFIXES), ".xml", ".json")
 
 
@@ -84,7 +84,7 @@ class ImportFinder:
                     return document
                 if _is_file_reference(iri, path) or (not document.iris and path.parent == folder):
                     unnamed = unnamed or document
-        for path in self._beside(folder):
+        for path in self._mentioning(iri, folder):
             if (document := self._read(path)) and iri_key(iri) in map(iri_key, document.iris):
                 return document
         return unnamed
@@ -98,6 +98,15 @@ class ImportFinder:
                 if expected:
                     self.faults.append(str(error))
         return self._documents[path]
+
+    def _mentioning(self, iri: str, folder: Path) -> Iterator[Path]:
+        """Parsing is slow, so first look for the end of the IRI in the bytes (less the zeros of UTF-16)."""
+        clue = local_name(iri).partition(".")[0].encode("ascii", "replace").partition(b"?")[0]
+        for path in self._beside(folder):
+            with suppress(OSError):
+                content = path.read_bytes().replace(b"\0", b"")
+                if clue in content and (b"Ontology" in content or path.suffix.lower() == ".obo"):
+                    yield path
 
     def _beside(self, folder: Path) -> list[Path]:
         """The RDF files in the folder and directly below it, the smallest first, within the limits."""

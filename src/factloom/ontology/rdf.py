@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from hashlib import sha256
+from itertools import accumulate
 from pathlib import PurePath
 from typing import Any, BinaryIO
 from urllib.parse import quote
@@ -64,7 +65,7 @@ _PARSER_POSITION = re.compile(r"^Parser error [^:]*: ")
 
 
 def parse_rdf(data: bytes, name: str) -> Parsed:
-    """The triples, from all graphs, and the prefixes. The same content gives the same blank nodes, and no other does."""
+    """The triples of all graphs, and the prefixes. Blank nodes are labelled by the content, so never shared."""
     encoding = json.detect_encoding(data)
     head = data[:_HEAD_BYTES].decode(encoding, errors="ignore")
     if _XML.match(head):
@@ -125,13 +126,11 @@ def _parse_json(text: str, name: str) -> Parsed:
         return _parse_text(text, name, RdfFormat.JSON_LD)
     from factloom.ontology.trustgraph import read_trustgraph
 
-    triples, prefixes = read_trustgraph(text, name)
+    triples, prefixes = read_trustgraph(text, name, _base(name))
     return label_blank_nodes(triples, sha256(text.encode()).hexdigest()), prefixes
 
 
 def _json_depth(text: str) -> int:
-    from itertools import accumulate
-
     return max(accumulate(1 if mark in "[{" else -1 for mark in _JSON_BRACKETS.findall(text) if mark), default=0)
 
 

@@ -31,11 +31,11 @@ def read_ontology(path: Path) -> OntologyFile:
     documents, missing = _with_imports(Document.read(path), finder)
     triples = [triple for document in documents for triple in document.triples]
     inventory = take_inventory(Graph(triples))
-    notes = [f"{path.name} imports {iri}, which was not found. Put its file beside {path.name}." for iri in missing]
+    advice = f"Put {'their files' if len(missing) > 1 else 'its file'} beside it; nothing is downloaded."
+    notes = [f"{path.name} imports what was not found: {', '.join(missing)}. {advice}"] if missing else []
     notes += finder.faults
     if not (inventory.classes or inventory.properties or inventory.individuals):
-        advice = " ".join(notes) or "Give an OWL or RDFS ontology."
-        raise Error(f"{path} has no class, property or individual. {advice}")
+        raise Error(f"{path} has no class, property or individual. {' '.join(notes) or 'Give an OWL ontology.'}")
     return OntologyFile(
         name=_stem(path),
         iri=next(iter(documents[0].iris), None),

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from factloom.namespaces import OWL, XSD
+from factloom.namespaces import OWL
 from factloom.ontology.datatypes import usable
 from factloom.ontology.expressions import Expressions, Filler, all_of, any_of, shared_values
 from factloom.ontology.graph import Graph
 from factloom.ontology.hierarchy import Ontology, Role
 from factloom.ontology.terms import Property, Requirement
 from factloom.ontology.vocabulary import DOMAIN, DOMAIN_INCLUDES, RANGE, RANGE_INCLUDES, TYPE
-from factloom.values.data_range import ANY_LITERAL, DataRange
+from factloom.values.data_range import DataRange
 
 
 class Signatures:
@@ -20,27 +20,33 @@ class Signatures:
         self._graph = graph
         self._expressions = expressions
         self._ontology = ontology
+        self._stated: dict[tuple[str, ...], Filler] = {}
+        self._functional = {
+            (iri, kind == "InverseFunctional")
+            for kind in ("Functional", "InverseFunctional")
+            for iri in graph.instances(f"{OWL}{kind}Property")
+        }
 
     def complete(self, term: Property) -> Property:
         iri = term.iri
-        above = self._above(iri)
+        above = self._above(iri) if term.parents or term.equivalents or term.inverses else []
         roles = [(iri, False), *above]
-        objects = self.stated((iri, True), hints=True)
-        inherited = [self.stated((other, not backwards)) for other, backwards in above]
+        reversed_roles = [(other, not backwards) for other, backwards in roles]
+        objects = [self.stated((iri, True), hints=True), *map(self.stated, reversed_roles[1:])]
         takes_entities, values = self._kinds(roles)
-        for filler in inherited:
+        for filler in objects[1:]:
             narrower = shared_values(values, filler.values)
             values = narrower if narrower and narrower == tuple(map(usable, narrower)) else values
-        entities = [objects, *inherited] if takes_entities else [Filler()]
+        listed = [filler for filler in objects if filler.individuals and takes_entities]
         return replace(
             term,
             domain=self._requirement(self.stated((iri, False), hints=True), *map(self.stated, above)),
             takes_entities=takes_entities,
-            range=self._requirement(*entities),
-            range_individuals=all_of([Filler(individuals=filler.individuals) for filler in entities]).individuals,
-            values=tuple(sorted(map(usable, values), key=_breadth)),
-            functional=any(self._is_functional(role) for role in roles),
-            inverse_functional=any(self._is_functional((other, not backwards)) for other, backwards in roles),
+            range=self._requirement(*objects) if takes_entities else (),
+            range_individuals=all_of(listed).individuals if listed else frozenset(),
+            values=values,
+            functional=not self._functional.isdisjoint(roles),
+            inverse_functional=not self._functional.isdisjoint(reversed_roles),
             transitive=OWL + "TransitiveProperty" in self._graph.nodes(iri, TYPE),
         )
 
@@ -51,10 +57,15 @@ class Signatures:
         nothing about the properties below it.
         """
         iri, backwards = role
-        parts = list(map(self._expressions.filler, self._graph.nodes(iri, RANGE if backwards else DOMAIN)))
-        if hints and (expected := self._graph.nodes(iri, *(RANGE_INCLUDES if backwards else DOMAIN_INCLUDES))):
-            parts.append(any_of(list(map(self._expressions.filler, expected))))
-        return all_of(parts) if parts else _ANYTHING
+        required = self._graph.nodes(iri, RANGE if backwards else DOMAIN)
+        expected = self._graph.nodes(iri, *(RANGE_INCLUDES if backwards else DOMAIN_INCLUDES)) if hints else []
+        key = (*required, "", *expected)  # many properties say the same
+        if key not in self._stated:
+            parts = list(map(self._expressions.filler, required))
+            if expected:
+                parts.append(any_of(list(map(self._expressions.filler, expected))))
+            self._stated[key] = all_of(parts)
+        return self._stated[key]
 
     def _above(self, iri: str) -> list[Role]:
         """The other roles that the property implies, the most specific first."""
@@ -77,11 +88,6 @@ class Signatures:
                 return True, ()
         return True, (DataRange(),)
 
-    def _is_functional(self, role: Role) -> bool:
-        iri, backwards = role
-        kind = "InverseFunctionalProperty" if backwards else "FunctionalProperty"
-        return OWL + kind in self._graph.nodes(iri, TYPE)
-
     def _requirement(self, own: Filler, *inherited: Filler) -> Requirement:
         """All that is demanded, as far as something could meet it, and none of it twice."""
         ontology, groups = self._ontology, own.classes
@@ -91,16 +97,8 @@ class Signatures:
         for group in (group for filler in inherited for group in filler.classes):
             if group not in groups and ontology.satisfiable((*groups, group)):
                 groups = (*groups, group)
-        for group in reversed(groups):
+        for group in reversed(groups) if len(groups) > 1 else ():
             others = tuple(other for other in groups if other != group)
             if any(all(ontology.meets([iri], (group,)) for iri in other) for other in others):
                 groups = others
         return groups
-
-
-_ANYTHING = Filler()
-
-
-def _breadth(values: DataRange) -> int:
-    """Text fits every value, so it comes after the alternatives that say more."""
-    return {XSD + "decimal": 1, XSD + "double": 1, XSD + "string": 2, ANY_LITERAL: 3}.get(values.datatype, 0)

@@ -39,6 +39,9 @@ class Restriction:
     """owl:someValuesFrom and owl:hasValue are a minimum of 1."""
     maximum: int | None = None
 
+    def has_filler(self) -> bool:
+        return bool(self.classes or self.values or self.individuals)
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Class(Term):

@@ -1,6 +1,6 @@
 """The terms of other vocabularies that say something about an ontology's own terms."""
 
-from factloom.namespaces import OWL, PROV, RDF, RDFS, SKOS, XSD
+from factloom.namespaces import OWL, PROV, RDF, RDFS, SKOS, XSD, local_name
 
 DCTERMS = "http://purl.org/dc/terms/"
 _DC = "http://purl.org/dc/elements/1.1/"
@@ -18,6 +18,10 @@ def schema_org(name: str) -> tuple[str, str]:
 def is_built_in(iri: str) -> bool:
     """Whether the term belongs to the languages that ontologies are written in."""
     return iri.startswith((RDF, RDFS, OWL, XSD))
+
+
+def namespace_of(iri: str) -> str:
+    return iri.removesuffix(local_name(iri))
 
 
 TYPE = RDF + "type"
@@ -50,3 +54,26 @@ DESCRIPTION_PROPERTIES = (
     _DC + "description",
     *schema_org("description"),
 )
+
+LANGUAGE_TERMS = {
+    prefix: names.split()
+    for prefix, names in {
+        "rdf": """type first rest nil value subject predicate object Property List Statement Bag Seq Alt langString
+            dirLangString PlainLiteral XMLLiteral HTML JSON langRange reifies language direction CompoundLiteral""",
+        "rdfs": """subClassOf subPropertyOf domain range label comment seeAlso isDefinedBy member Class Resource
+            Literal Datatype Container ContainerMembershipProperty Proposition""",
+        "owl": """AllDifferent AllDisjointClasses AllDisjointProperties Annotation AnnotationProperty AsymmetricProperty
+            Axiom Class DataRange DatatypeProperty DeprecatedClass DeprecatedProperty FunctionalProperty
+            InverseFunctionalProperty IrreflexiveProperty NamedIndividual NegativePropertyAssertion Nothing
+            ObjectProperty Ontology OntologyProperty ReflexiveProperty Restriction SymmetricProperty Thing
+            TransitiveProperty allValuesFrom annotatedProperty annotatedSource annotatedTarget assertionProperty
+            backwardCompatibleWith bottomDataProperty bottomObjectProperty cardinality complementOf
+            datatypeComplementOf deprecated differentFrom disjointUnionOf disjointWith distinctMembers equivalentClass
+            equivalentProperty hasKey hasSelf hasValue imports incompatibleWith intersectionOf inverseOf maxCardinality
+            maxQualifiedCardinality members minCardinality minQualifiedCardinality onClass onDataRange onDatatype oneOf
+            onProperties onProperty priorVersion propertyChainAxiom propertyDisjointWith qualifiedCardinality rational
+            real sameAs someValuesFrom sourceIndividual targetIndividual targetValue topDataProperty topObjectProperty
+            unionOf versionInfo versionIRI withRestrictions""",
+    }.items()
+}
+"""Every name in the RDF, RDFS and OWL namespaces, by prefix."""
