@@ -53,11 +53,15 @@ def ends_sentence(line: str) -> bool:
     return bool(_STOP.search(line.rstrip(" *_")[-4:]))
 
 
-def _wraps(line: str, following: str, width: int | None) -> bool:
+def runs_on(line: str, following: str) -> bool:
+    """Whether the words alone show that a sentence goes on from one line to the next."""
     word = following[:30].partition(" ")[0]
-    if (word[:1].islower() and word.islower() and not word.endswith(":")) or _UNFINISHED.search(line[-6:]):
-        return True
-    return width is not None and len(line) + 1 + len(word) > 0.8 * width
+    return (word[:1].islower() and word.islower() and not word.endswith(":")) or bool(_UNFINISHED.search(line[-6:]))
+
+
+def _wraps(line: str, following: str, width: int | None) -> bool:
+    is_full = width is not None and len(line) + 1 + len(following[:30].partition(" ")[0]) > 0.8 * width
+    return is_full or runs_on(line, following)
 
 
 def split_blocks(text: str) -> list[Block]:
