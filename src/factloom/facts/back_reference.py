@@ -3,13 +3,16 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from factloom.facts.clauses import AUXILIARIES, FARTHEST, PRONOUNS, after_name, is_finite, pauses, word_set
+from factloom.facts.clauses import AUXILIARIES, FARTHEST, PRONOUNS, after_name, clause_end, is_finite, pauses, word_set
 from factloom.facts.occurrences import Occurrences
 from factloom.facts.text_index import Line, Span, TextIndex
 from factloom.facts.tokens import FUNCTION_WORDS, stem
 
 _MOST_SENTENCES = 12
 _DEFINITE = word_set("the this these der die das le la les el het det den dette denne")
+_ADVERBS = word_set("later today now then meanwhile but and")
+_IMPERSONAL = word_set("cold warm hot windy dark rains rained raining snows snowed snowing")
+_OBJECT_FORMS = {"he": "him", "his": "him", "she": "her", "her": "her", "they": "them", "their": "them"}
 _ANOTHER = word_set("other second third next rival competing new old sister")
 
 
@@ -49,7 +52,7 @@ def _referring_link(index: TextIndex, thing: Occurrences, named_in: int, number:
         return None
     if part := _part_of_name(line, thing, other):
         return Link(named_in, part)
-    referring = _pronoun(line, other) or _description(line, other, index.lines[named_in], bool(subject))
+    referring = _pronoun(line, other, subject) or _description(line, other, index.lines[named_in], bool(subject))
     if referring is None:
         return None
     noun = line.words[referring[1] - 1] if referring[1] - referring[0] > 1 else None
@@ -57,6 +60,8 @@ def _referring_link(index: TextIndex, thing: Occurrences, named_in: int, number:
         if rival := _named_subject(index, between):
             if _is_part(between, rival, thing):
                 break
+            if _OBJECT_FORMS.get(line.words[referring[0]]) in between.words:
+                continue  # "Norline hired him" leaves "he" as it was.
             # "The ferry" passes over a sentence about a tug.
             if noun is None or noun in between.words or noun not in index.lines[named_in].words:
                 return None
@@ -80,7 +85,7 @@ def _is_entry(line: Line, other: Span, predicate: frozenset[str]) -> bool:
         return not (0 < verb <= other[0] and speaks and line.words[0] not in FUNCTION_WORDS and not pauses(line, verb))
     if line.sentence.kind == "row" and other[0] == 0:
         return True
-    label = next((at for at in range(1, min(other[0], 6) + 1) if line.gaps[at].strip()[:1] in (":", "|", "：")), 0)
+    label = next((at for at in range(1, min(len(line.words), 7)) if line.gaps[at].strip()[:1] in (":", "|", "：")), 0)
     return not predicate.isdisjoint(map(stem, line.words[:label]))
 
 
@@ -107,9 +112,14 @@ def _named_subject(index: TextIndex, line: Line) -> Span | None:
     word, end = line.word(start), after_name(line, start)
     if not line.is_capitalised(start) or word in FUNCTION_WORDS or word in PRONOUNS:
         return None
-    if start == 0 and end == 1 and (line.word(1) in PRONOUNS or word in index.lower_case_words):
-        return None
-    return start, end
+    return None if end == 1 and _is_common_word(index, line) else (start, end)
+
+
+def _is_common_word(index: TextIndex, line: Line) -> bool:
+    """Whether the first word has a capital only because it is first."""
+    word, second = line.words[0], line.word(1)
+    plural_subject = word.endswith("s") and line.word(2) in PRONOUNS and not is_finite(line, 1)
+    return second in PRONOUNS or plural_subject or word in index.lower_case_words
 
 
 def _after_opening(line: Line) -> int:
@@ -120,23 +130,21 @@ def _after_opening(line: Line) -> int:
     limit = min(len(line.words), 24)
     for at in range(1, limit):
         opens = line.words[at] in PRONOUNS or line.words[at] in _DEFINITE
-        if "," in line.gaps[at] and (opens or (line.is_capitalised(at) and is_finite(line, after_name(line, at)))):
+        after_adverb = at == 1 and (word in _ADVERBS or word.endswith("ly"))
+        parted = "," in line.gaps[at] or line.words[at - 1].isdigit() or after_adverb
+        if parted and (opens or (line.is_capitalised(at) and is_finite(line, after_name(line, at)))):
             return at
-        dated = at == 1 or line.words[at - 1].isdigit()
-        if dated and (opens or (line.is_capitalised(at) and is_finite(line, after_name(line, at)))):
-            if at > 1 or word in ("later", "today", "now", "then", "meanwhile") or word.endswith("ly"):
-                return at
     return 0 if is_finite(line, 1) or word in FUNCTION_WORDS else limit
 
 
 def _is_part(line: Line, name: Span, thing: Occurrences) -> bool:
     """ "Berg" is part of "Anna Berg"; "Nils Berg" is not, and nor is "Tern 2" part of "Tern 1"."""
     words = [word for word in line.words[name[0] : name[1]] if word not in ("mr", "mrs", "ms", "dr", "the")]
-    return thing.words.issuperset(words) and any(word not in FUNCTION_WORDS and len(word) > 2 for word in words)
+    return set(words).issubset(thing.words) and any(word not in FUNCTION_WORDS and len(word) > 2 for word in words)
 
 
 def _part_of_name(line: Line, thing: Occurrences, other: Span) -> Span | None:
-    if thing.words.isdisjoint(line.words):
+    if set(thing.words).isdisjoint(line.words):
         return None
     at = 0
     while at < len(line.words):
@@ -148,17 +156,17 @@ def _part_of_name(line: Line, thing: Occurrences, other: Span) -> Span | None:
     return None
 
 
-def _pronoun(line: Line, other: Span) -> Span | None:
+def _pronoun(line: Line, other: Span, subject: Span | None) -> Span | None:
     if line.words[:2] in (["そ", "れ"], ["そ", "の"], ["こ", "の"]):
         return 0, 1
-    for at, word in enumerate(line.words):
-        if word in PRONOUNS and not other[0] <= at < other[1]:
-            # In "Gull left its berth", the pronoun is Gull's own.
-            own = (
-                other[0] == 0 < other[1] and word in ("its", "his", "their") and AUXILIARIES.isdisjoint(line.words[:at])
-            )
-            if not own:
-                return at, at + 1
+    # With a subject of its own, as in "Gull left its berth, where it lay", most pronouns are that subject's.
+    end = clause_end(line, subject[1]) if subject else len(line.words)
+    for at, word in enumerate(line.words[:end]):
+        if word not in PRONOUNS or other[0] <= at < other[1] or not _IMPERSONAL.isdisjoint(line.words[at : at + 3]):
+            continue
+        equated = not {"is", "was", "are", "were"}.isdisjoint(line.words[max(at - 3, 0) : at])
+        if not subject or equated or word not in ("its", "his", "their", "itself", "himself", "herself"):
+            return at, at + 1
     return None
 
 

@@ -29,7 +29,7 @@ _IRREGULAR_PASTS = word_set(
     "became began won lost took went came made wrote left led ran sold built bought held grew gave got met saw spent "
     "fell flew found sank sang kept rose taught"
 )
-_LINKING_ADVERBS = word_set("instead now later then also still only thus therefore so")
+_LINKING_ADVERBS = word_set("instead now currently today later then also still only thus therefore so")
 _ECHOES = word_set("also too both same well likewise there respectively former latter")
 _PAUSE = re.compile(r"[,，、،()（）\[\]—|]|\s[-–]+\s")
 _STOP = re.compile(r"[;；؛|]")
@@ -73,7 +73,7 @@ def after_name(line: Line, at: int) -> int:
 
 def clause_start(line: Line, at: int, over_commas: bool = False) -> int:
     for start in range(at, max(0, at - FARTHEST), -1):
-        if turns(line, start) or (not over_commas and start < at and pauses(line, start)):
+        if turns(line, start):
             return start
         if not over_commas and (pauses(line, start) or (line.words[start] in ANDS and at - start <= 2)):
             return start
@@ -136,6 +136,8 @@ def are_apart(line: Line, earlier: Span, later: Span, predicate: frozenset[str])
     for at in range(max(earlier[1], 1), later[0] + 1):
         word = line.word(at)
         joined = word in JOINTS and at < later[0]
+        if word == "where":
+            return False  # All that follows is about the place.
         if not (joined or (word and ";" in line.gaps[at])):
             continue
         name = at + joined
@@ -146,7 +148,7 @@ def are_apart(line: Line, earlier: Span, later: Span, predicate: frozenset[str])
             continue
         rest = line.words[name : statement_end(line, verb)]
         if PRONOUNS.isdisjoint(rest) and _ECHOES.isdisjoint(rest) and line.word(earlier[1] - 1) not in rest:
-            return len(rest) > verb - name + 1
+            return len(rest) > verb - name + 1 + (rest[-1] == "not")
     return False
 
 

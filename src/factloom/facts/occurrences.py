@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from decimal import Decimal
+from functools import cached_property
 
 from factloom.documents.sentences import readable
 from factloom.facts import tokens
@@ -27,7 +28,7 @@ class Occurrences:
         self.spans: dict[int, list[Span]] = {}
         """By sentence. A name with a full stop in it may begin before its sentence or end after it."""
         self.lines: list[int] = []
-        self.words: frozenset[str] = frozenset()
+        self.words: tuple[str, ...] = ()
         """The words of its names."""
         self.doubts: dict[int, str] = {}
 
@@ -62,9 +63,9 @@ class Finder:
                 words = tokens.words_of(tokens.cleaned(name))
                 if len(words) > 1 and words[0] == "the":
                     del words[0]
-                found.words = found.words.union(words)
+                found.words += tuple(words)
                 places += self._places(name, words) if words else []
-            self._fill(found, sorted(set(places)))
+            self._fill(found, sorted(set(places)) if len(places) > 1 else places)
         return found
 
     def predicate(self, label: str) -> Occurrences:
@@ -90,6 +91,9 @@ class Finder:
         """The sentences that a quote covers: in the window if it is there, or else where it first occurs."""
         index = self._index
         first = index.lines[window.start].first if window else 0
+        if same := self._sentences.get(quote):
+            number = same[bisect_left(same, window.start) % len(same)]
+            return range(number, number + 1)
         for text in _spellings(quote):
             parts = [words for part in _ELLIPSIS.split(text) if (words := tokens.words_of(tokens.cleaned(part)))]
             if not parts:
@@ -101,6 +105,14 @@ class Finder:
                     return range(index.line_at[start], index.line_at[end - 1] + 1)
         return None
 
+    @cached_property
+    def _sentences(self) -> dict[str, list[int]]:
+        """Most quotes are one whole sentence, exactly."""
+        numbers = defaultdict(list)
+        for number, line in enumerate(self._index.lines):
+            numbers[line.text].append(number)
+        return numbers
+
     def _end_of(self, parts: list[list[str]], end: int) -> int | None:
         for part in parts:
             starts = self._index.find(part)
@@ -111,28 +123,27 @@ class Finder:
         return end
 
     def _places(self, name: str, words: list[str]) -> list[Span]:
-        index = self._index
-        places = [(at, at + len(words)) for form in self._forms(words) for at in index.find(form)]
+        find = self._index.find
+        places = [(at, at + len(form)) for form in self._forms(name, words) for at in find(form)]
         if len(words) == 1:
             return places
-        places = [place for place in places if self._is_unbroken(name, *place)]
         if not places and len(words) < 12:
-            places = [(at, at + len(form)) for form in self._respaced(words) for at in index.find(form)]
-        return places
+            places = [(at, at + len(form)) for form in self._respaced(words) for at in find(form)]
+        line_at = self._index.line_at
+        return [(at, end) for at, end in places if line_at[at] == line_at[end - 1] or self._runs_on(name, at, end)]
 
-    def _forms(self, words: list[str]) -> list[list[str]]:
+    def _forms(self, name: str, words: list[str]) -> list[list[str]]:
         index, last = self._index, len(words) - 1
-        found: list[list[str]] = [[]]
-        for number, word in enumerate(words):
-            forms: Sequence[str] = tokens.forms(word, number == 0, number == last)
-            if number == last and word >= "가":
-                forms = [word, *index.with_particles.get(word, ())]
-            present = [form for form in forms if form in index.positions]
-            if len(present) == 1:
-                for start in found:
-                    start.append(present[0])
-            else:
-                found = [run for start in found for form in present if index.find(run := [*start, form])]
+        # In Latin script only the last word changes.
+        fixed = last if name.isascii() else 0
+        found = [words[:fixed]]
+        for number in range(fixed, len(words)):
+            forms: Sequence[str] = tokens.forms(words[number], number == 0, number == last)
+            if number == last and words[last] >= "가":
+                forms = [words[last], *index.with_particles.get(words[last], ())]
+            found = [[*start, form] for form in forms if form in index.positions for start in found]
+            if len(found) > 1:
+                found = [run for run in found if index.find(run)]
         return found
 
     def _respaced(self, words: list[str]) -> Iterator[list[str]]:
@@ -144,12 +155,10 @@ class Finder:
             if words[at + 1].isalpha():
                 yield [*words[:at], words[at] + words[at + 1], *words[at + 2 :]]
 
-    def _is_unbroken(self, name: str, start: int, end: int) -> bool:
+    def _runs_on(self, name: str, start: int, end: int) -> bool:
         """A name runs over the end of a sentence only at a stop of its own, an abbreviation or a line wrap."""
         index = self._index
         one, other = index.lines[index.line_at[start]], index.lines[index.line_at[end - 1]]
-        if one is other:
-            return True
         if one.sentence.paragraph != other.sentence.paragraph or other.sentence.kind != "prose":
             return False
         return any(stop in name[:-1] for stop in ".!?") or len(one.words[-1]) <= 2 or one.text[-1].isalnum()

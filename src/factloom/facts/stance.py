@@ -9,14 +9,16 @@ from factloom.facts import clauses
 from factloom.facts.clauses import FARTHEST, pauses, word_set
 from factloom.facts.cues import CUES, LONGEST, STARTS, TRIGGERS, Cue, cue_form
 from factloom.facts.text_index import Line, Span
-from factloom.facts.tokens import FUNCTION_WORDS, stem
+from factloom.facts.tokens import FUNCTION_WORDS, label_stems, stem
 
 _QUESTION = re.compile(r"[?？؟][\s!\"'”’»)」]{0,4}$")
 _KANA = re.compile("[ぁ-ヿ]")
 _HANGUL = re.compile("[가-힣]")
 _ENGLISH = word_set("the and with from has have are were which this that its his it for at by is was of to")
 _NOT_ONLY_ENGLISH = word_set("at by is was of to for has")
-_BEFORE_A_MONTH = word_set("in of since until from by on last next early late mid during to and")
+_BEFORE_A_MONTH = word_set("in of since until from by on last next early late mid during to")
+_PORTUGUESE = word_set("é em um uma não foi os na ao com faz tem pelo pela fica nasceu são")
+_FUNCTION_STEMS = frozenset(map(stem, FUNCTION_WORDS))
 _PAST = word_set("former formerly previous previously past")
 _EXCLUDING = word_set("not neither nor no never")
 
@@ -67,10 +69,12 @@ class Stance:
     def doubt(self, one: Span, other: Span, predicate: str = "", negation_fits: bool = False) -> Doubt | None:
         """The first cue that covers what the sentence says of the things at these two places.
 
-        `predicate` is the property's label in folded words: a cue that is one of them is what the fact states.
+        `predicate` is the property's label: a cue that is one of its words is what the fact states.
         """
         earlier, later = (one, other) if one <= other else (other, one)
-        own = frozenset(map(stem, predicate.split()))
+        own = label_stems(predicate, small_words=True)
+        # An empty place at the end stands for all that the sentence says.
+        later = (later[0] - 1, later[0]) if later[0] == len(self._line.words) else later
         first = bisect_left(self._cues, (later[0] - FARTHEST,))
         for placed in self._cues[first : bisect_left(self._cues, (later[1] + FARTHEST,))]:
             start, end, cue = placed
@@ -127,7 +131,7 @@ class Stance:
     def _is_meant(self, at: int, word: str, following: str) -> bool:
         line = self._line
         if word == "may":
-            dated = following[:1].isdigit() or line.word(at - 1) in _BEFORE_A_MONTH - {"and"}
+            dated = following[:1].isdigit() or line.word(at - 1) in _BEFORE_A_MONTH
             return not (dated or line.written[at] == "May")
         if word == "no":
             numbered = following[:1].isdigit() or (line.gaps[at + 1].strip() == "." and bool(following))
@@ -135,15 +139,15 @@ class Stance:
         if word in ("stopped", "ceased", "quit"):
             return following.endswith("ing")
         if word == "not" or word.endswith("n't"):
-            return line.word(clauses.clause_end(line, at + 1)) not in ("until", "till")
+            timed = "until" in line.words[at : at + FARTHEST]
+            return not (timed and line.word(clauses.clause_end(line, at + 1)) == "until")
         return True
 
     @cached_property
     def _is_portuguese(self) -> bool:
         """There "no" means "in the"."""
-        marks = word_set("é em um uma não foi os da na ao pelo pela fica nasceu são está porto")
-        found = marks.intersection(self._line.words)
-        return not self._is_english and (bool(found - {"está", "da", "porto"}) or "ã" in self._line.text)
+        line = self._line
+        return not self._is_english and (not _PORTUGUESE.isdisjoint(line.words) or line.words[0] == "o")
 
     def _is_stated(self, placed: _Placed, predicate: frozenset[str]) -> bool:
         words = self._line.words[placed.start : placed.end]
@@ -212,6 +216,6 @@ class Stance:
             return True
         if line.words[earlier[1] : later[0]] == ["and"]:
             return True  # "Tern and Gull are not sisters."
-        meaning = predicate - FUNCTION_WORDS
+        meaning = predicate - _FUNCTION_STEMS
         said_between = not meaning.isdisjoint(map(stem, line.words[max(earlier[0] - 3, 0) : later[1]]))
         return not said_between and not meaning.isdisjoint(map(stem, line.words[end:stop]))

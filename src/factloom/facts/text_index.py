@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -14,6 +14,7 @@ Span = tuple[int, int]
 """A run of words: the number of the first in its sentence, and of the one after the last."""
 
 _FEW = 4
+_GOES_ON = re.compile(r",|(?:and|or|but|while|with|which|is|was|are|were|has|had|does|did)\b")
 _HYPHENATED = re.compile(r"(?<=[^\W\d_])[-\u00ad][ \r]?\n *(?=[a-zß-ÿа-я])")
 
 
@@ -24,6 +25,7 @@ class Line:
         self.sentence = sentence
         self.text = text
         self.words = tokens.words_of(text)
+        self.has_semicolon = ";" in text
         self.first = first
         """The position of its first word in the document."""
 
@@ -67,7 +69,7 @@ class TextIndex:
         self.line_at: list[int] = []
         """For each word, the number of its sentence."""
         self.hyphenated = _HYPHENATED.search(text) is not None
-        for number, sentence in enumerate(split_sentences(text)):
+        for number, sentence in enumerate(_mended(split_sentences(text), plain)):
             line = Line(sentence, tokens.cleaned(self._text_of(sentence, text, plain)), len(self.words))
             self.lines.append(line)
             self.words += line.words
@@ -144,3 +146,17 @@ class TextIndex:
         """The last sentence before this one that is not an item or a row, or -1."""
         at = bisect_left(self.unlisted, number)
         return self.unlisted[at - 1] if at else -1
+
+
+def _mended(sentences: list[Sentence], plain: str) -> Iterator[Sentence]:
+    """Joins what a stray full stop has parted, as in "It weighs 900 t. and calls at Oda"."""
+    last = None
+    for sentence in sentences:
+        if last and _GOES_ON.match(plain, sentence.start) and plain[last.end - 1 : sentence.start] == ". ":
+            last = Sentence(last.start, sentence.end, last.paragraph, last.kind)
+            continue
+        if last:
+            yield last
+        last = sentence
+    if last:
+        yield last

@@ -3,16 +3,15 @@
 import re
 import unicodedata
 from functools import lru_cache
+from sys import intern
 
 import regex
 
 _UNSPACED = r"[\p{L}&&[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]]"
 _KATAKANA = r"[\p{L}&&[\p{Katakana}ーｰﾞﾟ]]"
 _SPACED = rf"[[\p{{L}}\p{{M}}\p{{Nd}}\p{{Nl}}]--{_UNSPACED}--{_KATAKANA}--\p{{Hangul}}]"
-# One word: 1,200.5, U.S.A, doesn't, C++, C# and .NET.
-_WORD = (
-    r"(?:(?<!\S)\.(?=[A-Z]{2}))?@+(?:(?<!\d)[.．](?!\d)@(?!@)|(?<=\d)[.,]\d@*|['’]t(?!@))*(?:[+＋]{2}|[+#＋＃](?!@))?"
-)
+# One word: 1,200.5, U.S.A, doesn't, C++ and C#.
+_WORD = r"@+(?:(?<!\d)[.．](?!\d)@(?!@)|(?<=\d)[.,]\d@*|['’]t(?!@))*(?:[+＋]{2}|[+#＋＃](?!@))?"
 _ASCII_TOKEN = re.compile("(" + _WORD.replace("@", "[A-Za-z0-9]") + "|[&%$@])")
 _TOKEN = regex.compile(
     rf"({_WORD.replace('@', _SPACED)}|{_UNSPACED}\p{{M}}*|{_KATAKANA}+|\p{{Hangul}}+|[&%@＆％＠\p{{Sc}}\p{{No}}]"
@@ -34,12 +33,12 @@ FUNCTION_WORDS = frozenset(
         r"\S+",
         """a about above according across after against all along also although among an and another any are around as
         at be because been before behind being below besides between both but by can despite did do does during each
-        either every few following for from had has have he hence her here his however i if in inside instead into is it
-        its later like many meanwhile more moreover most much my near neither next no nor not now of off on once one only
-        onto or other our out outside over per several she since so some soon still such than that the their then there
-        therefore these they this those though through throughout thus to today together too toward towards under unlike
-        until up upon via was we were what when where whereas which while who whom whose will with within without yet
-        you your""",
+        either every few following for from had has have he hence her here his however i if in inside instead into is
+        it its later like many meanwhile more moreover most much my near neither next no nor not now of off on once one
+        only onto or other our out outside over per several she since so some soon still such than that the their then
+        there therefore these they this those though through throughout thus to today together too toward towards under
+        unlike until up upon via was we were what when where whereas which while who whom whose will with within without
+        yet you your""",
     )
 )
 
@@ -56,6 +55,8 @@ def split(text: str) -> list[str]:
 
 def words_of(text: str) -> list[str]:
     """The folded words of a cleaned text. In a script without spaces, each letter is a word."""
+    if text.isascii() and (plain := text.rstrip(".").replace(", ", " ")).replace(" ", "").isalnum():
+        return list(map(intern, plain.lower().split()))
     return list(map(_folded, (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)))
 
 
@@ -70,14 +71,15 @@ def _folded(word: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """Enough to see that "operates", "operated" and "operator" are one word."""
-    return _ENDING.sub("", word, count=1)
+    root = _ENDING.sub("", word, count=1)
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
 
 
 @lru_cache(maxsize=4096)
-def label_stems(label: str) -> frozenset[str]:
-    """The stems of the words that carry a property's meaning."""
+def label_stems(label: str, small_words: bool = False) -> frozenset[str]:
+    """The stems of the words that carry a property's meaning, or of all its words."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cleaned(label))
-    return frozenset(stem(word) for word in words_of(spaced) if word not in FUNCTION_WORDS)
+    return frozenset(stem(word) for word in words_of(spaced) if small_words or word not in FUNCTION_WORDS)
 
 
 def forms(word: str, first: bool, last: bool) -> tuple[str, ...]:

@@ -117,12 +117,12 @@ def parse_duration(lexical: str) -> Duration | None:
 
 
 def duration_form(length: Duration) -> str:
-    years, months = divmod(abs(length.months), 12)
+    years, months = divmod(Decimal(abs(length.months)), 12)
     minutes, seconds = divmod(abs(length.seconds), 60)
     hours, minutes = divmod(minutes, 60)
     days, hours = divmod(hours, 24)
     calendar, clock = (
-        "".join(decimal_form(Decimal(count)) + unit for count, unit in zip(counts, units, strict=True) if count)
+        "".join(decimal_form(count) + unit for count, unit in zip(counts, units, strict=True) if count)
         for counts, units in (((years, months, days), "YMD"), ((hours, minutes, seconds), "HMS"))
     )
     sign = "-" if length.months < 0 or length.seconds < 0 else ""

@@ -34,6 +34,7 @@ MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in
 # Every spelling has a year, so the search starts from years and looks a short way to each side.
 _YEAR = re.compile(r"(?<!\d)\d{3,4}(?!\d)")
 _REACH = 48
+_LETTERS = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963])+")
 _MONTH = r"(?<![^\W\d_])(?P<month>(?:[^\W\d_]|[\u0900-\u0963]){2,12})"
 _ORDINAL = rf"(?:(?:twenty|thirty)[- ])?(?:{'|'.join(ORDINALS)})"
 _DAY = rf"(?P<day>\d\d?|{_ORDINAL})(?:st|nd|rd|th|er|\.?[º°]|\.)?"
@@ -57,7 +58,7 @@ class FoundDate(NamedTuple):
     start: int
     end: int
     readings: tuple[Reading, ...]
-    """Two when day and month could be either way round."""
+    """Two when the text could mean either, as "01/02/2024" does."""
 
 
 def find_dates(text: str) -> list[FoundDate]:
@@ -87,6 +88,8 @@ def _year_first(text: str, start: int, end: int, year: int) -> FoundDate | None:
         reading = (year, int(month) if month else None, int(day) if day else None)
         if match["only"] and int(month) > 12:
             return None  # A span of years, such as 1914-18.
+        if match["only"] and int(month) == (year + 1) % 100:  # 2010-11 may be a season.
+            return FoundDate(start, match.end(), _real(reading, (year, None, None)))
         return FoundDate(start, match.end(), _real(reading))
     if (match := _NAMED_AFTER.match(text, end)) and match["month"].lower() in MONTHS and not _named(text, start):
         return FoundDate(start, match.end(), _real((year, MONTHS[match["month"].lower()], int(match["day"]))))
@@ -113,9 +116,6 @@ def _named(text: str, year_start: int) -> re.Match[str] | None:
         if (match := pattern.search(text, reach, year_start)) and match["month"].lower() in MONTHS:
             return match
     return None
-
-
-_LETTERS = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963])+")
 
 
 def _day(written: str) -> int:

@@ -21,7 +21,7 @@ SMALL = (
 )
 _POWERS = {
     2: "hundred",
-    3: "thousand tausend mille mil mila duizend tusen tusind тысяча тысячи тысяч тыс हज़ार हजार ألف آلاف",
+    3: "thousand tausend mila duizend tusen tusind тысяча тысячи тысяч тыс हज़ार हजार ألف آلاف",
     5: "lakh lakhs लाख",
     6: "million millions millionen millón millones milhão milhões milione milioni miljoen miljon miljoner millioner "
     "mio mln mn миллион миллиона миллионов млн مليون ملايين",
@@ -31,7 +31,6 @@ _POWERS = {
     12: "trillion trillions billionen billón billones",
 }
 SCALES = {word: 10**power for power, words in _POWERS.items() for word in words.split()} | {"dozen": 12}
-del SCALES["mil"], SCALES["mille"]  # Also a unit of length, and "per mille".
 _ENGLISH_SCALES = ("hundred", "thousand", "million", "billion", "trillion", "dozen")
 
 _CJK_DIGITS = {digit: number for number, digit in enumerate("〇一二三四五六七八九")} | {"零": 0, "两": 2, "兩": 2}
@@ -55,6 +54,7 @@ _CJK_PART = re.compile(rf"[\d.,{''.join(_CJK_DIGITS)}]+|[{CJK_SCALES}]")
 _CJK_TO_DIGITS = str.maketrans({digit: str(number) for digit, number in _CJK_DIGITS.items()} | {",": ""})
 
 _WORD = re.compile(r"[A-Za-z]+")
+_LOWER_LETTERS = bytes(code | 32 if bytes([code]).isalpha() else 32 for code in range(256))
 _STARTS = frozenset(SMALL) | frozenset(_ENGLISH_SCALES)
 _NEXT_WORD = re.compile(r"(?:\s{1,3}and\s{1,3}|\s{1,3}|-)([A-Za-z]+)\b")
 
@@ -79,7 +79,7 @@ def cjk_number(written: str) -> Decimal | None:
 
 def english_numbers(text: str) -> Iterator[tuple[int, int, int]]:
     """The start, end and value of each number such as "twelve" or "two hundred and five"."""
-    if _STARTS.isdisjoint(_WORD.findall(text.lower())):
+    if _STARTS.isdisjoint(text.encode("ascii", "replace").translate(_LOWER_LETTERS).decode().split()):
         return
     end = 0
     for word in _WORD.finditer(text):

@@ -24,10 +24,10 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--
 _SCALE = re.compile(r"(?:\s{0,3}|-)((?:[^\W\d_]|[\u0900-\u0963]){1,12})(?!\w)")
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "tn": 10**12}
 _CURRENCY = re.compile(rf"(?:[{CURRENCY_SIGNS}]|\b(?:{CURRENCY_CODES})\.?) ?\Z")
+# In 千米, 千克 and 千瓦 the thousand belongs to the unit, as "kilo" does.
 _CJK = re.compile(
-    rf"(?:(?<![\d.,])\d[\d.,]{{0,20}}(?=[{CJK_SCALES}])|[{CJK_NUMERALS}])[\d{CJK_NUMERALS}{CJK_SCALES}]{{0,30}}"
-    r"(?<![千백천])(?![\d])|(?<![\d.,])\d[\d.,]{0,20}[千백천](?![米克瓦])"
-    rf"|[{CJK_NUMERALS}][{CJK_NUMERALS}{CJK_SCALES}]{{1,30}}(?![米克瓦])"
+    rf"(?:(?<![\d.,])\d[\d.,]{{0,20}}(?=[{CJK_SCALES}])(?!千[米克瓦])|[{CJK_NUMERALS}])"
+    rf"(?:(?!千[米克瓦])[\d{CJK_NUMERALS}{CJK_SCALES}]){{0,30}}"
 )
 
 
@@ -40,7 +40,10 @@ class FoundNumber(NamedTuple):
 
 def find_numbers(text: str) -> list[FoundNumber]:
     """In order and without overlap. A span takes in the sign and a scale word, but no unit."""
-    found = [number for match in _DIGITS.finditer(text) for number in _from_digits(text, match)]
+    found: list[FoundNumber] = []
+    for match in _DIGITS.finditer(text):
+        if not found or match.start() >= found[-1].end:
+            found += _from_digits(text, match)
     spelt = [FoundNumber(start, end, (Decimal(value),)) for start, end, value in english_numbers(text)]
     if not text.isascii():
         values = ((match, cjk_number(match[0])) for match in _CJK.finditer(text))
@@ -60,12 +63,6 @@ def _from_digits(text: str, match: re.Match[str]) -> Iterator[FoundNumber]:
     money = _CURRENCY.search(text, max(0, start - 5), start) if start else None
     if end - start > _LONGEST or (not money and (before.islower() or before.isupper())):
         return  # Part of a code such as A320.
-    if (
-        before in ("-", "+", "−")
-        and text[start - 2 : start - 1] in ("e", "E")
-        and text[start - 3 : start - 2].isdigit()
-    ):
-        return
     readings = _readings(match[0])
     if not readings:  # A list or a version, such as 1,2,3.
         yield from (FoundNumber(*run.span(), (Decimal(run[0]),)) for run in _RUN.finditer(text, start, end))
