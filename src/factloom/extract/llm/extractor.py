@@ -18,7 +18,7 @@ from factloom.settings import Settings
 
 # Raise this when the same reply would give other candidates.
 _VERSION = 1
-_TOKENS_PER_PROPERTY = 40
+_TOKENS_PER_PROPERTY = 60
 _REPLY_TOKENS_PER_TEXT_TOKEN = 2
 _REPLY_TOKENS_PER_SECOND = 60
 
@@ -50,10 +50,11 @@ class LanguageModelExtractor:
         return None
 
     def estimate(self, chunk: Chunk) -> Cost:
+        instructions = estimate_tokens(self._prompt.source) * 2 // 3  # The rest of a template is markup.
         text = estimate_tokens(chunk.text)
         terms = min(len(self._ontology.properties), self._settings.select_budget) * _TOKENS_PER_PROPERTY
         reply = text * _REPLY_TOKENS_PER_TEXT_TOKEN
-        return Cost(1 + reply / _REPLY_TOKENS_PER_SECOND, estimate_tokens(self._prompt.source) + terms + text + reply)
+        return Cost(1 + reply / _REPLY_TOKENS_PER_SECOND, instructions + terms + text + reply)
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job:
         vocabulary = Vocabulary(self._ontology, (), ())

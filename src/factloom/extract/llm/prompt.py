@@ -28,11 +28,16 @@ def fenced(content: str, name: str = "data") -> str:
 
 class Prompt:
     def __init__(self, path: Path | None) -> None:
+        from charset_normalizer import from_bytes
+
         self._path = path or BUNDLED
         try:
-            self.source = self._path.read_text(encoding="utf-8-sig")
-        except (OSError, UnicodeError) as error:
-            raise Error(f"The prompt {self._path} cannot be read: {error}. Check the setting llm_prompt.") from None
+            source = from_bytes(self._path.read_bytes(), cp_isolation=["utf_8", "utf_16"], threshold=1).best()
+        except OSError as error:
+            raise Error(f"The prompt {self._path} cannot be read: {error.strerror}. Check llm_prompt.") from None
+        if source is None:
+            raise Error(f"The prompt {self._path} is not UTF-8 text. Save it as UTF-8.")
+        self.source = str(source)
 
     def render(self, vocabulary: Vocabulary, chunk: Chunk, individuals: Sequence[Individual]) -> str:
         from jinja2 import TemplateError

@@ -7,10 +7,11 @@ import regex
 
 from factloom.namespaces import local_name
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.terms import Class, Individual, Property, Requirement
+from factloom.ontology.terms import Class, Individual, Property, Requirement, Term
 from factloom.values.data_range import ANY_LITERAL, DataRange
 
 _WORD = regex.compile(r"[\w+#]+")
+_SENTENCE_END = regex.compile(r"(?<=\p{Ll}{2}\.) (?=\p{Lu})")
 _ID_LENGTH = 60
 _DESCRIPTION_LENGTH = 160
 _CHOICES_SHOWN = 40
@@ -45,24 +46,29 @@ class Vocabulary:
     def __init__(self, ontology: Ontology, classes: Iterable[Class], properties: Iterable[Property]) -> None:
         self.ontology = ontology
         self.free = not ontology.classes and not ontology.properties
-        property_iris = {term.iri for term in properties}
+        chosen = _without_echoes(ontology, properties)
         class_iris = {term.iri for term in classes}
         # A fact can only conform if the model may name a class that its property asks for.
-        for term in (ontology.properties[iri] for iri in sorted(property_iris)):
+        for term in chosen:
             for group in (*term.domain, *term.range):
                 class_iris |= group if group.isdisjoint(class_iris) or len(group) <= 3 else set()
-        self.class_iris = self._by_id(class_iris)
-        self.property_iris = self._by_id(property_iris)
-        self._class_ids = {iri: term_id for term_id, iri in self.class_iris.items()}
+        # Equivalent classes have the same ancestors, and share an id.
+        distinct: dict[frozenset[str], Class] = {}
+        for kind in sorted((ontology.classes[iri] for iri in class_iris), key=_described_first):
+            distinct.setdefault(ontology.ancestors(kind.iri), kind)
+        self.class_iris = _by_id(distinct.values())
+        self.property_iris = _by_id(chosen)
+        ids = {ontology.ancestors(iri): term_id for term_id, iri in self.class_iris.items()}
+        self._class_ids = {iri: ids[ontology.ancestors(iri)] for iri in class_iris}
 
     def shown_classes(self) -> list[ShownClass]:
         terms = {term_id: self.ontology.classes[iri] for term_id, iri in self.class_iris.items()}
         return [
             ShownClass(
                 term_id,
-                self._nearest(self.ontology.ancestors(term.iri) - {term.iri}),
+                self._nearest(iri for iri in self.ontology.ancestors(term.iri) if self._class_ids.get(iri) != term_id),
                 self._names(term.members),
-                _one_line(term.description),
+                _gist(term.description),
             )
             for term_id, term in terms.items()
         ]
@@ -72,9 +78,9 @@ class Vocabulary:
         shown = []
         for term_id, iri in self.property_iris.items():
             term = self.ontology.properties[iri]
-            number = namespaces.setdefault(iri.removesuffix(local_name(iri)), len(namespaces) + 1)
+            number = namespaces.setdefault(_namespace(iri), len(namespaces) + 1)
             domain = self._requirement(term.domain)
-            shown.append(ShownProperty(term_id, domain, self._range(term), _one_line(term.description), number))
+            shown.append(ShownProperty(term_id, domain, self._range(term), _gist(term.description), number))
         return shown
 
     def shown_individuals(self, individuals: Iterable[Individual]) -> list[ShownIndividual]:
@@ -87,25 +93,12 @@ class Vocabulary:
             for individual in sorted(individuals, key=lambda individual: individual.iri)
         ]
 
-    def _by_id(self, iris: Iterable[str]) -> Mapping[str, str]:
-        """In the order of the IRIs, so that chunks with the same terms share the start of their prompts."""
-        by_id: dict[str, str] = {}
-        for iri in sorted(iris):
-            first, *others = _WORD.findall(self.ontology.label(iri)) or ["term"]
-            stem = term_id = (first + "".join(word[0].upper() + word[1:] for word in others))[:_ID_LENGTH]
-            count = 1
-            while term_id in by_id:
-                count += 1
-                term_id = f"{stem}_{count}"
-            by_id[term_id] = iri
-        return by_id
-
     def _nearest(self, iris: Iterable[str]) -> list[str]:
         """The ids of the most specific of these classes that are shown."""
         return sorted(self._class_ids[iri] for iri in self.ontology.most_specific(self._class_ids.keys() & iris))
 
     def _requirement(self, requirement: Requirement) -> str:
-        groups = {"|".join(sorted(self._class_ids[iri] for iri in self._class_ids.keys() & g)) for g in requirement}
+        groups = {"|".join(sorted({self._class_ids[iri] for iri in self._class_ids.keys() & g})) for g in requirement}
         return " & ".join(sorted(groups)) or "any thing"
 
     def _range(self, term: Property) -> str:
@@ -116,6 +109,43 @@ class Vocabulary:
         return _one_of(sorted(map(self.ontology.label, individuals)))
 
 
+def _without_echoes(ontology: Ontology, properties: Iterable[Property]) -> list[Property]:
+    """Ontologies often link their properties to those of others, which add nothing for the model to say."""
+    terms = sorted(properties, key=_described_first)
+    echoes: set[str] = set()
+    for term in terms:
+        if term.iri in echoes:
+            continue
+        for iri, backwards in ontology.implied((term.iri, False)):
+            other = ontology.properties[iri]
+            if not backwards and not other.description and _namespace(iri) != _namespace(term.iri):
+                equivalent = (term.iri, False) in ontology.implied((iri, False))
+                echoes |= {iri} if equivalent or not (other.domain or other.range) else set()
+    return [term for term in terms if term.iri not in echoes]
+
+
+def _by_id(terms: Iterable[Term]) -> Mapping[str, str]:
+    """In an order that is not the selection's, so that chunks with the same terms share the start of their prompts."""
+    by_id: dict[str, str] = {}
+    for term in sorted(terms, key=_described_first):
+        first, *others = _WORD.findall(term.label) or ["term"]
+        stem = term_id = (first + "".join(word[0].upper() + word[1:] for word in others))[:_ID_LENGTH]
+        count = 1
+        while term_id in by_id:
+            count += 1
+            term_id = f"{stem}_{count}"
+        by_id[term_id] = term.iri
+    return by_id
+
+
+def _described_first(term: Term) -> tuple[bool, str]:
+    return not term.description, term.iri
+
+
+def _namespace(iri: str) -> str:
+    return iri.removesuffix(local_name(iri))
+
+
 def _values(values: DataRange) -> str:
     datatype = "any" if values.datatype == ANY_LITERAL else local_name(values.datatype)
     return _one_of(values.one_of) or f"{datatype} value"
@@ -124,6 +154,11 @@ def _values(values: DataRange) -> str:
 def _one_of(choices: Sequence[str]) -> str:
     shown = [f'"{_one_line(choice)}"' for choice in choices[:_CHOICES_SHOWN]]
     return f"one of {', '.join(shown)}{', …' if len(choices) > len(shown) else ''}" if choices else ""
+
+
+def _gist(description: str) -> str:
+    gist: str = _SENTENCE_END.split(_one_line(description), maxsplit=1)[0]
+    return gist
 
 
 def _one_line(text: str) -> str:
