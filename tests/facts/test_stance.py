@@ -43,6 +43,12 @@ Tern failed to call at Oda.
 Tern stopped calling at Oda.
 Tern used to call at Oda.
 Tern has yet to call at Oda.
+Tern Does Not Call At Oda
+Tern has nothing to do with Oda.
+Tern does not call at the port which is named Oda.
+Tern does not serve the quays and docks of Oda.
+Reports that Tern calls at Oda, a small port, turned out to be false.
+Tern called at Oda, but this was later denied.
 Tern läuft Oda nicht an.
 Tern hält in Vik, aber nicht in Oda.
 Tern ne dessert pas Oda.
@@ -79,6 +85,11 @@ Tern calls at Oda if the ice melts.
 Tern calls at Oda, unless it snows.
 It is unclear whether Tern calls at Oda.
 Some claim that Tern calls at Oda.
+Had Tern called at Oda, we would know.
+Tern almost called at Oda.
+Tern's proposed route to Oda drew fire.
+Some believe Tern calls at Oda.
+Tern calls at Oda, according to unconfirmed reports.
 Tern läuft angeblich Oda an.
 Tern pourrait desservir Oda.
 Tern quizás llegue a Oda.
@@ -123,6 +134,9 @@ Tern stopped at Oda.
 Tern would later call at Oda.
 Tern carries plant and sans serif signs to Oda.
 Tern is late due to ice at Oda.
+Tern calls at Oda and will stay there if it snows.
+Tern called at Oda after the races were cancelled.
+Tern had called at almost every quay in Oda.
 Tern hält in Oda, aber nicht in Vik.
 Tern hält nicht nur in Oda.
 O Tern faz escala no porto de Oda.

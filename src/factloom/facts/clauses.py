@@ -23,7 +23,7 @@ CONTRASTS = word_set(
     "but although though whereas while whilst because aber sondern obwohl mais pero sino aunque mas porém però maar "
     "но а однако хотя लेकिन बल्कि لكن ولكن بل 但 而 却 卻 하지만 그러나"
 )
-_RELATIVES = word_set("which who whose whom where when until till before after since despite so")
+RELATIVES = word_set("which who whose whom where when until till before after since despite so")
 ANDS = word_set("and und et y e en og och и और")
 _IRREGULAR_PASTS = word_set(
     "became began won lost took went came made wrote left led ran sold built bought held grew gave got met saw spent "
@@ -102,14 +102,16 @@ def clause_end(line: Line, at: int) -> int:
             if not aside and not _goes_on_listing(line, end, limit):
                 return end
             aside = False
-        elif not aside and (word in _RELATIVES or (word in ANDS and _opens_clause(line, end + 1, at))):
+        elif word in ("which", "who"):
+            continue  # With no comma before it, it narrows what is being spoken of.
+        elif not aside and (word in RELATIVES or (word in ANDS and _opens_clause(line, end + 1, at))):
             return end
     return limit
 
 
 def _goes_on_listing(line: Line, at: int, limit: int) -> bool:
     word = line.words[at]
-    if word in _RELATIVES or word in PRONOUNS or is_finite(line, at):
+    if word in RELATIVES or word in PRONOUNS or is_finite(line, at):
         return False
     if word in ANDS:
         return line.is_capitalised(at + 1) and not _opens_clause(line, at + 1, at)
@@ -126,6 +128,8 @@ def _opens_clause(line: Line, at: int, since: int) -> bool:
     word = line.word(at)
     if word.endswith("ed") and not {"be", "been"}.isdisjoint(line.words[since:at]):
         return False  # "said to be built in Oda and owned by Norline"
+    if word.endswith("s") and line.word(at + 1) == "of":
+        return False  # "shares and bonds of Norline"
     if word in _LINKING_ADVERBS or (word in PRONOUNS and word not in ("its", "his", "her", "their")):
         return True
     return is_finite(line, after_name(line, at + (word == "the")) if word != "the" else at + 2)

@@ -40,13 +40,14 @@ _CLAIM = (
     "speculated|speculation|hope|hopes|hoped|fear|fears|feared|doubt|doubts|doubted|doubtful|possible|possibility|"
     "likely|probable|unclear|uncertain|expected|expects|predicts|predicted|proposed|proposes|seems|appears|idea"
 )
+_DEAL = "acquisition|takeover|merger|purchase|sale|deal|bid|move|transfer|appointment|route"
 _FALSE = "false|untrue|incorrect|wrong|myth|hoax|lie|impossible"
 
 # Phrases are parted by commas, and each | gives alternatives for one word. The longest phrase at a place wins.
 _PHRASES: dict[Cue | None, str] = {
-    Cue(True, "phrase"): """without, except, excluding, unlike, instead of, rather|other than, with no,
+    Cue(True, "phrase"): """without, unrelated, except, excluding, unlike, instead of, rather|other than, with no,
         ohne, sauf, zonder, без, кроме""",
-    Cue(True, "clause"): """not, never, no, neither, nor, none, nobody, nowhere, cannot, no longer|more, n't,
+    Cue(True, "clause"): """not, never, no, neither, nor, none, nobody, nothing, nowhere, cannot, no longer|more, n't,
         don't|doesn't|didn't|isn't|aren't|wasn't|weren't|hasn't|haven't|hadn't|won't|wouldn't|can't|couldn't,
         shouldn't|mustn't|needn't|ain't,
         fail|fails|failed|failing|refuse|refuses|refused|refusing|declined|declines|unable to,
@@ -59,9 +60,12 @@ _PHRASES: dict[Cue | None, str] = {
     Cue(True, "statement"): f"""{_FALSE} that, not true|correct, not the case, no evidence|proof|sign|indication|record,
         deny|denies|denied|denying|denial|refuted|disputed|disputes|disproved that, bestreitet|bestritt, dementiert,
         niega|negó|negou|nega, dément|démenti, отрицает|отрицал|отрицала, неправда, نفى|نفت""",
-    Cue(True, "around"): """nicht, kein|keine|keinen|keinem|keiner|keines, niemals, niet, geen, nooit, ikke, ikkje,
-        inte, aldri|aldrig, hverken|varken, नहीं, मत, ない, ません, なかった, せず, ではなく, おらず, 안, 못, 않, 없, 아니""",
+    Cue(True, "around"): """nicht, kein|keine|keinen|keinem|keiner|keines, niemals, niet, geen, nooit,
+        ikke, ikkje, inte, aldri|aldrig, hverken|varken, नहीं, मत,
+        ない, ません, なかった, せず, ではなく, おらず, 안, 못, 않, 없, 아니""",
     Cue(True, "verdict"): f"""{_BE}|proved {_FALSE}|denied|cancelled|canceled|scrapped|refuted|disproved|retracted,
+        turned out {_FALSE}, turned out to be {_FALSE}, failed, this|which was|is {_FALSE}|denied|disputed,
+        this|which was later denied|retracted|disproved,
         {_BE} a myth|hoax|lie, {_BE} called off, fell through, never happened|materialised|materialized,
         not happen|materialise|materialize, not go ahead, never went ahead, not take place, never took place""",
     Cue(True, "clause", foreign=True): "non, ne, pas, ni, nem, né, sin, sem, senza, sans, ingen|inga|inget",
@@ -70,6 +74,7 @@ _PHRASES: dict[Cue | None, str] = {
         apparently, supposedly, allegedly, reportedly, reputedly, purportedly, seemingly, potentially, unlikely,
         alleged, rumoured|rumored, unconfirmed, {_WISH} to, {_SAID} to, plans|planning|plan on|for,
         {_BE} set|about|due|poised|meant to, {_BE} considering, considers|considered buying|calling|acquiring|moving,
+        proposed|planned|possible|potential {_DEAL}, believe|believes|think|thinks|suspect|suspects, almost|nearly,
         in talks, accused|suspected of, most|very|will likely, {_BE} likely,
         peut-être, pourrait|pourraient, prétendument, probablement, prévoit|envisage, aurait|auraient|serait,
         quizá|quizás, tal vez, podría|podrían, supuestamente|presuntamente|posiblemente|probablemente, planea,
@@ -86,11 +91,13 @@ _PHRASES: dict[Cue | None, str] = {
         かもしれ, らしい, だろう, でしょう, 予定, 噂, 可能性, 아마|아마도, 예정, 수도 있다|있습니다, 모른다""",
     Cue(False, "around", foreign=True): "soll|sollen, plant, zou|zouden",
     Cue(False, "condition"): """if, unless, provided|providing|assuming that, in the event that, on condition,
+        had|were, unconfirmed report|reports,
         wenn, sofern, indien, hvis, dersom, если, अगर, यदि, إذا, لو, 如果, 假如, もし, 만약|만일""",
     Cue(False, "condition", foreign=True): "si",
     Cue(False, "verdict"): f"""{_BE}|remains|remain unconfirmed|unproven|unclear|uncertain|doubtful|disputed|unlikely,
         {_BE} planned|proposed|rumoured|rumored|alleged, {_BE} a|only|just rumour|rumor""",
-    None: f"""not only|just|merely|least|until|surprisingly|unlike, not far|long, not for profit,
+    None: f"""nothing but|less|short, not only|just|merely|least|until|surprisingly|unlike,
+        not far|long, not for profit,
         no doubt|wonder|matter,
         no|not fewer|less|later|earlier|more than, none other than, no stranger, if not, as|even if, if any|anything,
         would later|eventually|become|also|remain|continue, would go on, {_BE} used to,
@@ -112,11 +119,16 @@ def _expand(phrases: str) -> list[tuple[str, ...]]:
 CUES = {phrase: cue for cue, phrases in _PHRASES.items() for phrase in _expand(phrases)}
 """None marks a phrase that holds a cue's word and is no cue."""
 LONGEST = max(map(len, CUES))
-_WEAK_STARTS = frozenset([*_BE.split("|"), "it", "in", "on", "with", "as", "will", "most", "very", "other", "a"])
-TRIGGERS = frozenset(
-    next((word for word in phrase if word not in _WEAK_STARTS), phrase[0]) for phrase in CUES if CUES[phrase]
+_WEAK_STARTS = frozenset(
+    [*_BE.split("|"), "it", "this", "which", "later", "in", "on", "with", "as", "will", "most", "very", "other", "a"]
 )
-"""A sentence with none of these words has no cue."""
+INVERTING = frozenset({"had", "were"})
+"""Cues only as a sentence's first word."""
+_FIRST_STRONG_WORDS = (
+    next((word for word in phrase if word not in _WEAK_STARTS), phrase[0]) for phrase, cue in CUES.items() if cue
+)
+TRIGGERS = frozenset(_FIRST_STRONG_WORDS) - INVERTING
+"""A sentence with none of these words has no other cue."""
 STARTS = frozenset(phrase[0] for phrase in CUES)
 
 

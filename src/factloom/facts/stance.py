@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from factloom.facts import clauses
 from factloom.facts.clauses import FARTHEST, pauses, word_set
-from factloom.facts.cues import CUES, LONGEST, STARTS, TRIGGERS, Cue, cue_form
+from factloom.facts.cues import CUES, INVERTING, LONGEST, STARTS, TRIGGERS, Cue, cue_form
 from factloom.facts.text_index import Line, Span
 from factloom.facts.tokens import FUNCTION_WORDS, label_stems, stem
 
@@ -19,6 +19,7 @@ _NOT_ONLY_ENGLISH = word_set("at by is was of to for has")
 _BEFORE_A_MONTH = word_set("in of since until from by on last next early late mid during to")
 _PORTUGUESE = word_set("é em um uma não foi os na ao com faz tem pelo pela fica nasceu são")
 _FUNCTION_STEMS = frozenset(map(stem, FUNCTION_WORDS))
+_SUBORDINATING = clauses.ANDS | clauses.RELATIVES | {"that"}
 _PAST = word_set("former formerly previous previously past")
 _EXCLUDING = word_set("not neither nor no never")
 
@@ -42,7 +43,7 @@ class _Placed(NamedTuple):
 
 def may_doubt(line: Line) -> bool:
     """A quick test that most sentences fail, and then need no closer look."""
-    if not TRIGGERS.isdisjoint(line.words) or "?" in line.text:
+    if not TRIGGERS.isdisjoint(line.words) or "?" in line.text or line.word(0) in INVERTING:
         return True
     return not line.text.isascii() and bool(_HANGUL.search(line.text) or _QUESTION.search(line.text[-6:]))
 
@@ -106,6 +107,11 @@ class Stance:
         return self._line.is_capitalised(at) or self._line.words[at] in FUNCTION_WORDS
 
     @cached_property
+    def _is_headline(self) -> bool:
+        line = self._line
+        return line.sentence.kind == "heading" or all(map(self._is_title_word, range(len(line.words))))
+
+    @cached_property
     def _is_english(self) -> bool:
         small = _ENGLISH.intersection(self._line.words)
         return bool(small - _NOT_ONLY_ENGLISH) or len(small) > 1 or (bool(small) and self._line.text.isascii())
@@ -120,7 +126,7 @@ class Stance:
     def _counts(self, start: int, end: int, cue: Cue) -> bool:
         line = self._line
         word, following = line.words[start], line.word(end)
-        if line.written[start].istitle() and start and ":" not in line.gaps[start] and line.sentence.kind != "heading":
+        if line.written[start].istitle() and start and ":" not in line.gaps[start] and not self._is_headline:
             return False  # Part of a name or a title.
         if (cue.foreign and self._is_english) or (line.gaps[end] == "-" and word != "ne") or line.gaps[start] == "-":
             return False
@@ -136,6 +142,12 @@ class Stance:
         if word == "no":
             numbered = following[:1].isdigit() or (line.gaps[at + 1].strip() == "." and bool(following))
             return not numbered and not self._is_portuguese
+        if word in ("almost", "nearly"):
+            return following.endswith("ed") and following != "hundred"
+        if word in INVERTING:  # "Had Tern called at Oda, ..."
+            return at == 0 and line.is_capitalised(1) and not line.text.endswith("?")
+        if word == "failed":
+            return not following
         if word in ("stopped", "ceased", "quit"):
             return following.endswith("ing")
         if word == "not" or word.endswith("n't"):
@@ -200,16 +212,23 @@ class Stance:
         line, (start, end, cue) = self._line, placed
         if cue.reach == "condition":
             between = line.words[later[1] : start]
-            opens = any(word in clauses.JOINTS or word in ("which", "who") for word in between[-2:])
+            opens = not {"which", "who"}.isdisjoint(between) or any(
+                line.words[at] == "and" and (at == start - 1 or clauses.is_finite(line, at + 1))
+                for at in range(later[1], start)
+            )
             return not opens and clauses.clause_start(line, start, over_commas=True) <= later[0]
         if end == len(line.words) and start == later[1]:
             return True  # "Tern calls at Oda, allegedly."
-        if clauses.clause_start(line, start) > later[0]:
+        if cue.reach == "verdict" and line.words[start] in ("this", "which"):
+            return True
+        # "Reports that Tern calls at Oda, a small port, are false."
+        reported = cue.reach == "verdict" and "that" in line.words[max(earlier[0] - 3, 0) : earlier[0]]
+        if clauses.clause_start(line, start, over_commas=reported) > later[0]:
             return False
         if cue.reach == "around":
             return True
         between = line.words[later[1] : start]
-        if cue.reach == "phrase" or any(word in clauses.ANDS or word in ("that", "which", "who") for word in between):
+        if cue.reach == "phrase" or not _SUBORDINATING.isdisjoint(between):
             return False
         stop = clauses.clause_end(line, end)
         if cue.reach == "verdict" or stop == end:
