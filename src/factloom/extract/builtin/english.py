@@ -1,0 +1,107 @@
+"""What the extractor knows of English words."""
+
+from functools import lru_cache
+
+import regex
+
+# Each token of a sentence has a one-letter tag, so that grammar can be written as regular expressions over tags.
+#   N name        D date         Y year          Q number       Z code, such as 09L/27R
+#   t the         d a, an, its   k this, some    P pronoun      s 's
+#   b be          h have         m modal, do     n not          x adverb
+#   o of          y by           p preposition   a and          c other conjunction    r which, who
+#   v past form of a verb        g -ing form     z plural noun or "-s" verb            w any other word
+#   , : ; ( ) stand for themselves, and . for all other punctuation
+_CLOSED_CLASSES = {
+    "t": "the",
+    "d": "a an",
+    "k": "this these those some any each every all both either neither another other others such many much more most "
+    "few fewer several various no my our your their its his her whose less same",
+    "P": "i we you he she it they me us him them itself himself herself themselves someone something anyone anything "
+    "everyone everything nobody nothing none there here what how why",
+    "b": "is are was were be been being am",
+    "h": "has have had having",
+    "m": "do does did can could may might must shall should will would cannot",
+    "n": "not never nor",
+    "x": "also still now then once later often always already just only even very too however therefore thus "
+    "moreover furthermore meanwhile nevertheless instead today yesterday tomorrow again soon almost nearly "
+    "approximately perhaps yet ever sometimes together rather afterwards please",
+    "o": "of",
+    "y": "by",
+    "p": "in on at to for from with as into onto over under about above below after before between among through "
+    "during within without near across along around against behind beside besides beyond despite except inside "
+    "outside per since than toward towards until upon via aboard throughout like unlike alongside amid",
+    "a": "and",
+    "c": "or but while whereas because although though if unless so whether when where",
+    "r": "which who whom that",
+}
+FUNCTION_WORDS = {word: tag for tag, members in _CLOSED_CLASSES.items() for word in members.split()}
+
+# Words of one family that no suffix connects.
+_KIN = {
+    "birth": "bear",
+    "death": "die",
+    "author": "write",
+    "spouse": "marry",
+    "marriage": "marry",
+    "publication": "publish",
+    "production": "produce",
+    "length": "long",
+    "height": "high",
+    "tall": "high",
+    "width": "wide",
+    "depth": "deep",
+    "weight": "weigh",
+    "successor": "succeed",
+    "predecessor": "precede",
+}
+_SUFFIX = regex.compile(r"(?<=\w{3})(?:ation|ator|ate|ment|ence|ion|ing|er|or|e)$|(?<=\w{3}(\w))\1(?:er|ing)$")
+
+
+@lru_cache(maxsize=65536)
+def lemmas(word: str) -> dict[str, tuple[str, ...]]:
+    """A lower-case word's dictionary forms, by part of speech (NOUN, VERB, ADJ, ADV). Empty for an unknown word."""
+    from lemminflect import getAllLemmas
+
+    return dict(getAllLemmas(word))
+
+
+def is_known(word: str) -> bool:
+    return word in FUNCTION_WORDS or bool(lemmas(word))
+
+
+def singular(noun: str) -> str:
+    unknown = noun[:-1] if regex.search(r"[^sui]s$", noun) and not lemmas(noun) else noun
+    return lemmas(noun).get("NOUN", (unknown,))[0]
+
+
+def infinitive(verb: str) -> str:
+    regular = regex.sub(r"(?<=[^s])s$|ed$", "", verb)
+    return next((form for form in lemmas(verb).get("VERB", (regular,)) if form != verb), verb)
+
+
+@lru_cache(maxsize=65536)
+def root(word: str) -> str:
+    """Equal for words of one family, such as "operates", "operated" and "operator"."""
+    base = infinitive(word) if "VERB" in lemmas(word) or word.endswith("ed") else singular(word)
+    return _SUFFIX.sub("", _KIN.get(base, base))
+
+
+@lru_cache(maxsize=65536)
+def tag_of(word: str) -> str:
+    """The tag of a lower-case word, by its form alone."""
+    if word in FUNCTION_WORDS:
+        return FUNCTION_WORDS[word]
+    if word.endswith(("n't", "n’t")):
+        return "n"
+    parts = lemmas(word)
+    if set(parts) == {"ADV"} or (word.endswith("ly") and "NOUN" not in parts and "VERB" not in parts):
+        return "x"
+    if not parts:
+        return "v" if word.endswith("ed") else "z" if singular(word) != word else "w"
+    if "VERB" in parts and infinitive(word) != word:
+        if word.endswith("s"):
+            return "z"
+        if word.endswith("ing"):
+            return "g"
+        return "w" if word in ("ground", "rose", "bit", "wound") else "v"
+    return "z" if singular(word) != word and word.endswith("s") else "w"

@@ -1,0 +1,104 @@
+"""The little grammar that the extractor needs, as patterns over the tags of english.py."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import regex
+
+from factloom.extract.builtin.english import lemmas, singular
+from factloom.extract.builtin.tokens import Token, tags_of
+
+# What may come before the subject: "In 1990,", "Built in Oda,", "Later".
+OPENING = r"(?:\.*+(?:[pvgcyx][^,]*+,(?:[NY],)*+|p[DY]|x))*?\.*"
+# What may come before a name and leave it the same thing: "the old ferry", "the Danish firm".
+LEAD = r"(?:[td]?(?:[YN]?[wvg]{0,2}w)?\.?)"
+ASIDE = r"(?:\.?(?:\([^()]*+\))?)"
+_ENDS_NAME = r"(?![wz][bhm]|s|w[vz]|wN)"
+_SUBJECT = regex.compile(rf"{OPENING}{LEAD}(N){_ENDS_NAME}")
+_OWNER = regex.compile(rf"{OPENING}{LEAD}(N)s")
+_NEXT_CLAUSE = regex.compile(r"(?<=[bhmvzw].*)(?:;|,?[ac](?=(?:tw?)?[NP]x?(?:[bhm]|[vz][^,a]))|,[ac](?=t?w+oN[bh]))")
+_NAME_ITEM = rf"{LEAD}(?P<item>N){ASIDE}"
+_ANY_ITEM = r"[td]?(?:Qw?o?)?(?P<item>N(?![wz])|[wvgN]{0,2}[wzg])(?![wzN])"
+_PLACES_WITH_OF = frozenset("city town village port state province island county region district kingdom".split())
+_NOT_REALLY = frozenset("former fake false would-be proposed planned possible potential alleged future ex".split())
+_DESCRIPTIONS = [
+    regex.compile(pattern)
+    for pattern in (
+        rf"^{OPENING}{LEAD}(?P<name>N){ASIDE},?r?x?bx?d(?P<noun>[YNwvgx]{{0,6}}w)(?![wzNs])",
+        rf"^{OPENING}(?P<name>N)(?:,(?P<name>N))*,?a(?P<name>N)bk?(?P<noun>[Nw]{{0,3}}z)(?![wzNs])",
+        rf"(?<![op]t?)(?P<name>N){ASIDE},d(?P<noun>[YNwvg]{{0,6}}w)(?![wzNs])",
+        r"(?<=^|[tdsopy,]|[vz])(?P<noun>[Nwv]{0,2}w)\.?(?P<name>N)(?![wNs][bhvz.,]|s)",
+    )
+]
+
+
+def mark_naming_words(tokens: Sequence[Token]) -> list[Token]:
+    """Makes "the port of Oda" and "a ship called Tern" read like "the port Oda" and "a ship Tern"."""
+    marked = list(tokens)
+    for found in regex.finditer(r"(?<=tw)o(?=N(?!bt?N))|(?<=w)v(?=N)", tags_of(tokens)):
+        noun, word = tokens[found.start() - 1].text, tokens[found.start()].text
+        if word in ("called", "named") or (word == "of" and noun in _PLACES_WITH_OF):
+            marked[found.start()] = replace(tokens[found.start()], tag=".")
+    return marked
+
+
+def subject_of(tags: str) -> int | None:
+    """Where the name is that a clause has as its subject."""
+    found = _SUBJECT.match(tags)
+    return found.start(1) if found else None
+
+
+def topic_of(tags: str) -> int | None:
+    """The subject, or its owner: Tern in "Tern's home port is Oda" and in "The home port of Tern is Oda"."""
+    found = _SUBJECT.match(tags) or _OWNER.match(tags) or regex.match(rf"{OPENING}t[wvg]+o{LEAD}(N)", tags)
+    return found.start(1) if found else None
+
+
+def split_clauses(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
+    """Splits where another subject with its own verb begins."""
+    tags = tags_of(tokens)
+    start = 0
+    for joint in _NEXT_CLAUSE.finditer(tags):
+        before = tags[start : joint.start()]
+        depends = tokens[joint.end() - 1].text in ("where", "when", "or", "if", "unless", "whether")
+        inside = before.count("(") > before.count(")")
+        if not depends and not inside and regex.search(r"[bhmvz].", before) and not regex.search(r"r[td]?w?N$", before):
+            yield tokens[start : joint.start()]
+            start = joint.end()
+    yield tokens[start:]
+
+
+def list_around(tags: str, start: int, end: int) -> list[tuple[int, int]]:
+    """The items of the list of which this is one, or only this."""
+    for item in (_NAME_ITEM, _ANY_ITEM) if tags[start:end] == "N" else (_ANY_ITEM,):
+        pattern = regex.compile(rf"{item}(?:,{item})*,?a{item}|(?<=:){item}(?:,{item})+(?=\.?$)")
+        for found in pattern.finditer(tags, overlapped=True):
+            items = found.spans("item")
+            if any(first < end <= last for first, last in items):
+                kept = [span for span in items if span[1] > end and _is_item(tags, span, items, tags[start:end] == "N")]
+                earlier = [
+                    span for span in items if span[1] <= start and (tags[span[0]] == "N") == (tags[start] == "N")
+                ]
+                return [*earlier, (start, end), *kept]
+    return [(start, end)]
+
+
+def _is_item(tags: str, span: tuple[int, int], items: list[tuple[int, int]], after_name: bool) -> bool:
+    own, following = tags[span[0] : span[1]], tags[span[1] :]
+    if own == "N":
+        # "at Oda and Gull at Vik" lists two statements, not two ports.
+        return not (span == items[-1] and regex.match(r"[py]t?[NDYQ]", following) and len(items) == 2 and
+                    tags[: items[0][0]].endswith(("p", "y")) and following[0] == tags[items[0][0] - 1])  # fmt: skip
+    if own[0] in "zvg" and ((len(own) > 1 and own[0] == "z") or following[:1] not in ("", ".", ",", "a")):
+        return False
+    return not after_name or len(items) > 2
+
+
+def descriptions(tokens: Sequence[Token]) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """Each name that the clause calls something, with the words used: "the ferry Tern", "Tom is a cat"."""
+    tags = tags_of(tokens)
+    for pattern in _DESCRIPTIONS:
+        for found in pattern.finditer(tags):
+            *before, head = (token.text.lower() for token in tokens[slice(*found.span("noun"))])
+            if _NOT_REALLY.isdisjoint(before) and ("NOUN" in lemmas(head) or not lemmas(head)):
+                yield from ((name, (*before, singular(head))) for name in found.starts("name"))

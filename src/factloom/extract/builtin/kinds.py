@@ -1,0 +1,114 @@
+"""Whether a name, or a class, is of people, organisations, places or something else."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+from functools import cached_property
+
+import numpy as np
+
+from factloom.extract.builtin.english import is_known, singular
+from factloom.models.embedder import Vectors, unit_rows
+
+Embed = Callable[[Sequence[str]], Vectors]
+
+
+class Kind(Enum):
+    PERSON = "person"
+    ORGANISATION = "organisation"
+    PLACE = "place"
+    WORK = "work"
+    OTHER = "other"
+
+
+_NOUNS = {
+    Kind.PERSON: "person human people man woman employee author artist athlete politician scientist doctor physician "
+    "patient student teacher manager director engineer musician singer actor writer player researcher captain chef "
+    "president king queen founder officer lawyer pilot professor chairman ceo executive composer painter coach",
+    Kind.ORGANISATION: "organisation organization company corporation firm business institution institute university "
+    "college school agency bank team club party band group council committee association society ministry department "
+    "airline publisher press studio manufacturer commission foundation union league laboratory inc ltd llc plc corp "
+    "co gmbh ag fc sc industries productions pictures records holdings partners lines systems bros entertainment",
+    Kind.PLACE: "place location city town village country state province region county district island continent "
+    "port harbour airport river lake sea mountain valley street road park station municipality township kingdom "
+    "republic observatory stadium building bay area territory",
+    Kind.WORK: "work book novel film movie album song play poem painting journal magazine newspaper article series "
+    "game episode opera documentary award prize event war battle festival",
+    Kind.OTHER: "ship vehicle aircraft machine device tool product software animal plant species food dish ingredient "
+    "drug disease symptom chemical material substance language genre colour sport currency concept method component",
+}
+_KIND_OF_NOUN = {noun: kind for kind, nouns in _NOUNS.items() for noun in nouns.split()}
+_NAMES = {
+    Kind.PERSON: "Mary Collins;David Hughes;Ingrid Larsen;Carlos Mendoza;Wei Zhang;Priya Sharma;Ahmed Hassan;"
+    "Yuki Tanaka;Pierre Dubois;Olga Ivanova;Kwame Mensah;J. R. Whitfield;Giulia Romano;Stefan Becker;Thomas;Robertson",
+    Kind.ORGANISATION: "Halden Industries Ltd;Northgate Bank;Microsoft;Siemens;Toyota;Ministry of Finance;Labour Party;"
+    "University of Leeds;Red Cross;Orion Pictures;Real Madrid;Atlas Airlines;National Research Council;BBC;Royal Navy",
+    Kind.PLACE: "France;Brazil;Kenya;Japan;Chicago;Hamburg;Mumbai;Ontario;Yorkshire;Lake Victoria;Mount Olympus;"
+    "Danube River;Kent County;South America;Krakow;San Pedro",
+    Kind.OTHER: "The Silent Road;A Night to Remember;Love and War;Star Quest II;World Cup;Nobel Prize;Second World War;"
+    "Windows XP;Model 300;Journal of Physics;Christianity;Spanish;lasagne;penicillin;Symphony No. 5;Clean Air Act",
+}
+_SHARPNESS = 15
+_NEAR_NOUN = 0.45
+
+
+def kind_of_noun(noun: str) -> Kind | None:
+    noun = noun.lower().replace(".", "")
+    return _KIND_OF_NOUN.get(noun) or _KIND_OF_NOUN.get(singular(noun))
+
+
+def head_word(phrase: str) -> str:
+    """The word that says what it is: "university" in "Open University" and in "University of Oslo"."""
+    before = phrase.lower().split(" of ")[0].split(" for ")[0].split()
+    return before[-1] if before else ""
+
+
+class Kinds:
+    """Judges by nearness to examples, which takes no time of the reader model."""
+
+    def __init__(self, embed: Embed) -> None:
+        self._embed = embed
+
+    def vectors(self, phrases: Sequence[str]) -> Vectors:
+        """Centred, so that unrelated phrases have a cosine near 0 whichever model embeds them."""
+        return unit_rows(self._embed(phrases) - self._centre)
+
+    def of_name(self, name: str) -> dict[Kind, float]:
+        """How likely each kind is, going by the name alone. Works count as OTHER."""
+        centre, directions = self._name_directions
+        weights = np.exp(_SHARPNESS * (directions @ (self._embed([name])[0] - centre)))
+        shares = dict(zip(_NAMES, (weights / weights.sum()).tolist(), strict=True))
+        said = kind_of_noun(head_word(name)) if " " in name else None
+        if said in (Kind.ORGANISATION, Kind.PLACE):
+            return {kind: 0.3 * share + 0.7 * (kind is said) for kind, share in shares.items()}
+        return shares
+
+    def is_personal(self, name: str) -> bool:
+        """Whether it is beyond fair doubt somebody's full name."""
+        parts = name.lower().split()
+        if not 2 <= len(parts) <= 5 or any(map(str.isdigit, name)):
+            return False
+        return self.of_name(name)[Kind.PERSON] > (0.97 if all(map(is_known, parts)) else 0.85)
+
+    def of_class(self, labels: Iterable[str]) -> Kind | None:
+        """`labels` are those of the class and its ancestors, the most general first."""
+        heads = [head_word(label) for label in labels if label]
+        if listed := next(filter(None, map(kind_of_noun, heads)), None):
+            return listed
+        if not heads:
+            return None
+        nearness = self._noun_vectors @ self.vectors(heads[-1:])[0]
+        return list(_KIND_OF_NOUN.values())[nearness.argmax()] if nearness.max() > _NEAR_NOUN else None
+
+    @cached_property
+    def _centre(self) -> Vectors:
+        centre: Vectors = self._embed(list(_KIND_OF_NOUN)).mean(axis=0)
+        return centre
+
+    @cached_property
+    def _noun_vectors(self) -> Vectors:
+        return self.vectors(list(_KIND_OF_NOUN))
+
+    @cached_property
+    def _name_directions(self) -> tuple[Vectors, Vectors]:
+        means = np.stack([self._embed(names.split(";")).mean(axis=0) for names in _NAMES.values()])
+        return means.mean(axis=0), unit_rows(means - means.mean(axis=0))

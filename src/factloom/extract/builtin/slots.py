@@ -1,0 +1,166 @@
+"""A property as the extractor sees it: how to ask for it, and what can fill it."""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+from factloom.extract.builtin.english import is_known, root
+from factloom.extract.builtin.kinds import Kind, Kinds, head_word
+from factloom.extract.builtin.questions import Form, Wording, content_words, word_label
+from factloom.names import words
+from factloom.namespaces import local_name
+from factloom.ontology.hierarchy import Ontology
+from factloom.ontology.terms import Property, Requirement, Term
+
+
+class Shape(Enum):
+    NAME = "Tern"
+    PHRASE = "olive oil"
+    DATE = "5 March 1998"
+    NUMBER = "1,200"
+    TEXT = "any other words, or a code"
+
+
+_THINGS = frozenset({Shape.NAME, Shape.PHRASE})
+_DATE_WORDS = frozenset("date year datetime datetimestamp gyear gyearmonth".split())
+_NUMBER_WORDS = frozenset(
+    "number quantity amount count integer decimal float double int long short byte cost price length height width "
+    "depth weight distance mass duration population size".split()
+)
+_TEXT_WORDS = frozenset("string text literal url anyuri langstring token normalizedstring plainliteral".split())
+_EMPTY_WORDS = frozenset("number date year total value".split())
+
+
+@dataclass(frozen=True)
+class Side:
+    """A property's domain or range."""
+
+    requirement: Requirement
+    noun: str
+    """What to call a member in a question; empty if anything will do."""
+    kinds: frozenset[Kind | None]
+    """Of the classes that it allows. None is a class of unknown kind."""
+
+    @property
+    def needs_name(self) -> bool:
+        return self.kinds.isdisjoint({Kind.OTHER, None})
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    term: Property
+    wordings: tuple[Wording, ...]
+    """Of its label, and then of its English synonyms."""
+    shapes: frozenset[Shape]
+    domain: Side
+    range: Side
+
+    @cached_property
+    def vocabulary(self) -> str:
+        """Properties compete only with those of their own namespace, so one ontology never crowds out another."""
+        return namespace(self.term.iri)
+
+    @cached_property
+    def takes_things(self) -> bool:
+        return Shape.NAME in self.shapes and self.term.takes_entities
+
+    def ask_object(self, subject: str) -> str:
+        """`subject` is the name that the passage is about, for a question of the ontology's own to use."""
+        if self.term.question:
+            return self.term.question.replace("{subject}", subject)
+        if self.shapes == {Shape.DATE}:
+            wanted = "when"
+        elif self.range.kinds == {Kind.PERSON}:
+            wanted = "who"
+        else:
+            wanted = self.range.noun if self.takes_things and self.range.noun else "what"
+        return self.wordings[0].ask_object(f"the {self.domain.noun}" if self.domain.noun else "it", wanted)
+
+    def ask_subject(self, value: str) -> str:
+        wanted = "who" if self.domain.kinds == {Kind.PERSON} else self.domain.noun or "what"
+        return self.wordings[0].ask_subject(wanted, value)
+
+
+def namespace(iri: str) -> str:
+    return iri[: iri.rfind(local_name(iri))]
+
+
+def cue_words(wording: Wording) -> list[str]:
+    """The words that a sentence would use: "employees" for "number of employees"."""
+    found = content_words(wording.phrase) or list(wording.words)
+    return [word for word in found if word not in _EMPTY_WORDS] or found if wording.form is Form.NOUN else found
+
+
+def cue_roots(wording: Wording) -> list[str]:
+    return [root(word) for word in cue_words(wording)]
+
+
+def value_shape(word: str) -> Shape | None:
+    """What a datatype stands for, or a class that an ontology uses as one, such as Date or Quantity."""
+    word = word.lower()
+    if word in _DATE_WORDS:
+        return Shape.DATE
+    if word in _NUMBER_WORDS or word.endswith("integer") or word.startswith("unsigned"):
+        return Shape.NUMBER
+    return Shape.TEXT if word in _TEXT_WORDS else None
+
+
+def english_names(term: Term) -> list[str]:
+    """Its label and synonyms, without those in other languages if it has any in English."""
+    names = list(dict.fromkeys(words(name) for name in (term.label, *term.names)))
+    return [name for name in names if all(map(is_known, name.split()))] or names[:1]
+
+
+class Slots:
+    def __init__(self, ontology: Ontology, kinds: Kinds) -> None:
+        self._ontology, self._kinds = ontology, kinds
+        self._class_kinds: dict[str, Kind | None] = {}
+
+    @cached_property
+    def all(self) -> list[Slot]:
+        terms = sorted(self._ontology.properties.values(), key=lambda term: term.iri)
+        slots = (self._slot(term) for term in terms if not term.deprecated)
+        return [slot for slot in slots if slot.shapes]
+
+    def kind_of_class(self, iri: str) -> Kind | None:
+        if iri not in self._class_kinds:
+            lineage = sorted(self._ontology.ancestors(iri), key=lambda at: (len(self._ontology.ancestors(at)), at))
+            self._class_kinds[iri] = self._kinds.of_class(map(self.class_noun, lineage))
+        return self._class_kinds[iri]
+
+    def class_noun(self, iri: str) -> str:
+        term = self._ontology.classes.get(iri)
+        return english_names(term)[0] if term else words(local_name(iri))
+
+    def _slot(self, term: Property) -> Slot:
+        shapes, wanted = self._shapes(term), self._side(term.range)
+        takes_values = Shape.NAME not in shapes
+        wordings = tuple(word_label(name, wanted.noun, takes_values) for name in english_names(term))
+        return Slot(term, wordings, shapes, self._side(term.domain), wanted)
+
+    def _side(self, requirement: Requirement) -> Side:
+        classes = sorted(iri for group in requirement for iri in group if not self._as_value(iri))
+        nouns = {self.class_noun(iri) for iri in classes}
+        noun = min(nouns) if len(nouns) == 1 and nouns != {"thing"} else ""
+        return Side(requirement, noun, frozenset(map(self.kind_of_class, classes)) or frozenset({None}))
+
+    def _as_value(self, iri: str) -> Shape | None:
+        return next(
+            filter(None, (value_shape(self.class_noun(at)) for at in sorted(self._ontology.ancestors(iri)))), None
+        )
+
+    def _shapes(self, term: Property) -> frozenset[Shape]:
+        """None for a truth value, which no span of the text gives."""
+        declared = [value_shape(local_name(values.datatype)) for values in term.values]
+        classes = [self._as_value(iri) for group in term.range for iri in group]
+        shapes = {shape for shape in declared + classes if shape}
+        if term.takes_entities and (not classes or None in classes):
+            shapes |= _THINGS
+        label = words(term.label)
+        implied = value_shape(head_word(label))
+        if not term.range and shapes <= {Shape.TEXT, *_THINGS} and shapes and implied in (Shape.DATE, Shape.NUMBER):
+            # With no range to go by, "launch date" still takes dates. A "phone number" may well be text.
+            return frozenset({implied} | (shapes & {Shape.TEXT} if implied is Shape.NUMBER else set()))
+        if Shape.NUMBER in classes and label.endswith("number"):
+            shapes.add(Shape.TEXT)
+        return frozenset(shapes)

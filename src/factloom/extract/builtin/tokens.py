@@ -1,0 +1,204 @@
+"""A sentence as tagged tokens, in which a name, a date or a number is one token."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import regex
+
+from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, lemmas, tag_of
+from factloom.values.dates import find_dates
+from factloom.values.numbers import find_numbers
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    tag: str
+    """One of those listed in english.py."""
+    space: str = " "
+    """What comes before it."""
+    doubtful: bool = False
+    """An everyday word, taken for a name only because it has a capital where any word would."""
+    referents: tuple[str, ...] = ()
+    """For what stands in for a name, such as a pronoun: the names that it may mean, the likeliest first."""
+
+
+def spell(tokens: Sequence[Token]) -> str:
+    return "".join(token.space + token.text for token in tokens).strip()
+
+
+def tags_of(tokens: Sequence[Token]) -> str:
+    return "".join(token.tag for token in tokens)
+
+
+_TOKEN = regex.compile(
+    r"""(?P<code> (?:https?://|www\.)[^\s<>()"]*[\w/] | [\w.+-]{1,64}+@\w[\w.-]*\w )
+      | (?P<word> (?:\p{Lu}\.){1,6}(?!\p{Ll}) | (?:Dr|Mr|Mrs|Ms|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|Bros|No)\.(?=.)
+                | \w++(?:(?:[-/&.]|['’](?!s\b)|(?<=\d)[,:](?=\d))\w++)*+(?:\+\+|\#)? )
+      | (?P<possessive> ['’]s\b | (?<=s)['’](?=\s\w) )
+      | \S""",
+    regex.VERBOSE,
+)
+_MEASURE = regex.compile(r"(?:-?\p{Ll}{1,9}(?:/\p{Ll}+)?)?")
+_YEAR = regex.compile(r"1\d{3}|20\d\d")
+_PARTICLES = frozenset("de del della der den di da do dos du la le van von bin ibn al el y & upon am".split())
+_CALENDAR = frozenset(
+    "monday tuesday wednesday thursday friday saturday sunday january february march april may june july august "
+    "september october november december bc bce ad ce usd eur gbp".split()
+)
+TITLES = frozenset(
+    "president chairman chairwoman ceo cfo coo cto director professor captain king queen prince princess pharaoh "
+    "emperor senator governor mayor minister secretary judge chief officer founder manager head dean rector".split()
+)
+
+
+def tokenise(sentence: str, declared: Collection[str] = (), capitalised: Collection[str] = ()) -> list[Token]:
+    """`declared` are names in any case; `capitalised` are words that have a capital in mid-sentence nearby."""
+    tokens = list(_words(sentence, declared))
+    for index, token in enumerate(tokens):
+        if token.tag == "?":
+            tokens[index] = _capitalised(tokens, index, capitalised)
+    return _join_names(tokens)
+
+
+def _words(sentence: str, declared: Collection[str]) -> Iterator[Token]:
+    """Capitalised words are tagged "?" for now."""
+    known = {date.start: (date.end, "D") for date in find_dates(sentence)}
+    for name in sorted(declared, key=len):
+        spelling = rf"(?<![\w-]){regex.escape(name)}(?![\w+#]|-\w)"
+        known |= {found.start(): (found.end(), "N") for found in regex.finditer(spelling, sentence, regex.IGNORECASE)}
+    numbers = {number.start: number.end for number in find_numbers(sentence)}
+    done = 0
+    while match := _TOKEN.search(sentence, done):
+        start, end, tag = match.start(), match.end(), _tag(match)
+        if start in known:
+            end, tag = known[start]
+        elif start in numbers and _is_number(sentence, start, numbers[start], end):
+            end, tag = numbers[start], "Q"
+        text = sentence[start:end]
+        yield Token(text, "Y" if tag in "DQ" and _YEAR.fullmatch(text) else tag, " " if start > done else "")
+        done = end
+
+
+def _is_number(sentence: str, start: int, end: int, word_end: int) -> bool:
+    written, rest = sentence[start:end], sentence[end:word_end]
+    if written[0].isalpha():
+        return (
+            not rest and written.lower() != "one" and (written.islower() or not sentence[end + 1 : end + 2].isupper())
+        )
+    return bool(_MEASURE.fullmatch(rest)) and rest not in ("st", "nd", "rd", "th", "s")
+
+
+def _tag(match: regex.Match[str]) -> str:
+    text = match[0]
+    if match["code"]:
+        return "Z"
+    if match["possessive"]:
+        return "s"
+    if not match["word"]:
+        return text if text in ",:;()" else "."
+    if text[0].isdigit():
+        return "w" if regex.fullmatch(r"\d+\p{Ll}[\p{Ll}-]*", text) else "Z"
+    return tag_of(text) if text.islower() else "?" if any(map(str.isupper, text)) else "N"
+
+
+def _capitalised(tokens: Sequence[Token], index: int, capitalised: Collection[str]) -> Token:
+    token, word = tokens[index], tokens[index].text.lower()
+    following = tags_of(tokens[index + 1 : index + 2])
+    opens = all(earlier.tag in ".(" for earlier in tokens[:index]) or tokens[index - 1].tag == ":"
+    in_name = following == "?" or (not opens and tokens[index - 1].tag == "N")
+    if word in _CALENDAR and not in_name:
+        return replace(token, tag="k")
+    if token.text[1:] != word[1:]:
+        return replace(token, tag="N")
+    if word in FUNCTION_WORDS:
+        joins = in_name and not opens and (tokens[index - 1].tag == "N" or word != "i")
+        return replace(token, tag="N" if joins else tag_of(word))
+    if not opens or token.text in capitalised:
+        return replace(token, tag="N")
+    tag = tag_of(word)
+    if not is_known(word):
+        return replace(token, tag="x" if tag == "x" and following == "," else "N")
+    if tag == "x" or (tag in "vg" and following not in ("?", "b")):
+        return replace(token, tag=tag)
+    if following == "?" or following in ("Q", "Z"):
+        return replace(token, tag="N")
+    return replace(token, tag="N", doubtful=True) if "NOUN" in lemmas(word) else replace(token, tag=tag)
+
+
+def _join_names(tokens: list[Token]) -> list[Token]:
+    joined: list[Token] = []
+    index = 0
+    while index < len(tokens):
+        end = index + 1
+        if tokens[index].tag == "N" or _opens_name(tokens, index):
+            while step := _continuation(tokens, index, end):
+                end += step
+            end = max(end, _end_of_title(tokens, index))
+        if end == index + 1:
+            joined.append(tokens[index])
+        else:
+            joined.append(Token(spell(tokens[index:end]), "N", tokens[index].space))
+        index = end
+    return joined
+
+
+def _opens_name(tokens: Sequence[Token], index: int) -> bool:
+    """A number may, as in "the 2006 Winter Games"."""
+    before, after = tags_of(tokens[:index][-1:]), tags_of(tokens[index : index + 8])
+    return before in ("", "t", "w") and tokens[index].text[0].isdigit() and bool(regex.match(r"[QYZ]N++(?!w)", after))
+
+
+def _continuation(tokens: Sequence[Token], start: int, end: int) -> int:
+    """How many more tokens belong to the name that has reached `end`."""
+    ahead = tags_of(tokens[end : end + 6])
+    if not ahead:
+        return 0
+    last, word = tokens[end - 1].text.lower(), tokens[end].text
+    if ahead[0] == "N":
+        # "President Ada Voss" is a title and a name.
+        return 0 if last in TITLES and ahead[:2] == "NN" and not is_known(word.lower()) else 1
+    if ahead[0] in "QYZ" and word[0].isdigit() and tokens[end].space and tokens[end - 1].tag == "N":
+        counts = ahead[1:2] in ("w", "z") and end > 1 and tokens[start - 1].tag in "vz"
+        return 0 if counts or (ahead[0] != "Z" and not word.isdigit()) else 1
+    if word in _PARTICLES:
+        particles = 2 if ahead[2:3] == "N" and tokens[end + 1].text in _PARTICLES else 1
+        return particles + 1 if ahead[particles : particles + 1] == "N" else 0
+    if word == "," and ahead[1:2] == "N":
+        return 2 if tokens[end + 1].text.rstrip(".") in ("Inc", "Ltd", "LLC", "Jr", "Sr") else 0
+    return _linked_part(tokens, start, end, ahead)
+
+
+def _linked_part(tokens: Sequence[Token], start: int, end: int, ahead: str) -> int:
+    """The "of Oslo" in "University of Oslo", but not in "Ada Voss of Oslo" or "Mayor of Oslo"."""
+    last, word = tokens[end - 1].text.lower(), tokens[end].text
+    link = regex.match(r"[opas]t?(N+)", ahead)
+    if not link or (tokens[end - 1].doubtful and word != "of"):
+        return 0
+    plain = "NOUN" in lemmas(last) and last not in TITLES
+    everyday = all(is_known(token.text.lower()) for token in tokens[end + link.start(1) : end + link.end()])
+    if word == "of":
+        return link.end(1) - len(link[1]) + 1 if plain else 0
+    if word == "and":
+        # "Ministry of Trade and Industry" and "Food and Drug Agency" are one name each.
+        before = tags_of(tokens[max(start - 1, 0) : end])
+        shared = bool(regex.search(r"[op]N$", before[1:])) or (
+            before == "tN" and len(link[1]) > 1 and link[0][1] == "N"
+        )
+        return link.end() if plain and everyday and shared else 0
+    return link.end() if plain and everyday and word in ("for", "'s", "’s") and end - start > 1 else 0
+
+
+def _end_of_title(tokens: Sequence[Token], start: int) -> int:
+    """Where a name with small words in it ends, if quotation marks or a singular verb show that it is one."""
+    ahead = tags_of(tokens[start : start + 14])
+    title = regex.match(r"[NYQ](?:[NYQtdopas:]*N)?", ahead)
+    if not title or start + title.end() == len(tokens):
+        return 0
+    end = start + title.end()
+    if start and tokens[start - 1].text in '"“‘' and tokens[end].text in '"”’':
+        return end
+    opens = tags_of(tokens[:start]) in ("", "t", "d")
+    first = tokens[start].text.lower()
+    joins = "a" in title[0] or ":" in title[0] or (is_known(first) and first not in TITLES and "s" not in title[0])
+    return end if opens and joins and tokens[end].text in ("is", "was", "(") else 0
