@@ -54,6 +54,7 @@ class Builder:
         self._prefixes = merged_prefixes(files)
         self._digest = sha256(f"{language}\n{ntriples}".encode()).hexdigest()
         self._borrowed = _borrowed(self.graph)
+        self._foreign = self._labelled_only_in_other_languages()
         self._deprecated = _deprecated(self.graph)
 
     def ontology(self) -> Ontology:
@@ -159,6 +160,8 @@ class Builder:
 
     def _naming(self, iri: str) -> _Naming:
         labels = self._texts(iri, *LABEL_PROPERTIES) or [local_name(iri) or iri]
+        if iri in self._foreign and not any(map(str.isdigit, local_name(iri))):
+            labels.append(local_name(iri))  # it may be the only name that the reader knows
         return _Naming(
             iri=iri,
             label=labels[0],
@@ -167,6 +170,10 @@ class Builder:
             deprecated=iri in self._deprecated,
             borrowed=iri in self._borrowed,
         )
+
+    def _labelled_only_in_other_languages(self) -> set[str]:
+        labels = ((iri, self.graph.literals(iri, *LABEL_PROPERTIES)) for iri in self.graph.subjects(*LABEL_PROPERTIES))
+        return {iri for iri, texts in labels if all(text.language and self._foreignness(text) > 2 for text in texts)}
 
     def _texts(self, iri: str, *predicates: str) -> list[str]:
         """The texts in the preferred language first, and within a language in the order of the predicates."""

@@ -10,7 +10,7 @@ from factloom.namespaces import OWL, RDF, RDFS, local_name
 from factloom.ontology.building import Builder
 from factloom.ontology.datatypes import facet_faults
 from factloom.ontology.describing import describe_requirement, describe_restriction, describe_values
-from factloom.ontology.expressions import Expressions, shared_values
+from factloom.ontology.expressions import Expressions, counts, shared_values
 from factloom.ontology.graph import Graph, is_named
 from factloom.ontology.hierarchy import Ontology, reachable
 from factloom.ontology.imports import iri_key
@@ -24,6 +24,7 @@ from factloom.ontology.vocabulary import (
     SUBCLASS_OF,
     SUBPROPERTY_OF,
     TYPE,
+    is_built_in,
     namespace_of,
 )
 
@@ -83,19 +84,32 @@ def _cycles(case: _Case) -> Iterator[Problem]:
 
 
 def _dangling_terms(case: _Case) -> Iterator[Problem]:
-    """Terms of other vocabularies need no declaration, unless one looks like a slip in the namespace."""
-    terms = case.ontology.classes.keys() | case.ontology.properties.keys()
-    declared = {local_name(iri): iri for iri in sorted(terms) if case.graph.nodes(iri, TYPE)}
-    undeclared = sorted(iri for iri in terms if not case.graph.nodes(iri, TYPE))
-    own = {namespace_of(iri) for iri in terms.difference(undeclared)}
-    for rank, iri in enumerate(iri for iri in undeclared if namespace_of(iri) in own):
-        name = local_name(iri)
-        hint = did_you_mean(name, declared) if rank < _MOST_SUGGESTIONS and not name[-1:].isdigit() else ""
-        yield Problem("error", "dangling", iri, f"{name} is used but never declared.{hint or ' Declare it.'}")
+    """Another vocabulary's terms need no declaration, and nor do those that a missing import may hold."""
+    graph, ontology = case.graph, case.ontology
+    typed, described = graph.subjects(TYPE), graph.subjects(*graph.predicates())
+    own = {namespace_of(iri) for iri in typed & {*ontology.classes, *ontology.properties}}
+    own -= {iri.rstrip("/#") + end for file in case.files for iri in file.missing_imports for end in "/#"}
+    incomplete = any(file.missing_imports for file in case.files)
+    for terms in (ontology.classes, ontology.properties):
+        declared = {local_name(iri) for iri in terms if iri in typed}
+        for rank, iri in enumerate(iri for iri in terms if iri not in typed and namespace_of(iri) in own):
+            name = local_name(iri)
+            hint = did_you_mean(name, declared - {name}) if rank < _MOST_SUGGESTIONS and name[-1:].isalpha() else ""
+            message = f"{name} is used but never declared.{hint or ' Declare it.'}"
+            if iri not in described:
+                yield Problem("warning" if incomplete else "error", "dangling", iri, message)
+            elif hint and not incomplete:
+                yield Problem("warning", "dangling", iri, message)
+
+
+def _mistyped_namespaces(case: _Case) -> Iterator[Problem]:
+    typed = case.graph.subjects(TYPE)
+    declared = {local_name(iri): iri for iri in case.ontology.classes if iri in typed}
+    own = {namespace_of(iri) for iri in case.ontology.classes if iri in typed}
     for _, iri in case.graph.links(DOMAIN, RANGE):
         twin = declared.get(local_name(iri))
-        if twin and iri in terms and namespace_of(iri) not in own and did_you_mean(iri, [twin]):
-            yield Problem("warning", "dangling", iri, f"{iri} is used but never declared.{did_you_mean(iri, [twin])}")
+        if twin and namespace_of(iri) not in own and not is_built_in(iri) and (hint := did_you_mean(iri, [twin])):
+            yield Problem("warning", "dangling", iri, f"{iri} is used but never declared.{hint}")
 
 
 def _misspelt_keywords(case: _Case) -> Iterator[Problem]:
@@ -160,6 +174,16 @@ def _restrictions_against_properties(case: _Case) -> Iterator[Problem]:
             yield Problem("error", "restriction", iri, message)
 
 
+def _invalid_cardinalities(case: _Case) -> Iterator[Problem]:
+    graph = case.graph
+    predicates = [OWL + name for name in LANGUAGE_TERMS["owl"] if name.lower().endswith("cardinality")]
+    for node, iri in graph.links(OWL + "onProperty"):
+        for count in graph.literals(node, *predicates):
+            if not counts([count]):
+                message = f"In a restriction on {case.ontology.label(iri)}, {count.value!r} is not a count. Correct it."
+                yield Problem("error", "restriction", iri, message)
+
+
 def _impossible_signatures(case: _Case) -> Iterator[Problem]:
     ontology = case.ontology
     signatures = Signatures(case.graph, case.expressions, ontology)
@@ -216,11 +240,13 @@ _RULES: tuple[Callable[[_Case], Iterator[Problem]], ...] = (
     _missing_imports,
     _cycles,
     _dangling_terms,
+    _mistyped_namespaces,
     _misspelt_keywords,
     _impossible_classes,
     _impossible_individuals,
     _conflicting_restrictions,
     _restrictions_against_properties,
+    _invalid_cardinalities,
     _impossible_signatures,
     _clashing_datatypes,
     _faulty_facets,

@@ -127,7 +127,8 @@ def _alternatives(
 
 
 def _by_label(terms: Iterable[SomeTerm]) -> list[SomeTerm]:
-    return sorted((term for term in terms if not term.borrowed), key=lambda term: (term.label.casefold(), term.iri))
+    own = (term for term in terms if not term.borrowed)
+    return sorted(own, key=lambda term: (term.deprecated, term.label.casefold(), term.iri))
 
 
 def _with_remarks(text: str, remarks: Iterable[str]) -> str:

@@ -92,7 +92,7 @@ class Expressions:
 
     def _cardinalities(self, node: str, side: str) -> list[int]:
         names = ("cardinality", "qualifiedCardinality", f"{side}Cardinality", f"{side}QualifiedCardinality")
-        return _counts(self._graph.literals(node, *(OWL + name for name in names)))
+        return counts(self._graph.literals(node, *(OWL + name for name in names)))
 
     def _read(self, node: str, depth: int) -> Filler:
         if node in self._inventory.classes:
@@ -122,7 +122,7 @@ class Expressions:
 
         limits: dict[str, Any] = {facet: bound.value for name, facet in BOUNDS.items() for bound in stated(name)}
         for name, facet in COUNTS.items():
-            for count in _counts(stated(name, "length") if name.endswith("Length") else stated(name)):
+            for count in counts(stated(name, "length") if name.endswith("Length") else stated(name)):
                 limits[facet] = count
         return DataRange(patterns=tuple(pattern.value for pattern in stated("pattern")), **limits)
 
@@ -184,6 +184,6 @@ def _filled(restriction: Restriction, filler: Filler) -> Restriction:
     return replace(restriction, classes=filler.classes, individuals=filler.individuals, values=filler.values)
 
 
-def _counts(literals: Iterable[Literal]) -> list[int]:
+def counts(literals: Iterable[Literal]) -> list[int]:
     texts = (literal.value.strip().removeprefix("+") for literal in literals)
     return [int(text) for text in texts if text.isdecimal() and len(text) < 20]

@@ -28,6 +28,7 @@ _SCHEMA_DATATYPES = {
     "Date": "date",
     "DateTime": "dateTime",
     "Time": "time",
+    "Duration": "duration",
     "Boolean": "boolean",
 }
 _PROPERTY_KINDS = "Object Datatype Functional InverseFunctional Transitive Symmetric Asymmetric Reflexive Irreflexive"
@@ -49,7 +50,9 @@ def take_inventory(graph: Graph) -> Inventory:
     properties = _properties(graph)
     things = {node for node, _ in graph.links(TYPE) if is_named(node)} - graph.instances(OWL + "Ontology") - properties
     types = {iri for thing in things for iri in graph.nodes(thing, TYPE)}
-    classes = _own(_class_uses(graph) | types).difference(datatypes, schema_org("DataType"))
+    # A property that is used where a class belongs is a slip, not a class.
+    slips = graph.instances(*_PROPERTY_TYPES) - graph.instances(OWL + "Class", RDFS + "Class")
+    classes = _own(_class_uses(graph) | types).difference(datatypes, slips, schema_org("DataType"))
     individuals = things & graph.instances(OWL + "NamedIndividual", OWL + "Thing", *classes)
     individuals |= _own({node for _, node in graph.links(OWL + "hasValue")} | _all_listed(graph, OWL + "oneOf"))
     return Inventory(classes, properties, frozenset(individuals), datatypes)
@@ -91,7 +94,9 @@ def _class_uses(graph: Graph) -> set[str]:
     for link in graph.links(SUBCLASS_OF, OWL + "equivalentClass", OWL + "disjointWith", OWL + "complementOf"):
         found.update(link)
     found |= {node for _, node in graph.links(DOMAIN, *DOMAIN_INCLUDES, *_FILLERS, OWL + "onClass")}
-    found |= {node for node, _ in graph.links(OWL + "hasKey", OWL + "disjointUnionOf", OWL + "oneOf", OWL + "unionOf")}
+    found |= graph.subjects(
+        *(OWL + name for name in ("hasKey", "disjointUnionOf", "oneOf", "unionOf", "intersectionOf"))
+    )
     found |= _all_listed(graph, OWL + "unionOf", OWL + "intersectionOf", OWL + "disjointUnionOf")
     for axiom in graph.instances(OWL + "AllDisjointClasses"):
         found.update(graph.listed(axiom, OWL + "members"))

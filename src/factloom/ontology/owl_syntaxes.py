@@ -6,9 +6,12 @@ from itertools import accumulate
 from typing import Literal
 
 from factloom.errors import Error
+from factloom.namespaces import OWL, RDF, RDFS, XSD
 
 OwlSyntax = Literal["owx", "ofn", "omn", "obo"]
 TITLES: dict[OwlSyntax, str] = {"owx": "OWL/XML", "ofn": "functional syntax", "omn": "Manchester syntax", "obo": "OBO"}
+
+OWL_PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 
 # The parser recurses, and would overflow the stack on much deeper input.
 MAX_DEPTH = 200
@@ -32,6 +35,12 @@ def owl_to_rdfxml(text: str, syntax: OwlSyntax, name: str, line_at: Callable[[in
         where = f"{name}, line {line_at(int(position[1]))}" if position else name
         why = (reason[1] or f"expected {reason[2]}") if reason else str(error)[:200]
         raise Error(f"{where}: not valid {TITLES[syntax]}: {why}. Correct the file.") from error
+
+
+def standard_prefixes(syntax: OwlSyntax) -> str:
+    """OWL predeclares these, but the parser does not. They take no line of their own."""
+    form = {"ofn": "Prefix({}:=<{}>) ", "omn": "Prefix: {}: <{}> "}.get(syntax, "")
+    return "".join(form.format(prefix, iri) for prefix, iri in OWL_PREFIXES.items())
 
 
 def refuse_depth(depth: int, name: str) -> None:

@@ -15,8 +15,8 @@ import pyoxigraph
 from pyoxigraph import Quad, RdfFormat, Triple
 
 from factloom.errors import Error, did_you_mean
-from factloom.ontology.owl_syntaxes import OwlSyntax, owl_to_rdfxml, refuse_depth
-from factloom.ontology.tidying import label_blank_nodes, mend_triple
+from factloom.ontology.owl_syntaxes import OwlSyntax, owl_to_rdfxml, refuse_depth, standard_prefixes
+from factloom.ontology.tidying import fit_for_xml, label_blank_nodes, mend_triple, valid_prefixes
 
 RDF_SUFFIXES = frozenset(
     {
@@ -52,7 +52,7 @@ Parsed = tuple[list[Triple], dict[str, str]]
 
 _HEAD_BYTES = 65536
 _COMMENTS = r"(?:\s|[#!][^\n]*+)*+"
-_XML = re.compile(r"\s*+<(?:[?!]|[\w:.-]++\s++[\w:.-]++\s*+=|html>)")
+_XML = re.compile(r"\s*+<(?:[?!]|[\w:.-]++\s++[\w:.-]++\s*+=)")
 _JSON = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+\{)')
 _JSON_LD_KEYWORD = re.compile(r'"@(?:context|id|graph|type)"\s*+:')
 _JSON_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|([][{}])', re.DOTALL)
@@ -66,8 +66,15 @@ _PARSER_POSITION = re.compile(r"^Parser error [^:]*: ")
 
 def parse_rdf(data: bytes, name: str) -> Parsed:
     """The triples of all graphs, and the prefixes. Blank nodes are labelled by the content, so never shared."""
+    triples, prefixes = _parse_any(data, name)
+    return triples, valid_prefixes(prefixes)
+
+
+def _parse_any(data: bytes, name: str) -> Parsed:
     encoding = json.detect_encoding(data)
     head = data[:_HEAD_BYTES].decode(encoding, errors="ignore")
+    if head.lstrip().lower().startswith(("<!doctype html", "<html")):
+        raise Error(f"{name} is a web page, not RDF. Download the raw file.")
     if _XML.match(head):
         return _parse_xml(data, name)
     try:
@@ -79,8 +86,7 @@ def parse_rdf(data: bytes, name: str) -> Parsed:
         return _parse_json(text, name)
     for syntax, start in _OWL_SYNTAXES.items():
         if start.match(head):
-            rdfxml, prefixes = owl_to_rdfxml(text, syntax, name, lambda at: text.encode().count(b"\n", 0, at) + 1)
-            return _parse_text(rdfxml, name, RdfFormat.RDF_XML)[0], prefixes
+            return _parse_owl_text(text, syntax, name)
     # TriG takes in Turtle and N-Triples.
     formats = (RdfFormat.TRIG, RdfFormat.N_QUADS)
     return _parse_text(text, name, *(formats[::-1] if name.lower().endswith((".nq", ".nt")) else formats))
@@ -95,7 +101,9 @@ def serialize(statements: Iterable[Triple | Quad], format: str, prefixes: Mappin
     writable: Iterable[Any] = statements
     if not chosen.supports_datasets:
         writable = (statement.triple if isinstance(statement, Quad) else statement for statement in statements)
-    pyoxigraph.serialize(writable, output, chosen, prefixes=dict(prefixes))
+    if chosen == RdfFormat.RDF_XML:
+        writable = map(fit_for_xml, writable)
+    pyoxigraph.serialize(writable, output, chosen, prefixes=valid_prefixes(prefixes))
 
 
 def format_key(format: str) -> str:
@@ -107,8 +115,6 @@ def _parse_xml(data: bytes, name: str) -> Parsed:
     from factloom.ontology.xml_documents import XmlDocument
 
     document = XmlDocument(data, name)
-    if document.is_html:
-        raise Error(f"{name} is a web page, not RDF. Download the raw file.")
     if document.is_owl_xml:
         refuse_depth(document.depth, name)
         rdfxml, prefixes = owl_to_rdfxml(document.content.decode(), "owx", name, document.line_at)
@@ -118,6 +124,12 @@ def _parse_xml(data: bytes, name: str) -> Parsed:
     except SyntaxError as error:
         line = document.line_at(_offset_of_fault(document.content, name))
         raise Error(f"{name}, line {line}: not valid RDF/XML: {error.msg}. Correct the file.") from error
+
+
+def _parse_owl_text(text: str, syntax: OwlSyntax, name: str) -> Parsed:
+    whole = standard_prefixes(syntax) + text
+    rdfxml, prefixes = owl_to_rdfxml(whole, syntax, name, lambda offset: whole.encode().count(b"\n", 0, offset) + 1)
+    return _parse_text(rdfxml, name, RdfFormat.RDF_XML)[0], prefixes
 
 
 def _parse_json(text: str, name: str) -> Parsed:

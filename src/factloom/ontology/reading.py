@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pyoxigraph import Triple
+
 from factloom.errors import Error
 from factloom.ontology.graph import Graph
 from factloom.ontology.imports import Document, ImportFinder, iri_key
@@ -39,11 +41,15 @@ def read_ontology(path: Path) -> OntologyFile:
     return OntologyFile(
         name=_stem(path),
         iri=next(iter(documents[0].iris), None),
-        ntriples=_sorted_lines(f"{triple} ." for triple in triples),
+        ntriples=as_ntriples(triples),
         prefixes=_first_prefixes(document.prefixes for document in documents),
         notes=tuple(notes),
         missing_imports=tuple(missing),
     )
+
+
+def as_ntriples(triples: Iterable[Triple]) -> str:
+    return _sorted_lines(f"{triple} ." for triple in triples)
 
 
 def merged_ntriples(files: Sequence[OntologyFile]) -> str:

@@ -1,11 +1,18 @@
-"""Making freshly parsed triples valid and repeatable."""
+"""Making triples and prefixes valid and repeatable."""
 
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
+from factloom.errors import Error
+
+_PREFIX = re.compile(r"(?:[^\W\d_][\w.-]*+(?<!\.))?")
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_REVERSED_XML_NAME = re.compile(r"[\d.-]*+[^\W\d]")
 _NOT_IN_IRI = re.compile(r"%(?![0-9A-Fa-f]{2})|[^\w%:/?#@!$&'()*+,;=.~-]")
 
 
@@ -52,6 +59,28 @@ def text_literal(text: str, language: str | None) -> Literal:
         return Literal(text, language=language.replace("_", "-") if language else None)
     except ValueError:
         return Literal(text)
+
+
+def valid_prefixes(prefixes: Mapping[str, str]) -> dict[str, str]:
+    """Those that Turtle, SPARQL and XML all allow."""
+    valid = {}
+    for prefix, iri in prefixes.items():
+        if _PREFIX.fullmatch(prefix) and prefix not in ("xml", "xmlns"):
+            with suppress(ValueError):
+                valid[prefix] = mend_iri(iri).value
+    return valid
+
+
+def fit_for_xml(triple: Triple) -> Triple:
+    """XML has no way to write control characters, so they become spaces."""
+    if not _REVERSED_XML_NAME.match(triple.predicate.value[::-1]):
+        raise Error(f"RDF/XML cannot hold the property {triple.predicate}, which ends in no name. Export as Turtle.")
+    target = triple.object
+    if not isinstance(target, Literal) or not _NOT_IN_XML.search(target.value):
+        return triple
+    text = _NOT_IN_XML.sub(" ", target.value)
+    plain = Literal(text, language=target.language) if target.language else Literal(text, datatype=target.datatype)
+    return Triple(triple.subject, triple.predicate, plain)
 
 
 def _mended(term: Any) -> Any:

@@ -1,30 +1,39 @@
 """Ontologies as one file, in the format that another tool wants."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
+from itertools import combinations
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse
 
 from factloom.errors import Error, did_you_mean
-from factloom.namespaces import OWL, PREFIXES, RDF, RDFS
-from factloom.ontology.building import Builder
-from factloom.ontology.owl_syntaxes import OwlSyntax, rdfxml_to_owl
-from factloom.ontology.rdf import RDF_FORMATS, format_key, serialize
-from factloom.ontology.reading import OntologyFile, merged_ntriples, merged_prefixes
+from factloom.namespaces import OWL, RDF, RDFS, XSD
+from factloom.ontology.building import Builder, build_ontology
+from factloom.ontology.graph import Graph, is_named
+from factloom.ontology.hierarchy import Ontology
+from factloom.ontology.owl_syntaxes import OWL_PREFIXES, OwlSyntax, rdfxml_to_owl
+from factloom.ontology.rdf import RDF_FORMATS, format_key, parse_rdf, serialize
+from factloom.ontology.reading import OntologyFile, as_ntriples, merged_ntriples, merged_prefixes
 from factloom.ontology.vocabulary import LABEL_PROPERTIES, TYPE, is_built_in
 
 EXPORT_FORMATS = ("turtle", "rdfxml", "jsonld", "ntriples", "nquads", "trig", "owlxml", "functional", "trustgraph")
 _OWL_FORMATS: dict[str, OwlSyntax] = {"owlxml": "owx", "owx": "owx", "functional": "ofn", "ofn": "ofn"}
+_EQUATING = {OWL + "equivalentClass", OWL + "equivalentProperty", OWL + "inverseOf", RDFS + "subPropertyOf"}
+_COUNT = NamedNode(XSD + "nonNegativeInteger")
+_REDECLARED = {
+    NamedNode(iri)
+    for iri in (RDFS + "Class", RDF + "Property", OWL + "Ontology", OWL + "ObjectProperty", OWL + "DatatypeProperty")
+}
 
 
 def export_ontology(files: Sequence[OntologyFile], format: str) -> str:
     """`format` is one of EXPORT_FORMATS, or a file suffix."""
     key = format_key(format)
-    prefixes = {prefix: PREFIXES[prefix] for prefix in ("rdf", "rdfs", "owl", "xsd")} | merged_prefixes(files)
+    prefixes = OWL_PREFIXES | merged_prefixes(files)
     if key in RDF_FORMATS:
         return _as_rdf(_triples(files), key, prefixes)
     if key in _OWL_FORMATS:
-        return rdfxml_to_owl(_as_rdf(_as_owl(files), "rdfxml", {}), _OWL_FORMATS[key], prefixes)
+        return _as_owl(files, _OWL_FORMATS[key], prefixes)
     if key in ("trustgraph", "json"):
         return _as_trustgraph(files)
     choices = ", ".join(EXPORT_FORMATS)
@@ -45,35 +54,68 @@ def _triples(files: Sequence[OntologyFile]) -> list[Triple]:
     return [quad.triple for quad in quads if quad.predicate != imports or quad.object in missing]
 
 
-def _as_owl(files: Sequence[OntologyFile]) -> list[Triple]:
-    """The triples as OWL's own syntaxes need them: under one header, and with every term declared."""
+def _as_owl(files: Sequence[OntologyFile], syntax: OwlSyntax, prefixes: dict[str, str]) -> str:
+    """These syntaxes hold only well-formed OWL 2. A closing comment names the terms that lose something by that."""
     builder = Builder(files, "en")
-    headers = builder.graph.instances(OWL + "Ontology")
-    main = next((file.iri for file in files if file.iri), None)
+    ontology = builder.ontology()
+    main = min((file.iri for file in files if file.iri), default=None)
+    triples = [*_under_one_header(_triples(files), builder.graph, main), *_spelled_out(ontology, builder.graph)]
+    kept = [triple for triple in dict.fromkeys(triples) if not _mixes_kinds(triple, ontology)]
+    text = rdfxml_to_owl(_as_rdf(kept, "rdfxml", {}), syntax, prefixes)
+    written = as_ntriples(parse_rdf(text.encode(), "the export")[0])
+    lost = _axioms(ontology) - _axioms(build_ontology([OntologyFile("export", main, written, {})]))
+    if not lost:
+        return text
+    concerned = " ".join(sorted({iri for iri, _ in lost}))
+    note = f"Some axioms could not be written; Turtle keeps them all. They concern: {concerned}"
+    return f"{text}\n<!-- {note.replace('--', '-%2D')} -->\n" if syntax == "owx" else f"{text}\n# {note}\n"
+
+
+def _axioms(ontology: Ontology) -> set[tuple[str, object]]:
+    axioms: set[tuple[str, object]] = set()
+    for iri, term in ontology.classes.items():
+        links = (term.parents, term.equivalents, term.disjoint, term.members)
+        axioms.update((iri, axiom) for axiom in (links, *term.keys, *term.restrictions))
+    for iri, role in ontology.properties.items():
+        signature = (frozenset(role.domain), frozenset(role.range), frozenset(role.values), role.functional)
+        axioms.add((iri, (role.parents, role.equivalents, role.inverses, signature)))
+    return axioms
+
+
+def _mixes_kinds(triple: Triple, ontology: Ontology) -> bool:
+    """Whether it equates terms of different kinds, which OWL forbids."""
+    if triple.predicate.value not in _EQUATING:
+        return False
+    ends = [ontology.properties.get(end.value) for end in (triple.subject, triple.object) if isinstance(end, NamedNode)]
+    return len({end and end.takes_entities for end in ends}) > 1
+
+
+def _under_one_header(triples: Iterable[Triple], graph: Graph, main: str | None) -> Iterator[Triple]:
+    others = {NamedNode(iri) for iri in graph.instances(OWL + "Ontology") if iri != main and is_named(iri)}
     header = NamedNode(main) if main else BlankNode("ontology")
-    loose = {NamedNode(RDFS + "Class"), NamedNode(RDF + "Property"), NamedNode(OWL + "Ontology")}
-    triples = [Triple(header, NamedNode(TYPE), NamedNode(OWL + "Ontology"))]
-    for triple in _triples(files):
-        subject = triple.subject.value if isinstance(triple.subject, NamedNode) else str(triple.subject)
-        if triple.predicate.value == OWL + "imports":
-            triples.append(Triple(header, triple.predicate, triple.object))
-        elif (subject == main or subject not in headers) and not (
-            triple.predicate.value == TYPE and triple.object in loose
-        ):
-            triples.append(triple)
-    declared = (Triple(NamedNode(iri), NamedNode(TYPE), NamedNode(kind)) for iri, kind in _declarations(builder))
-    return list(dict.fromkeys([*triples, *declared]))
+    yield Triple(header, NamedNode(TYPE), NamedNode(OWL + "Ontology"))
+    for triple in triples:
+        predicate, target = triple.predicate.value, triple.object
+        if predicate == OWL + "imports":
+            yield Triple(header, triple.predicate, target)
+        elif predicate.lower().endswith("cardinality") and is_built_in(predicate) and isinstance(target, Literal):
+            yield Triple(triple.subject, triple.predicate, Literal(target.value, datatype=_COUNT))
+        elif triple.subject not in others and not (predicate == TYPE and target in _REDECLARED):
+            yield triple
 
 
-def _declarations(builder: Builder) -> Iterator[tuple[str, str]]:
-    ontology, graph = builder.ontology(), builder.graph
-    yield from ((iri, OWL + "Class") for iri in ontology.classes)
-    yield from ((iri, OWL + "NamedIndividual") for iri in ontology.individuals)
+def _spelled_out(ontology: Ontology, graph: Graph) -> Iterator[Triple]:
+    """A declaration for every term, and disjointness pair by pair, which the converter needs."""
+    kinds = [(iri, "Class") for iri in sorted(graph.instances(RDFS + "Class").union(ontology.classes)) if is_named(iri)]
+    kinds += [(iri, "NamedIndividual") for iri in ontology.individuals]
     for iri, term in ontology.properties.items():
-        yield iri, OWL + ("ObjectProperty" if term.takes_entities else "DatatypeProperty")
-    for iri in sorted(graph.predicates().difference(ontology.properties)):
-        if not is_built_in(iri):
-            yield iri, OWL + "AnnotationProperty"
+        kinds.append((iri, "ObjectProperty" if term.takes_entities else "DatatypeProperty"))
+    annotations = sorted(graph.predicates().difference(ontology.properties))
+    kinds += [(iri, "AnnotationProperty") for iri in annotations if not is_built_in(iri)]
+    yield from (Triple(NamedNode(iri), NamedNode(TYPE), NamedNode(OWL + kind)) for iri, kind in kinds)
+    for axiom in sorted(graph.instances(OWL + "AllDisjointClasses")):
+        for first, second in combinations(filter(is_named, graph.listed(axiom, OWL + "members")), 2):
+            yield Triple(NamedNode(first), NamedNode(OWL + "disjointWith"), NamedNode(second))
 
 
 def _as_trustgraph(files: Sequence[OntologyFile]) -> str:

@@ -33,10 +33,6 @@ class XmlDocument:
         )
 
     @property
-    def is_html(self) -> bool:
-        return bool(etree.QName(self._root).localname.lower() == "html")
-
-    @property
     def depth(self) -> int:
         depth, level = 0, [self._root]
         while level:
@@ -46,4 +42,4 @@ class XmlDocument:
     def line_at(self, offset: int) -> int:
         """The line in the user's file of the last element that starts before this offset in `content`."""
         started = self.content.count(b"<", 0, offset) - self.content.count(b"</", 0, offset + 1)
-        return int(next(islice(self._root.iter(), max(started - 1, 0), None)).sourceline)
+        return next(islice(self._root.iter(), max(started - 1, 0), None)).sourceline or 1
