@@ -43,7 +43,7 @@ class Settings(BaseModel):
     embedding_key: SecretStr | None = None
 
     select_top_k: PositiveInt = 10
-    select_threshold: Share = 0.3
+    select_threshold: Share = 0.6
     select_budget: PositiveInt = 40
 
     query_timeout: PositiveFloat = 30
@@ -67,7 +67,7 @@ def load_settings(home: Path, collection: str, arguments: dict[str, Any]) -> Set
     variables = {name: value for name in Settings.model_fields if (value := os.getenv(f"FACTLOOM_{name.upper()}"))}
     given = {name: value for name, value in arguments.items() if value is not None}
     try:
-        return Settings(**stored | variables | given)
+        return Settings.model_validate(stored | variables | given)
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])

@@ -1,16 +1,25 @@
 """The part of the ontologies that a text needs."""
 
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Lock
 
-import numpy as np
-
-from factloom.models.embedder import Embedder, Vectors
-from factloom.names import words
+from factloom.models.embedder import Embedder, EmbeddingFailed, Vectors
+from factloom.models.vector_cache import RecentVectors
 from factloom.ontology.hierarchy import Ontology
+from factloom.ontology.lexicon import Lexicon, Meanings, embed_lexicon
+from factloom.ontology.matching import Matcher
+from factloom.ontology.ranking import Ranking, rank
 from factloom.ontology.terms import Class, Property
 from factloom.settings import Settings
+
+CACHED_PHRASES = 20_000
+LONGEST_SENTENCE = 600
+PROPERTIES_OF_BARE_CLASS = 2
+# The more properties there are, the more rivals the right one has, so runners-up are added: one for this many.
+PROPERTIES_PER_RUNNER_UP = 50
 
 
 @dataclass(frozen=True)
@@ -19,36 +28,79 @@ class Selection:
     properties: list[Property]
     """Both best first."""
     scores: Mapping[str, float]
-    """From 0 to 1, by IRI, for the terms that the text itself matched. The terms that they depend on have none."""
+    """From 0 to 1, by IRI, for the terms that the text itself matched. The terms that come with them have none."""
 
 
 class Selector:
+    """Nothing is loaded until the first text comes. Threads may share one."""
+
     def __init__(self, ontology: Ontology, embedder: Embedder, settings: Settings, warn: Callable[[str], None]) -> None:
         self._ontology, self._embedder, self._settings, self._warn = ontology, embedder, settings, warn
-        self._terms = [t for t in (*ontology.classes.values(), *ontology.properties.values()) if not t.deprecated]
+        self._recent = RecentVectors(embedder, CACHED_PHRASES)
+        self._embedder_failed = False
+        self._lock = Lock()
 
     def select(self, sentences: Sequence[str], *, fill: bool = False) -> Selection:
         """With `fill`, what is left of the budget goes to the next best properties, which suits an extractor."""
-        if not sentences or not self._terms:
-            return Selection([], [], {})
-        phrases = sorted({*sentences, *(word for sentence in sentences for word in sentence.lower().split())})
-        best = (self.embed(phrases) @ self._vectors.T).max(axis=0)
-        ranked = [(self._terms[index], float(best[index])) for index in np.argsort(-best, kind="stable")]
-        scores = {term.iri: score for term, score in ranked if score >= self._settings.select_threshold}
-        properties = [term for term, _ in ranked if isinstance(term, Property) and (fill or term.iri in scores)]
-        properties = properties[: self._settings.select_budget]
-        matched = [term.iri for term, _ in ranked if isinstance(term, Class) and term.iri in scores]
-        needed = matched[: self._settings.select_top_k]
-        needed += [iri for term in properties for group in term.domain + term.range for iri in sorted(group)]
-        needed += sorted(self._ontology.closure(needed))
-        classes = [self._ontology.classes[iri] for iri in dict.fromkeys(needed)]
-        return Selection(
-            classes, properties, {t.iri: scores[t.iri] for t in (*classes, *properties) if t.iri in scores}
-        )
+        pieces = [piece for sentence in dict.fromkeys(sentences) for piece in textwrap.wrap(sentence, LONGEST_SENTENCE)]
+        with self._lock:
+            if not pieces or not self._lexicon.terms:
+                return Selection([], [], {})
+            ranking = self._rank(pieces)
+        properties = self._properties(ranking, fill)
+        classes = self._classes(ranking, properties)
+        scores = {term.iri: ranking.scores[term.iri] for term in (*classes, *properties) if term.iri in ranking.scores}
+        return Selection(classes, properties, scores)
 
     def embed(self, phrases: Sequence[str]) -> Vectors:
-        return self._embedder.embed(phrases)
+        """Through a bounded cache in memory. Raises `EmbeddingFailed`."""
+        return self._recent.embed(phrases)
+
+    def _rank(self, sentences: list[str]) -> Ranking:
+        if not self._embedder_failed:
+            try:
+                matches = self._matcher.by_meaning(sentences, self._meanings, self.embed)
+                return rank(matches, self._lexicon, self._settings)
+            except EmbeddingFailed as error:
+                self._embedder_failed = True
+                self._warn(f"{error} Terms are matched by their words alone, which finds fewer of them.")
+        return rank(self._matcher.by_words(sentences), self._lexicon, self._settings)
+
+    def _properties(self, ranking: Ranking, fill: bool) -> list[Property]:
+        """The matches, then what they imply, then the properties of matched classes, then runners-up."""
+        known, budget = self._ontology.properties, self._settings.select_budget
+        matched = [term for term in ranking.properties if term.iri in ranking.scores]
+        implied = [known[iri] for term in matched for iri, _ in sorted(self._ontology.implied((term.iri, False)))]
+        of_classes = [term for owner in ranking.classes for term in self._of_bare_class(owner, ranking, matched)]
+        runners_up = budget if fill else len(known) // PROPERTIES_PER_RUNNER_UP if ranking.scores else 0
+        others = [term for term in ranking.properties if term.iri not in ranking.scores][:runners_up]
+        wanted = {term.iri: term for term in matched + implied + of_classes + others if not term.deprecated}
+        return list(wanted.values())[:budget]
+
+    def _of_bare_class(self, owner: Class, ranking: Ranking, matched: list[Property]) -> list[Property]:
+        """The best properties, own or inherited, of a class that none of the matched properties concerns."""
+        above = self._ontology.ancestors(owner.iri)
+        if any(not above.isdisjoint(group) for term in matched for group in term.domain + term.range):
+            return []
+        own = [term for term in ranking.properties if term.domain and not any(map(above.isdisjoint, term.domain))]
+        return own[:PROPERTIES_OF_BARE_CLASS]
+
+    def _classes(self, ranking: Ranking, properties: list[Property]) -> list[Class]:
+        """The matches, then the properties' domains and ranges, then the parents and equivalents of them all."""
+        wanted = [term.iri for term in ranking.classes]
+        wanted += [iri for term in properties for group in term.domain + term.range for iri in sorted(group)]
+        wanted += sorted(self._ontology.closure(wanted))
+        terms = [self._ontology.classes[iri] for iri in dict.fromkeys(wanted)]
+        return [term for term in terms if not term.deprecated]
 
     @cached_property
-    def _vectors(self) -> Vectors:
-        return self.embed([words(term.label) for term in self._terms])
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self._ontology)
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._lexicon, self._settings.language)
+
+    @cached_property
+    def _meanings(self) -> Meanings:
+        return embed_lexicon(self._lexicon, self._embedder, self._settings.cache_dir)
