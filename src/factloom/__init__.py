@@ -1,1 +1,28 @@
-"""Documents in; a checked, cited knowledge graph out."""
+"""Documents in; a checked, cited knowledge graph out. Start with `factloom.open`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from factloom.errors import Error
+
+if TYPE_CHECKING:
+    from factloom.extract.protocol import Candidate
+    from factloom.knowledge_base import KnowledgeBase, open
+    from factloom.progress import Progress
+    from factloom.results import Evidence, Fact, Report
+
+__all__ = ["Candidate", "Error", "Evidence", "Fact", "KnowledgeBase", "Progress", "Report", "open"]
+
+# Imported on first use, so that the command line starts at once.
+_HOMES = {
+    "Candidate": "extract.protocol",
+    "KnowledgeBase": "knowledge_base",
+    "open": "knowledge_base",
+    "Progress": "progress",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'factloom' has no attribute {name!r}")
+    return getattr(import_module(f"factloom.{_HOMES.get(name, 'results')}"), name)

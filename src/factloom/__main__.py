@@ -1,0 +1,3 @@
+from factloom.cli.main import main
+
+main()

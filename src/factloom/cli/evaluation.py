@@ -1,0 +1,39 @@
+"""factloom eval."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from factloom.cli.output import print_records
+from factloom.cli.session import Csv, Json, Session
+
+app = typer.Typer()
+
+
+@app.command("eval")
+def evaluate(
+    context: typer.Context,
+    folders: Annotated[list[Path], typer.Argument(help="Each holds an ontology and cases.jsonl.")],
+    extractors: Annotated[
+        list[str] | None,
+        typer.Option("--extractor", metavar="NAME", help="builtin, llm or llm:MODEL. Repeat it to compare."),
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Take N cases, evenly spread, a folder.")
+    ] = None,
+    as_json: Json = False,
+    as_csv: Csv = False,
+) -> None:
+    """Score extraction on a gold set, and compare extractors side by side."""
+    from factloom.cli.progress import Bars
+    from factloom.evaluation.extraction import evaluate_extraction
+    from factloom.settings import load_settings
+
+    session: Session = context.obj
+    settings = load_settings(session.home, session.collection, dict(session.settings))
+    with Bars() as bars:
+        scores = evaluate_extraction(folders, extractors or [], settings, limit, bars)
+    print_records(scores, as_json, as_csv, "There is nothing to score.")
+    if any(score.failed for score in scores):
+        raise typer.Exit(1)

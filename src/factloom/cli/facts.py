@@ -1,0 +1,144 @@
+"""factloom facts, review, violations, sparql and export."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from factloom.cli.output import count, harmless, print_json, print_rows, short, tell
+from factloom.cli.session import Csv, Json, knowledge_base, query_text
+from factloom.errors import Error
+
+if TYPE_CHECKING:
+    from factloom.results import Evidence, Fact, QueryResult
+
+app = typer.Typer()
+review_app = typer.Typer(help="List the held facts, and accept or reject them.")
+
+Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="As `review` and `facts` show them.")]
+
+_COLUMNS = ("id", "subject", "predicate", "object", "confidence", "reason", "source", "page", "line", "quote")
+_QUOTES_SHOWN = 3
+
+
+@app.command()
+def facts(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="Only those about this entity, or from this source.")] = None,
+    as_json: Json = False,
+    as_csv: Csv = False,
+) -> None:
+    """List the accepted facts, with their quotes."""
+    kb = knowledge_base(context)
+    found = kb.facts(about=name)
+    empty = "There are no accepted facts."
+    if name and not found:
+        try:
+            found = kb.facts(name)
+        except Error as error:
+            empty = f"No accepted fact is about {name!r}. {error}"
+    print_facts(found, as_json, as_csv, empty)
+
+
+@review_app.callback(invoke_without_command=True)
+def review(context: typer.Context, as_json: Json = False, as_csv: Csv = False) -> None:
+    if context.invoked_subcommand is None:
+        list_held(context, as_json, as_csv)
+
+
+@review_app.command("list")
+def list_held(context: typer.Context, as_json: Json = False, as_csv: Csv = False) -> None:
+    """List the held facts, conflicts first. This is the default."""
+    held = knowledge_base(context).review()
+    print_facts(held, as_json, as_csv, "Nothing is waiting for review.")
+    if held and not (as_json or as_csv):
+        tell(f"{count(len(held), 'fact')} held. Decide with `factloom review accept ID...` or `reject ID...`.")
+
+
+@review_app.command()
+def accept(context: typer.Context, ids: Ids, as_json: Json = False) -> None:
+    """Put facts in the graph. In a conflict, the one accepted last wins."""
+    print_facts(knowledge_base(context).accept(*ids), as_json)
+
+
+@review_app.command()
+def reject(context: typer.Context, ids: Ids, as_json: Json = False) -> None:
+    """Keep held or accepted facts out of the graph."""
+    print_facts(knowledge_base(context).reject(*ids), as_json)
+
+
+@app.command()
+def violations(context: typer.Context, as_json: Json = False, as_csv: Csv = False) -> None:
+    """List where loaded data breaks the ontology, and required properties that are missing."""
+    found = knowledge_base(context).violations()
+    if as_json:
+        print_json(found)
+    elif found or as_csv:
+        print_rows(("reason", "entity"), ((one.reason, one.subject.iri) for one in found), as_csv)
+    else:
+        tell("There are no violations.")
+
+
+@app.command()
+def sparql(
+    context: typer.Context,
+    query: Annotated[str, typer.Argument(help="The query, a file that holds it, or - for standard input.")],
+    as_json: Json = False,
+    as_csv: Csv = False,
+) -> None:
+    """Run a read-only SPARQL 1.1 query."""
+    print_result(knowledge_base(context).sparql(query_text(query)), as_json, as_csv)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    file: Annotated[Path | None, typer.Argument(help="The default is standard output.")] = None,
+    format: Annotated[str | None, typer.Option(help="turtle, rdfxml, jsonld, ntriples, nquads or trig.")] = None,
+    provenance: Annotated[bool, typer.Option("--provenance", help="Include the evidence, as PROV-O.")] = False,
+    ontology: Annotated[bool, typer.Option("--ontology", help="Include the ontologies.")] = False,
+) -> None:
+    """Write the graph as RDF."""
+    knowledge_base(context).export(file or sys.stdout.buffer, format, provenance=provenance, ontology=ontology)
+
+
+def print_result(result: "QueryResult", as_json: bool = False, as_csv: bool = False) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        print_rows(result.columns, result.rows, as_csv)
+    if result.truncated:
+        tell(f"Cut off at {count(len(result.rows), 'row')}. Use LIMIT and OFFSET, or raise query_rows.")
+
+
+def print_facts(facts: Sequence["Fact"], as_json: bool = False, as_csv: bool = False, empty: str = "") -> None:
+    if as_json:
+        print_json(facts)
+    elif as_csv:
+        print_rows(_COLUMNS, (_row(fact, evidence) for fact in facts for evidence in fact.evidence), as_csv=True)
+    elif facts:
+        typer.echo("\n".join(line for fact in facts for line in _lines(fact)))
+    elif empty:
+        tell(empty)
+
+
+def _row(fact: "Fact", evidence: "Evidence") -> tuple[object, ...]:
+    labels = (fact.subject.label, fact.predicate.label, fact.object.label)
+    place = (evidence.source, evidence.page, evidence.line)
+    return fact.id, *labels, round(fact.confidence, 3), fact.reason, *place, evidence.quote
+
+
+def _lines(fact: "Fact", indent: str = "") -> Iterator[str]:
+    marks = [f"{fact.confidence:.2f}", fact.id, *["disputed"] * fact.disputed, *["repaired"] * fact.repaired]
+    yield indent + typer.style(harmless(str(fact)), bold=True) + typer.style(f"  ({', '.join(marks)})", dim=True)
+    if fact.status != "accepted":
+        yield typer.style(harmless(f"{indent}    {fact.status}: {fact.reason}"), fg="yellow")
+    for evidence in fact.evidence[:_QUOTES_SHOWN]:
+        place = f"{short(evidence.source)}, {f'page {evidence.page}' if evidence.page else f'line {evidence.line}'}"
+        yield harmless(f'{indent}    "{" ".join(evidence.quote.split())}"  ') + typer.style(harmless(place), dim=True)
+    if len(fact.evidence) > _QUOTES_SHOWN:
+        yield f"{indent}    ... and {count(len(fact.evidence) - _QUOTES_SHOWN, 'more quote')}"
+    for rival in fact.rivals:
+        yield from _lines(rival, indent + "    ")

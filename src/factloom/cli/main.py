@@ -1,0 +1,78 @@
+"""The entry point: the global options, the list of commands, and how errors end the program."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from factloom.cli import collections, demo, evaluation, facts, ontologies, sources
+from factloom.cli.session import Session
+from factloom.errors import Error
+
+app = typer.Typer(
+    help="Turn documents into a knowledge graph that obeys your ontology and cites its sources.\n\n"
+    "New here? Run `factloom demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Rich's help pages take longer to import than all the rest.
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.add_typer(demo.app)
+app.add_typer(ontologies.app, name="ontology")
+app.add_typer(sources.app)
+app.add_typer(facts.app)
+app.add_typer(facts.review_app, name="review")
+app.add_typer(collections.app, name="collection")
+app.add_typer(evaluation.app)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"factloom {version('factloom')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    context: typer.Context,
+    home: Annotated[Path, typer.Option(envvar="FACTLOOM_HOME", metavar="DIR", help="Where it is stored.")] = Path(
+        ".factloom"
+    ),
+    collection: Annotated[
+        str, typer.Option(envvar="FACTLOOM_COLLECTION", metavar="NAME", help="Which collection.")
+    ] = "default",
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, for this run.")
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pairs = [setting.partition("=") for setting in settings or ()]
+    if not all(equals for _, equals, _ in pairs):
+        raise typer.BadParameter("write it as NAME=VALUE", param_hint="--set")
+    context.obj = Session(home, collection, {name.replace("-", "_"): value for name, _, value in pairs})
+
+
+def main() -> None:
+    try:
+        app()
+    except Error as error:
+        from factloom.cli.output import tell
+
+        tell(f"Error: {error}")
+        sys.exit(1)
+    except SystemExit as exit:
+        if exit.code != 130:
+            raise
+        print(
+            "\nInterrupted. Nothing stored is lost, and the same command goes on from here.",
+            file=sys.stderr,
+            flush=True,
+        )
+        # A normal exit would wait for the calls to the model that are under way.
+        os._exit(130)

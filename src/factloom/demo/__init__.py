@@ -1,0 +1,1 @@
+"""A small example to try factloom on: an ontology of ferries, and invented prose about them."""

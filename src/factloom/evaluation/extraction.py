@@ -1,0 +1,129 @@
+"""Runs extractors over gold folders, through the gate, and scores what comes out."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+
+from factloom.errors import ChunkFailed, Error
+from factloom.evaluation.gold import Case, Gold, read_gold
+from factloom.evaluation.metrics import Tally, Triple, benchmark_score, forgiving_tally, unfiltered_score
+from factloom.knowledge_base import KnowledgeBase
+from factloom.progress import Progress
+from factloom.results import Fact
+from factloom.settings import Settings
+
+
+@dataclass(frozen=True)
+class ExtractionScore:
+    """The columns are explained in docs/evaluation.md."""
+
+    folder: str
+    extractor: str
+    cases: int
+    failed: int
+    f1: float
+    unfiltered_f1: float
+    forgiving_f1: float
+    accepted_precision: float
+    accepted_recall: float
+    seconds_a_case: float | None
+
+
+@dataclass
+class _Outcome:
+    case: Case
+    accepted: Sequence[Triple] = ()
+    held: Sequence[Triple] = ()
+    failed: bool = False
+    seconds: float | None = None
+
+
+@dataclass
+class _Run:
+    folder: str
+    extractor: str
+    outcomes: list[_Outcome] = field(default_factory=list)
+
+
+def evaluate_extraction(
+    folders: Sequence[Path], extractors: Sequence[str], settings: Settings, limit: int | None, progress: Progress
+) -> list[ExtractionScore]:
+    """A row for each folder and extractor, recorded replies included; with several folders, also rows for all."""
+    names = list(extractors) or ["builtin", *(["llm"] if settings.llm_model else [])]
+    choices = {name: _settings_for(name, settings) for name in names}
+    golds = [(gold, _spread(gold.cases, limit)) for gold in map(read_gold, folders)]
+    progress.started("Scoring", sum(len(cases) for _, cases in golds) * len(choices))
+    runs = []
+    for gold, cases in golds:
+        runs += [_extract(gold, cases, name, chosen, progress) for name, chosen in choices.items()]
+        runs += [_recorded(gold, cases, name, replies) for name, replies in gold.replies.items()]
+    scores = [_score(run.folder, [run]) for run in runs]
+    if len(golds) > 1:
+        by_extractor = (
+            [run for run in runs if run.extractor == name] for name in dict.fromkeys(r.extractor for r in runs)
+        )
+        scores += [_score("(all)", group) for group in by_extractor if len(group) == len(golds)]
+    return scores
+
+
+def _settings_for(name: str, settings: Settings) -> dict[str, object]:
+    kind, _, model = name.partition(":")
+    if kind not in ("builtin", "llm"):
+        raise Error(f"There is no extractor {name!r}. Choose builtin, llm or llm:MODEL.")
+    return settings.model_dump() | {"extractor": kind, "llm_model": model or settings.llm_model}
+
+
+def _spread(cases: Sequence[Case], limit: int | None) -> Sequence[Case]:
+    return [cases[index * len(cases) // limit] for index in range(limit)] if limit and limit < len(cases) else cases
+
+
+def _extract(gold: Gold, cases: Sequence[Case], name: str, settings: dict[str, object], progress: Progress) -> _Run:
+    run = _Run(gold.name, name)
+    with TemporaryDirectory() as home, KnowledgeBase(Path(home), "default", None, settings) as kb:
+        kb.add_ontology(gold.ontology)
+        for case in cases:
+            started = time.perf_counter()
+            try:
+                facts = kb.extract(case.text)
+            except ChunkFailed as error:
+                progress.note(f"{gold.name}, case {case.id}, {name}: {error}")
+                run.outcomes.append(_Outcome(case, failed=True))
+            else:
+                accepted, held = (_triples(f for f in facts if f.status == status) for status in ("accepted", "held"))
+                run.outcomes.append(_Outcome(case, accepted, held, seconds=time.perf_counter() - started))
+            progress.advanced(gold.name)
+    return run
+
+
+def _recorded(gold: Gold, cases: Sequence[Case], name: str, replies: Mapping[str, Sequence[Triple]]) -> _Run:
+    return _Run(gold.name, f"recorded {name}", [_Outcome(case, replies.get(case.id, ())) for case in cases])
+
+
+def _triples(facts: Iterable[Fact]) -> list[Triple]:
+    return [(fact.subject.label, fact.predicate.label.replace(" ", "_"), fact.object.label) for fact in facts]
+
+
+def _score(folder: str, runs: Sequence[_Run]) -> ExtractionScore:
+    outcomes = [outcome for run in runs for outcome in run.outcomes]
+    f1, unfiltered = (
+        fmean(fmean(metric([*o.accepted, *o.held], o.case.triples).f1 for o in run.outcomes) for run in runs)
+        for metric in (benchmark_score, unfiltered_score)
+    )
+    offered = sum((forgiving_tally([*o.accepted, *o.held], o.case.triples, o.case.aliases) for o in outcomes), Tally())
+    accepted = sum((forgiving_tally(o.accepted, o.case.triples, o.case.aliases) for o in outcomes), Tally())
+    times = [outcome.seconds for outcome in outcomes if outcome.seconds is not None]
+    return ExtractionScore(
+        folder=folder,
+        extractor=runs[0].extractor,
+        cases=len(outcomes),
+        failed=sum(outcome.failed for outcome in outcomes),
+        f1=round(f1, 3),
+        unfiltered_f1=round(unfiltered, 3),
+        forgiving_f1=round(offered.score.f1, 3),
+        accepted_precision=round(accepted.score.precision, 3),
+        accepted_recall=round(accepted.score.recall, 3),
+        seconds_a_case=round(fmean(times), 2) if times else None,
+    )

@@ -1,0 +1,19 @@
+"""Which extractor the settings ask for."""
+
+from factloom.errors import Error
+from factloom.extract.protocol import Extractor
+from factloom.ontology.hierarchy import Ontology
+from factloom.ontology.selecting import Selector
+from factloom.settings import Settings
+
+
+def choose_extractor(ontology: Ontology, selector: Selector, settings: Settings) -> Extractor:
+    if settings.extractor == "llm" or (settings.extractor is None and settings.llm_model):
+        from factloom.extract.llm.extractor import LanguageModelExtractor
+
+        return LanguageModelExtractor(ontology, selector, settings)
+    if not (ontology.classes or ontology.properties):
+        raise Error("The built-in extractor needs an ontology's terms. Add one, or name a model in FACTLOOM_LLM_MODEL.")
+    from factloom.extract.builtin.extractor import BuiltinExtractor
+
+    return BuiltinExtractor(ontology, selector, settings)

@@ -1,0 +1,27 @@
+"""The one facade. The command line, and every other interface, is a thin layer on it."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from factloom.knowledge_base.collections import CollectionMethods
+from factloom.knowledge_base.core import PathLike
+from factloom.knowledge_base.facts import FactMethods
+from factloom.knowledge_base.ontologies import OntologyMethods
+from factloom.knowledge_base.sources import SourceMethods
+from factloom.progress import Progress
+
+
+class KnowledgeBase(OntologyMethods, SourceMethods, FactMethods, CollectionMethods):
+    """One collection of a knowledge base. Threads can share it, and any number of processes can have it open."""
+
+    def refresh(self) -> None:
+        """Bring the indexes up to date now, which the next query would otherwise do."""
+        self._graph.current()
+
+
+def open(
+    home: PathLike | None = None, collection: str = "default", *, progress: Progress | None = None, **settings: Any
+) -> KnowledgeBase:
+    """Open the knowledge base in a folder, making it if need be. Other keywords are settings."""
+    return KnowledgeBase(Path(home or os.getenv("FACTLOOM_HOME") or ".factloom"), collection, progress, settings)

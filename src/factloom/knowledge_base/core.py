@@ -1,0 +1,98 @@
+"""What all parts of the facade share: settings, stores, models and the write lock."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any, Self
+
+from factloom.errors import Error, did_you_mean
+from factloom.extract.protocol import Extractor
+from factloom.ontology.hierarchy import Ontology
+from factloom.pipeline.publisher import Publisher
+from factloom.pipeline.sync import within
+from factloom.progress import Progress
+from factloom.settings import load_settings
+from factloom.stores.graph.index import build_graph
+from factloom.stores.graph.sparql import Sparql
+from factloom.stores.record.database import Database
+from factloom.stores.record.record import Record
+from factloom.stores.record.sources import StoredSource
+from factloom.stores.snapshots import Snapshots
+from factloom.stores.write_lock import write_lock
+
+if TYPE_CHECKING:
+    from factloom.ontology.selecting import Selector
+
+PathLike = str | os.PathLike[str]
+
+
+class Core:
+    def __init__(self, home: Path, collection: str, progress: Progress | None, settings: dict[str, Any]) -> None:
+        if not (isinstance(collection, str) and collection.strip() and collection.isprintable()):
+            raise Error(f"{collection!r} cannot be a collection's name. Use printable text.")
+        self.home = home.expanduser().resolve()
+        self.collection = collection
+        self.settings = load_settings(self.home, collection, settings)
+        try:
+            self.home.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise Error(f"The home {self.home} cannot be made: {error.strerror}. Choose another folder.") from error
+        self._progress = progress or Progress()
+        self._database = Database(self.home / "record.db", max(self.settings.lock_timeout, 1))
+        self._record = self._record_of(collection)
+        self._publisher = Publisher(self._record, self.settings)
+        self._graph = Snapshots(self._record, self.home, "graph", build_graph)
+        self._sparql = Sparql(self._graph.current, self.settings)
+        self._selector = lru_cache(maxsize=1)(self._new_selector)
+        self._extractor = lru_cache(maxsize=1)(self._new_extractor)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._sparql.close()
+        self._database.close()
+
+    def _record_of(self, collection: str) -> Record:
+        return Record(self._database, "default", collection, self.settings.language)
+
+    @contextmanager
+    def _writing(self, task: str, record: Record | None = None) -> Iterator[None]:
+        path = self.home / f"{(record or self._record).folder_name}.lock"
+        with write_lock(path, task, self.settings.lock_timeout, self._progress.note):
+            yield
+
+    def _new_selector(self, ontology: Ontology) -> Selector:
+        from factloom.models.embedder import open_embedder
+        from factloom.ontology.selecting import Selector
+
+        return Selector(ontology, open_embedder(self.settings), self.settings, self._progress.note)
+
+    def _new_extractor(self, ontology: Ontology) -> Extractor:
+        from factloom.extract.choice import choose_extractor
+
+        return choose_extractor(ontology, self._selector(ontology), self.settings)
+
+    def _user_sources(self) -> list[StoredSource]:
+        return [source for source in self._record.sources.all() if source.edition.kind != "ontology"]
+
+    def _stored_sources(self, source: PathLike) -> list[StoredSource]:
+        return [found for name in self._source_names(source) if (found := self._record.sources.named(name))]
+
+    def _source_names(self, source: PathLike) -> list[str]:
+        """The source with this name, or with this path, or all those in this folder."""
+        given, names = os.fspath(source), self._record.sources.names()
+        if given in names:
+            return [given]
+        if given and (inside := within(names, Path(given).expanduser().resolve())):
+            return inside
+        alike = [name for name in names if PurePath(name).name == PurePath(given).name]
+        hint = f" Did you mean {alike[0]!r}?" if alike else did_you_mean(given, names)
+        raise Error(f"There is no source {given!r} in this collection.{hint or ' `factloom sources` lists them.'}")

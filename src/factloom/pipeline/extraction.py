@@ -1,0 +1,129 @@
+"""Runs an extractor over chunks: several at once, never twice, and within a token cap."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from factloom.documents.chunks import Chunk
+from factloom.documents.document import Document
+from factloom.errors import ChunkFailed
+from factloom.extract.protocol import Candidate, Extraction, Extractor
+from factloom.facts.claims import Proposal
+from factloom.progress import Progress
+from factloom.results import Failure
+from factloom.stores.directory import Directory
+from factloom.stores.record.record import Record
+from factloom.stores.record.sources import Edition
+
+
+@dataclass
+class Work:
+    """A document on its way through extraction. Chunks are numbered from 1."""
+
+    edition: Edition
+    document: Document
+    chunks: dict[int, Chunk]
+    results: dict[int, Sequence[Candidate]] = field(default_factory=dict)
+    keys: set[str] = field(default_factory=set)
+    failed: list[Failure] = field(default_factory=list)
+
+    @property
+    def proposals(self) -> list[Proposal]:
+        done = ((self.chunks[number], found) for number, found in sorted(self.results.items()))
+        return [Proposal(candidate, (chunk.start, chunk.end)) for chunk, found in done for candidate in found]
+
+
+class _Call(NamedTuple):
+    work: Work
+    number: int
+    key: str
+    tokens: int
+
+
+class Extracting:
+    """Each result is saved as it comes, unless this is a trial, so that an interrupted job goes on where it was."""
+
+    def __init__(self, record: Record, extractor: Extractor, progress: Progress, cap: int | None, keep: bool) -> None:
+        self.tokens = 0
+        self._record = record
+        self._extractor = extractor
+        self._progress = progress
+        self._cap = cap
+        self._keep = keep
+        self._running: dict[Future[Extraction], _Call] = {}
+        self._stopped: str | None = None
+        self._pool = ThreadPoolExecutor(extractor.concurrency)
+
+    def run(self, documents: Iterable[Work]) -> Iterator[Work]:
+        """Gives each document back, in order, when nothing more will be done for it."""
+        with self._record.database.reading():
+            directory = Directory(self._record)
+        started: deque[Work] = deque()
+        try:
+            for work in documents:
+                for number in work.chunks:
+                    self._wait_until(self._extractor.concurrency - 1)
+                    while started and not any(call.work is started[0] for call in self._running.values()):
+                        yield started.popleft()
+                    if self._stopped or not self._start(work, number, directory):
+                        work.failed.append(Failure(work.edition.name, self._stopped or "", number))
+                        break
+                started.append(work)
+            self._wait_until(0)
+            yield from started
+        finally:
+            self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def _start(self, work: Work, number: int, directory: Directory) -> bool:
+        chunk = work.chunks[number]
+        with self._record.database.reading():
+            individuals = directory.individuals_in(f"{chunk.heading}\n{chunk.text}")
+        job = self._extractor.prepare(chunk, individuals)
+        call = _Call(work, number, job.key, self._extractor.estimate(chunk).tokens)
+        with self._record.database.reading():
+            stored = self._record.sources.extraction(job.key)
+        if stored is not None:
+            self._finish(call, stored)
+        elif self._affordable(call.tokens):
+            self._running[self._pool.submit(job.run)] = call
+        return not self._stopped
+
+    def _affordable(self, tokens: int) -> bool:
+        while self._cap is not None and self._promised() + tokens > self._cap:
+            if not self._running:
+                self._stopped = (
+                    f"Stopped at the cap of {self._cap:,} tokens: {self.tokens:,} are spent, and the next chunk needs "
+                    f"about {tokens:,}. Run the command again to go on from here."
+                )
+                return False
+            self._wait_until(len(self._running) - 1)
+        return True
+
+    def _promised(self) -> int:
+        return self.tokens + sum(call.tokens for call in self._running.values())
+
+    def _wait_until(self, running: int) -> None:
+        while len(self._running) > running:
+            for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                self._collect(self._running.pop(future), future)
+
+    def _collect(self, call: _Call, future: Future[Extraction]) -> None:
+        try:
+            extraction = future.result()
+        except ChunkFailed as failure:
+            self.tokens += failure.tokens
+            call.work.failed.append(Failure(call.work.edition.name, f"Chunk {call.number}: {failure}", call.number))
+            self._progress.advanced(call.work.edition.name)
+        else:
+            self.tokens += extraction.tokens
+            self._finish(call, extraction.candidates)
+
+    def _finish(self, call: _Call, candidates: Sequence[Candidate]) -> None:
+        if self._keep:
+            with self._record.database.writing():
+                self._record.sources.save_extraction(call.work.edition.name, call.key, candidates)
+        call.work.results[call.number] = candidates
+        call.work.keys.add(call.key)
+        self._progress.advanced(call.work.edition.name)

@@ -1,0 +1,170 @@
+"""Every change to a collection's record. Each is one transaction, so a reader sees all of it or none."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pyoxigraph
+from pyoxigraph import RdfFormat, Triple
+
+from factloom.documents.document import Document
+from factloom.errors import Error
+from factloom.facts.claims import Assertion, Edge, Proposal
+from factloom.facts.gate import Gate, OpenGate, decision_key
+from factloom.ontology.reading import OntologyFile, merged_ntriples
+from factloom.pipeline import loaded
+from factloom.pipeline.resolver import Resolver
+from factloom.settings import Settings
+from factloom.stores.directory import Directory
+from factloom.stores.facts import fact_id
+from factloom.stores.record.claims import StoredClaim
+from factloom.stores.record.record import Record
+from factloom.stores.record.sources import Edition
+
+# The source under which the ontologies' own statements are kept.
+ONTOLOGY = "(the ontology)"
+
+
+class Publisher:
+    def __init__(self, record: Record, settings: Settings) -> None:
+        self._record = record
+        self._settings = settings
+
+    @contextmanager
+    def change(self, keep: bool = True) -> Iterator[None]:
+        """A transaction in which the stored claims have been judged under the present settings."""
+        with self._record.database.writing(keep):
+            self._record.create()
+            state, rules = self._record.state(), (self._settings.base_iri, self._settings.min_confidence)
+            if (state.base_iri, state.min_confidence) != rules:
+                self._record.judged_under(*rules)
+                self._judge_all()
+            yield
+
+    def document(self, edition: Edition, document: Document, proposals: Sequence[Proposal]) -> set[Edge]:
+        """Returns the statements, from any source, that it leaves overruled."""
+        with self.change():
+            source = self._record.sources.put(edition, document)
+            return self._judge(source, edition, document, proposals)
+
+    def rdf(self, edition: Edition, triples: Iterable[Triple]) -> set[Edge]:
+        document, statements = loaded.statements(triples)
+        with self.change():
+            source = self._record.sources.put(edition, document)
+            edges = (edge for edge, _, _ in statements)
+            individuals = loaded.individuals(edges, self._record.ontology(), self._settings.language)
+            return self._resolver(source).replace(loaded=statements, individuals=individuals)
+
+    def put_ontology(self, file: OntologyFile, origin: str) -> OntologyFile:
+        """It replaces the one that has its path, or its name and IRI. A mere namesake gets a number."""
+        with self.change():
+            files = {stored.name: stored for stored in self._record.ontology_files()}
+            origins = self._record.ontology_origins()
+            name = next((name for name, path in origins.items() if path == origin), None)
+            namesake = files.get(file.name)
+            if name is None and namesake and not _same_ontology(namesake, file):
+                name = next(f"{file.name}-{n}" for n in range(2, len(files) + 3) if f"{file.name}-{n}" not in files)
+            file = replace(file, name=name or file.name)
+            before = self._record.state().ontology_digest
+            self._record.put_ontology(file, origin)
+            if self._record.state().ontology_digest != before:
+                self._follow_ontologies()
+        return file
+
+    def remove_ontology(self, name: str) -> None:
+        with self.change():
+            self._record.delete_ontology(name)
+            self._follow_ontologies()
+
+    def rename(self, old: str, new: str) -> None:
+        with self.change():
+            self._record.sources.rename(old, new)
+            self._record.start_epoch()
+
+    def remove(self, names: Iterable[str]) -> None:
+        with self.change():
+            for name in names:
+                if source := self._record.sources.named(name):
+                    self._resolver(source.id).replace()
+                self._record.sources.delete(name)
+            # Oxigraph never forgets a string that it has seen, so only a fresh index is rid of the source.
+            self._record.start_epoch()
+
+    def decide(self, ids: Collection[str], accept: bool) -> list[StoredClaim]:
+        """Accept or reject every extracted claim to these facts. Returns those claims as they then stand."""
+        with self.change():
+            claims = self._claims_to(ids)
+            keys = {(claim.source, self._decision_key(claim)) for claim in claims}
+            for source in sorted({source for source, _ in keys}):
+                self._record.sources.decide(source, sorted(key for its, key in keys if its == source), accept)
+                self._judge_again(source)
+            sources = {claim.source for claim in claims}
+            after = [claim for source in sources for claim in self._record.claims.of_source(source)]
+            decided = [claim for claim in after if (claim.source, self._decision_key(claim)) in keys]
+            if accept and (refused := next((claim for claim in decided if claim.status != "accepted"), None)):
+                raise Error(f"{fact_id(refused.edge)} cannot be accepted: {refused.reason}. Nothing was changed.")
+            return decided
+
+    def _claims_to(self, ids: Collection[str]) -> list[StoredClaim]:
+        # An id is a hash, so finding one takes a scan. Most are of held facts, which are few.
+        for scan in (self._record.claims.held, self._record.claims.all):
+            edges = {id: claim.edge for claim in scan() if (id := fact_id(claim.edge)) in ids}
+            if len(edges) == len(set(ids)):
+                break
+        else:
+            missing = next(id for id in ids if id not in edges)
+            raise Error(f"No fact has the id {missing!r}. `factloom review` and `factloom facts` show the ids.")
+        claims = [claim for edge in edges.values() for claim in self._record.claims.of_edge(edge) if not claim.loaded]
+        if only_loaded := edges.keys() - {fact_id(claim.edge) for claim in claims}:
+            raise Error(f"{min(only_loaded)} was loaded as data, not extracted. Change its file, and add that again.")
+        return claims
+
+    def _decision_key(self, claim: StoredClaim) -> str:
+        subject, object = (None if id is None else self._record.mentions.numbered(id) for id in claim.mentions)
+        assert subject is not None
+        return decision_key(Assertion(subject, claim.edge.predicate, object or claim.edge.object))
+
+    def _follow_ontologies(self) -> None:
+        record = self._record
+        text = merged_ntriples(record.ontology_files())
+        document, statements = loaded.statements(quad.triple for quad in pyoxigraph.parse(text, RdfFormat.N_TRIPLES))
+        source = record.sources.put(Edition(ONTOLOGY, "ontology", record.state().ontology_digest), document)
+        record.claims.delete(source)
+        record.claims.insert_loaded(source, statements)
+        record.individuals.replace(source, record.ontology().individuals.values())
+        for stored in record.sources.all():
+            if stored.edition.kind == "rdf":
+                edges = (claim.edge for claim in record.claims.of_source(stored.id))
+                individuals = loaded.individuals(edges, record.ontology(), self._settings.language)
+                record.individuals.replace(stored.id, individuals)
+        self._judge_all()
+
+    def _judge_all(self) -> None:
+        self._record.claims.forget_verdicts()
+        self._record.mentions.clear()
+        for source in self._record.sources.all():
+            if source.edition.kind in ("document", "unchecked"):
+                self._judge_again(source.id)
+        self._record.start_epoch()
+
+    def _judge_again(self, source: int) -> None:
+        edition, document = self._record.sources.numbered(source).edition, self._record.sources.document(source)
+        self._judge(source, edition, document, self._record.claims.proposals(source))
+
+    def _judge(self, source: int, edition: Edition, document: Document, proposals: Sequence[Proposal]) -> set[Edge]:
+        directory, decisions = Directory(self._record), self._record.sources.decisions(source)
+        gate_class = OpenGate if edition.kind == "unchecked" else Gate
+        gate = gate_class(document.text, directory.ontology, self._settings, directory.individuals, decisions)
+        return self._resolver(source).replace(gate.judge(proposals))
+
+    def _resolver(self, source: int) -> Resolver:
+        return Resolver(self._record, self._settings.base_iri, source)
+
+
+def _same_ontology(stored: OntologyFile, new: OntologyFile) -> bool:
+    """Tools give many ontologies one placeholder IRI, and many have none, so their terms must overlap too."""
+    old_terms, new_terms = (
+        {line.partition(" ")[0] for line in file.ntriples.splitlines() if line[:1] == "<"} - {f"<{file.iri}>"}
+        for file in (stored, new)
+    )
+    return stored.iri == new.iri and len(old_terms & new_terms) * 2 >= min(len(old_terms), len(new_terms))

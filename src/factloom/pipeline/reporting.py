@@ -1,0 +1,45 @@
+"""What a set of sources now contributes, for a Report."""
+
+from collections.abc import Collection, Iterable
+
+from factloom.facts.claims import Edge
+from factloom.pipeline.arbiter import Arbiter
+from factloom.results import Rejection, Report, Violation
+from factloom.stores.facts import DESCRIPTIVE, FactReader
+from factloom.stores.record.record import Record
+from factloom.stores.record.sources import StoredSource
+
+
+def fill_report(report: Report, record: Record, overruled: Iterable[Edge]) -> Report:
+    """`overruled` brings in the facts of other sources that these ones have displaced."""
+    with record.database.reading():
+        sources = [found for name in (*report.added, *report.unchanged) if (found := record.sources.named(name))]
+        ids = [source.id for source in sources]
+        report.accepted = record.claims.count(ids, "accepted", DESCRIPTIVE)
+        if any(source.edition.kind == "unchecked" for source in sources):
+            report.unchecked = record.claims.count(ids, "unchecked", DESCRIPTIVE)
+        own = [claim for id in ids for claim in record.claims.held(id)]
+        displaced = [claim for edge in overruled for claim in record.claims.of_edge(edge)]
+        report.held = FactReader(record).held([*own, *displaced]) if own or displaced else []
+        report.rejected = [
+            Rejection(source.edition.name, candidate.subject, candidate.predicate, str(candidate.object), reason)
+            for source in sources
+            for (candidate, _), reason in record.claims.rejected(source.id)
+        ]
+        added = set(report.added)
+        report.violations = violations(record, [source for source in sources if source.edition.name in added])
+    return report
+
+
+def violations(record: Record, sources: Collection[StoredSource]) -> list[Violation]:
+    """Where these sources' loaded statements break the ontology, and where their entities lack a required property."""
+    ontology = record.ontology()
+    requires = any(rule.minimum for term in ontology.classes.values() for rule in term.restrictions)
+    relevant = [source for source in sources if requires or (source.edition.kind == "rdf" and ontology.classes)]
+    claims = [
+        claim for source in relevant for claim in record.claims.of_source(source.id) if claim.status == "accepted"
+    ]
+    if not claims:
+        return []
+    nodes = {node for claim in claims for node in claim.edge.nodes} if requires else ()
+    return Arbiter(record).violations({claim.edge for claim in claims if claim.loaded}, nodes)

@@ -1,0 +1,131 @@
+"""Writes a source's claims, and works out entities and conflicts again for just the names that they touch."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from factloom.facts.claims import Claim, Edge, Mention
+from factloom.facts.identity import identify
+from factloom.names import name_key
+from factloom.ontology.terms import Individual
+from factloom.pipeline.arbiter import Arbiter
+from factloom.stores.directory import Directory
+from factloom.stores.record.entities import StoredMention
+from factloom.stores.record.record import Record
+
+
+class Resolver:
+    """One replacement of one source's content, inside the caller's transaction."""
+
+    def __init__(self, record: Record, base_iri: str, source: int) -> None:
+        self._record = record
+        self._base_iri = base_iri
+        self._source = source
+        self._edges: set[Edge] = set()
+        self._nodes: set[str] = set()
+        self._reshaped: set[str] = set()
+        self._claim_counts: Counter[Mention] = Counter()
+        self._use_counts: Counter[Mention] = Counter()
+
+    def replace(
+        self,
+        claims: Sequence[Claim] = (),
+        loaded: Sequence[tuple[Edge, int, int]] = (),
+        individuals: Iterable[Individual] = (),
+    ) -> set[Edge]:
+        """Returns the statements, from any source, that the change leaves overruled."""
+        was_loaded = self._withdraw()
+        self._record.claims.insert_loaded(self._source, loaded)
+        redeclared = self._redeclare(was_loaded ^ {edge for edge, _, _ in loaded}, individuals)
+        for claim in claims:
+            if claim.assertion:
+                for end in (claim.assertion.subject, claim.assertion.object):
+                    if isinstance(end, Mention):
+                        self._count(end, 1, claim.verdict == "accepted")
+        entities = self._identify(redeclared)
+        self._edges.update(self._record.claims.insert(self._source, claims, entities))
+        self._nodes.update(entities.values())
+        overruled = self._settle(loaded)
+        self._record.touch(self._nodes)
+        return overruled
+
+    def _count(self, mention: Mention, change: int, used: bool) -> None:
+        self._claim_counts[mention] += change
+        self._use_counts[mention] += change * used
+
+    def _withdraw(self) -> set[Edge]:
+        """Delete the source's claims. Returns the loaded ones among them."""
+        loaded = set()
+        ends: Counter[tuple[int, bool]] = Counter()
+        for edge, used, *mentions in self._record.claims.delete(self._source):
+            self._nodes.update(edge.nodes)
+            self._edges.add(edge)
+            ends.update((id, used) for id in mentions if id is not None)
+            if mentions[0] is None:
+                loaded.add(edge)
+        for (id, used), count in ends.items():
+            self._count(self._record.mentions.numbered(id), -count, used)
+        return loaded
+
+    def _redeclare(self, changed: set[Edge], individuals: Iterable[Individual]) -> set[str]:
+        """Returns the name keys for which other individuals, or other things about them, are now declared."""
+        named = self._record.individuals.replace(self._source, individuals)
+        if not self._record.mentions.exist():
+            return set()
+        iris = {edge.subject for edge in changed} | {iri for iri, _ in named}
+        self._reshaped.update(iris)
+        keys = {name_key(name) for iri in iris for name in self._record.individuals.names(iri)}
+        return keys | {key for _, key in named}
+
+    def _identify(self, redeclared: set[str]) -> dict[Mention, str]:
+        directory = Directory(self._record)
+        counted: dict[str, list[Mention]] = defaultdict(list, {key: [] for key in redeclared})
+        for mention in self._claim_counts:
+            counted[name_key(mention.name)].append(mention)
+        changed: list[StoredMention] = []
+        for key, mentions in counted.items():
+            namesakes = {stored.mention: stored for stored in self._record.mentions.named(key)}
+            before = {mention for mention, stored in namesakes.items() if stored.uses}
+            is_new = not namesakes
+            for mention in mentions:
+                stored = namesakes.setdefault(mention, StoredMention(mention))
+                stored.claims += self._claim_counts[mention]
+                stored.uses += self._use_counts[mention]
+            after = {mention for mention, stored in namesakes.items() if stored.uses}
+            unresolved = any(stored.resolution is None for stored in namesakes.values())
+            if namesakes and (before != after or unresolved or key in redeclared):
+                declared = directory.declared(key)
+                entities = self._resolve(list(namesakes.values()), declared, directory)
+                if declared or not is_new:
+                    self._reshaped.update(entities)
+            changed += namesakes.values()
+        self._record.mentions.save(changed)
+        return {stored.mention: stored.resolution.iri for stored in changed if stored.resolution}
+
+    def _resolve(self, namesakes: list[StoredMention], declared: list[Mention], directory: Directory) -> set[str]:
+        """Returns the entities that the name had before or has now."""
+        used = [stored.mention for stored in namesakes if stored.uses]
+        resolutions = identify(used, declared, directory.ontology, self._base_iri)
+        entities: set[str] = set()
+        for stored in namesakes:
+            # A mention that only held claims make gets the entity that it would join, and changes nothing.
+            new = resolutions.get(stored.mention)
+            new = new or identify([*used, stored.mention], declared, directory.ontology, self._base_iri)[stored.mention]
+            if (old := stored.resolution) and old.iri != new.iri:
+                self._record.claims.move(stored.mention, old.iri, new.iri)
+            stored.resolution = new
+            entities.update((new.iri, old.iri) if old else (new.iri,))
+        return entities
+
+    def _settle(self, loaded: Sequence[tuple[Edge, int, int]]) -> set[Edge]:
+        self._edges.update(edge for edge, _, _ in loaded)
+        self._nodes.update(self._reshaped)
+        for iri in self._reshaped:
+            self._edges.update(claim.edge for claim in self._record.claims.about(iri))
+        objections = []
+        if self._record.mentions.exist() or self._claim_counts:
+            arbiter = Arbiter(self._record)
+            self._edges = arbiter.affected(self._edges)
+            objections = [(edge, objection) for edge in self._edges for objection in arbiter.objections(edge)]
+            self._record.claims.overrule(self._edges, objections)
+        self._nodes.update(node for edge in self._edges for node in edge.nodes)
+        return {edge for edge, _ in objections}

@@ -1,0 +1,139 @@
+"""What the knowledge base's methods return."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    """An entity, or a term of the ontology."""
+
+    iri: str
+    label: str
+    types: tuple[str, ...] = ()
+    """The IRIs of an entity's most specific classes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    """A literal. `label` is its canonical spelling, and `value` the Python number, date or text."""
+
+    label: str
+    value: Any
+    datatype: str
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """`quote` is the characters from `start` to `end` of the source's stored text."""
+
+    source: str
+    start: int
+    end: int
+    quote: str
+    page: int | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    id: str
+    subject: Resource
+    predicate: Resource
+    object: Resource | Constant
+    status: Literal["accepted", "held", "rejected", "unchecked"]
+    reason: str
+    confidence: float
+    evidence: list[Evidence]
+    repaired: bool = False
+    disputed: bool = False
+    """A source gives another value, which is waiting for review."""
+    rivals: list["Fact"] = field(default_factory=list)
+    """For a fact held in a conflict: the accepted facts that it lost to, with their own evidence."""
+
+    def __str__(self) -> str:
+        return f"{self.subject.label} | {self.predicate.label} | {self.object.label}"
+
+
+@dataclass(frozen=True, slots=True)
+class Rejection:
+    """A candidate that the gate refused, as its extractor wrote it."""
+
+    source: str
+    subject: str
+    predicate: str
+    object: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A source, or one chunk of it, that could not be done. Chunks count from 1."""
+
+    source: str
+    reason: str
+    chunk: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Violation:
+    """Loaded data that breaks the ontology, or a required property that is missing. Nothing is removed for it."""
+
+    subject: Resource
+    reason: str
+
+
+@dataclass
+class Report:
+    """What `add` did. The counts and lists of facts cover every source named, changed or not."""
+
+    accepted: int = 0
+    held: list[Fact] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
+    failed: list[Failure] = field(default_factory=list)
+    violations: list[Violation] = field(default_factory=list)
+    unchecked: int = 0
+    added: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    tokens: int = 0
+    notes: list[str] = field(default_factory=list)
+    sample: list[Fact] = field(default_factory=list)
+    """The facts that a trial run would have accepted."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    kind: str
+    extractor: str
+    accepted: int
+    held: int
+    complete: bool
+    added: str
+
+
+@dataclass(frozen=True, slots=True)
+class OntologyInfo:
+    name: str
+    iri: str | None
+    classes: int
+    properties: int
+    individuals: int
+    notes: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class QueryResult:
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+    truncated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    index_name: str
+    index_value: list[str]
+    text: str
+    score: float
+    rows: list[dict[str, Any]]

@@ -1,0 +1,1 @@
+"""The RDF graph, derived from the record, and SPARQL over it."""

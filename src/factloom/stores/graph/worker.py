@@ -1,0 +1,113 @@
+"""The process that runs SPARQL. Oxigraph cannot be interrupted, so a query over its limits ends the process."""
+
+import faulthandler
+import os
+import pickle
+import re
+import sys
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, Store
+
+from factloom.errors import Error
+from factloom.values.literals import Value, python_value
+
+_UPDATE = re.compile(r"\b(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|COPY|MOVE|ADD)\s", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U(000[0-9A-Fa-f]{5})")
+# Unforeseeable, so that no query can declare a prefix that exists only once it is misspelt.
+_TYPO = os.urandom(6).hex()
+
+Answer = tuple[list[str], list[tuple[object, ...]]]
+
+
+class Request(NamedTuple):
+    snapshot: str
+    query: str
+    prefixes: dict[str, str]
+    rows: int
+    seconds: float
+
+
+def answer(request: Request) -> Answer:
+    _check(request.query, request.prefixes)
+    result = _store(request.snapshot).query(request.query, prefixes=request.prefixes)
+    if isinstance(result, QueryBoolean):
+        return ["answer"], [(bool(result),)]
+    if isinstance(result, QuerySolutions):
+        columns = [variable.value for variable in result.variables]
+        return columns, [tuple(map(_plain, solution)) for solution in islice(result, request.rows)]
+    return ["subject", "predicate", "object"], [tuple(map(_plain, triple)) for triple in islice(result, request.rows)]
+
+
+def _check(query: str, prefixes: dict[str, str]) -> None:
+    """Refuse what is not a read-only query on this graph, by the word of Oxigraph's own parser.
+
+    Oxigraph follows SERVICE, and shows no syntax tree. So the query is first parsed with that word misspelt
+    wherever it occurs: in a name, an IRI, a string or a comment that is harmless, and as a keyword it is an error.
+    """
+    try:
+        Store().query(_misspelt(query), prefixes=prefixes | {_misspelt(name): iri for name, iri in prefixes.items()})
+    except SyntaxError as error:
+        raise Error(_syntax_advice(query, prefixes, error)) from None
+
+
+def _misspelt(query: str) -> str:
+    def letter(escape: re.Match[str]) -> str:
+        character = chr(int(escape[1] or escape[2], 16))
+        return character if character in "serviceSERVICE" else escape[0]
+
+    return re.sub("(?i)serv(?=ice)", lambda start: start[0] + _TYPO, _ESCAPE.sub(letter, query))
+
+
+def _syntax_advice(query: str, prefixes: dict[str, str], error: SyntaxError) -> str:
+    if re.search(rf"(?i)(?<![\w?$:/#])serv{_TYPO}ice\s*(silent\b|[<?$]|[\w-]*:)", _misspelt(query)):
+        return "SERVICE is refused: a query can read only this collection. Add the other data with `factloom add`."
+    code = re.sub(r'"[^"\n]*"|<[^<>\s]*>|#.*', " ", query)
+    if _UPDATE.search(code) and not re.search(r"(?i)\b(SELECT|ASK|CONSTRUCT|DESCRIBE)\b", code):
+        return "SPARQL is read-only here. Change the graph with `factloom add`, `remove` or `review`."
+    declared = {*prefixes, *re.findall(r"(?i)\bPREFIX\s+([\w.-]*):", code)}
+    if unknown := [name for name in re.findall(r"(?<![\w:.-])([A-Za-z][\w-]*|):", code) if name not in declared]:
+        known = " ".join(f"{name}:" for name in sorted(prefixes))
+        return f'The prefix "{unknown[0]}:" is not declared. Declare it with PREFIX, or use one of: {known}'
+    where = str(error).partition(": ")[0].replace("error at ", "").replace(":", ", column ")
+    return f"This is not a valid SPARQL query: parsing stopped at line {where}."
+
+
+def _plain(term: object) -> object:
+    if isinstance(term, NamedNode):
+        return term.value
+    if isinstance(term, Literal):
+        return python_value(Value(term.value, term.datatype.value))
+    return None if term is None else str(term)
+
+
+@lru_cache(maxsize=1)
+def _store(snapshot: str) -> Store:
+    return Store.read_only(snapshot)
+
+
+def serve(megabytes: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20 if hard < 0 else min(megabytes << 20, hard), hard))
+    # It ends, with EOFError, when the caller closes the pipe.
+    while True:
+        request = Request(*pickle.load(sys.stdin.buffer))
+        # This watchdog needs no interpreter lock, and still fires if the caller has been killed.
+        faulthandler.dump_traceback_later(request.seconds, exit=True)
+        reply: Answer | Exception
+        try:
+            reply = answer(request)
+        except (Error, OSError, RuntimeError) as error:
+            reply = error
+        faulthandler.cancel_dump_traceback_later()
+        pickle.dump(reply, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]))

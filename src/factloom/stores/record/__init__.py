@@ -1,0 +1,1 @@
+"""The record: ontologies, sources, claims and review decisions, in SQL. All else is derived from it."""

@@ -1,0 +1,179 @@
+"""Claims, each with the statement that it now amounts to and its status."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from factloom.facts.cardinality import Backing
+from factloom.facts.claims import Claim, Edge, Mention, Proposal, Status
+from factloom.ontology.hierarchy import Role
+from factloom.stores.record.database import Database
+from factloom.stores.record.encoding import dump, dump_proposal, load_proposal, mention_id
+from factloom.values.literals import Value
+
+_EDGE = "subject, predicate, object, datatype"
+_IS_EDGE = "collection = ? AND subject = ? AND predicate = ? AND object = ? AND datatype = ?"
+# Spelt so that SQLite picks the index on the subject, or the partial one on the object.
+_AT_END = {False: "collection = ? AND subject = ?", True: "collection = ? AND object = ? AND datatype = ''"}
+
+
+class StoredClaim(NamedTuple):
+    edge: Edge
+    source: int
+    loaded: bool
+    status: Status
+    reason: str
+    confidence: float
+    repaired: bool
+    start: int
+    end: int
+    rivals: tuple[Edge, ...]
+    mentions: tuple[int | None, int | None]
+
+
+class Objection(NamedTuple):
+    """Why the claims of the whole collection overrule a statement."""
+
+    status: Status
+    reason: str
+    rivals: tuple[Edge, ...] = ()
+    """The statements that it lost to. Loaded data can lose only in this way."""
+
+
+class Claims:
+    def __init__(self, database: Database, collection: int) -> None:
+        self._database = database
+        self._collection = collection
+
+    def all(self) -> Iterator[StoredClaim]:
+        """Source by source."""
+        sources = "SELECT id FROM sources WHERE collection = ?"
+        return self._select(f"source IN ({sources}) AND subject IS NOT NULL", self._collection)
+
+    def of_source(self, source: int) -> Iterator[StoredClaim]:
+        return self._select("source = ? AND subject IS NOT NULL ORDER BY id", source)
+
+    def of_edge(self, edge: Edge) -> Iterator[StoredClaim]:
+        return self._select(_IS_EDGE, self._collection, *edge)
+
+    def about(self, node: str) -> Iterator[StoredClaim]:
+        yield from self._select(_AT_END[False], self._collection, node)
+        yield from self._select(f"{_AT_END[True]} AND +subject != object", self._collection, node)
+
+    def held(self, source: int | None = None) -> Iterator[StoredClaim]:
+        if source is None:
+            return self._select("collection = ? AND status = 'held'", self._collection)
+        return self._select("source = ? AND status = 'held'", source)
+
+    def disputes(self) -> Iterator[StoredClaim]:
+        condition = "collection = ? AND problem IS NOT NULL AND status = 'held' AND rivals != '[]'"
+        return self._select(condition, self._collection)
+
+    def rejected(self, source: int) -> list[tuple[Proposal, str]]:
+        sql = (
+            "SELECT proposal, coalesce(problem, reason) FROM claims "
+            "WHERE source = ? AND status = 'rejected' AND proposal IS NOT NULL ORDER BY id"
+        )
+        return [(load_proposal(proposal), reason) for proposal, reason in self._database.run(sql, [source])]
+
+    def proposals(self, source: int) -> list[Proposal]:
+        rows = self._database.run("SELECT proposal FROM claims WHERE source = ? ORDER BY id", [source])
+        return [load_proposal(proposal) for (proposal,) in rows]
+
+    def count(self, sources: Collection[int], status: Status, besides: Collection[str]) -> int:
+        """How many distinct statements these sources give this status, leaving out some predicates."""
+        sql = (
+            f"SELECT count(*) FROM (SELECT DISTINCT {_EDGE} FROM claims WHERE status = ? AND "
+            "source IN (SELECT value FROM json_each(?)) AND predicate NOT IN (SELECT value FROM json_each(?)))"
+        )
+        return int(self._database.run(sql, [status, dump(list(sources)), dump(list(besides))]).fetchone()[0])
+
+    def loaded_objects(self, node: str, predicate: str) -> list[str]:
+        sql = f"SELECT DISTINCT object FROM claims WHERE {_AT_END[False]} AND predicate = ? AND proposal IS NULL"
+        return [object for (object,) in self._database.run(sql, [self._collection, node, predicate])]
+
+    def backed(self, node: str, role: Role) -> list[tuple[Edge, Backing]]:
+        """The statements in which a node plays this role, and which their own sources allow."""
+        sql = (
+            f"SELECT {_EDGE}, max(decided), max(proposal IS NULL), max(confidence), count(DISTINCT source) FROM claims "
+            f"WHERE {_AT_END[role[1]]} AND predicate = ? AND verdict = 'accepted' GROUP BY +subject, +object, +datatype"
+        )
+        rows = self._database.run(sql, [self._collection, node, role[0]])
+        return [(Edge._make(row[:4]), Backing._make(row[4:])) for row in rows]
+
+    def insert(self, source: int, claims: Sequence[Claim], entities: Mapping[Mention, str]) -> list[Edge]:
+        """Returns the statements of the accepted ones."""
+        rows, accepted = [], []
+        for claim in claims:
+            links: tuple[str | int | None, ...] = (None,) * 6
+            if claim.assertion:
+                subject, predicate, object, _ = claim.assertion
+                if isinstance(object, Mention):
+                    edge, second = Edge(entities[subject], predicate, entities[object]), mention_id(object)
+                else:
+                    target = (object.lexical, object.datatype) if isinstance(object, Value) else (object, "")
+                    edge, second = Edge(entities[subject], predicate, *target), None
+                links = (mention_id(subject), second, *edge)
+                if claim.verdict == "accepted":
+                    accepted.append(edge)
+            repaired = bool(claim.assertion and claim.assertion.repaired)
+            judged = (claim.verdict, claim.verdict, claim.reason, claim.confidence, claim.decided, repaired)
+            rows.append(
+                (self._collection, source, dump_proposal(claim.proposal), *judged, claim.start, claim.end, *links)
+            )
+        self._database.run_many(
+            "INSERT INTO claims (collection, source, proposal, verdict, status, reason, confidence, decided, repaired, "
+            f"starts, ends, subject_mention, object_mention, {_EDGE}) VALUES ({', '.join('?' * 17)})",
+            rows,
+        )
+        return accepted
+
+    def insert_loaded(self, source: int, statements: Iterable[tuple[Edge, int, int]]) -> None:
+        sql = f"INSERT INTO claims (collection, source, starts, ends, {_EDGE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        self._database.run_many(sql, ((self._collection, source, start, end, *edge) for edge, start, end in statements))
+
+    def delete(self, source: int) -> list[tuple[Edge, bool, int | None, int | None]]:
+        """Returns each statement, whether its own source allowed it, and its two mentions."""
+        sql = f"DELETE FROM claims WHERE source = ? RETURNING {_EDGE}, verdict, subject_mention, object_mention"
+        rows = self._database.run(sql, [source])
+        return [(Edge._make(row[:4]), row[4] == "accepted", row[5], row[6]) for row in rows if row[0] is not None]
+
+    def forget_verdicts(self) -> None:
+        """Keep only the proposals and the loaded data, so that everything can be judged afresh."""
+        self._database.run(
+            "UPDATE claims SET verdict = 'rejected', status = 'rejected', problem = NULL, subject = NULL, "
+            "object = NULL WHERE collection = ? AND proposal IS NOT NULL",
+            [self._collection],
+        )
+        self._lift("collection = ?", [(self._collection,)])
+
+    def move(self, mention: Mention, old: str, new: str) -> None:
+        """A mention now belongs to another entity."""
+        for backwards, end in ((False, "subject"), (True, "object")):
+            sql = f"UPDATE claims SET {end} = ? WHERE {_AT_END[backwards]} AND {end}_mention = ?"
+            self._database.run(sql, [new, self._collection, old, mention_id(mention)])
+
+    def overrule(self, edges: Iterable[Edge], objections: Iterable[tuple[Edge, Objection]]) -> None:
+        """Replace the objections to these statements."""
+        self._lift(_IS_EDGE, ((self._collection, *edge) for edge in edges))
+        self._database.run_many(
+            "UPDATE claims SET status = ?, problem = ?, rivals = ? "
+            f"WHERE {_IS_EDGE} AND verdict = 'accepted' AND (proposal IS NOT NULL OR ?)",
+            [(o.status, o.reason, dump(o.rivals), self._collection, *edge, bool(o.rivals)) for edge, o in objections],
+        )
+
+    def _lift(self, condition: str, rows: Iterable[Sequence[object]]) -> None:
+        self._database.run_many(
+            "UPDATE claims INDEXED BY claims_overruled SET status = verdict, problem = NULL, rivals = NULL "
+            f"WHERE {condition} AND problem IS NOT NULL",
+            rows,
+        )
+
+    def _select(self, condition: str, *parameters: object) -> Iterator[StoredClaim]:
+        sql = (
+            f"SELECT {_EDGE}, source, proposal IS NULL, status, coalesce(problem, reason), confidence, repaired, "
+            f"starts, ends, rivals, subject_mention, object_mention FROM claims WHERE {condition}"
+        )
+        for row in self._database.run(sql, parameters):
+            rivals = tuple(map(Edge._make, json.loads(row[12]))) if row[12] else ()
+            yield StoredClaim._make((Edge._make(row[:4]), *row[4:12], rivals, row[13:]))

@@ -1,0 +1,107 @@
+"""Mentions with the entities that they resolve to, and the names of declared individuals."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from factloom.facts.claims import Mention
+from factloom.facts.identity import Resolution
+from factloom.names import name_key
+from factloom.ontology.terms import Individual
+from factloom.stores.record.database import Database
+from factloom.stores.record.encoding import dump, load_mention, mention_id
+
+_COLUMNS = "mention, claims, uses, entity, types, alias"
+
+
+@dataclass(slots=True)
+class StoredMention:
+    mention: Mention
+    claims: int = 0
+    uses: int = 0
+    """How many of its claims their own sources allow."""
+    resolution: Resolution | None = None
+
+
+class Mentions:
+    def __init__(self, database: Database, collection: int) -> None:
+        self._database = database
+        self._collection = collection
+
+    def numbered(self, id: int) -> Mention:
+        return self._select("id", id)[0].mention
+
+    def named(self, key: str) -> list[StoredMention]:
+        return self._select("name_key", key)
+
+    def of_entity(self, iri: str) -> list[StoredMention]:
+        return self._select("entity", iri)
+
+    def exist(self) -> bool:
+        sql = "SELECT 1 FROM mentions WHERE collection = ? LIMIT 1"
+        return bool(self._database.run(sql, [self._collection]).fetchone())
+
+    def save(self, mentions: Iterable[StoredMention]) -> None:
+        """Those that no claim refers to any more are deleted."""
+        kept, dropped = [], []
+        for stored in mentions:
+            key = (self._collection, name_key(stored.mention.name), mention_id(stored.mention))
+            if stored.claims and stored.resolution:
+                iri, types, alias = stored.resolution
+                kept.append((*key, dump(stored.mention), stored.claims, stored.uses, iri, dump(types), alias))
+            else:
+                dropped.append(key)
+        self._database.run_many("INSERT OR REPLACE INTO mentions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", kept)
+        self._database.run_many("DELETE FROM mentions WHERE collection = ? AND name_key = ? AND id = ?", dropped)
+
+    def clear(self) -> None:
+        self._database.run("DELETE FROM mentions WHERE collection = ?", [self._collection])
+
+    def _select(self, column: str, value: object) -> list[StoredMention]:
+        # SQLite has no statistics here, and would rather scan the collection's part of the primary key.
+        index = "" if column == "name_key" else f"INDEXED BY mentions_by_{column}"
+        sql = f"SELECT {_COLUMNS} FROM mentions {index} WHERE collection = ? AND {column} = ?"
+        return [_stored(row) for row in self._database.run(sql, [self._collection, value])]
+
+
+def _stored(row: tuple[Any, ...]) -> StoredMention:
+    return StoredMention(load_mention(row[0]), row[1], row[2], Resolution(row[3], tuple(json.loads(row[4])), row[5]))
+
+
+class Individuals:
+    def __init__(self, database: Database, collection: int) -> None:
+        self._database = database
+        self._collection = collection
+
+    def exist(self) -> bool:
+        sql = "SELECT 1 FROM individuals WHERE collection = ? LIMIT 1"
+        return bool(self._database.run(sql, [self._collection]).fetchone())
+
+    def named(self, key: str) -> list[str]:
+        sql = "SELECT iri FROM individuals WHERE collection = ? AND name_key = ?"
+        return sorted({iri for (iri,) in self._database.run(sql, [self._collection, key])})
+
+    def names(self, iri: str) -> tuple[str, ...]:
+        """The label first."""
+        sql = "SELECT rank, name FROM individuals WHERE collection = ? AND iri = ?"
+        return tuple(dict.fromkeys(name for _, name in sorted(self._database.run(sql, [self._collection, iri]))))
+
+    def first_key_from(self, prefix: str) -> str:
+        """The first name key at or after a prefix, which lets a text be searched for names with no scan."""
+        sql = "SELECT min(name_key) FROM individuals WHERE collection = ? AND name_key >= ?"
+        return str(self._database.run(sql, [self._collection, prefix]).fetchone()[0] or "")
+
+    def replace(self, source: int, individuals: Iterable[Individual]) -> set[tuple[str, str]]:
+        """Returns the IRI and name key of each that was there before, or is now."""
+        gone = self._database.run("DELETE FROM individuals WHERE source = ? RETURNING iri, name_key", [source])
+        touched = set(gone)
+        rows = list(self._rows(source, individuals))
+        self._database.run_many("INSERT INTO individuals VALUES (?, ?, ?, ?, ?, ?)", rows)
+        return touched | {(row[2], row[3]) for row in rows}
+
+    def _rows(self, source: int, individuals: Iterable[Individual]) -> Iterator[tuple[int, int, str, str, str, int]]:
+        for individual in individuals:
+            for rank, name in enumerate(individual.names or (individual.label,)):
+                # A name made from the IRI gives way to any that a source states.
+                yield self._collection, source, individual.iri, name_key(name), name, rank if individual.names else 1000

@@ -1,0 +1,110 @@
+"""Sources, with what extractors gave for their chunks and what reviewers decided about their claims."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Literal, NamedTuple
+
+from factloom.documents.document import Document
+from factloom.extract.protocol import Candidate
+from factloom.facts.claims import Decision
+from factloom.stores.record.database import Database
+from factloom.stores.record.encoding import dump, dump_candidates, load_candidates
+
+Kind = Literal["document", "unchecked", "rdf", "ontology"]
+
+
+class Edition(NamedTuple):
+    """One state of a source. `digest` is of its content, and `recipe` of all else that its claims depend on."""
+
+    name: str
+    kind: Kind
+    digest: str
+    recipe: str = ""
+    extractor: str = ""
+    complete: bool = True
+
+
+class StoredSource(NamedTuple):
+    id: int
+    edition: Edition
+    added: str
+
+
+class Sources:
+    def __init__(self, database: Database, collection: int) -> None:
+        self._database = database
+        self._collection = collection
+
+    def all(self) -> list[StoredSource]:
+        return self._select("ORDER BY name")
+
+    def named(self, name: str) -> StoredSource | None:
+        return next(iter(self._select("AND name = ?", name)), None)
+
+    def numbered(self, source: int) -> StoredSource:
+        return self._select("AND id = ?", source)[0]
+
+    def names(self) -> list[str]:
+        """Those of sources whose first `add` never finished are included, so that they can be removed too."""
+        sql = (
+            "SELECT name FROM sources WHERE collection = ?1 AND kind != 'ontology' "
+            "UNION SELECT source FROM extractions WHERE collection = ?1"
+        )
+        return [name for (name,) in self._database.run(sql, [self._collection])]
+
+    def document(self, source: int) -> Document:
+        text, pages = self._database.run("SELECT text, pages FROM sources WHERE id = ?", [source]).fetchone()
+        return Document(text, tuple(json.loads(pages)))
+
+    def put(self, edition: Edition, document: Document) -> int:
+        """A source that is there already keeps its id, and so its review decisions."""
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        columns = "name, kind, digest, recipe, extractor, complete, added, pages, text"
+        sql = (
+            f"INSERT INTO sources (collection, {columns}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) "
+            f"ON CONFLICT (collection, name) DO UPDATE SET ({columns}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) "
+            "RETURNING id"
+        )
+        row = [self._collection, *edition, now, dump(document.pages), document.text]
+        return int(self._database.run(sql, row).fetchall()[0][0])
+
+    def rename(self, old: str, new: str) -> None:
+        for table, column in (("sources", "name"), ("extractions", "source")):
+            sql = f"UPDATE OR REPLACE {table} SET {column} = ? WHERE collection = ? AND {column} = ?"
+            self._database.run(sql, [new, self._collection, old])
+
+    def delete(self, name: str) -> None:
+        self.keep_extractions(name, ())
+        if source := self.named(name):
+            self._database.run("DELETE FROM decisions WHERE source = ?", [source.id])
+            self._database.run("DELETE FROM sources WHERE id = ?", [source.id])
+
+    def extraction(self, key: str) -> list[Candidate] | None:
+        sql = "SELECT candidates FROM extractions WHERE collection = ? AND key = ? LIMIT 1"
+        row = self._database.run(sql, [self._collection, key]).fetchone()
+        return load_candidates(row[0]) if row else None
+
+    def save_extraction(self, name: str, key: str, candidates: Sequence[Candidate]) -> None:
+        row = [self._collection, name, key, dump_candidates(candidates)]
+        self._database.run("INSERT OR IGNORE INTO extractions VALUES (?, ?, ?, ?)", row)
+
+    def keep_extractions(self, name: str, keys: Collection[str]) -> None:
+        sql = (
+            "DELETE FROM extractions WHERE collection = ? AND source = ? "
+            "AND key NOT IN (SELECT value FROM json_each(?))"
+        )
+        self._database.run(sql, [self._collection, name, dump(list(keys))])
+
+    def decisions(self, source: int) -> dict[str, Decision]:
+        rows = self._database.run("SELECT key, accept, sequence FROM decisions WHERE source = ?", [source])
+        return {key: Decision(bool(accept), sequence) for key, accept, sequence in rows}
+
+    def decide(self, source: int, keys: Iterable[str], accept: bool) -> None:
+        sql = "INSERT OR REPLACE INTO decisions (collection, source, key, accept) VALUES (?, ?, ?, ?)"
+        self._database.run_many(sql, [(self._collection, source, key, accept) for key in keys])
+
+    def _select(self, rest: str, *parameters: object) -> list[StoredSource]:
+        sql = f"SELECT id, {', '.join(Edition._fields)}, added FROM sources WHERE collection = ? {rest}"
+        rows = self._database.run(sql, [self._collection, *parameters])
+        return [StoredSource(row[0], Edition._make((*row[1:6], bool(row[6]))), row[7]) for row in rows]

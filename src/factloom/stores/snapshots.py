@@ -1,0 +1,70 @@
+"""Indexes as folders that never change once published, so that any process can read one during a write."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from factloom.errors import Error
+from factloom.stores.record.record import Record
+
+# Fills a new folder: from the record alone, or from an earlier folder and the nodes that have changed since.
+Build = Callable[[Record, Path, tuple[Path, set[str]] | None], None]
+
+
+class Snapshots:
+    """An index is brought up to date by whoever first needs it. Its folder is named after the record's state."""
+
+    def __init__(self, record: Record, home: Path, index: str, build: Build) -> None:
+        self._record = record
+        self._build = build
+        self._folder = home / "indexes" / f"{record.folder_name}-{index}"
+
+    def current(self) -> Path:
+        with self._record.database.reading():
+            path = self._path()
+        if path.is_dir():
+            return path
+        try:
+            self._folder.parent.mkdir(exist_ok=True)
+            with _lock(self._folder), self._record.database.reading():
+                return self._publish()
+        except OSError as error:
+            raise Error(
+                f"The index in {self._folder} could not be written: {error}. Nothing stored is lost. "
+                "Free some disk space, then run the same command again."
+            ) from error
+
+    def _path(self) -> Path:
+        state = self._record.state()
+        return self._folder / f"{state.epoch}.{state.version}"
+
+    def _publish(self) -> Path:
+        path, draft = self._path(), self._folder / "draft"
+        if not path.is_dir():
+            self._folder.mkdir(exist_ok=True)
+            shutil.rmtree(draft, ignore_errors=True)
+            self._build(self._record, draft, self._starting_point())
+            draft.rename(path)
+            for other in set(self._folder.iterdir()) - {path}:
+                shutil.rmtree(other, ignore_errors=True)
+        return path
+
+    def _starting_point(self) -> tuple[Path, set[str]] | None:
+        state = self._record.state()
+        versions = [int(path.suffix[1:]) for path in self._folder.glob(f"{state.epoch}.*")]
+        latest = max((version for version in versions if version < state.version), default=None)
+        if latest is None or (changed := self._record.changed_since(latest)) is None:
+            return None
+        return self._folder / f"{state.epoch}.{latest}", changed
+
+
+def discard_indexes(record: Record, home: Path) -> None:
+    for folder in (home / "indexes").glob(f"{record.folder_name}-*/"):
+        with _lock(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder.with_suffix(".lock"))
