@@ -130,6 +130,9 @@ def test_a_boolean_needs_a_quote_or_the_predicate():
         "Tern\n====\n\n- Home port: Vik",
         "Tern calls at:\n\n- Oda\n- Vik",
         "Tern is a ferry. It calls at:\n- Oda\n- Vik",
+        "Norline operates Tern. It calls at Vik.",
+        "Norline bought the ferry Tern from Sydline. The ferry calls at Vik.",
+        "Vik lies in the north. Tern calls at the town.",
         "Tern and Gull call at Vik.",
         "Tern calls at Oda, Sund, and Vik.",
         "Tern calls at Oda, and Vik is its home port.",
@@ -151,6 +154,8 @@ def test_support_reaches_back_to_the_name(text):
         "Tern calls at Oda. The other ferry calls at Vik.",
         "Tern calls at Oda. Gull is a tug. It calls at Vik.",
         "Tern calls at Oda. Vik is a port.",
+        "Gull passed Tern near Oda. It calls at Vik.",
+        "Gull replaced Tern. It is new. It calls at Vik.",
         "Tern calls at Oda. It is cold in Vik.",
         "Tern calls at Oda. Vik has its own ferry.",
         "Tern calls at Oda, and Gull calls at Vik.",
@@ -181,6 +186,12 @@ def test_names_that_the_text_does_not_link_are_doubtful(text):
 def test_part_of_a_name_refers_back(subject, later, supported):
     _, doubt = cited(f"{subject} is well known. {later} came from Vik.", subject, "Vik")
     assert (doubt is None) is supported
+
+
+def test_a_place_is_not_she():
+    text = "Anna Berg was born in Oda. She moved to Vik."
+    assert cited(text, "Anna Berg", "Vik")[1] is None
+    assert cited(text, "Oda", "Vik")[1]
 
 
 def test_a_span_does_not_reach_far_back():

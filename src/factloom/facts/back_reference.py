@@ -42,20 +42,41 @@ def link(index: TextIndex, thing: Occurrences, number: int, other: Span, predica
         if heading is None or heading not in thing.spans:
             return None
         named_in = heading
-    return _referring_link(index, thing, named_in, number, other)
+    return _referring_link(index, thing, named_in, number, other, predicate)
 
 
-def _referring_link(index: TextIndex, thing: Occurrences, named_in: int, number: int, other: Span) -> Link | None:
+def _referring_link(
+    index: TextIndex, thing: Occurrences, named_in: int, number: int, other: Span, predicate: frozenset[str]
+) -> Link | None:
     line = index.lines[number]
     subject = _named_subject(index, line)
     if subject and not _overlap(subject, other) and not _is_part(line, subject, thing):
         return None
-    if part := _part_of_name(line, thing, other):
+    part = _part_of_name(line, thing, other)
+    topic = _last_as_topic(index, thing, named_in)
+    if part and (topic is not None or part == subject):
         return Link(named_in, part)
     referring = _pronoun(line, other, subject) or _description(line, other, index.lines[named_in], bool(subject))
+    if referring is None and topic is not None and not predicate.isdisjoint(line.stems):
+        referring = _closing_description(line, other)
     if referring is None:
         return None
+    return _antecedent(index, thing, named_in, number, referring, topic)
+
+
+def _antecedent(
+    index: TextIndex, thing: Occurrences, named_in: int, number: int, referring: Span, topic: int | None
+) -> Link | None:
+    """Whether the referring words can stand for this thing, with no other name in the way."""
+    line = index.lines[number]
     noun = line.words[referring[1] - 1] if referring[1] - referring[0] > 1 else None
+    naming = index.lines[named_in]
+    place = thing.spans[named_in][-1]
+    called = noun is not None and noun in naming.words[max(place[0] - 3, 0) : place[1] + 4]
+    if not called and not (named_in == number - 1 and _is_at_hand(naming, place, line.words[referring[0]])):
+        if topic is None:
+            return None
+        named_in = topic
     for between in reversed(index.lines[max(named_in + 1, number - _MOST_SENTENCES) : number]):
         if rival := _named_subject(index, between):
             if _is_part(between, rival, thing):
@@ -66,6 +87,41 @@ def _referring_link(index: TextIndex, thing: Occurrences, named_in: int, number:
             if noun is None or noun in between.words or noun not in index.lines[named_in].words:
                 return None
     return Link(named_in, referring)
+
+
+def _last_as_topic(index: TextIndex, thing: Occurrences, named_in: int) -> int | None:
+    """The last of the nearby sentences with the name that is about the thing, and does not just mention it."""
+    at = bisect_left(thing.lines, named_in)
+    for number in reversed(thing.lines[max(at - 3, 0) : at + 1]):
+        line = index.lines[number]
+        if number < named_in - _MOST_SENTENCES:
+            break
+        if line.sentence.kind == "heading" or any(_is_subject(line, place) for place in thing.spans[number][:2]):
+            return number
+    return None
+
+
+def _is_subject(line: Line, place: Span) -> bool:
+    """Whether the name comes before the verb: "The ferry Tern is", "In 1990, Tern was", "Tern (built in Oda) is"."""
+    if place[0] <= 0:
+        return True
+    start = _after_opening(line)
+    start = 0 if start > place[0] and not any("," in gap for gap in line.gaps[place[1] : start + 1]) else start
+    if not start <= place[0] <= start + 10:
+        return False
+    aside = any("(" in gap for gap in line.gaps[start + 1 : place[0] + 1])
+    verbs = (line.words[at] in AUXILIARIES or line.words[at] in PRONOUNS for at in range(start, place[0]))
+    named = after_name(line, start)
+    return not aside and not any(verbs) and not (start < named < place[0] and is_finite(line, named))
+
+
+def _is_at_hand(line: Line, place: Span, referring: str) -> bool:
+    """Whether the name is the last in its sentence, and so the nearest thing for the next sentence to take up."""
+    if referring in ("he", "his", "him", "she", "her"):
+        is_place_or_time = line.word(place[0] - 1) in ("in", "at", "on", "the") or not line.is_capitalised(place[0])
+        if is_place_or_time or line.word(_after_opening(line)) in ("he", "she"):
+            return False
+    return not any(line.is_capitalised(at) for at in range(place[1], min(len(line.words), place[1] + FARTHEST)))
 
 
 def _before(numbers: list[int], number: int) -> int | None:
@@ -124,7 +180,9 @@ def _is_common_word(index: TextIndex, line: Line) -> bool:
 
 def _after_opening(line: Line) -> int:
     word = line.word(0)
-    adverbial = word in FUNCTION_WORDS or word.endswith(("ly", "ed", "ing")) or word in ("born", "built", "known")
+    adverbial = (
+        word in FUNCTION_WORDS or word.endswith(("ly", "ed", "ing")) or word in ("born", "built", "known", "prior")
+    )
     if word in PRONOUNS or word in _DEFINITE or not adverbial:
         return 0
     limit = min(len(line.words), 24)
@@ -182,3 +240,11 @@ def _description(line: Line, other: Span, naming: Line, has_subject: bool) -> Sp
         if noun not in FUNCTION_WORDS and not line.is_capitalised(at + 2) and stem(noun) in naming.stems:
             return at, at + 2
     return None
+
+
+def _closing_description(line: Line, other: Span) -> Span | None:
+    """As in "Norline operates the vessel", where no name is left for the property to hold of."""
+    at = len(line.words) - 2
+    closes = at >= other[1] and line.words[at] in _DEFINITE and not line.is_capitalised(at + 1)
+    named = any(line.is_capitalised(between) for between in range(other[1], at))
+    return (at, at + 2) if closes and not named else None
