@@ -21,7 +21,7 @@ _RULE = re.compile(r"[-=_*~|:+\s]{3,}+")
 _LINK_DEFINITION = re.compile(r"\[[^\]^]+\]:\s*\S*[/#.]\S*+(?:\s+[\"'(].*)?", re.ASCII)
 _STOP = re.compile(r"[.!?:。！？।؟۔።][\"'”’»)」』]{0,3}$")
 _INNER_STOP = re.compile(r"[a-z]{4}[.!?] +[A-Z]|[。！？।؟].")
-_UNFINISHED = re.compile(r"(?:[,、，(&]|\b(?:an?|and|as|at|by|for|from|in|is|of|on|or|the|to|was|with))$")
+_UNFINISHED = re.compile(r"(?:[,、，(&]|\w-|\b(?:an?|and|as|at|by|for|from|in|is|of|on|or|the|to|was|with))$")
 _NARROWEST_WRAP = 28
 _WIDEST_WRAP = 200
 

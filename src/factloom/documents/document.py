@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uffff]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOOKS_LIKE_MARKUP = re.compile(r"#{1,6} |```|~~~|\|")
 
 
@@ -22,6 +23,11 @@ class Document:
 def tidy(words: str) -> str:
     """One line with single spaces, plain letters for ligatures, and no invisible characters."""
     return " ".join(_LIGATURE.sub(lambda found: normalize("NFKC", found[0]), _INVISIBLE.sub("", words)).split())
+
+
+def raised(words: str) -> str:
+    """Keeps a power or a footnote's number from reading as further digits of the number before it."""
+    return words.translate(_SUPERSCRIPTS)
 
 
 def paragraph(words: str, mark: str = "") -> str:

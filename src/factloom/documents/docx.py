@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from factloom.documents.document import Document, joined, paragraph, table
+from factloom.documents.document import Document, joined, paragraph, raised, table
 from factloom.errors import Error
 
 _MAX_UNPACKED_MB = 200
@@ -47,6 +47,10 @@ def _part(archive: ZipFile, name: str) -> Element:
         root = etree.parse(stream, etree.XMLParser(resolve_entities=False, remove_comments=True)).getroot()
     struck = [line for line in root.iter("{*}tr") if line.find("{*}trPr/{*}del") is not None]
     hidden = [run for run in root.iter("{*}r") if _is_on(run.find("{*}rPr/{*}vanish"))]
+    for run in root.iter("{*}r"):
+        if _attribute(run.find("{*}rPr/{*}vertAlign")) == "superscript":
+            for words in run.iterfind("{*}t"):
+                words.text = raised(words.text or "")
     for element in struck + hidden:
         element.clear()
     etree.strip_elements(root, *_UNREAD)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from factloom.documents.document import Document, code, joined, paragraph, table
+from factloom.documents.document import Document, code, joined, paragraph, raised, table
 from factloom.documents.text import decode
 from factloom.errors import Error
 
@@ -109,10 +109,9 @@ def _contents(element: Element) -> Iterator[str | Element]:
     for child in element:
         if child.tag in _BLOCKS or child.tag == "br":
             yield child
+        elif child.tag == "sup":
+            yield from (raised(part) if isinstance(part, str) else part for part in _contents(child))
         else:
-            # Without a mark, 10<sup>6</sup> would read as 106.
-            if child.tag == "sup" and _words(child).lstrip("-−").isdigit():
-                yield "^"
             yield from _contents(child)
         yield child.tail or ""
 

@@ -4,7 +4,7 @@ import re
 
 _TAGS = "a|b|br|center|code|details|div|em|i|img|kbd|li|ol|p|small|span|strong|sub|summary|sup|table|td|th|tr|u|ul"
 _TARGET = r"\((?:[^()\n]|\([^()\n]*\)){0,2000}+\)"
-_ANY_MARK = re.compile(r"[*_`\[<\\]")
+_ANY_MARK = re.compile(r"[*_`\[<\\⁰¹²³⁴-⁹]")
 # A group holds what a reader sees; the rest of a match is markup. Every repeat ends at the next opening mark
 # or at a bound, which keeps the search linear.
 _MARK = re.compile(
@@ -15,9 +15,11 @@ _MARK = re.compile(
             rf"!\[[^\[\]]*+\]{_TARGET}",
             rf"\[\^[^\[\]\s]++\]:?|\[(?:\d{{1,3}}(?:[,–-] ?\d{{1,3}})*+|citation needed|edit|note \d+)\](?:{_TARGET})?",
             rf"\[(?P<link>(?:[^\[\]]|\[[^\[\]]*+\])*+)\](?:{_TARGET}|\[[^\[\]\d]*+\])",
+            r"(?<=[.,;:!?”])[⁰¹²³⁴-⁹]++",
             r"<(?P<address>(?:https?://|mailto:)[^<>\s]++)>",
             rf"</?(?:{_TAGS})(?:\s+[\w-]+=[^<>]*+|\s*/)?>|<!--[^<>]*+>",
-            r"(?<![*A-Za-z0-9])(?P<stars>\*{1,3})(?P<starred>[^\s*](?:[^*]|(?<=\s)\*{1,2}[^\s*][^*]*+\*{1,2}){0,999}+)"
+            r"(?<![*A-Za-z0-9])(?P<stars>\*{1,3})(?P<starred>[^\s*][^*]*+"
+            r"(?:(?<=\s)\*{1,2}[^\s*][^*]*+\*{1,2}[^*]*+){0,4}+)"
             r"(?<!\s)(?P=stars)(?![A-Za-z0-9])",
             r"(?<!\w)(?P<bars>_{1,3})(?P<barred>[^\s_](?:[^_]|(?<=[^\W_])_(?=[^\W_]))*+)(?<!\s)(?P=bars)(?!\w)",
         ]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 HOW_TO_INSTALL = "To read scans, install the ocr extra: pip install 'factloom[ocr]'."
-LONGEST_SIDE = 1600
+LONGEST_SIDE = 2000
 """In pixels. Enough for the small print of a whole page."""
 
 
@@ -66,22 +66,35 @@ def _frames(data: bytes) -> Iterator["Image"]:
 def _engine() -> Any:
     from rapidocr import RapidOCR
 
-    # Left to itself, the engine would turn each line of an upside-down page and hide that their order is reversed.
-    return RapidOCR(params={"Global.log_level": "critical", "Global.use_cls": False, "Global.text_score": 0})
+    return RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Global.text_score": 0,
+            # Turning each line of an upside-down page would hide that their order is reversed.
+            "Global.use_cls": False,
+            # Lines are found faster and more surely on a smaller copy; they are still read at full size.
+            "Det.limit_type": "max",
+            "Det.limit_side_len": 1280,
+            "Rec.rec_batch_num": 1,
+        }
+    )
 
 
 def recognise(picture: "Image") -> Page:
     """The text that can be read with confidence, whichever way up the page was scanned."""
-    picture = picture.convert("RGB")
-    # A strip, such as a rule or a spacer, holds no letters, and the engine cannot scale it.
-    if min(picture.size) < max(8, max(picture.size) / 100):
-        return Page(*picture.size, [], scanned=True)
+    from PIL import Image
+
+    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    # The engine cannot scale a thin strip.
+    sheet = Image.new("RGB", (max(picture.width, 100), max(picture.height, 100)), "white")
+    sheet.paste(picture)
     readings = []
     for angle in (0, 90, 270, 180):
-        turned = picture.rotate(angle, expand=True)
+        turned = sheet.rotate(angle, expand=True)
         lines = _lines(turned)
         clear = [line for line in lines if line.is_clear]
-        readings.append((_length(clear), Page(*turned.size, _pieces(clear), scanned=True)))
+        unclear = not clear or _length(clear) < 0.9 * _length(lines)
+        readings.append((_length(clear), Page(*turned.size, _pieces(clear), scanned=True, unclear=unclear)))
         if _length(clear) >= 0.7 * _length(lines):
             break
     return max(readings, key=lambda reading: reading[0])[1]

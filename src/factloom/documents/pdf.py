@@ -13,9 +13,9 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from factloom.documents import ocr
-from factloom.documents.document import Document
+from factloom.documents.document import Document, raised
 from factloom.documents.layout.flow import read_pages
-from factloom.documents.layout.page import Page, Piece, usual_size
+from factloom.documents.layout.page import Page, Piece, name_pages, usual_size
 from factloom.errors import Error
 
 # PDFium may not be called from two threads at once, even for different files.
@@ -57,29 +57,26 @@ def _read(document: pdfium.PdfDocument) -> Document:
                 if _is_picture(source, page):
                     if ocr.is_installed():
                         scale = ocr.LONGEST_SIDE / max(source.get_size())
-                        page = ocr.recognise(source.render(scale=scale).to_pil())
+                        scan = ocr.recognise(source.render(scale=scale).to_pil())
+                        page = page if _characters(page) > _characters(scan) else scan
                     else:
                         pictures.append(number)
         except pdfium.PdfiumError:
             page = Page(1, 1, [])
             damaged.append(number)
         pages.append(page)
-    notes = [f"Pictures were not read on {_named(pictures)}. {ocr.HOW_TO_INSTALL}"] if pictures else []
-    notes += [f"Damage kept {_named(damaged)} from being read. Download or export it again."] if damaged else []
+    notes = [f"Pictures were not read on {name_pages(pictures)}. {ocr.HOW_TO_INSTALL}"] if pictures else []
+    notes += [f"Damage kept {name_pages(damaged)} from being read. Download or export it again."] if damaged else []
     return read_pages(pages, tuple(notes))
 
 
-def _named(numbers: list[int]) -> str:
-    """Such as "pages 1-3, 7"."""
-    known = set(numbers)
-    ends = zip((n for n in numbers if n - 1 not in known), (n for n in numbers if n + 1 not in known), strict=True)
-    ranges = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in ends)
-    return f"page {ranges}" if len(numbers) == 1 else f"pages {ranges}"
+def _characters(page: Page) -> int:
+    return sum(len(piece.text) for piece in page.pieces)
 
 
 def _is_picture(source: pdfium.PdfPage, page: Page) -> bool:
     """A scan, which may bear a stamp or a page number in real text, or letters that are only shapes."""
-    characters = sum(len(piece.text) for piece in page.pieces)
+    characters = _characters(page)
     if characters > 200:
         return False
     objects = list(source.get_objects())
@@ -131,8 +128,21 @@ def _words(text: raw.FPDF_TEXTPAGE) -> Iterator[tuple[complex, Piece]]:
             edges += [(complex(box.left, box.top) / direction).real, (complex(box.right, box.bottom) / direction).real]
         raw.FPDFText_GetCharOrigin(text, first, x, y)
         baseline = -(complex(x.value, y.value) / direction).imag
-        letters = word[0].replace("\x02", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        letters = word[0]
+        if direction == 1 and not letters.isalpha():
+            letters = _with_raised_digits(text, word, y.value + 0.22 * font.size)
+        letters = letters.replace("\x02", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         yield direction, Piece(letters, min(edges), max(edges), baseline, font.size, font.bold)
+
+
+def _with_raised_digits(text: raw.FPDF_TEXTPAGE, word: re.Match[str], least_height: float) -> str:
+    letters = list(word[0])
+    left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+    for n, letter in enumerate(letters):
+        if letter.isdecimal():
+            raw.FPDFText_GetCharBox(text, word.start() + n, left, right, bottom, top)
+            letters[n] = raised(letter) if bottom.value > least_height else letter
+    return "".join(letters)
 
 
 def _font(text: raw.FPDF_TEXTPAGE, index: int) -> _Font:

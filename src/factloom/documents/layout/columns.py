@@ -34,7 +34,8 @@ def _columns(pieces: list[Piece], least_right: float, depth: int) -> Iterator[Co
         if _are_columns(*_sides(rows[start:stop], gutter))
     ]
     if not splits:
-        yield Column(rows, max(least_right, *(piece.right for piece in pieces)))
+        right = max(piece.right for piece in pieces)
+        yield Column(rows, right if len(rows) > 4 and _runs_on(pieces) else max(right, least_right))
         return
     _, gutter, start, stop = max(splits)
     yield from _columns([piece for row in rows[:start] for piece in row], least_right, depth - 1)

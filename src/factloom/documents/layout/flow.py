@@ -11,7 +11,7 @@ from factloom.documents.layout.columns import Column, columns_of
 from factloom.documents.layout.hyphens import Speller
 from factloom.documents.layout.lines import BULLET, NUMBERING, Table, lines_of
 from factloom.documents.layout.margins import without_margins
-from factloom.documents.layout.page import Page, Piece, usual_size
+from factloom.documents.layout.page import Page, Piece, name_pages, usual_size
 
 _LONGEST_HEADING = 160
 
@@ -39,7 +39,7 @@ _Block = list[_Line] | _Insert
 def read_pages(pages: list[Page], notes: tuple[str, ...] = ()) -> Document:
     parts = list(_parts(without_margins(pages)))
     lines = [part for part in parts if isinstance(part, _Line)]
-    speller = Speller(line.piece.text for line in lines)
+    speller = Speller([line.piece.text for line in lines])
     has_plain_text = sum(line.piece.bold for line in lines) < 0.7 * len(lines)
     written: list[str] = []
     lengths = [0] * len(pages)
@@ -53,6 +53,8 @@ def read_pages(pages: list[Page], notes: tuple[str, ...] = ()) -> Document:
             lengths[page] += len(words)
             written.append(words)
         before = runs[0][1]
+    if unclear := [number for number, source in enumerate(pages, start=1) if source.unclear]:
+        notes += (f"Not everything on {name_pages(unclear)} could be made out. If that is text, scan it at 300 dpi.",)
     return Document("".join(written), tuple(accumulate(lengths, initial=0))[:-1], notes)
 
 
@@ -115,7 +117,7 @@ def _continues(lines: list[_Line], line: _Line, pitch: float) -> bool:
     text, stopped = line.piece.text, ends_sentence(above.piece.text)
     if abs(line.scale - above.scale) > 0.07 * line.scale or BULLET.match(text):
         return False
-    if NUMBERING.match(text) and (stopped or NUMBERING.match(lines[0].piece.text)):
+    if NUMBERING.match(text) and (NUMBERING.match(lines[0].piece.text) or (stopped and text.startswith(("1.", "1)")))):
         return False
     if above.piece.bold != line.piece.bold and (stopped or _room(above) > 0.2) and not text[0].islower():
         return False

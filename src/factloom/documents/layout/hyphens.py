@@ -1,7 +1,7 @@
 """Joining a line to the next, where a word may be broken between them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
@@ -11,13 +11,18 @@ _HYPHENS = ("-", "\u2010", "\xad")
 class Speller:
     """Tells "har-bour" from "long-term" by how the document writes its words elsewhere."""
 
-    def __init__(self, lines: Iterable[str]) -> None:
+    def __init__(self, lines: Sequence[str]) -> None:
         self._words: set[str] = set()
-        broken = False
+        broken: list[str] = []
+        head: list[str] = []
         for line in lines:
-            words = _WORD.findall(line.lower())[broken:]
-            broken = line.endswith(_HYPHENS)
-            self._words.update(words[:-1] if broken else words)
+            words = _WORD.findall(line.lower())
+            if head and words:
+                broken.append(head[0] + words.pop(0))
+            head = [words.pop()] if words and line.endswith(_HYPHENS) else []
+            self._words.update(words)
+        # Word processors seldom break words, and then a hyphen at the end of a line is the writer's own.
+        self._breaks_words = len(broken) > 0.04 * len(lines) or not self._words.isdisjoint(broken)
 
     def lead_in(self, line: str, following: str) -> str:
         """The line as it should stand before the one that follows."""
@@ -37,5 +42,6 @@ class Speller:
             return False
         if head + tail in self._words:
             return True
-        is_compound = "-" in head + tail or (len(head) > 2 and head in self._words and tail in self._words)
-        return following[0].islower() and not line[-1].isupper() and not is_compound
+        head, tail = head.rpartition("-")[2], tail.partition("-")[0]
+        is_compound = len(head) > 2 and head in self._words and tail in self._words
+        return self._breaks_words and following[0].islower() and not line[-1].isupper() and not is_compound

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from factloom.documents.layout.columns import Column
 from factloom.documents.layout.page import Piece, Row, usual_size
@@ -20,7 +21,7 @@ class Table:
 
 def lines_of(column: Column) -> Iterator[Piece | Table]:
     """Each row as one piece, but for rows whose cells line up as a table."""
-    rows = [_cells(row) for row in column.rows]
+    rows = [[_merged(row)] if _is_justified(row, column) else _cells(row) for row in column.rows]
     start = 0
     while start < len(rows):
         records, stop = _records(rows, start)
@@ -46,6 +47,17 @@ def _merged(pieces: Row) -> Piece:
     text = " ".join(piece.text for piece in pieces)
     right = max(piece.right for piece in pieces)
     return Piece(text, pieces[0].left, right, longest.baseline, usual_size(pieces), all(p.bold for p in pieces))
+
+
+def _is_justified(row: Row, column: Column) -> bool:
+    """Single words, spread evenly to fill the line."""
+    spaces = [(following.left - piece.right) / piece.size for piece, following in pairwise(row)]
+    return (
+        len(row) > 2
+        and max(spaces) < min(min(spaces) + 0.2, 4)
+        and column.right - row[-1].right < row[-1].size
+        and any(piece.text[0].islower() for piece in row)
+    )
 
 
 def _cells(row: Row) -> Row:

@@ -25,6 +25,8 @@ class Page:
     sideways: tuple[str, ...] = ()
     """Text that runs across the rest, such as the label of an axis."""
     scanned: bool = False
+    unclear: bool = False
+    """Whether some or all of a scan could not be made out."""
 
 
 Row = list[Piece]
@@ -39,6 +41,14 @@ def rows_of(pieces: Iterable[Piece]) -> list[Row]:
         else:
             rows.append([piece])
     return [sorted(row, key=lambda piece: piece.left) for row in rows]
+
+
+def name_pages(numbers: list[int]) -> str:
+    """Such as "pages 1-3, 7"."""
+    known = set(numbers)
+    ends = zip((n for n in numbers if n - 1 not in known), (n for n in numbers if n + 1 not in known), strict=True)
+    ranges = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in ends)
+    return f"page {ranges}" if len(numbers) == 1 else f"pages {ranges}"
 
 
 def usual_size(pieces: Iterable[Piece]) -> float:
