@@ -1,0 +1,1 @@
+"""Schemas, and reading and typing tables."""
