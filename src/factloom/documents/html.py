@@ -36,7 +36,7 @@ _WIDEST_SPAN = 50
 
 def read_html(data: bytes) -> Document:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = etree.fromstring(decode(data, _charset(data)).encode(), parser)
+    root = etree.fromstring(decode(data, _charset(data)).encode(errors="replace"), parser)
     if root is None:
         return Document("")
     if any(sum(1 for _ in leaf.iterancestors()) > 200 for leaf in root.iter() if not len(leaf)):
