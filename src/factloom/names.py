@@ -5,9 +5,10 @@ from functools import lru_cache
 
 import regex
 
-_QUOTES = str.maketrans("’‘`´“”„«»‐‑–", '\'\'\'\'"""""---')
+_PLAINER = str.maketrans("’‘`´“”„«»‐‑–—İ", "'" * 4 + '"' * 5 + "----I", "\u00ad\u200b\ufeff")
+_INITIALS_GAP = regex.compile(r"(?<=\b\p{L}\.) (?=\p{L}\.)")
 _ABBREVIATION_DOT = regex.compile(r"(?<=\p{L})\.(?=\p{L}\b|\s|$|,)|(?<=\d)\.$")
-_SEPARATORS = regex.compile(r'(?:[\s_"]|,(?!\d)|(?<=\w)-(?=\w))+')
+_SEPARATORS = regex.compile(r'(?:[\s_"]|,(?!\d)|(?<=\w)-(?=\w)|(?<= )-(?= ))+')
 _WORD_JOINT = regex.compile(r"(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|[_\s-]+")
 
 
@@ -17,8 +18,10 @@ def name_key(name: str) -> str:
 
     Symbols, digits and marks all count, so C, C++ and C# stay apart, and so do Hindi or Thai words.
     """
-    folded = unicodedata.normalize("NFKC", name.translate(_QUOTES)).casefold().strip()
-    return _SEPARATORS.sub(" ", _ABBREVIATION_DOT.sub("", folded)).strip().removeprefix("the ")
+    if name.isascii() and name.isalnum():
+        return name.lower()
+    folded = unicodedata.normalize("NFKC", name.translate(_PLAINER)).casefold().strip().replace(" & ", " and ")
+    return _SEPARATORS.sub(" ", _ABBREVIATION_DOT.sub("", _INITIALS_GAP.sub("", folded))).strip().removeprefix("the ")
 
 
 @lru_cache(maxsize=65536)

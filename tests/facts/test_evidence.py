@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factloom.facts.evidence import NoEvidence, SourceText
+from factloom.facts.evidence.source_text import NoEvidence, SourceText
 from factloom.namespaces import XSD
 from factloom.values.literals import Value
 

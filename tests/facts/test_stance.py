@@ -1,6 +1,6 @@
 import pytest
 
-from factloom.facts.evidence import SourceText
+from factloom.facts.evidence.source_text import SourceText
 
 
 def doubt(text, subject="Tern", object="Oda", predicate="calls at", quote=None):

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from factloom.facts.claims import Edge
+from factloom.facts.claims import Edge, Origin
 from factloom.facts.rules import Node, one_of
 from factloom.ontology.hierarchy import Ontology, Role
 from factloom.ontology.terms import Restriction
@@ -15,7 +15,7 @@ class Backing(NamedTuple):
     """How well a statement is supported. Compared field by field, the greater is the better."""
 
     decided: int
-    loaded: bool
+    origin: Origin
     confidence: float
     sources: int
 
@@ -57,9 +57,9 @@ def ranked(ontology: Ontology, restriction: Restriction, contenders: Iterable[Co
 
 
 def room(maximum: int, values: Sequence[Sequence[Contender]]) -> int:
-    """How many of the ranked values stay. Loaded data stays whole unless a reviewer has chosen another value."""
-    loaded = sum(any(contender.backing.loaded for contender in value) for value in values)
-    overruled = any(value[0].backing.decided and not value[0].backing.loaded for value in values)
+    """How many of the ranked values stay. Loaded RDF stays whole unless a reviewer has chosen another value."""
+    loaded = sum(any(contender.backing.origin == Origin.RDF for contender in value) for value in values)
+    overruled = any(value[0].backing.decided and value[0].backing.origin != Origin.RDF for value in values)
     return maximum if overruled else max(maximum, loaded)
 
 

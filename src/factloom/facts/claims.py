@@ -1,6 +1,7 @@
 """What the gate makes of a candidate: a claim about mentions, which later become entities."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from factloom.extract.protocol import Candidate
@@ -10,6 +11,15 @@ from factloom.values.literals import Value
 TYPE = RDF + "type"
 
 Status = Literal["accepted", "held", "rejected", "unchecked"]
+
+
+class Origin(IntEnum):
+    """Where a claim comes from. In a conflict the greater wins."""
+
+    EXTRACTED = 0
+    ROW = 1
+    RDF = 2
+    """The user's own statement: it is stored whole, whatever rules it breaks."""
 
 
 class Proposal(NamedTuple):

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from factloom.extract.protocol import Candidate
 from factloom.facts import rules
 from factloom.facts.claims import TYPE, Assertion, Claim, Decision, Mention, Proposal, Status
-from factloom.facts.evidence import NoEvidence, SourceText, Support
+from factloom.facts.evidence.source_text import NoEvidence, SourceText, Support
 from factloom.facts.kinship import akin
 from factloom.facts.namesakes import tell_namesakes_apart
 from factloom.facts.readings import Reading, Refusal, classes, readings

@@ -38,7 +38,7 @@ def readings(
     found: list[Reading] = []
     reasons: list[str] = []
     try:
-        terms = _properties(ontology, predicate)
+        terms = properties(ontology, predicate)
         subjects = classes(ontology, subject_type)
     except Refusal as refusal:
         return [], str(refusal)
@@ -68,7 +68,7 @@ def classes(ontology: Ontology, name: str | None) -> list[Types]:
     raise Refusal(f'"{name}" is not a class of the ontology.{did_you_mean(name, known)}'.removesuffix("."))
 
 
-def _properties(ontology: Ontology, name: str) -> list[Property]:
+def properties(ontology: Ontology, name: str) -> list[Property]:
     if found := ontology.properties_named(_expanded(ontology, name)):
         return found
     known = (words(term.label) for term in ontology.properties.values())

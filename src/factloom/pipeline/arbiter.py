@@ -5,7 +5,7 @@ from functools import cache
 
 from factloom.facts import cardinality
 from factloom.facts.cardinality import Contender
-from factloom.facts.claims import TYPE, Edge
+from factloom.facts.claims import TYPE, Edge, Origin
 from factloom.facts.rules import Node, broken_rule
 from factloom.ontology.terms import Restriction
 from factloom.results import Resource, Violation
@@ -88,7 +88,7 @@ class Arbiter:
             Contender(edge, self._far_end(edge, role[1]), backing)
             for role in self._ontology.implying((rule.property, rule.inverse))
             for edge, backing in self._record.claims.backed(node, role)
-            if backing.loaded or not self._broken(edge)
+            if backing.origin == Origin.RDF or not self._broken(edge)
         ]
         return cardinality.ranked(self._ontology, rule, contenders)
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from factloom.facts.claims import Claim, Edge, Mention
+from factloom.facts.claims import Claim, Edge, Mention, Origin
 from factloom.facts.identity import identify
 from factloom.names import name_key
 from factloom.ontology.terms import Individual
@@ -20,6 +20,7 @@ class Resolver:
         self._record = record
         self._base_iri = base_iri
         self._source = source
+        self._anything_to_settle = True
         self._edges: set[Edge] = set()
         self._nodes: set[str] = set()
         self._reshaped: set[str] = set()
@@ -31,10 +32,13 @@ class Resolver:
         claims: Sequence[Claim] = (),
         loaded: Sequence[tuple[Edge, int, int]] = (),
         individuals: Iterable[Individual] = (),
+        origin: Origin = Origin.RDF,
     ) -> set[Edge]:
         """Returns the statements, from any source, that the change leaves overruled."""
         was_loaded = self._withdraw()
-        self._record.claims.insert_loaded(self._source, loaded)
+        self._record.claims.insert_loaded(self._source, loaded, origin)
+        # RDF alone has nothing to settle, since none of it is ever held.
+        self._anything_to_settle = bool(claims) or self._record.mentions.exist() or bool(self._record.claims.mappings())
         redeclared = self._redeclare(was_loaded ^ {edge for edge, _, _ in loaded}, individuals)
         for claim in claims:
             if claim.assertion:
@@ -69,7 +73,7 @@ class Resolver:
     def _redeclare(self, changed: set[Edge], individuals: Iterable[Individual]) -> set[str]:
         """Returns the name keys for which other individuals, or other things about them, are now declared."""
         named = self._record.individuals.replace(self._source, individuals)
-        if not self._record.mentions.exist():
+        if not self._anything_to_settle:
             return set()
         iris = {edge.subject for edge in changed} | {iri for iri, _ in named}
         self._reshaped.update(iris)
@@ -122,7 +126,7 @@ class Resolver:
         for iri in self._reshaped:
             self._edges.update(claim.edge for claim in self._record.claims.about(iri))
         objections = []
-        if self._record.mentions.exist() or self._claim_counts:
+        if self._anything_to_settle:
             arbiter = Arbiter(self._record)
             self._edges = arbiter.affected(self._edges)
             objections = [(edge, objection) for edge in self._edges for objection in arbiter.objections(edge)]

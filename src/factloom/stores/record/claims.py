@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from factloom.facts.cardinality import Backing
-from factloom.facts.claims import Claim, Edge, Mention, Proposal, Status
+from factloom.facts.claims import Claim, Edge, Mention, Origin, Proposal, Status
 from factloom.ontology.hierarchy import Role
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump, dump_proposal, load_proposal, mention_id
@@ -37,7 +37,7 @@ class Objection(NamedTuple):
     status: Status
     reason: str
     rivals: tuple[Edge, ...] = ()
-    """The statements that it lost to. Loaded data can lose only in this way."""
+    """The statements that it lost to. Loaded RDF can lose only in this way."""
 
 
 class Claims:
@@ -95,7 +95,7 @@ class Claims:
     def backed(self, node: str, role: Role) -> list[tuple[Edge, Backing]]:
         """The statements in which a node plays this role, and which their own sources allow."""
         sql = (
-            f"SELECT {_EDGE}, max(decided), max(proposal IS NULL), max(confidence), count(DISTINCT source) FROM claims "
+            f"SELECT {_EDGE}, max(decided), max(origin), max(confidence), count(DISTINCT source) FROM claims "
             f"WHERE {_AT_END[role[1]]} AND predicate = ? AND verdict = 'accepted' GROUP BY +subject, +object, +datatype"
         )
         rows = self._database.run(sql, [self._collection, node, role[0]])
@@ -128,15 +128,26 @@ class Claims:
         )
         return accepted
 
-    def insert_loaded(self, source: int, statements: Iterable[tuple[Edge, int, int]]) -> None:
-        sql = f"INSERT INTO claims (collection, source, starts, ends, {_EDGE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-        self._database.run_many(sql, ((self._collection, source, start, end, *edge) for edge, start, end in statements))
+    def insert_loaded(self, source: int, statements: Iterable[tuple[Edge, int, int]], origin: Origin) -> None:
+        sql = f"INSERT INTO claims (collection, source, origin, starts, ends, {_EDGE}) VALUES ({', '.join('?' * 9)})"
+        head = (self._collection, source, origin.value)
+        self._database.run_many(sql, ((*head, start, end, *edge) for edge, start, end in statements))
 
     def delete(self, source: int) -> list[tuple[Edge, bool, int | None, int | None]]:
         """Returns each statement, whether its own source allowed it, and its two mentions."""
         sql = f"DELETE FROM claims WHERE source = ? RETURNING {_EDGE}, verdict, subject_mention, object_mention"
         rows = self._database.run(sql, [source])
         return [(Edge._make(row[:4]), row[4] == "accepted", row[5], row[6]) for row in rows if row[0] is not None]
+
+    def mappings(self) -> dict[int, str]:
+        """For each source whose rows are claims, the fingerprint of what those were made from."""
+        sql = "SELECT source, fingerprint FROM mappings JOIN sources ON id = source WHERE collection = ?"
+        return dict(self._database.run(sql, [self._collection]))
+
+    def set_mapping(self, source: int, fingerprint: str | None) -> None:
+        self._database.run("DELETE FROM mappings WHERE source = ?", [source])
+        if fingerprint:
+            self._database.run("INSERT INTO mappings VALUES (?, ?)", [source, fingerprint])
 
     def forget_verdicts(self) -> None:
         """Keep only the proposals and the loaded data, so that everything can be judged afresh."""
@@ -146,6 +157,8 @@ class Claims:
             [self._collection],
         )
         self._lift("collection = ?", [(self._collection,)])
+        for source in self.mappings():
+            self._database.run("UPDATE mappings SET fingerprint = 'stale' WHERE source = ?", [source])
 
     def move(self, mention: Mention, old: str, new: str) -> None:
         """A mention now belongs to another entity."""
@@ -158,7 +171,7 @@ class Claims:
         self._lift(_IS_EDGE, ((self._collection, *edge) for edge in edges))
         self._database.run_many(
             "UPDATE claims SET status = ?, problem = ?, rivals = ? "
-            f"WHERE {_IS_EDGE} AND verdict = 'accepted' AND (proposal IS NOT NULL OR ?)",
+            f"WHERE {_IS_EDGE} AND verdict = 'accepted' AND (origin != {Origin.RDF.value} OR ?)",
             [(o.status, o.reason, dump(o.rivals), self._collection, *edge, bool(o.rivals)) for edge, o in objections],
         )
 

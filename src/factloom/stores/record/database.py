@@ -4,7 +4,6 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -95,7 +94,7 @@ class Database:
                 self._connections.pop(ended).close()
             connection = sqlite3.connect(self._path, self._patience, isolation_level=None, check_same_thread=False)
             self._connections[thread] = connection
-        connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -64000")
+        connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -64000")
         return connection
 
     def _format(self) -> int:
@@ -104,7 +103,7 @@ class Database:
     def _create(self) -> None:
         from filelock import FileLock
 
-        schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+        schema = "".join(path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.sql")))
         with FileLock(self._path.with_suffix(".lock")), self._explained():
             if not self._format():
                 script = f"PRAGMA journal_mode = WAL; BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT"

@@ -56,12 +56,14 @@ CREATE TABLE decisions (
     UNIQUE (source, key)
 );
 
--- An extracted claim is its proposal; the other columns can be worked out again. Loaded RDF has no proposal.
+-- An extracted claim is its proposal; the other columns can be worked out again. Loaded data has no proposal.
 CREATE TABLE claims (
     id INTEGER PRIMARY KEY,
     collection INTEGER NOT NULL,
     source INTEGER NOT NULL,
     proposal TEXT,
+    -- 0 extracted, 1 mapped from a row, 2 loaded as RDF.
+    origin INTEGER NOT NULL DEFAULT 0,
     verdict TEXT NOT NULL DEFAULT 'accepted',
     reason TEXT NOT NULL DEFAULT '',
     confidence REAL NOT NULL DEFAULT 1,
@@ -113,6 +115,12 @@ CREATE TABLE individuals (
 CREATE INDEX individuals_by_name ON individuals (collection, name_key);
 CREATE INDEX individuals_by_iri ON individuals (collection, iri);
 CREATE INDEX individuals_by_source ON individuals (source);
+
+-- What a source's rows, their schemas and the ontology were when the rows were last made into claims.
+CREATE TABLE mappings (
+    source INTEGER PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
+    fingerprint TEXT NOT NULL
+);
 
 -- The version at which what is known of a node last changed, within the epoch.
 CREATE TABLE changes (

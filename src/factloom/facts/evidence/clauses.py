@@ -2,8 +2,8 @@
 
 import re
 
-from factloom.facts.text_index import Line, Span
-from factloom.facts.tokens import FUNCTION_WORDS, stem
+from factloom.facts.evidence.text_index import Line, Span
+from factloom.facts.evidence.tokens import FUNCTION_WORDS, stem
 
 
 def word_set(words: str) -> frozenset[str]:

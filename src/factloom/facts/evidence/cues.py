@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Literal
 
-from factloom.facts.tokens import cleaned, words_of
+from factloom.facts.evidence.tokens import cleaned, words_of
 
 Reach = Literal["phrase", "clause", "statement", "around", "condition", "verdict"]
 """What a cue covers:

@@ -4,12 +4,12 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from factloom.facts import clauses
-from factloom.facts.back_reference import link
-from factloom.facts.occurrences import Occurrences
-from factloom.facts.stance import Stance, may_doubt
-from factloom.facts.text_index import Line, Span, TextIndex
-from factloom.facts.tokens import label_stems
+from factloom.facts.evidence import clauses
+from factloom.facts.evidence.back_reference import link
+from factloom.facts.evidence.occurrences import Occurrences
+from factloom.facts.evidence.stance import Stance, may_doubt
+from factloom.facts.evidence.text_index import Line, Span, TextIndex
+from factloom.facts.evidence.tokens import label_stems
 from factloom.values.datatypes import NUMERIC
 from factloom.values.facets import quoted
 

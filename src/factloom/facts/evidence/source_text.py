@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from factloom.errors import Error
-from factloom.facts.occurrences import Finder, Occurrences
-from factloom.facts.sentence_support import NEAR, Finding, Judge, Sought, Support
-from factloom.facts.text_index import TextIndex
-from factloom.facts.tokens import label_stems
+from factloom.facts.evidence.occurrences import Finder, Occurrences
+from factloom.facts.evidence.sentence_support import NEAR, Finding, Judge, Sought, Support
+from factloom.facts.evidence.text_index import TextIndex
+from factloom.facts.evidence.tokens import label_stems
 from factloom.values.datatypes import BOOLEAN, Value, family
 from factloom.values.facets import quoted
 

@@ -3,10 +3,19 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from factloom.facts.clauses import AUXILIARIES, FARTHEST, PRONOUNS, after_name, clause_end, is_finite, pauses, word_set
-from factloom.facts.occurrences import Occurrences
-from factloom.facts.text_index import Line, Span, TextIndex
-from factloom.facts.tokens import FUNCTION_WORDS, stem
+from factloom.facts.evidence.clauses import (
+    AUXILIARIES,
+    FARTHEST,
+    PRONOUNS,
+    after_name,
+    clause_end,
+    is_finite,
+    pauses,
+    word_set,
+)
+from factloom.facts.evidence.occurrences import Occurrences
+from factloom.facts.evidence.text_index import Line, Span, TextIndex
+from factloom.facts.evidence.tokens import FUNCTION_WORDS, stem
 
 _MOST_SENTENCES = 12
 _DEFINITE = word_set("the this these der die das le la les el het det den dette denne")

@@ -8,9 +8,9 @@ from decimal import Decimal
 from functools import cached_property
 
 from factloom.documents.sentences import readable
-from factloom.facts import tokens
-from factloom.facts.meanings import Reader, meaning_of
-from factloom.facts.text_index import Span, TextIndex
+from factloom.facts.evidence import tokens
+from factloom.facts.evidence.meanings import Reader, meaning_of
+from factloom.facts.evidence.text_index import Span, TextIndex
 from factloom.values import datatypes as xsd
 from factloom.values.datatypes import Value
 

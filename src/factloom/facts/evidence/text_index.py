@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from factloom.documents.sentences import Sentence, readable, split_sentences
-from factloom.facts import tokens
+from factloom.facts.evidence import tokens
 
 Span = tuple[int, int]
 """A run of words: the number of the first in its sentence, and of the one after the last."""

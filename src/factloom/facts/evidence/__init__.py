@@ -1,0 +1,1 @@
+"""Where a source's text supports a fact, and whether it does so without doubt."""
