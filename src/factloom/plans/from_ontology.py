@@ -1,0 +1,127 @@
+"""An ontology as a vocabulary. A term's id is its local name, or its label where the local name says nothing."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from factloom.namespaces import FACTLOOM, OWL, RDF, RDFS, local_name
+from factloom.ontology import terms
+from factloom.ontology.hierarchy import Ontology
+from factloom.plans.vocabulary import Attribute, Class, Kind, Relation, Term, Vocabulary, unique_name
+
+CLASS = Class(
+    id="Class",
+    label="class",
+    description="The ontology's own named classes, for questions about kinds of things. Fix one by its IRI.",
+    iri=OWL + "Class",
+    ancestors=frozenset({"Class"}),
+    built_in=True,
+)
+_A_CLASS = (CLASS.ancestors,)
+LABEL = Attribute(
+    id="label",
+    label="label",
+    description="The name of a thing or class.",
+    iri=RDFS + "label",
+    kind="text",
+    built_in=True,
+)
+IS_A = Relation(
+    id="is_a",
+    label="is a",
+    description="From a thing to every class that it belongs to, superclasses included.",
+    iri=RDF + "type",
+    range=_A_CLASS,
+    built_in=True,
+)
+OWN_CLASS = Relation(
+    id="own_class",
+    label="own class",
+    description="From a thing to those of its classes of which it belongs to no subclass.",
+    iri=FACTLOOM + "ownClass",
+    range=_A_CLASS,
+    built_in=True,
+)
+SUBCLASS_OF = Relation(
+    id="subclass_of",
+    label="subclass of",
+    description="From a class to every other class above it, at any distance.",
+    iri=RDFS + "subClassOf",
+    domain=_A_CLASS,
+    range=_A_CLASS,
+    transitive=True,
+    built_in=True,
+)
+_BUILT_IN = (CLASS, LABEL, IS_A, OWN_CLASS, SUBCLASS_OF)
+
+_DATATYPES: dict[Kind, str] = {
+    "text": "string langString normalizedString token language Name NCName NMTOKEN anyURI PlainLiteral",
+    "integer": "integer long int short byte nonNegativeInteger positiveInteger nonPositiveInteger negativeInteger "
+    "unsignedLong unsignedInt unsignedShort unsignedByte",
+    "number": "decimal double float real rational",
+    "boolean": "boolean",
+    "date": "date",
+    "time": "time",
+    "timestamp": "dateTime dateTimeStamp",
+    "duration": "duration dayTimeDuration yearMonthDuration",
+}
+_KINDS = {datatype: kind for kind, datatypes in _DATATYPES.items() for datatype in datatypes.split()}
+_OPAQUE = re.compile(r"[A-Za-z]{0,12}[_-]?\d+|[0-9a-fA-F-]{16,}|")
+
+
+def from_ontology(ontology: Ontology) -> Vocabulary:
+    """A property that takes both entities and literals is a relation, and an attribute whose id ends in _value."""
+    taken = {term.id for term in _BUILT_IN}
+    reserved = {term.iri for term in _BUILT_IN}
+    ids = {term.iri: unique_name(_readable(term), taken) for term in _own_first(ontology.classes.values())}
+    found: list[Term] = [
+        Class(**_wording(ontology.classes[iri], id), ancestors=_ids(ontology.ancestors(iri), ids))
+        for iri, id in ids.items()
+    ]
+    for iri in (term.iri for term in _own_first(ontology.properties.values()) if term.iri not in reserved):
+        term = ontology.properties[iri]
+        name, domain = _readable(term), tuple(_ids(group, ids) for group in term.domain)
+        if term.takes_entities:
+            relation = Relation(
+                **_wording(term, unique_name(name, taken)),
+                domain=domain,
+                range=tuple(_ids(group, ids) for group in term.range),
+                single=term.functional,
+                transitive=term.transitive,
+            )
+            found.append(relation)
+        if term.values or not term.takes_entities:
+            enumerated = all(values.one_of for values in term.values)
+            attribute = Attribute(
+                **_wording(term, unique_name(f"{name}_value" if term.takes_entities else name, taken)),
+                domain=domain,
+                single=term.functional,
+                kind=_kind(term),
+                choices=tuple(choice for values in term.values for choice in values.one_of if enumerated),
+                identifies=term.inverse_functional,
+            )
+            found.append(attribute)
+    return Vocabulary([*found, *_BUILT_IN], tables=False)
+
+
+def _own_first(found: Iterable[terms.Term]) -> list[terms.Term]:
+    return sorted(found, key=lambda term: (term.borrowed, term.deprecated, term.iri))
+
+
+def _readable(term: terms.Term) -> str:
+    name = local_name(term.iri)
+    return "_".join(term.label.split()) or "term" if _OPAQUE.fullmatch(name) else name
+
+
+def _wording(term: terms.Term, id: str) -> dict[str, Any]:
+    synonyms = tuple(name for name in term.names if name != term.label)
+    return {"id": id, "label": term.label, "synonyms": synonyms, "description": term.description, "iri": term.iri}
+
+
+def _ids(iris: Iterable[str], ids: Mapping[str, str]) -> frozenset[str]:
+    return frozenset(ids[iri] for iri in iris if iri in ids)
+
+
+def _kind(term: terms.Property) -> Kind:
+    kinds = {_KINDS.get(local_name(values.datatype), "any") for values in term.values}
+    return kinds.pop() if len(kinds) == 1 else "number" if kinds == {"integer", "number"} else "any"
