@@ -26,7 +26,6 @@ ONE_ONTOLOGY = {
         <IRI>&h;Ferry</IRI><Literal>Færge</Literal></AnnotationAssertion></Ontology>""",
     "functional": f"""# Ships\nPrefix(:=<{EX}>)
         Ontology(SubClassOf(:Ferry :Ship) AnnotationAssertion(rdfs:label :Ferry "Færge"))""",
-    "manchester": f"""Prefix: : <{EX}>\nOntology:\nClass: Ferry\n SubClassOf: Ship\n Annotations: rdfs:label "Færge"\n""",
     "trustgraph": json.dumps(
         {
             "metadata": {"namespace": EX},
@@ -85,6 +84,8 @@ def test_obo(tmp_path):
             "entities expand",
         ),
         ("Ontology(SubClassOf(<urn:a> " + "ObjectComplementOf(" * 9999 + "<urn:b>" + ")" * 10001, "nested more than"),
+        ("<urn:a> <urn:p> " + "<<( <urn:a> <urn:p> " * 9999 + "1" + " )>>" * 9999 + " .", "nested more than"),
+        ("Ontology(SubClassOf(<urn:a> ObjectMinCardinality(99999999999999 <urn:p>)))", "cannot be read as functional"),
         ('{"@id": "urn:a", ' + '"urn:p": {' * 9999 + "}" * 10000, "nested more than"),
     ],
     ids=lambda value: str(value)[-30:],

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from hashlib import sha256
-from itertools import accumulate
 from pathlib import PurePath
 from typing import Any, BinaryIO
 from urllib.parse import quote
@@ -15,26 +14,12 @@ import pyoxigraph
 from pyoxigraph import Quad, RdfFormat, Triple
 
 from factloom.errors import Error, did_you_mean
-from factloom.ontology.owl_syntaxes import OwlSyntax, owl_to_rdfxml, refuse_depth, standard_prefixes
+from factloom.ontology.nesting import JSON_BRACKETS, PARENTHESES, TRIPLE_QUOTES, refuse_depth, text_depth
+from factloom.ontology.owl_syntaxes import OWL_PREFIXES, OwlSyntax, owl_to_rdfxml
 from factloom.ontology.tidying import fit_for_xml, label_blank_nodes, mend_triple, valid_prefixes
 
 RDF_SUFFIXES = frozenset(
-    {
-        ".ttl",
-        ".turtle",
-        ".n3",
-        ".nt",
-        ".nq",
-        ".trig",
-        ".rdf",
-        ".rdfs",
-        ".jsonld",
-        ".owl",
-        ".owx",
-        ".ofn",
-        ".omn",
-        ".obo",
-    }
+    {".ttl", ".turtle", ".n3", ".nt", ".nq", ".trig", ".rdf", ".rdfs", ".jsonld", ".owl", ".owx", ".ofn", ".obo"}
 )
 RELATIVE_BASE = "urn:factloom:file:/"
 """With the file's name, the base of its relative IRIs."""
@@ -55,10 +40,8 @@ _COMMENTS = r"(?:\s|[#!][^\n]*+)*+"
 _XML = re.compile(r"\s*+<(?:[?!]|[\w:.-]++\s++[\w:.-]++\s*+=)")
 _JSON = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+\{)')
 _JSON_LD_KEYWORD = re.compile(r'"@(?:context|id|graph|type)"\s*+:')
-_JSON_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|([][{}])', re.DOTALL)
 _OWL_SYNTAXES: dict[OwlSyntax, re.Pattern[str]] = {
     "ofn": re.compile(_COMMENTS + r"(?:Prefix|Ontology)\s*\("),
-    "omn": re.compile(_COMMENTS + r"(?:Prefix|Ontology):\s"),
     "obo": re.compile(_COMMENTS + r"(?:format-version:|ontology:\s|\[Term\])"),
 }
 _PARSER_POSITION = re.compile(r"^Parser error [^:]*: ")
@@ -87,6 +70,8 @@ def _parse_any(data: bytes, name: str) -> Parsed:
     for syntax, start in _OWL_SYNTAXES.items():
         if start.match(head):
             return _parse_owl_text(text, syntax, name)
+    if "<<" in text:
+        refuse_depth(text_depth(text, TRIPLE_QUOTES), name)
     # TriG takes in Turtle and N-Triples.
     formats = (RdfFormat.TRIG, RdfFormat.N_QUADS)
     return _parse_text(text, name, *(formats[::-1] if name.lower().endswith((".nq", ".nt")) else formats))
@@ -103,7 +88,12 @@ def serialize(statements: Iterable[Triple | Quad], format: str, prefixes: Mappin
         writable = (statement.triple if isinstance(statement, Quad) else statement for statement in statements)
     if chosen == RdfFormat.RDF_XML:
         writable = map(fit_for_xml, writable)
-    pyoxigraph.serialize(writable, output, chosen, prefixes=valid_prefixes(prefixes))
+    try:
+        pyoxigraph.serialize(writable, output, chosen, prefixes=valid_prefixes(prefixes))
+    except OSError as error:
+        if error.errno is not None:  # the output failed, not the format
+            raise
+        raise Error(f"This cannot be written as {chosen.name}: {error}. Export it as Turtle.") from error
 
 
 def format_key(format: str) -> str:
@@ -127,23 +117,22 @@ def _parse_xml(data: bytes, name: str) -> Parsed:
 
 
 def _parse_owl_text(text: str, syntax: OwlSyntax, name: str) -> Parsed:
-    whole = standard_prefixes(syntax) + text
-    rdfxml, prefixes = owl_to_rdfxml(whole, syntax, name, lambda offset: whole.encode().count(b"\n", 0, offset) + 1)
+    if syntax == "ofn":
+        refuse_depth(text_depth(text, PARENTHESES), name)
+        # OWL predeclares these prefixes, but the parser does not.
+        text = "".join(f"Prefix({prefix}:=<{iri}>) " for prefix, iri in OWL_PREFIXES.items()) + text
+    rdfxml, prefixes = owl_to_rdfxml(text, syntax, name, lambda offset: text.encode().count(b"\n", 0, offset) + 1)
     return _parse_text(rdfxml, name, RdfFormat.RDF_XML)[0], prefixes
 
 
 def _parse_json(text: str, name: str) -> Parsed:
     if _JSON_LD_KEYWORD.search(text):
-        refuse_depth(_json_depth(text), name)
+        refuse_depth(text_depth(text, JSON_BRACKETS), name)
         return _parse_text(text, name, RdfFormat.JSON_LD)
     from factloom.ontology.trustgraph import read_trustgraph
 
     triples, prefixes = read_trustgraph(text, name, _base(name))
     return label_blank_nodes(triples, sha256(text.encode()).hexdigest()), prefixes
-
-
-def _json_depth(text: str) -> int:
-    return max(accumulate(1 if mark in "[{" else -1 for mark in _JSON_BRACKETS.findall(text) if mark), default=0)
 
 
 def _parse_text(text: str, name: str, *formats: RdfFormat) -> Parsed:

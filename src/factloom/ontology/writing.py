@@ -86,8 +86,16 @@ def _mixes_kinds(triple: Triple, ontology: Ontology) -> bool:
     """Whether it equates terms of different kinds, which OWL forbids."""
     if triple.predicate.value not in _EQUATING:
         return False
-    ends = [ontology.properties.get(end.value) for end in (triple.subject, triple.object) if isinstance(end, NamedNode)]
-    return len({end and end.takes_entities for end in ends}) > 1
+    ends = [end.value for end in (triple.subject, triple.object) if isinstance(end, NamedNode)]
+    return len({_kind(iri, ontology) if iri in ontology.properties else None for iri in ends}) > 1
+
+
+def _kind(iri: str, ontology: Ontology) -> str:
+    """OWL has no property that takes both entities and values. One that may take anything follows those below it."""
+    term = ontology.properties[iri]
+    below = [other for other, _ in ontology.implying((iri, False))] if term.values and not term.range else [iri]
+    takes_entities = all(ontology.properties[other].takes_entities for other in below)
+    return "ObjectProperty" if takes_entities else "DatatypeProperty"
 
 
 def _under_one_header(triples: Iterable[Triple], graph: Graph, main: str | None) -> Iterator[Triple]:
@@ -108,8 +116,7 @@ def _spelled_out(ontology: Ontology, graph: Graph) -> Iterator[Triple]:
     """A declaration for every term, and disjointness pair by pair, which the converter needs."""
     kinds = [(iri, "Class") for iri in sorted(graph.instances(RDFS + "Class").union(ontology.classes)) if is_named(iri)]
     kinds += [(iri, "NamedIndividual") for iri in ontology.individuals]
-    for iri, term in ontology.properties.items():
-        kinds.append((iri, "ObjectProperty" if term.takes_entities else "DatatypeProperty"))
+    kinds += [(iri, _kind(iri, ontology)) for iri in ontology.properties]
     annotations = sorted(graph.predicates().difference(ontology.properties))
     kinds += [(iri, "AnnotationProperty") for iri in annotations if not is_built_in(iri)]
     yield from (Triple(NamedNode(iri), NamedNode(TYPE), NamedNode(OWL + kind)) for iri, kind in kinds)
