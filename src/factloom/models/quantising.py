@@ -24,12 +24,9 @@ def scale_each_token(path: Path) -> bytes:
         raise Error(f"{path} is not an ONNX model. Delete it to have it fetched again, or replace it.") from error
     axes_are_input = any(not opset.domain and opset.version >= 18 for opset in model.opset_import)
     nodes = [
-        make_node("Constant", [], [name], value=from_array(value))
-        for name, value in [
-            (_STEP, np.array(1 / 127, np.float32)),
-            (_ZERO, np.array(128, np.uint8)),
-            (_LAST_AXIS, np.array([-1], np.int64)),
-        ]
+        make_node("Constant", [], [_STEP], value=from_array(np.array(1 / 127, np.float32))),
+        make_node("Constant", [], [_ZERO], value=from_array(np.array(128, np.uint8))),
+        make_node("Constant", [], [_LAST_AXIS], value=from_array(np.array([-1], np.int64))),
     ]
     # Each product runs DynamicQuantizeLinear, MatMulInteger, Cast, Mul. Its input is divided by each token's largest
     # magnitude, and its result multiplied by the same.

@@ -39,7 +39,7 @@ class RecentVectors:
 
 
 def stored_vectors(embedder: Embedder, texts: Sequence[str], cache_dir: Path) -> Vectors:
-    """Embeds only the texts that this model has not met. A cache that is damaged or cannot be written costs only time."""
+    """Embeds only the texts that this model has not met. A damaged or unwritable cache costs only time."""
     # A server may put another model behind the same name, and a change of dimension shows that.
     dimension = embedder.embed(["dimension"]).shape[1]
     path = cache_dir / "terms" / f"{sha256(embedder.name.encode()).hexdigest()[:32]}-{dimension}.sqlite"

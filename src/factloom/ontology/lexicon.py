@@ -1,6 +1,5 @@
 """The names of an ontology's terms, laid out in arrays so that a sentence is compared with all of them at once."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,13 +19,12 @@ from factloom.values.datatypes import DATE, DATE_TIME, NUMERIC, YEAR, YEAR_MONTH
 Numbers = NDArray[np.float32]
 Indexes = NDArray[np.intp]
 
-# Descriptions take several times as long to embed as names, so a large vocabulary goes without.
-DESCRIBED_VOCABULARY = 300
+LARGE_VOCABULARY = 300
 DESCRIPTION_CHARACTERS = 200
 
 # What a model finds in any word or sentence is subtracted. That puts the cosines of different models on a like scale.
-_ANY_WORDS = """thing way time people work make take good new part place year give find use case point group number water
-house hand night money story book run move light small old open help play change question""".split()  # noqa: SIM905
+_ANY_WORDS = """thing way time people work make take good new part place year give find use case point group number
+water house hand night money story book run move light small old open help play change question""".split()  # noqa: SIM905
 _ANY_SENTENCES = [
     "It was not the first time that this had happened.",
     "The report was sent to the office on Monday.",
@@ -70,7 +68,8 @@ class Lexicon:
         self.is_property = np.array([isinstance(term, Property) for term in self.terms], bool)
         self.vocabulary = _numbered((type(term), _namespace(term.iri)) for term in self.terms)
         """Terms of one kind and namespace share a number."""
-        self.label = _numbered(words(term.label) for term in self.terms)
+        self.in_large_vocabulary = np.bincount(self.vocabulary)[self.vocabulary] > LARGE_VOCABULARY
+        self.label = _numbered((type(term), words(term.label)) for term in self.terms)
 
         names = [_names(term) for term in self.terms]
         self.term_of_row = np.repeat(np.arange(len(names)), [len(own) for own in names])
@@ -107,11 +106,11 @@ class Meanings:
 
 
 def embed_lexicon(lexicon: Lexicon, embedder: Embedder, cache_dir: Path) -> Meanings:
-    sizes = Counter(lexicon.vocabulary.tolist())
+    # Descriptions take several times as long to embed as names, so a large vocabulary goes without.
     described = {
         index: f"{words(term.label)}: {term.description[:DESCRIPTION_CHARACTERS]}"
         for index, term in enumerate(lexicon.terms)
-        if term.description and sizes[lexicon.vocabulary[index]] <= DESCRIBED_VOCABULARY
+        if term.description and not lexicon.in_large_vocabulary[index]
     }
     parts = [_ANY_WORDS, _ANY_SENTENCES, lexicon.words, lexicon.phrases, list(described.values())]
     vectors = stored_vectors(embedder, [text for part in parts for text in part], cache_dir)
@@ -121,14 +120,13 @@ def embed_lexicon(lexicon: Lexicon, embedder: Embedder, cache_dir: Path) -> Mean
     any_word, any_sentence = any_words.mean(axis=0), any_sentences.mean(axis=0)
     # A model that does not know a script finds all its words alike, so such words match only by their spelling.
     word_vectors = unit_rows(word_vectors - any_word) * np.array([[is_latin(word)] for word in lexicon.words])
-    phrases = unit_rows(phrases - any_sentence)
-    topics = np.zeros((len(sizes), phrases.shape[1]), np.float32)
+    topics = np.zeros((lexicon.vocabulary.max() + 1, phrases.shape[1]), np.float32)
     np.add.at(topics, lexicon.vocabulary[lexicon.term_of_row], phrases)
     return Meanings(
         any_word,
         any_sentence,
         word_vectors,
-        phrases,
+        unit_rows(phrases - any_sentence),
         np.array(list(described), np.intp),
         unit_rows(descriptions - any_sentence),
         unit_rows(topics),

@@ -13,9 +13,19 @@ from factloom.ontology.lexicon import Lexicon, Meanings, Numbers
 from factloom.ontology.wording import Wording, read_wording
 
 SENTENCES_AT_ONCE = 32
+
+# How alike two words are runs from 0 to 1, which is reached by the same stem or by this cosine.
+SYNONYM_COSINE = 0.8
+ROOT_LETTERS = 5
+SAME_ROOT = 0.9
 CAPITALISED_WORD = 0.8
-USUAL_RANGE_FIT = 0.25
-CONTEXT_WITHOUT_MODEL = 0.6
+
+# What stands in for a clue that cannot be had.
+RANGE_FIT_WITHOUT_RANGE = 0.25
+CONTEXT_WITHOUT_MODEL = 0.75
+
+# A large vocabulary is about many things, so no sentence comes as close to its average as to a small one's.
+BROAD_TOPIC = 0.1
 
 
 class Clues(NamedTuple):
@@ -36,8 +46,10 @@ class Clues(NamedTuple):
 
 
 # A logistic regression over the clues, in their order, fitted on public sentences and the properties that they state.
-WEIGHTS = np.array([3.7, 1.3, 3.8, 0.9, 1.2, 0.7, -2.0], np.float32)
-BIAS = -6.2
+WEIGHTS = np.array([4.7, 0.6, 3.5, 0.95, 1.1, 0.7, -1.95], np.float32)
+BIAS = -6.8
+# A word can be used without stating its property, but seldom without concerning its class.
+CLASS_BIAS = 0.5
 
 
 @dataclass(frozen=True)
@@ -56,9 +68,9 @@ class Matcher:
             self._stemmer = Stemmer(language.partition("-")[0].lower())
         except (KeyError, UnicodeError):
             self._stemmer = Stemmer("en")
-        self._with_stem: dict[str, list[int]] = defaultdict(list)
+        self._stems: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for position, stem in enumerate(self._stemmer.stemWords(lexicon.words)):
-            self._with_stem[stem].append(position)
+            self._stems[stem[:ROOT_LETTERS]].append((position, stem))
 
     def by_words(self, sentences: Sequence[str]) -> Iterator[Match]:
         for wording in map(read_wording, sentences):
@@ -80,20 +92,25 @@ class Matcher:
                 described[meanings.described] = meanings.descriptions @ vector
                 context = np.maximum(meanings.phrases @ vector, described[self._lexicon.term_of_row])
                 topic = (meanings.topics @ vector)[self._lexicon.vocabulary]
+                topic[self._lexicon.in_large_vocabulary] += BROAD_TOPIC
                 yield self._match(self._clues(wording, closeness, context), topic)
 
     def _match(self, clues: Clues, topic: Numbers) -> Match:
-        return Match(self._lexicon.rows_of_term.max(WEIGHTS @ np.stack(clues, dtype=np.float32) + BIAS), topic)
+        log_odds = self._lexicon.rows_of_term.max(WEIGHTS @ np.stack(clues, dtype=np.float32) + BIAS)
+        log_odds[~self._lexicon.is_property] += CLASS_BIAS
+        return Match(log_odds, topic)
 
     def _clues(self, wording: Wording, closeness: Numbers | None, context: Numbers | None) -> Clues:
         lexicon, rows, common = self._lexicon, self._lexicon.words_of_row, len(wording.common)
         # A row for each word of the sentence and a column for each of the lexicon. The last row stands for no word.
         alike = np.zeros((len(wording.words) + 1, len(lexicon.words)), np.float32)
         if closeness is not None:
-            alike[:-1] = closeness
+            alike[:-1] = np.minimum(closeness / SYNONYM_COSINE, 1)
         for index, stem in enumerate(self._stemmer.stemWords(wording.words)):
-            if positions := self._with_stem.get(stem):
-                alike[index, positions] = 1
+            for position, other in self._stems.get(stem[:ROOT_LETTERS], ()):
+                # Stems leave "directed" and "director" apart.
+                if stem.startswith(other) or other.startswith(stem):
+                    alike[index, position] = max(alike[index, position], 1 if stem == other else SAME_ROOT)
         range_fit = lexicon.words_of_range.max(alike[common:].max(axis=0))
         alike[common:] *= CAPITALISED_WORD
         closest = alike.max(axis=0)
@@ -107,7 +124,7 @@ class Matcher:
             weakest_word=rows.min(closest),
             context=context,
             best_reading=self._best_readings(alike, words + context) * (words > 0),
-            range_fit=np.where(lexicon.has_range, range_fit, np.float32(USUAL_RANGE_FIT))[lexicon.term_of_row],
+            range_fit=np.where(lexicon.has_range, range_fit, np.float32(RANGE_FIT_WITHOUT_RANGE))[lexicon.term_of_row],
             value_present=present[lexicon.term_of_row].astype(np.float32),
             value_missing=(missing & (not wording.has_number))[lexicon.term_of_row].astype(np.float32),
         )

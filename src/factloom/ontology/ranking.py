@@ -5,49 +5,75 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.lexicon import Indexes, Lexicon, Numbers
 from factloom.ontology.matching import Match
 from factloom.ontology.terms import Class, Property
 from factloom.settings import Settings
 
-# In log-odds.
-TOPIC = 12.0
-REPEATED_LABEL = 1.0
-CROWDING = 1.0
-LEVEL = 0.5
+# What orders the properties, beside their own matches, in log-odds.
+TOPIC = 20.0
+DOMAIN_MATCHED = 1.0
+REPEATED_LABEL = -1.5
+# A sentence's best topic is mostly discounted, or the most typical sentence of a text would take every place.
+BEST_TOPIC_DISCOUNT = 0.7
 
 
 @dataclass(frozen=True)
 class Ranking:
     classes: list[Class]
-    """The matched ones, best first and within the budget."""
     properties: list[Property]
-    """All of them, best first."""
+    """The matched classes and properties, best first and each within the budget."""
     scores: Mapping[str, float]
-    """Of the matched terms."""
+    others: list[Property]
+    """The properties that did not match, best first."""
+    on_topic: bool
+    """Some term reached at least half of the threshold."""
 
 
-def rank(matches: Iterable[Match], lexicon: Lexicon, settings: Settings) -> Ranking:
-    """Whether a term matches never depends on other vocabularies. They only compete for places in the order."""
+def rank(matches: Iterable[Match], lexicon: Lexicon, ontology: Ontology, settings: Settings) -> Ranking:
+    """Whether a term matches never depends on other vocabularies. They only compete for places in the budget."""
     scores = np.zeros(len(lexicon.terms), np.float32)
     merit = np.full(len(lexicon.terms), -np.inf, np.float32)
+    on_topic = False
     for match in matches:
         chance = 1 / (1 + np.exp(-match.log_odds))
+        on_topic |= bool(chance.max() >= settings.select_threshold / 2)
         passed = np.flatnonzero(chance >= settings.select_threshold)
         kept = passed[_places(chance[passed], lexicon.vocabulary[passed]) < settings.select_top_k]
         scores[kept] = np.maximum(scores[kept], chance[kept])
-        merit = np.maximum(merit, match.log_odds + TOPIC * (match.topic - LEVEL * match.topic.max()))
+        merit = np.maximum(merit, match.log_odds + TOPIC * (match.topic - BEST_TOPIC_DISCOUNT * match.topic.max()))
 
-    matched = scores > 0
-    merit -= REPEATED_LABEL * _places(merit, 2 * lexicon.label + lexicon.is_property)
-    merit[matched] -= CROWDING * np.log1p(_places(merit[matched], lexicon.vocabulary[matched]))
-    order = np.argsort(-merit, kind="stable")
-    found = [(lexicon.terms[index], float(scores[index])) for index in order[matched[order]]]
-    return Ranking(
-        classes=[term for term, _ in found if isinstance(term, Class)][: settings.select_budget],
-        properties=[term for index in order.tolist() if isinstance(term := lexicon.terms[index], Property)],
-        scores={term.iri: score for term, score in found},
+    best = _in_turns(np.flatnonzero((scores > 0) & ~lexicon.is_property), merit, lexicon, settings.select_budget)
+    concerned = ontology.closure(lexicon.terms[index].iri for index in best)
+    merit += DOMAIN_MATCHED * np.array(
+        [isinstance(term, Property) and applies(term, concerned) for term in lexicon.terms]
     )
+    merit += REPEATED_LABEL * _places(merit, lexicon.label)
+    best += _in_turns(np.flatnonzero((scores > 0) & lexicon.is_property), merit, lexicon, settings.select_budget)
+    best.sort(key=lambda index: -scores[index])
+
+    matched = [lexicon.terms[index] for index in best]
+    order = np.argsort(-merit, kind="stable")
+    others = [lexicon.terms[index] for index in order[scores[order] == 0].tolist()]
+    return Ranking(
+        classes=[term for term in matched if isinstance(term, Class)],
+        properties=[term for term in matched if isinstance(term, Property)],
+        scores={lexicon.terms[index].iri: float(scores[index]) for index in best},
+        others=[term for term in others if isinstance(term, Property)],
+        on_topic=on_topic,
+    )
+
+
+def applies(term: Property, classes: frozenset[str]) -> bool:
+    """The property has a domain, and these classes meet it."""
+    return bool(term.domain) and not any(map(classes.isdisjoint, term.domain))
+
+
+def _in_turns(terms: Indexes, merit: Numbers, lexicon: Lexicon, budget: int) -> list[int]:
+    """Each vocabulary gives its best term, then its second best, and so on, so that none crowds another out."""
+    turn = _places(merit[terms], lexicon.vocabulary[terms])
+    return [int(index) for index in terms[np.lexsort((-merit[terms], turn))[:budget]]]
 
 
 def _places(values: Numbers, groups: Indexes) -> Indexes:

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from threading import Lock
 
 from factloom.models.embedder import Embedder, EmbeddingFailed, Vectors
@@ -11,7 +12,7 @@ from factloom.models.vector_cache import RecentVectors
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.lexicon import Lexicon, Meanings, embed_lexicon
 from factloom.ontology.matching import Matcher
-from factloom.ontology.ranking import Ranking, rank
+from factloom.ontology.ranking import Ranking, applies, rank
 from factloom.ontology.terms import Class, Property
 from factloom.settings import Settings
 
@@ -48,9 +49,7 @@ class Selector:
                 return Selection([], [], {})
             ranking = self._rank(pieces)
         properties = self._properties(ranking, fill)
-        classes = self._classes(ranking, properties)
-        scores = {term.iri: ranking.scores[term.iri] for term in (*classes, *properties) if term.iri in ranking.scores}
-        return Selection(classes, properties, scores)
+        return Selection(self._classes(ranking, properties), properties, ranking.scores)
 
     def embed(self, phrases: Sequence[str]) -> Vectors:
         """Through a bounded cache in memory. Raises `EmbeddingFailed`."""
@@ -60,30 +59,28 @@ class Selector:
         if not self._embedder_failed:
             try:
                 matches = self._matcher.by_meaning(sentences, self._meanings, self.embed)
-                return rank(matches, self._lexicon, self._settings)
+                return rank(matches, self._lexicon, self._ontology, self._settings)
             except EmbeddingFailed as error:
                 self._embedder_failed = True
                 self._warn(f"{error} Terms are matched by their words alone, which finds fewer of them.")
-        return rank(self._matcher.by_words(sentences), self._lexicon, self._settings)
+        return rank(self._matcher.by_words(sentences), self._lexicon, self._ontology, self._settings)
 
     def _properties(self, ranking: Ranking, fill: bool) -> list[Property]:
-        """The matches, then what they imply, then the properties of matched classes, then runners-up."""
+        """The matches, then what they imply, then properties of the matched classes, then runners-up."""
         known, budget = self._ontology.properties, self._settings.select_budget
-        matched = [term for term in ranking.properties if term.iri in ranking.scores]
-        implied = [known[iri] for term in matched for iri, _ in sorted(self._ontology.implied((term.iri, False)))]
-        of_classes = [term for owner in ranking.classes for term in self._of_bare_class(owner, ranking, matched)]
-        runners_up = budget if fill else len(known) // PROPERTIES_PER_RUNNER_UP if ranking.scores else 0
-        others = [term for term in ranking.properties if term.iri not in ranking.scores][:runners_up]
-        wanted = {term.iri: term for term in matched + implied + of_classes + others if not term.deprecated}
-        return list(wanted.values())[:budget]
+        wanted = list(ranking.properties)
+        wanted += [known[iri] for term in wanted for iri, _ in sorted(self._ontology.implied((term.iri, False)))]
+        wanted += [term for owner in ranking.classes for term in self._of_bare_class(owner, ranking)]
+        if fill or ranking.on_topic:
+            wanted += ranking.others[: budget if fill else len(known) // PROPERTIES_PER_RUNNER_UP]
+        return list({term.iri: term for term in wanted if not term.deprecated}.values())[:budget]
 
-    def _of_bare_class(self, owner: Class, ranking: Ranking, matched: list[Property]) -> list[Property]:
+    def _of_bare_class(self, owner: Class, ranking: Ranking) -> list[Property]:
         """The best properties, own or inherited, of a class that none of the matched properties concerns."""
         above = self._ontology.ancestors(owner.iri)
-        if any(not above.isdisjoint(group) for term in matched for group in term.domain + term.range):
+        if any(not above.isdisjoint(group) for term in ranking.properties for group in term.domain + term.range):
             return []
-        own = [term for term in ranking.properties if term.domain and not any(map(above.isdisjoint, term.domain))]
-        return own[:PROPERTIES_OF_BARE_CLASS]
+        return list(islice((term for term in ranking.others if applies(term, above)), PROPERTIES_OF_BARE_CLASS))
 
     def _classes(self, ranking: Ranking, properties: list[Property]) -> list[Class]:
         """The matches, then the properties' domains and ranges, then the parents and equivalents of them all."""

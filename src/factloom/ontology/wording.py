@@ -17,9 +17,9 @@ _OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\p{Common}\p{Inherited}]")
 _LONGEST_WORD = 40
 _FUNCTION_WORDS = frozenset(
     """a about also an and are as at be been being both but by can could did do does for from had has have he her here
-    him his how i if in into is it its may me my no nor not of on onto or our s shall she should so some such t than that
-    the their them then there these they this those to too us very was we were what when where which while who whom whose
-    why will with would you your""".split()  # noqa: SIM905
+    him his how i if in into is it its may me my no nor not of on onto or our s shall she should so some such t
+    than that the their them then there these they this those to too us very was we were what when where which
+    while who whom whose why will with would you your""".split()  # noqa: SIM905
 )
 
 
