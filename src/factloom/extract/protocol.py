@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
-from typing import Protocol
+from typing import Generic, Protocol
+
+from typing_extensions import TypeVar
 
 from factloom.documents.chunks import Chunk
 from factloom.errors import Error
@@ -37,19 +39,23 @@ class Candidate:
             raise Error(f"The confidence of {self!r} must be a number from 0 to 1.")
 
 
+Found = TypeVar("Found", covariant=True, default=Candidate)
+"""What an extractor proposes: facts, or the rows of a schema."""
+
+
 @dataclass(frozen=True)
-class Extraction:
-    candidates: Sequence[Candidate]
+class Extraction(Generic[Found]):
+    candidates: Sequence[Found]
     tokens: int = 0
 
 
 @dataclass(frozen=True)
-class Job:
+class Job(Generic[Found]):
     """The work on one chunk, prepared but not yet paid for."""
 
     key: str
     """Equal for jobs that would give the same candidates, which are stored under it."""
-    run: Callable[[], Extraction]
+    run: Callable[[], Extraction[Found]]
     """Raises ChunkFailed when this chunk cannot be done, and a plain Error when no chunk can."""
 
 
@@ -59,7 +65,7 @@ class Cost:
     tokens: int
 
 
-class Extractor(Protocol):
+class Extractor(Protocol[Found]):
     @property
     def name(self) -> str:
         """How provenance names it."""
@@ -78,5 +84,5 @@ class Extractor(Protocol):
     def estimate(self, chunk: Chunk) -> Cost:
         """A quick guess that loads no model."""
 
-    def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job:
+    def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job[Found]:
         """`individuals` are the declared ones whose names occur in the chunk. Called from one thread."""

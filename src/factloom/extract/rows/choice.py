@@ -1,0 +1,16 @@
+"""Which row extractor the settings ask for."""
+
+from factloom.extract.rows.protocol import RowExtractor
+from factloom.models.embedder import Embedder
+from factloom.settings import Settings
+from factloom.tables.schema import Schema
+
+
+def choose_row_extractor(schema: Schema, embedder: Embedder, settings: Settings) -> RowExtractor:
+    if settings.extractor == "llm" or (settings.extractor is None and settings.llm_model):
+        from factloom.extract.rows.llm import LanguageModelRowExtractor
+
+        return LanguageModelRowExtractor(schema, settings)
+    from factloom.extract.rows.builtin import BuiltinRowExtractor
+
+    return BuiltinRowExtractor(schema, embedder, settings)
