@@ -141,6 +141,9 @@ def test_restrictions_are_never_stronger_than_stated(tmp_path, restriction, expe
         (":U rdfs:subClassOf [ owl:unionOf (:A :B) ] .", {"parents": frozenset()}),
         (":A owl:intersectionOf (:B [ owl:intersectionOf (:C :D) ]) .", {"parents": iris("B C D")}),
         (":B rdfs:subClassOf [ owl:complementOf :A ] .", {"disjoint": iris("B")}),
+        ("[ owl:unionOf (:A :B) ] owl:disjointWith :C .", {"disjoint": iris("C")}),
+        ("schema:B rdfs:subClassOf :A .", {"borrowed": True}),
+        ("schema:B rdfs:subClassOf :A . schema:p rdfs:domain :A .", {"borrowed": False}),
         (":A rdfs:subClassOf owl:Thing, :A .", {"parents": frozenset()}),
         (
             ":A rdfs:subClassOf [ owl:onProperty [ owl:inverseOf :p ] ; owl:maxCardinality 1 ] .",

@@ -47,6 +47,14 @@ def test_files_named_owl_give_the_same_ontology_in_any_syntax(tmp_path, syntax, 
     assert meaning(build_ontology([file])) == meaning(build_ontology([expected]))
 
 
+def test_owls_own_syntaxes_keep_what_their_axioms_mean(tmp_path):
+    axioms = "DisjointClasses(:A :B :C :D) SubClassOf(:A DataMaxCardinality(2 :p))"
+    (tmp_path / "a.ofn").write_text(f"Prefix(:=<{EX}>) Ontology({axioms})")
+    classes = build_ontology([read_ontology(tmp_path / "a.ofn")]).classes
+    assert classes[EX + "C"].disjoint == iris("A B D")
+    assert classes[EX + "A"].restrictions == (Restriction(property=EX + "p", maximum=2),)
+
+
 def test_obo(tmp_path):
     path = tmp_path / "aches.obo"
     terms = (

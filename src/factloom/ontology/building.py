@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from pyoxigraph import Literal, RdfFormat, parse
 
-from factloom.namespaces import FACTLOOM, OWL, local_name
+from factloom.namespaces import FACTLOOM, OWL, RDF, local_name
 from factloom.ontology.expressions import Expressions
 from factloom.ontology.graph import Graph, is_named
 from factloom.ontology.hierarchy import Ontology, reachable
@@ -17,8 +17,12 @@ from factloom.ontology.signatures import Signatures
 from factloom.ontology.terms import Class, Individual, Property
 from factloom.ontology.vocabulary import (
     DESCRIPTION_PROPERTIES,
+    DOMAIN,
+    DOMAIN_INCLUDES,
     INVERSE_OF,
     LABEL_PROPERTIES,
+    RANGE,
+    RANGE_INCLUDES,
     SUBCLASS_OF,
     SUBPROPERTY_OF,
     SYNONYM_PROPERTIES,
@@ -28,6 +32,7 @@ from factloom.ontology.vocabulary import (
 )
 
 _UNION = OWL + "unionOf"
+_PARTS = ("onProperty", "onClass", "someValuesFrom", "allValuesFrom")
 
 
 def build_ontology(files: Sequence[OntologyFile], language: str = "en") -> Ontology:
@@ -102,6 +107,7 @@ class Builder:
     def _disjoint(self, demands: dict[str, list[str]]) -> dict[str, set[str]]:
         graph = self.graph
         pairs = graph.links(OWL + "disjointWith")
+        pairs += [(second, first) for first, second in pairs]
         pairs += [
             (iri, other)
             for iri, nodes in demands.items()
@@ -199,10 +205,12 @@ def _both_ways(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
 
 
 def _borrowed(graph: Graph) -> set[str]:
-    """The terms that others are aligned with, from namespaces in which nothing is described."""
+    """The terms that others are aligned with and nothing else uses, from namespaces in which nothing is described."""
     described = graph.subjects(*graph.predicates() - {TYPE})
     aligned = graph.links(SUBCLASS_OF, SUBPROPERTY_OF, OWL + "equivalentClass", OWL + "equivalentProperty")
-    bare = {iri: namespace_of(iri) for _, iri in aligned if iri not in described}
+    uses = (TYPE, DOMAIN, RANGE, *DOMAIN_INCLUDES, *RANGE_INCLUDES, RDF + "first", *(OWL + name for name in _PARTS))
+    needed = described | {iri for _, iri in graph.links(*uses)}
+    bare = {iri: namespace_of(iri) for _, iri in aligned if iri not in needed}
     candidates = tuple(set(bare.values()))
     own = {namespace_of(iri) for iri in described if iri.startswith(candidates)}
     return {iri for iri, namespace in bare.items() if namespace not in own}

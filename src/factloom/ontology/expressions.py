@@ -84,6 +84,8 @@ class Expressions:
         for value in graph.values(node, OWL + "hasValue"):
             yield replace(_filled(on, _enumeration([value])), minimum=1)
         counted = all_of(list(map(self.filler, graph.nodes(node, OWL + "onClass", OWL + "onDataRange"))))
+        if counted == Filler(values=(DataRange(),)):  # rdfs:Literal narrows nothing
+            counted = Filler()
         minimum = max(self._cardinalities(node, "min"), default=0)
         # A limit on a weakened filler would count values that the ontology does not.
         maximum = min(self._cardinalities(node, "max"), default=None) if counted.exact else None

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from factloom.errors import Error
 from factloom.namespaces import OWL, RDF, RDFS, XSD
+
+if TYPE_CHECKING:
+    from pyhornedowl import PyIndexedOntology
 
 OwlSyntax = Literal["owx", "ofn", "obo"]
 TITLES: dict[OwlSyntax, str] = {"owx": "OWL/XML", "ofn": "functional syntax", "obo": "OBO"}
@@ -24,6 +27,7 @@ def owl_to_rdfxml(text: str, syntax: OwlSyntax, name: str, line_at: Callable[[in
     try:
         with _panics_as_value_errors():
             ontology = pyhornedowl.open_ontology_from_string(text, syntax)
+            _relate_every_pair(ontology)
             return ontology.save_to_string("rdf"), dict(iter(ontology.prefix_mapping))
     except ValueError as error:
         position, reason = _POSITION.search(str(error)), _REASON.search(str(error))
@@ -46,6 +50,17 @@ def rdfxml_to_owl(rdfxml: str, syntax: OwlSyntax, prefixes: Mapping[str, str]) -
             return ontology.save_to_string(syntax)
     except ValueError as error:
         raise Error(f"This ontology cannot be written in {TITLES[syntax]} ({error}). Export it as Turtle.") from error
+
+
+def _relate_every_pair(ontology: "PyIndexedOntology") -> None:
+    """Of DisjointClasses(A B C), the library writes only that A is disjoint from the rest. Add (B C), and so on."""
+    from pyhornedowl.model import DisjointClasses, EquivalentClasses
+
+    for axiom in ontology.get_axioms():
+        if isinstance(component := axiom.component, DisjointClasses | EquivalentClasses):
+            members = component.first
+            for start in range(1, len(members) - 1):
+                ontology.add_axiom(type(component)(members[start:]))
 
 
 @contextmanager
