@@ -3,36 +3,21 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from hashlib import sha256
-from typing import TypedDict
 
-from pyoxigraph import Literal, RdfFormat, parse
+from pyoxigraph import RdfFormat, parse
 
-from factloom.namespaces import FACTLOOM, OWL, RDF, local_name
+from factloom.namespaces import OWL
 from factloom.ontology.expressions import Expressions
 from factloom.ontology.graph import Graph, is_named
 from factloom.ontology.hierarchy import Ontology, reachable
-from factloom.ontology.inventory import Inventory, take_inventory
+from factloom.ontology.inventory import take_inventory
+from factloom.ontology.naming import Naming
 from factloom.ontology.reading import OntologyFile, merged_ntriples, merged_prefixes
 from factloom.ontology.signatures import Signatures
 from factloom.ontology.terms import Class, Individual, Property
-from factloom.ontology.vocabulary import (
-    DESCRIPTION_PROPERTIES,
-    DOMAIN,
-    DOMAIN_INCLUDES,
-    INVERSE_OF,
-    LABEL_PROPERTIES,
-    RANGE,
-    RANGE_INCLUDES,
-    SUBCLASS_OF,
-    SUBPROPERTY_OF,
-    SYNONYM_PROPERTIES,
-    TYPE,
-    namespace_of,
-    schema_org,
-)
+from factloom.ontology.vocabulary import INVERSE_OF, SUBCLASS_OF, SUBPROPERTY_OF, TYPE
 
 _UNION = OWL + "unionOf"
-_PARTS = ("onProperty", "onClass", "someValuesFrom", "allValuesFrom")
 
 
 def build_ontology(files: Sequence[OntologyFile], language: str = "en") -> Ontology:
@@ -40,27 +25,15 @@ def build_ontology(files: Sequence[OntologyFile], language: str = "en") -> Ontol
     return Builder(files, language).ontology()
 
 
-class _Naming(TypedDict):
-    iri: str
-    label: str
-    names: tuple[str, ...]
-    description: str
-    deprecated: bool
-    borrowed: bool
-
-
 class Builder:
     def __init__(self, files: Sequence[OntologyFile], language: str) -> None:
         ntriples = merged_ntriples(files)
         self.graph = Graph(parse(ntriples, RdfFormat.N_TRIPLES, lenient=True))
-        self.inventory: Inventory = take_inventory(self.graph)
+        self.inventory = take_inventory(self.graph)
         self.expressions = Expressions(self.graph, self.inventory)
-        self._language = language.lower().replace("_", "-")
+        self._naming = Naming(self.graph, language)
         self._prefixes = merged_prefixes(files)
         self._digest = sha256(f"{language}\n{ntriples}".encode()).hexdigest()
-        self._borrowed = _borrowed(self.graph)
-        self._foreign = self._labelled_only_in_other_languages()
-        self._deprecated = _deprecated(self.graph)
 
     def ontology(self) -> Ontology:
         classes, linked = self._classes(), self._linked_properties()
@@ -76,14 +49,14 @@ class Builder:
         parents = {iri: known.intersection(demands[iri]) - {iri} for iri in known}
         for iri in known:
             for definition in definitions[iri]:
-                for member in known.intersection(graph.listed(definition, OWL + "unionOf", OWL + "disjointUnionOf")):
+                for member in known.intersection(graph.listed(definition, _UNION, OWL + "disjointUnionOf")):
                     parents[member] |= {iri} - {member}
         # What a named superclass demands is inherited through the hierarchy.
         own = {iri: [node for node in demands[iri] if node == iri or node not in known] for iri in known}
         disjoint = self._disjoint(own)
         return {
             iri: Class(
-                **self._naming(iri),
+                **self._naming.fields(iri),
                 parents=parents[iri],
                 equivalents=known.intersection(equivalents.get(iri, ())) - {iri},
                 disjoint=known.intersection(disjoint.get(iri, ())),
@@ -145,11 +118,11 @@ class Builder:
         inverses = _both_ways(opposite)
         return {
             iri: Property(
-                **self._naming(iri),
+                **self._naming.fields(iri),
                 parents=known.intersection(graph.nodes(iri, SUBPROPERTY_OF)) - {iri},
                 equivalents=known.intersection(equivalents.get(iri, ())) - {iri},
                 inverses=known.intersection(inverses.get(iri, ())),
-                question=next(iter(self._texts(iri, FACTLOOM + "question")), ""),
+                question=self._naming.question(iri),
             )
             for iri in sorted(known)
         }
@@ -162,38 +135,7 @@ class Builder:
                 for member in term.members.intersection(self.graph.listed(definition, OWL + "oneOf")):
                     types[member].add(term.iri)
         known = self.inventory.classes
-        return {iri: Individual(**self._naming(iri), types=known & types[iri]) for iri in sorted(types)}
-
-    def _naming(self, iri: str) -> _Naming:
-        labels = self._texts(iri, *LABEL_PROPERTIES) or [local_name(iri) or iri]
-        if iri in self._foreign and not any(map(str.isdigit, local_name(iri))):
-            labels.append(local_name(iri))  # it may be the only name that the reader knows
-        return _Naming(
-            iri=iri,
-            label=labels[0],
-            names=tuple(dict.fromkeys(labels + self._texts(iri, *SYNONYM_PROPERTIES))),
-            description=next(iter(self._texts(iri, *DESCRIPTION_PROPERTIES)), ""),
-            deprecated=iri in self._deprecated,
-            borrowed=iri in self._borrowed,
-        )
-
-    def _labelled_only_in_other_languages(self) -> set[str]:
-        labels = ((iri, self.graph.literals(iri, *LABEL_PROPERTIES)) for iri in self.graph.subjects(*LABEL_PROPERTIES))
-        return {iri for iri, texts in labels if all(text.language and self._foreignness(text) > 2 for text in texts)}
-
-    def _texts(self, iri: str, *predicates: str) -> list[str]:
-        """The texts in the preferred language first, and within a language in the order of the predicates."""
-        if not (literals := self.graph.literals(iri, *predicates)):
-            return []
-        if len(literals) > 1:
-            literals.sort(key=self._foreignness)
-        return [text for literal in literals if (text := " ".join(literal.value.split()))]
-
-    def _foreignness(self, literal: Literal) -> int:
-        tag = (literal.language or "").lower()
-        if tag == self._language:
-            return 0
-        return {"en": 3, "": 2, self._language.partition("-")[0]: 1}.get(tag.partition("-")[0], 4)
+        return {iri: Individual(**self._naming.fields(iri), types=known & types[iri]) for iri in sorted(types)}
 
 
 def _both_ways(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
@@ -202,22 +144,3 @@ def _both_ways(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
         linked[first].add(second)
         linked[second].add(first)
     return linked
-
-
-def _borrowed(graph: Graph) -> set[str]:
-    """The terms that others are aligned with and nothing else uses, from namespaces in which nothing is described."""
-    described = graph.subjects(*graph.predicates() - {TYPE})
-    aligned = graph.links(SUBCLASS_OF, SUBPROPERTY_OF, OWL + "equivalentClass", OWL + "equivalentProperty")
-    uses = (TYPE, DOMAIN, RANGE, *DOMAIN_INCLUDES, *RANGE_INCLUDES, RDF + "first", *(OWL + name for name in _PARTS))
-    needed = described | {iri for _, iri in graph.links(*uses)}
-    bare = {iri: namespace_of(iri) for _, iri in aligned if iri not in needed}
-    candidates = tuple(set(bare.values()))
-    own = {namespace_of(iri) for iri in described if iri.startswith(candidates)}
-    return {iri for iri, namespace in bare.items() if namespace not in own}
-
-
-def _deprecated(graph: Graph) -> set[str]:
-    flag = OWL + "deprecated"
-    flagged = {iri for iri in graph.subjects(flag) if any(x.value in ("true", "1") for x in graph.literals(iri, flag))}
-    retired = graph.instances(OWL + "DeprecatedClass", OWL + "DeprecatedProperty")
-    return flagged | retired | graph.subjects(*schema_org("supersededBy"))

@@ -39,7 +39,20 @@ class Graph:
 
     def subjects(self, *predicates: str) -> set[str]:
         """The nodes that have a value for one of the predicates."""
-        return {node for name in predicates for index in (self._nodes, self._literals) for node in index.get(name, ())}
+        return set[str]().union(
+            *(index.get(name, ()) for name in predicates for index in (self._nodes, self._literals))
+        )
+
+    def objects(self, *predicates: str) -> set[str]:
+        """The nodes that are a value of one of the predicates."""
+        return set[str]().union(*(nodes for name in predicates for nodes in self._nodes.get(name, {}).values()))
+
+    def literals_by_subject(self, *predicates: str) -> dict[str, list[Literal]]:
+        found: dict[str, list[Literal]] = {}
+        for predicate in predicates:
+            for subject, literals in self._literals.get(predicate, {}).items():
+                found[subject] = found[subject] + literals if subject in found else literals
+        return found
 
     def nodes(self, subject: str, *predicates: str) -> list[str]:
         return _look_up(self._nodes, subject, predicates)

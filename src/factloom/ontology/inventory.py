@@ -48,13 +48,13 @@ class Inventory:
 def take_inventory(graph: Graph) -> Inventory:
     datatypes = _datatypes(graph)
     properties = _properties(graph)
-    things = {node for node, _ in graph.links(TYPE) if is_named(node)} - graph.instances(OWL + "Ontology") - properties
+    things = {node for node in graph.subjects(TYPE) if is_named(node)} - graph.instances(OWL + "Ontology") - properties
     types = {iri for thing in things for iri in graph.nodes(thing, TYPE)}
     # A property that is used where a class belongs is a slip, not a class.
     slips = graph.instances(*_PROPERTY_TYPES) - graph.instances(OWL + "Class", RDFS + "Class")
     classes = _own(_class_uses(graph) | types).difference(datatypes, slips, schema_org("DataType"))
     individuals = things & graph.instances(OWL + "NamedIndividual", OWL + "Thing", *classes)
-    individuals |= _own({node for _, node in graph.links(OWL + "hasValue")} | _all_listed(graph, OWL + "oneOf"))
+    individuals |= _own(graph.objects(OWL + "hasValue") | _all_listed(graph, OWL + "oneOf"))
     return Inventory(classes, properties, frozenset(individuals), datatypes)
 
 
@@ -68,19 +68,19 @@ def _datatypes(graph: Graph) -> dict[str, str]:
     derived = {iri: xsd for root, xsd in as_xsd.items() for iri in reachable(root, lambda iri: children.get(iri, ()))}
 
     data_properties = graph.instances(OWL + "DatatypeProperty") - graph.instances(OWL + "ObjectProperty")
-    used = {iri for _, iri in graph.links(*_FILLERS) if iri.startswith(XSD)}
-    used |= {iri for _, iri in graph.links(OWL + "onDatatype", OWL + "onDataRange")}
-    used |= {iri for _, iri in graph.links(OWL + "datatypeComplementOf")}
+    used = {iri for iri in graph.objects(*_FILLERS) if iri.startswith(XSD)}
+    used |= graph.objects(OWL + "onDatatype", OWL + "onDataRange")
+    used |= graph.objects(OWL + "datatypeComplementOf")
     guessed = {iri for name in data_properties for iri in graph.nodes(name, RANGE)}
-    guessed -= graph.instances(OWL + "Class", RDFS + "Class") | {iri for _, iri in graph.links(DOMAIN, SUBCLASS_OF)}
-    defined = {iri for iri, _ in graph.links(OWL + "onDatatype")} | graph.instances(RDFS + "Datatype")
+    guessed -= graph.instances(OWL + "Class", RDFS + "Class") | graph.objects(DOMAIN, SUBCLASS_OF)
+    defined = graph.subjects(OWL + "onDatatype") | graph.instances(RDFS + "Datatype")
     return {iri: iri for iri in STANDARD_DATATYPES | used | _own(guessed) | defined if is_named(iri)} | derived
 
 
 def _properties(graph: Graph) -> frozenset[str]:
     found = graph.instances(*_PROPERTY_TYPES)
-    found |= {node for node, _ in graph.links(DOMAIN, RANGE, *DOMAIN_INCLUDES, *RANGE_INCLUDES)}
-    found |= {node for _, node in graph.links(OWL + "onProperty")} | _all_listed(graph, OWL + "hasKey")
+    found |= graph.subjects(DOMAIN, RANGE, *DOMAIN_INCLUDES, *RANGE_INCLUDES)
+    found |= graph.objects(OWL + "onProperty") | _all_listed(graph, OWL + "hasKey")
     annotations = graph.instances(OWL + "AnnotationProperty")
     annotations -= graph.instances(OWL + "ObjectProperty", OWL + "DatatypeProperty")
     for link in graph.links(SUBPROPERTY_OF, OWL + "equivalentProperty", *INVERSE_OF):
@@ -93,7 +93,7 @@ def _class_uses(graph: Graph) -> set[str]:
     found = graph.instances(OWL + "Class", RDFS + "Class")
     for link in graph.links(SUBCLASS_OF, OWL + "equivalentClass", OWL + "disjointWith", OWL + "complementOf"):
         found.update(link)
-    found |= {node for _, node in graph.links(DOMAIN, *DOMAIN_INCLUDES, *_FILLERS, OWL + "onClass")}
+    found |= graph.objects(DOMAIN, *DOMAIN_INCLUDES, *_FILLERS, OWL + "onClass")
     found |= graph.subjects(
         *(OWL + name for name in ("hasKey", "disjointUnionOf", "oneOf", "unionOf", "intersectionOf"))
     )
@@ -104,7 +104,7 @@ def _class_uses(graph: Graph) -> set[str]:
 
 
 def _all_listed(graph: Graph, *predicates: str) -> set[str]:
-    return {item for _, head in graph.links(*predicates) for item in graph.items(head) if isinstance(item, str)}
+    return {item for head in graph.objects(*predicates) for item in graph.items(head) if isinstance(item, str)}
 
 
 def _own(nodes: set[str]) -> frozenset[str]:
