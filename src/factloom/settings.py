@@ -41,6 +41,7 @@ class Settings(BaseModel):
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     embedding_url: str | None = None
     embedding_key: SecretStr | None = None
+    search_embeddings: bool = True
 
     select_top_k: PositiveInt = 10
     select_threshold: Share = 0.6
