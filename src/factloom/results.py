@@ -67,6 +67,38 @@ class Rejection:
 
 
 @dataclass(frozen=True, slots=True)
+class RefusedRow:
+    """A row that could not be loaded, as it was written. A malformed one can have more cells than there are columns."""
+
+    source: str
+    schema: str
+    line: int
+    reason: str
+    columns: tuple[str, ...]
+    cells: tuple[str | None, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A row that was not stored. One from a text has a confidence, and in `source_span` the words that gave it."""
+
+    schema: str
+    values: dict[str, Any]
+    line: int
+    confidence: float | None = None
+    source_span: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class LoadedTable:
+    """How many rows the sources of one `add` give to a table, and how many of theirs were refused."""
+
+    schema: str
+    accepted: int
+    refused: int
+
+
+@dataclass(frozen=True, slots=True)
 class Failure:
     """A source, or one chunk of it, that could not be done. Chunks count from 1."""
 
@@ -88,8 +120,11 @@ class Report:
     """What `add` did. The counts and lists of facts cover every source named, changed or not."""
 
     accepted: int = 0
+    """Facts and rows together."""
     held: list[Fact] = field(default_factory=list)
-    rejected: list[Rejection] = field(default_factory=list)
+    rejected: list[Rejection | RefusedRow] = field(default_factory=list)
+    """Of refused rows it lists the first 1,000. `KnowledgeBase.refused` gives them all."""
+    tables: list[LoadedTable] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
     violations: list[Violation] = field(default_factory=list)
     unchecked: int = 0
@@ -100,6 +135,7 @@ class Report:
     notes: list[str] = field(default_factory=list)
     sample: list[Fact] = field(default_factory=list)
     """The facts that a trial run would have accepted."""
+    sample_rows: list[Row] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

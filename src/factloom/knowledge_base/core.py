@@ -21,6 +21,7 @@ from factloom.stores.graph.sparql import Sparql
 from factloom.stores.record.database import Database
 from factloom.stores.record.record import Record
 from factloom.stores.record.sources import StoredSource
+from factloom.stores.rows.store import RowStore
 from factloom.stores.snapshots import Snapshots
 from factloom.stores.write_lock import write_lock
 
@@ -45,6 +46,7 @@ class Core:
         self._database = Database(self.home / "record.db", max(self.settings.lock_timeout, 1))
         self._record = self._record_of(collection)
         self._publisher = Publisher(self._record, self.settings)
+        self._rows = RowStore(self._record, self.home, self.settings)
         self._graph = Snapshots(self._record, self.home, "graph", build_graph)
         self._sparql = Sparql(self._graph.current, self.settings)
         self._selector = lru_cache(maxsize=1)(self._new_selector)
@@ -58,6 +60,7 @@ class Core:
 
     def close(self) -> None:
         self._sparql.close()
+        self._rows.close()
         self._database.close()
 
     def _record_of(self, collection: str) -> Record:

@@ -16,8 +16,10 @@ from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump, number_for
 from factloom.stores.record.entities import Individuals, Mentions
 from factloom.stores.record.sources import Sources
+from factloom.stores.record.tables import Tables
 
 _TABLES = ("ontologies", "sources", "extractions", "decisions", "claims", "mentions", "individuals", "changes")
+_ROW_TABLES = ("row_tables", "row_states", "schema_versions")
 # Past this many changed nodes, building an index afresh is about as quick as patching it.
 _MOST_CHANGES = 20_000
 
@@ -41,6 +43,7 @@ class Record:
         self.claims = Claims(database, self.key)
         self.mentions = Mentions(database, self.key)
         self.individuals = Individuals(database, self.key)
+        self.tables = Tables(database, self.key)
         self._ontology = lru_cache(maxsize=1)(lambda digest: build_ontology(self.ontology_files(), language))
 
     def collections(self) -> list[str]:
@@ -52,7 +55,7 @@ class Record:
         self.database.run(sql, [self.key, self.workspace, self.collection, secrets.token_hex(8)])
 
     def delete(self) -> None:
-        for table in (*_TABLES, "collections"):
+        for table in (*_TABLES, *_ROW_TABLES, "collections"):
             self.database.run(f"DELETE FROM {table} WHERE collection = ?", [self.key])
 
     def state(self) -> State:

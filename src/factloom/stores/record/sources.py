@@ -11,7 +11,7 @@ from factloom.facts.claims import Decision
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump, dump_candidates, load_candidates
 
-Kind = Literal["document", "unchecked", "rdf", "ontology"]
+Kind = Literal["document", "unchecked", "rdf", "ontology", "table", "rows"]
 
 
 class Edition(NamedTuple):
@@ -57,16 +57,24 @@ class Sources:
         text, pages = self._database.run("SELECT text, pages FROM sources WHERE id = ?", [source]).fetchone()
         return Document(text, tuple(json.loads(pages)))
 
-    def put(self, edition: Edition, document: Document) -> int:
+    def reserve(self, name: str) -> int:
+        """The id that a source has, or one that no other will get. Rows carry it before their source is stored."""
+        if source := self.named(name):
+            return source.id
+        id = self.put(Edition(name, "table", ""), Document(""))
+        self._database.run("DELETE FROM sources WHERE id = ?", [id])
+        return id
+
+    def put(self, edition: Edition, document: Document, reserved: int | None = None) -> int:
         """A source that is there already keeps its id, and so its review decisions."""
         now = datetime.now(UTC).isoformat(timespec="seconds")
         columns = "name, kind, digest, recipe, extractor, complete, added, pages, text"
         sql = (
-            f"INSERT INTO sources (collection, {columns}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) "
+            f"INSERT INTO sources (collection, {columns}, id) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) "
             f"ON CONFLICT (collection, name) DO UPDATE SET ({columns}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) "
             "RETURNING id"
         )
-        row = [self._collection, *edition, now, dump(document.pages), document.text]
+        row = [self._collection, *edition, now, dump(document.pages), document.text, reserved]
         return int(self._database.run(sql, row).fetchall()[0][0])
 
     def rename(self, old: str, new: str) -> None:

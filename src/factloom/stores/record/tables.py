@@ -1,0 +1,133 @@
+"""Schemas, where their rows are, what each source gave to them, and the rows that were refused."""
+
+import json
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from factloom.results import RefusedRow
+from factloom.stores.record.database import Database
+from factloom.stores.record.encoding import dump
+from factloom.tables.schema import Schema, parse_schema, schema_json
+
+
+class Segment(NamedTuple):
+    """One file of rows."""
+
+    name: str
+    rows: int
+    hidden: bool
+    """Its rows share their keys with rows that are shown, and wait for those to be removed."""
+    types: Mapping[str, str]
+    """The DuckDB type of each column."""
+    indexed: Sequence[str]
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    schema: Schema
+    revision: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Each field's column. DuckDB folds the case of names, and a dropped field's values must not come back."""
+    next_column: int = 0
+    next_row: int = 0
+    segments: tuple[Segment, ...] = ()
+
+
+class Part(NamedTuple):
+    source: int
+    schema: str
+    rows: int
+    refused: int
+    stale: bool
+    replaced: int = 0
+
+
+class Tables:
+    def __init__(self, database: Database, collection: int) -> None:
+        self._database = database
+        self._collection = collection
+
+    def token(self) -> str:
+        row = self._database.run("SELECT token FROM row_states WHERE collection = ?", [self._collection]).fetchone()
+        return row[0] if row else ""
+
+    def touch(self) -> None:
+        self._database.run("INSERT OR REPLACE INTO row_states VALUES (?, ?)", [self._collection, secrets.token_hex(8)])
+
+    def all(self) -> dict[str, StoredTable]:
+        sql = "SELECT name, revision, definition, layout FROM row_tables WHERE collection = ? ORDER BY name"
+        return {name: _table(*rest) for name, *rest in self._database.run(sql, [self._collection])}
+
+    def put(self, table: StoredTable) -> None:
+        schema, definition = table.schema, dump(schema_json(table.schema))
+        layout = dump([table.columns, table.next_column, table.next_row, table.segments])
+        row = [self._collection, schema.name, secrets.token_hex(8), definition, layout]
+        self._database.run("INSERT OR REPLACE INTO row_tables VALUES (?, ?, ?, ?, ?)", row)
+        # An inferred schema is made from its sources, and no trace of those may outlive them.
+        if not schema.inferred:
+            row = [self._collection, schema.name, schema.version, definition]
+            self._database.run("INSERT OR IGNORE INTO schema_versions VALUES (?, ?, ?, ?)", row)
+        self.touch()
+
+    def delete(self, name: str) -> None:
+        for table, column in (("row_tables", "name"), ("schema_versions", "name"), ("parts", "schema")):
+            self._database.run(f"DELETE FROM {table} WHERE collection = ? AND {column} = ?", [self._collection, name])
+        self.touch()
+
+    def version(self, name: str, version: int) -> Schema | None:
+        sql = "SELECT definition FROM schema_versions WHERE collection = ? AND name = ? AND version = ?"
+        row = self._database.run(sql, [self._collection, name, version]).fetchone()
+        return parse_schema(json.loads(row[0])) if row else None
+
+    def source_names(self) -> dict[int, str]:
+        sql = "SELECT id, name FROM parts JOIN sources ON id = source WHERE parts.collection = ?"
+        return dict(self._database.run(sql, [self._collection]))
+
+    def parts_of(self, source: int) -> list[Part]:
+        return self._parts("source = ?", [source])
+
+    def parts_in(self, schema: str, limit: int = -1) -> list[Part]:
+        return self._parts("collection = ? AND schema = ? LIMIT ?", [self._collection, schema, limit])
+
+    def put_part(self, part: Part) -> None:
+        self._database.run("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)", [self._collection, *part])
+
+    def delete_parts(self, source: int) -> None:
+        self._database.run("DELETE FROM parts WHERE source = ?", [source])
+
+    def make_stale(self, schema: str) -> None:
+        self._database.run("UPDATE parts SET stale = 1 WHERE collection = ? AND schema = ?", [self._collection, schema])
+
+    def set_replaced(self, schema: str, counts: Mapping[int, int]) -> None:
+        sql = "UPDATE parts SET replaced = 0 WHERE collection = ? AND schema = ? AND replaced"
+        self._database.run(sql, [self._collection, schema])
+        rows = [(count, source, schema) for source, count in counts.items()]
+        self._database.run_many("UPDATE parts SET replaced = ? WHERE source = ? AND schema = ?", rows)
+
+    def refuse(self, source: int, schema: str, header: Sequence[str], rows: Iterable[tuple[int, str, str]]) -> None:
+        """Each row is its line, the reason, and its cells as JSON."""
+        sql = "INSERT INTO refusals (source, schema, header) VALUES (?, ?, ?)"
+        id = self._database.run(sql, [source, schema, dump(header)]).lastrowid
+        self._database.run_many(f"INSERT INTO refused_rows VALUES ({id}, ?, ?, ?)", rows)
+
+    def refused(self, source: int, name: str) -> Iterator[RefusedRow]:
+        sql = "SELECT id, schema, header FROM refusals WHERE source = ? ORDER BY id"
+        for id, schema, header in self._database.run(sql, [source]).fetchall():
+            columns = tuple(json.loads(header))
+            sql = "SELECT line, reason, cells FROM refused_rows WHERE refusal = ? ORDER BY line"
+            for line, reason, cells in self._database.run(sql, [id]):
+                yield RefusedRow(name, schema, line, reason, columns, tuple(json.loads(cells)))
+
+    def _parts(self, condition: str, parameters: Sequence[object]) -> list[Part]:
+        sql = f"SELECT {', '.join(Part._fields)} FROM parts WHERE {condition}"
+        return [Part._make(row) for row in self._database.run(sql, parameters)]
+
+
+@lru_cache(maxsize=4096)
+def _table(revision: str, definition: str, layout: str) -> StoredTable:
+    columns, next_column, next_row, segments = json.loads(layout)
+    schema = parse_schema(json.loads(definition))
+    return StoredTable(schema, revision, columns, next_column, next_row, tuple(map(Segment._make, segments)))

@@ -1,0 +1,1 @@
+"""Rows, in DuckDB files that never change once the record points at them."""

@@ -1,0 +1,145 @@
+"""Reading rows: one state of every table of a collection."""
+
+from __future__ import annotations
+
+import threading
+import weakref
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from factloom.errors import Error, did_you_mean
+from factloom.settings import Settings
+from factloom.stores.graph.statements import source_iri
+from factloom.stores.record.tables import Segment, StoredTable
+from factloom.stores.rows.engine import connect, explained, quoted
+from factloom.tables.schema import Schema
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# The columns that every table has. The last three are NULL unless the row was extracted from text.
+ROW_ID, SOURCE, LINE, CONFIDENCE, START, END = "row_id", "source", "line", "confidence", "starts", "ends"
+OWN_TYPES = {ROW_ID: "BIGINT", SOURCE: "BIGINT", LINE: "BIGINT", CONFIDENCE: "DOUBLE", START: "BIGINT", END: "BIGINT"}
+
+
+def column_types(table: StoredTable) -> dict[str, str]:
+    from factloom.tables.columns import duckdb_type
+
+    return OWN_TYPES | {table.columns[field.name]: duckdb_type(field) for field in table.schema.fields}
+
+
+def relation(segments: Iterable[Segment], types: Mapping[str, str]) -> str:
+    """The rows of attached segments. A column that is newer than a segment is NULL there."""
+
+    def listed(present: Collection[str]) -> str:
+        return ", ".join(name if name in present else f"NULL::{type} AS {name}" for name, type in types.items())
+
+    selects = [f"SELECT {listed(segment.types)} FROM {segment.name}.rows" for segment in segments]
+    return f"({' UNION ALL '.join(selects) or f'SELECT {listed(())} WHERE false'})"
+
+
+def segment_path(folder: Path, name: str) -> Path:
+    return folder / f"{name}.duckdb"
+
+
+def attach(connection: DuckDBPyConnection, folder: Path, name: str) -> None:
+    connection.execute(f"ATTACH IF NOT EXISTS {quoted(segment_path(folder, name))} AS {name} (READ_ONLY)")
+
+
+class Reader:
+    """The connection that all views share. A segment stays open, even once deleted, while a view needs it."""
+
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        self._folder = folder
+        self._settings = settings
+        self._lock = threading.RLock()
+        self._connection: DuckDBPyConnection | None = None
+        self._views: weakref.WeakSet[RowView] = weakref.WeakSet()
+        self._attached: set[str] = set()
+
+    def serve(self, view: RowView) -> None:
+        with self._lock:
+            self._views.add(view)
+            needed = {name for view in self._views for name in view.segments}
+            if needed != self._attached:
+                with explained("Opening the stored rows", "query_memory_mb"), self.cursor() as cursor:
+                    for name in self._attached - needed:
+                        cursor.execute(f"DETACH {name}")
+                        self._attached.remove(name)
+                    for name in set(view.segments) - self._attached:
+                        attach(cursor, self._folder, name)
+                        self._attached.add(name)
+
+    def cursor(self) -> DuckDBPyConnection:
+        with self._lock:
+            if self._connection is None:
+                self._connection = connect(self._settings, self._settings.query_memory_mb, "")
+                self._connection.execute(
+                    f"SET GLOBAL max_execution_time = {max(1, round(self._settings.query_timeout * 1000))}; "
+                    f"SET allowed_directories = [{quoted(self._folder)}]; "
+                    "SET enable_external_access = false; SET lock_configuration = true"
+                )
+            return self._connection.cursor()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection is not None:
+                self._connection.close()
+
+
+class RowView:
+    def __init__(
+        self, tables: Mapping[str, StoredTable], sources: Mapping[int, str], reader: Reader, base_iri: str
+    ) -> None:
+        self.schemas: Mapping[str, Schema] = {name: table.schema for name, table in tables.items()}
+        self.segments = [segment.name for table in tables.values() for segment in table.segments if not segment.hidden]
+        self._tables = tables
+        self._sources = sources
+        self._reader = reader
+        self._base_iri = base_iri
+        self._relations: dict[str, str] = {}
+
+    def table(self, schema: str) -> str:
+        """SQL for a FROM clause.
+
+        DuckDB uses an index only for a scan with no other filter and no ORDER BY with a LIMIT above it.
+        `(FROM table WHERE column = ? OFFSET 0)` keeps those apart.
+        """
+        if schema not in self._relations:
+            table = stored_table(self._tables, schema)
+            shown = [segment for segment in table.segments if not segment.hidden]
+            self._relations[schema] = relation(shown, column_types(table))
+        return self._relations[schema]
+
+    def column(self, schema: str, field: str) -> str:
+        table = stored_table(self._tables, schema)
+        return table.columns.get(field) or table.columns[table.schema.field(field).name]
+
+    def version(self, schema: str) -> str:
+        """Changes when the table's rows or its definition do."""
+        return stored_table(self._tables, schema).revision
+
+    def count(self, schema: str) -> int:
+        return sum(segment.rows for segment in stored_table(self._tables, schema).segments if not segment.hidden)
+
+    def source_name(self, id: int) -> str:
+        return self._sources[id]
+
+    def source_uri(self, id: int) -> str:
+        return source_iri(self._base_iri, self._sources[id])
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        """Run one SELECT. Any thread may."""
+        with explained("The query", "query_memory_mb"), self._reader.cursor() as cursor:
+            statements = cursor.extract_statements(sql)
+            if [statement.type.name for statement in statements] != ["SELECT"]:
+                raise Error("Only one SELECT can be run on stored rows.")
+            return cursor.execute(statements[0], parameters).fetchall()
+
+
+def stored_table(tables: Mapping[str, StoredTable], name: str) -> StoredTable:
+    if name not in tables:
+        hint = did_you_mean(str(name), tables) or " `factloom schema list` shows them."
+        raise Error(f"There is no schema {name!r} in this collection.{hint}")
+    return tables[name]
