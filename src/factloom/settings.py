@@ -51,6 +51,7 @@ class Settings(BaseModel):
     query_memory_mb: Annotated[int, Field(ge=512)] = 4096
     query_rows: PositiveInt = 100_000
     lock_timeout: Annotated[float, Field(ge=0)] = 10
+    load_memory_mb: Annotated[int, Field(ge=256)] = 1024
     max_file_mb: PositiveFloat = 500
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("factloom"))
 
