@@ -1,5 +1,8 @@
 import io
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 from scripted_model import facts_reply
@@ -47,3 +50,20 @@ def calls_in(prompt):
     """The reply of a model that understands one kind of sentence."""
     found = re.finditer(r"(\w+) calls at (\w+)\.", prompt)
     return facts_reply(*(Candidate(m[1], "callsAt", m[2], "Ship", "Port", m[0]) for m in found))
+
+
+def start(folder, *arguments, model=None, **options):
+    """Starts the real command line in a folder. With a model, each short paragraph is a chunk."""
+    settings = {"LLM_MODEL": "scripted", "LLM_URL": model.url, "CHUNK_SIZE": "30"} if model else {}
+    environment = os.environ | {f"FACTLOOM_{name}": value for name, value in settings.items()} | options.pop("env", {})
+    command = [sys.executable, "-m", "factloom", *map(str, arguments)]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen(command, cwd=folder, env=environment, encoding="utf-8", **pipes, **options)
+
+
+def run(folder, *arguments, input=None, code=0, **options):
+    process = start(folder, *arguments, **options)
+    out, err = process.communicate(input, timeout=300)
+    assert process.returncode == code, err
+    assert "Traceback" not in err
+    return subprocess.CompletedProcess(arguments, code, out, err)

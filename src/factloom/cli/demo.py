@@ -17,7 +17,10 @@ _EXAMPLE = Path(__file__).parent.parent / "demo"
 
 @app.command()
 def demo(context: typer.Context, as_json: Json = False) -> None:
-    """Build the bundled example, in the collection "demo", and query it."""
+    """Build the bundled example and query it.
+
+    It goes in the collection "demo", apart from your own data.
+    """
     context.obj = replace(context.obj, collection="demo")
     kb = knowledge_base(context, create=True)
     tell(f"The example is in {_EXAMPLE}. A first run downloads about 1 GB of models.")

@@ -25,7 +25,7 @@ def evaluate(
     as_json: Json = False,
     as_csv: Csv = False,
 ) -> None:
-    """Score extraction on a gold set, and compare extractors side by side."""
+    """Score factloom on a gold set, and compare extractors."""
     from factloom.cli.progress import Bars
     from factloom.evaluation.extraction import evaluate_extraction
     from factloom.settings import load_settings

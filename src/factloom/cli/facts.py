@@ -71,7 +71,7 @@ def reject(context: typer.Context, ids: Ids, as_json: Json = False) -> None:
 
 @app.command()
 def violations(context: typer.Context, as_json: Json = False, as_csv: Csv = False) -> None:
-    """List where loaded data breaks the ontology, and required properties that are missing."""
+    """List loaded data that breaks the ontology, and missing values."""
     found = knowledge_base(context).violations()
     if as_json:
         print_json(found)

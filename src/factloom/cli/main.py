@@ -1,5 +1,6 @@
 """The entry point: the global options, the list of commands, and how errors end the program."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -59,6 +60,10 @@ def _start(
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Redirected output would otherwise take the locale's encoding, which may lack a name's letters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app()
     except Error as error:

@@ -33,9 +33,15 @@ def knowledge_base(context: typer.Context, create: bool = False, any_collection:
         raise Error(f"There is no knowledge base in {session.home}. Start one with `factloom ontology add FILE`.")
     bars = context.with_resource(Bars())
     opened = context.with_resource(KnowledgeBase(session.home, session.collection, bars, dict(session.settings)))
-    if not (create or any_collection or session.collection == "default" or session.collection in opened.collections()):
-        hint = did_you_mean(session.collection, opened.collections()) or " `factloom collection list` shows them."
-        raise Error(f"There is no collection {session.collection!r}.{hint}")
+    if create or any_collection or session.collection in (names := opened.collections()):
+        return opened
+    others = f" Choose one with --collection: {', '.join(names[:10])}." if names else ""
+    if session.collection != "default":
+        raise Error(
+            f"There is no collection {session.collection!r}.{did_you_mean(session.collection, names) or others}"
+        )
+    if others:
+        bars.note(f"The default collection is empty.{others}")
     return opened
 
 

@@ -41,6 +41,17 @@ def limits(ontology: Ontology, types: tuple[str, ...], role: Role) -> list[Restr
 
 
 @lru_cache(maxsize=8192)
+def can_be_limited(ontology: Ontology, predicate: str) -> bool:
+    """Whether any class has a maximum that this property counts towards. Most properties have none."""
+    return any(limits(ontology, _limiting_classes(ontology), (predicate, backwards)) for backwards in (False, True))
+
+
+@lru_cache(maxsize=16)
+def _limiting_classes(ontology: Ontology) -> tuple[str, ...]:
+    return tuple(iri for iri, term in ontology.classes.items() if any(r.maximum is not None for r in term.restrictions))
+
+
+@lru_cache(maxsize=8192)
 def requirements(ontology: Ontology, types: tuple[str, ...]) -> list[Restriction]:
     return list(dict.fromkeys(rule for rule in ontology.restrictions(types) if rule.minimum))
 

@@ -1,6 +1,6 @@
 """The gate's second half: what the claims of the whole collection say against a statement."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from factloom.facts import cardinality
@@ -74,13 +74,16 @@ class Arbiter:
     def _far_end(self, edge: Edge, backwards: bool) -> Node | Value:
         return self._directory.node(edge.subject) if backwards else edge.value or self._directory.node(edge.object)
 
-    def _contests(self, edge: Edge) -> Iterator[Contest]:
-        if edge.predicate not in self._ontology.properties:
-            return
-        for node, backwards in zip(edge.nodes, (False, True), strict=False):
-            types = self._directory.node(node).types
-            for limit in cardinality.limits(self._ontology, types, (edge.predicate, backwards)):
-                yield node, limit
+    def _contests(self, edge: Edge) -> Sequence[Contest]:
+        if not cardinality.can_be_limited(self._ontology, edge.predicate):
+            return ()
+        return [
+            (node, limit)
+            for node, backwards in zip(edge.nodes, (False, True), strict=False)
+            for limit in cardinality.limits(
+                self._ontology, self._directory.node(node).types, (edge.predicate, backwards)
+            )
+        ]
 
     def _rank(self, contest: Contest) -> list[list[Contender]]:
         node, rule = contest

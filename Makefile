@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-ollama lint lock
+
+demo: .venv/installed
+	$(BIN)/factloom demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n 2 -m "not ollama"
+
+# Needs `ollama` on the PATH, or in .tools/ollama/bin.
+test-ollama: .venv/installed-dev
+	$(BIN)/pytest -m ollama
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--all-extras --group dev pyproject.toml --output-file requirements.lock
+
+.venv/installed: pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --requirement requirements.lock
+	touch $@
