@@ -49,7 +49,7 @@ class Clues(NamedTuple):
 WEIGHTS = np.array([4.7, 0.6, 3.5, 0.95, 1.1, 0.7, -1.95], np.float32)
 BIAS = -6.8
 # A word can be used without stating its property, but seldom without concerning its class.
-CLASS_BIAS = 0.5
+CLASS_BIAS = 1.2
 
 
 @dataclass(frozen=True)

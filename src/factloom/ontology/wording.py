@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -52,6 +53,7 @@ def read_wording(sentence: str) -> Wording:
     )
 
 
+@lru_cache(maxsize=65536)
 def name_words(name: str) -> tuple[str, ...]:
     """The words of a term's name that carry its meaning: hasHomePort gives "home" and "port"."""
     found = _split(words(unicodedata.normalize("NFKC", name)))
