@@ -65,7 +65,7 @@ def _terms(schema: Schema, targets: Mapping[str, tuple[str, str]], taken: set[st
             choices=field.enum,
             identifies=keys == [field],
         )
-        if field.references in targets:
+        if field.references and field.references in targets:
             target, target_field = targets[field.references]
             yield Relation(
                 id=unique_name(f"{name}->{target}", taken),
