@@ -1,0 +1,1 @@
+"""Questions in plain language, answered from the graph or the tables."""

@@ -1,0 +1,1 @@
+"""The planner that needs no language model: a small grammar of English questions."""
