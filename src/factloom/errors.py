@@ -8,6 +8,10 @@ class Error(Exception):
     """Something a user can put right. The message says what is wrong, where, and what to do next."""
 
 
+class TimedOut(Error):
+    """A query was stopped at the time limit."""
+
+
 class ChunkFailed(Error):
     """One chunk could not be extracted. The others go on, and the next run tries this one again."""
 

@@ -42,7 +42,7 @@ def identify(
 ) -> dict[Mention, Resolution]:
     """`declared` are the known individuals with this name, each with its IRI."""
     if len(mentions) == 1 and not declared:
-        return {mention: Resolution(_own_iri(mention, ontology, base), mention.types) for mention in mentions}
+        return {mention: Resolution(own_iri(mention, ontology, base), mention.types) for mention in mentions}
     entities = [_Entity(set(known.types), set(known.identity), declared=known.iri) for known in declared]
     ordered = sorted(mentions, key=lambda m: (not m.identity, -len(kinds(ontology, m.types)), m.assumed, repr(m)))
     resolved: dict[Mention, Resolution] = {}
@@ -58,10 +58,10 @@ def identify(
     entities = _group([mention for mention in ordered if mention not in resolved], entities, ontology)
     entities = [entity for entity in entities if entity.mentions]
     iris = _iris(entities, ontology, base)
-    taken = Counter(own for entity in entities for own in {_own_iri(m, ontology, base) for m in entity.mentions})
+    taken = Counter(own for entity in entities for own in {own_iri(m, ontology, base) for m in entity.mentions})
     for entity, iri in zip(entities, iris, strict=True):
         for mention in entity.mentions:
-            own = _own_iri(mention, ontology, base)
+            own = own_iri(mention, ontology, base)
             resolved[mention] = Resolution(iri, mention.types, own if own != iri and taken[own] == 1 else None)
     return resolved
 
@@ -111,7 +111,7 @@ def _iris(entities: Sequence[_Entity], ontology: Ontology, base: str) -> list[st
     def generality(mention: Mention) -> tuple[float, str]:
         return len(kinds(ontology, mention.types)) or float("inf"), family(ontology, mention.types)
 
-    plain = [entity.declared or _own_iri(min(entity.mentions, key=generality), ontology, base) for entity in entities]
+    plain = [entity.declared or own_iri(min(entity.mentions, key=generality), ontology, base) for entity in entities]
     counts = Counter(plain)
     iris: list[str] = []
     for entity, iri in zip(entities, plain, strict=True):
@@ -124,7 +124,7 @@ def _iris(entities: Sequence[_Entity], ontology: Ontology, base: str) -> list[st
     return iris
 
 
-def _own_iri(mention: Mention, ontology: Ontology, base: str) -> str:
+def own_iri(mention: Mention, ontology: Ontology, base: str) -> str:
     return f"{base}entity/{_slug(family(ontology, mention.types))}/{_slug(name_key(mention.name))}"
 
 

@@ -75,7 +75,7 @@ def _dangling_terms(case: Case) -> Iterator[Problem]:
             hint = did_you_mean(name, declared - {name}) if rank < _MOST_SUGGESTIONS and name[-1:].isalpha() else ""
             message = f"{name} is used but never declared.{hint or ' Declare it.'}"
             if iri not in described:
-                yield Problem("warning" if incomplete else "error", "dangling", iri, message)
+                yield Problem("error" if hint and not incomplete else "warning", "dangling", iri, message)
             elif hint and not incomplete:
                 yield Problem("warning", "dangling", iri, message)
 

@@ -3,16 +3,18 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import pyoxigraph
 from pyoxigraph import RdfFormat, Triple
 
 from factloom.documents.document import Document
 from factloom.errors import Error
-from factloom.facts.claims import Assertion, Edge, Proposal
+from factloom.facts.claims import Assertion, Edge, Origin, Proposal
 from factloom.facts.gate import Gate, OpenGate, decision_key
 from factloom.ontology.reading import OntologyFile, merged_ntriples
 from factloom.pipeline import loaded
+from factloom.pipeline.mapped_rows import MappedRows
 from factloom.pipeline.resolver import Resolver
 from factloom.settings import Settings
 from factloom.stores.directory import Directory
@@ -20,6 +22,9 @@ from factloom.stores.facts import fact_id
 from factloom.stores.record.claims import StoredClaim
 from factloom.stores.record.record import Record
 from factloom.stores.record.sources import Edition
+
+if TYPE_CHECKING:
+    from factloom.stores.rows.view import RowView
 
 # The source under which the ontologies' own statements are kept.
 ONTOLOGY = "(the ontology)"
@@ -54,6 +59,19 @@ class Publisher:
             edges = (edge for edge, _, _ in statements)
             individuals = loaded.individuals(edges, self._record.ontology(), self._settings.language)
             return self._resolver(source).replace(loaded=statements, individuals=individuals)
+
+    def rows_changed(self, view: "RowView", schemas: Collection[str] = ()) -> None:
+        """Bring the facts of mapped rows into line with the rows. `schemas` have just changed, or their rows have."""
+        with self.change():
+            mapped = MappedRows(self._record, view, self._settings)
+            mapped.check(schemas)
+            before, now = self._record.claims.mappings(), mapped.fingerprints()
+            for source in sorted(before.keys() | now.keys()):
+                if before.get(source) != now.get(source):
+                    document, statements, individuals = mapped.of_source(source)
+                    self._record.sources.put(self._record.sources.numbered(source).edition, document)
+                    self._resolver(source).replace(loaded=statements, individuals=individuals, origin=Origin.ROW)
+                    self._record.claims.set_mapping(source, now.get(source))
 
     def put_ontology(self, file: OntologyFile, origin: str) -> OntologyFile:
         """It replaces the one that has its path, or its name and IRI. A mere namesake gets a number."""
@@ -130,7 +148,7 @@ class Publisher:
         document, statements = loaded.statements(quad.triple for quad in pyoxigraph.parse(text, RdfFormat.N_TRIPLES))
         source = record.sources.put(Edition(ONTOLOGY, "ontology", record.state().ontology_digest), document)
         record.claims.delete(source)
-        record.claims.insert_loaded(source, statements)
+        record.claims.insert_loaded(source, statements, Origin.RDF)
         record.individuals.replace(source, record.ontology().individuals.values())
         for stored in record.sources.all():
             if stored.edition.kind == "rdf":

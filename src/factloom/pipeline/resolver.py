@@ -38,7 +38,12 @@ class Resolver:
         was_loaded = self._withdraw()
         self._record.claims.insert_loaded(self._source, loaded, origin)
         # RDF alone has nothing to settle, since none of it is ever held.
-        self._anything_to_settle = bool(claims) or self._record.mentions.exist() or bool(self._record.claims.mappings())
+        self._anything_to_settle = (
+            bool(claims)
+            or origin == Origin.ROW
+            or self._record.mentions.exist()
+            or bool(self._record.claims.mappings())
+        )
         redeclared = self._redeclare(was_loaded ^ {edge for edge, _, _ in loaded}, individuals)
         for claim in claims:
             if claim.assertion:

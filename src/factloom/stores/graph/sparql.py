@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from factloom.errors import Error
+from factloom.errors import Error, TimedOut
 from factloom.results import QueryResult
 from factloom.settings import Settings
 
@@ -62,7 +62,9 @@ class Sparql:
             else:
                 _stop(worker)
         if time.monotonic() - started >= seconds:
-            raise Error(f"The query was stopped at the time limit of {seconds:g} s. Narrow it, or raise query_timeout.")
+            raise TimedOut(
+                f"The query was stopped at the time limit of {seconds:g} s. Narrow it, or raise query_timeout."
+            )
         raise Error(
             f"The query was stopped: it needs more than {self._settings.query_memory_mb} MB, or is nested too deeply. "
             "Narrow it, or raise query_memory_mb."
