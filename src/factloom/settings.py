@@ -42,6 +42,7 @@ class Settings(BaseModel):
     embedding_url: str | None = None
     embedding_key: SecretStr | None = None
     search_embeddings: bool = True
+    search_rows: PositiveInt = 1000
 
     select_top_k: PositiveInt = 10
     select_threshold: Share = 0.6
