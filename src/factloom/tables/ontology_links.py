@@ -90,7 +90,7 @@ def _suggestion(field: Field, class_iri: str, ontology: Ontology, others: Mappin
         ]
         found = found if len(found) == 1 else []
     term = next((term for term in found if ontology.meets([class_iri], term.domain)), None)
-    return term and _short_name(term, ontology)
+    return _short_name(term, ontology) if term else None
 
 
 def _short_name(term: Term, ontology: Ontology) -> str:
