@@ -94,6 +94,12 @@ def test_cached_files_are_found_without_loading_an_http_client():
     assert result.stdout.strip() == f"{folder} False"
 
 
+def test_the_runtime_s_telemetry_is_off(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    result = in_a_process("import os, factloom.models.embedding_network; print(os.getenv('ORT_DISABLE_TELEMETRY'))")
+    assert result.stdout.strip() == "1"
+
+
 def test_a_model_that_cannot_be_fetched_says_what_to_do(tmp_path):
     result = in_a_process(f"model_files({MODEL!r}, {FILES})", HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path))
     assert "factloom.errors.Error" in result.stderr.splitlines()[-1]

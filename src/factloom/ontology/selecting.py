@@ -12,7 +12,7 @@ from factloom.models.vector_cache import RecentVectors
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.lexicon import Lexicon, Meanings, embed_lexicon
 from factloom.ontology.matching import Matcher
-from factloom.ontology.ranking import Ranking, applies, rank
+from factloom.ontology.ranking import Ranker, Ranking
 from factloom.ontology.terms import Class, Property
 from factloom.settings import Settings
 
@@ -58,12 +58,11 @@ class Selector:
     def _rank(self, sentences: list[str]) -> Ranking:
         if not self._embedder_failed:
             try:
-                matches = self._matcher.by_meaning(sentences, self._meanings, self.embed)
-                return rank(matches, self._lexicon, self._ontology, self._settings)
+                return self._ranker.rank(self._matcher.by_meaning(sentences, self._meanings, self.embed))
             except EmbeddingFailed as error:
                 self._embedder_failed = True
                 self._warn(f"{error} Terms are matched by their words alone, which finds fewer of them.")
-        return rank(self._matcher.by_words(sentences), self._lexicon, self._ontology, self._settings)
+        return self._ranker.rank(self._matcher.by_words(sentences))
 
     def _properties(self, ranking: Ranking, fill: bool) -> list[Property]:
         """The matches, then what they imply, then properties of the matched classes, then runners-up."""
@@ -80,7 +79,8 @@ class Selector:
         above = self._ontology.ancestors(owner.iri)
         if any(not above.isdisjoint(group) for term in ranking.properties for group in term.domain + term.range):
             return []
-        return list(islice((term for term in ranking.others if applies(term, above)), PROPERTIES_OF_BARE_CLASS))
+        own = (term for term in ranking.others if term.domain and not any(map(above.isdisjoint, term.domain)))
+        return list(islice(own, PROPERTIES_OF_BARE_CLASS))
 
     def _classes(self, ranking: Ranking, properties: list[Property]) -> list[Class]:
         """The matches, then the properties' domains and ranges, then the parents and equivalents of them all."""
@@ -97,6 +97,10 @@ class Selector:
     @cached_property
     def _matcher(self) -> Matcher:
         return Matcher(self._lexicon, self._settings.language)
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        return Ranker(self._lexicon, self._ontology, self._settings)
 
     @cached_property
     def _meanings(self) -> Meanings:
