@@ -1,0 +1,77 @@
+"""The methods for fuzzy search."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from factloom.errors import Error
+from factloom.knowledge_base.core import Core
+from factloom.search.match import Match
+
+if TYPE_CHECKING:
+    from factloom.search.finder import Finder
+    from factloom.search.graph import Kind
+    from factloom.search.query import Sought
+
+
+class SearchMethods(Core):
+    def find(
+        self,
+        text: Sought,
+        schema: str | None = None,
+        index: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        limit: int = 10,
+    ) -> list[Match]:
+        """The values nearest a text or a vector, best first, with their rows. With no schema, entities and terms too.
+
+        `where` is a GraphQL filter on the rows, and applies before the limit.
+        """
+        return self.find_all([text], schema, index, where, limit)[0]
+
+    def find_all(
+        self,
+        texts: Iterable[Sought],
+        schema: str | None = None,
+        index: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        limit: int = 10,
+    ) -> list[list[Match]]:
+        """What `find` gives for each text, in less time."""
+        if isinstance(texts, str):
+            raise Error("find_all takes a list of texts. For one text, use find.")
+        return self._finder.find(list(texts), schema, index, where, limit)
+
+    def _look_up(
+        self,
+        texts: Sequence[str],
+        fields: Sequence[tuple[str, str]] = (),
+        kinds: Sequence[Kind] = (),
+        limit: int = 5,
+        meaning: bool = True,
+    ) -> list[list[Match]]:
+        """Matches without their rows: among the values of (schema, field) pairs, and the names of entities or terms.
+
+        A field with no fuzzy index is searched by spelling alone, as all are without `meaning`, which loads no model.
+        """
+        return self._finder.look_up(texts, fields, kinds, limit, meaning)
+
+    def _similar_values(self, schema: str, field: str, text: str, limit: int = 100) -> list[tuple[str, float]]:
+        return [(match.text, match.score) for match in self._look_up([text], [(schema, field)], limit=limit)[0]]
+
+    def _refresh_search(self) -> None:
+        """Index and embed all that is new. If the embedder fails, that is a note and not an error."""
+        self._finder.refresh()
+
+    def _purge_search(self) -> None:
+        """After a removal, delete the vectors of the texts that have gone."""
+        if (self.home / "vectors" / self._record.folder_name).is_dir():
+            self._finder.purge()
+
+    @cached_property
+    def _finder(self) -> Finder:
+        from factloom.search.finder import Finder
+
+        return Finder(self._record, self._rows, self.home, self.settings, self._progress)

@@ -1,0 +1,160 @@
+"""Searches several indexes at once, and turns what they find into matches."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from factloom.errors import Error, did_you_mean
+from factloom.progress import Progress
+from factloom.search.graph import GraphCorpus, Kind
+from factloom.search.indexes import Indexes
+from factloom.search.match import Match
+from factloom.search.parts import Array
+from factloom.search.query import Query, Sought, read_query
+from factloom.search.ranking import Hit, rank
+from factloom.search.rows import RowCorpus, RowFilter, row_filter
+from factloom.settings import Settings
+from factloom.stores.record.record import Record
+from factloom.stores.rows.store import RowStore
+from factloom.stores.rows.view import RowView
+
+Searched = RowCorpus | GraphCorpus
+Found = list[tuple[Searched, Hit]]
+
+MOST_MATCHES = 10_000
+_KINDS: tuple[Kind, ...] = ("entity", "term")
+_QUERIES_AT_ONCE = 256
+
+
+class Finder:
+    def __init__(self, record: Record, rows: RowStore, home: Path, settings: Settings, progress: Progress) -> None:
+        self._rows, self._settings, self._progress = rows, settings, progress
+        self._indexes = Indexes(home, record.folder_name, settings, progress)
+        self._graph = [
+            GraphCorpus(record, kind, prose, settings.language) for prose in (False, True) for kind in _KINDS
+        ]
+
+    def find(
+        self,
+        texts: Sequence[Sought],
+        schema: str | None,
+        index: str | None,
+        where: Mapping[str, Any] | None,
+        limit: int,
+    ) -> list[list[Match]]:
+        queries, view = [read_query(text) for text in texts], self._rows.view()
+        corpora, among, passing = self._choose(view, schema, index), {}, None
+        if where:
+            tables = [corpus for corpus in corpora if isinstance(corpus, RowCorpus)]
+            schemas = {schema} if schema else {table.schema for table in tables}
+            if len(schemas) != 1:
+                raise Error("A filter applies to the rows of one schema. Name that schema.")
+            corpora, passing = list(tables), row_filter(view, schemas.pop(), where)
+            among = {table.name: table.allowed(view, passing) for table in tables}
+        matches = []
+        for start in range(0, len(queries), _QUERIES_AT_ONCE):
+            batch = queries[start : start + _QUERIES_AT_ONCE]
+            matches += self._with_rows(view, self._search(batch, corpora, corpora, among, limit), passing)
+        return matches
+
+    def look_up(
+        self, texts: Sequence[str], fields: Sequence[tuple[str, str]], kinds: Sequence[Kind], limit: int, meaning: bool
+    ) -> list[list[Match]]:
+        view = self._rows.view()
+        corpora: list[Searched] = [
+            RowCorpus(self._rows, schema, [field])
+            for schema, field in dict.fromkeys(fields)
+            if view.column(schema, field)
+        ]
+        corpora += [corpus for corpus in self._graph if corpus.kind in kinds and not corpus.prose]
+        declared = {corpus.name for corpus in self._declared(view)}
+        embedded = [corpus for corpus in corpora if meaning and corpus.name in declared]
+        results = self._search([read_query(text) for text in texts], corpora, embedded, {}, limit)
+        return [[_match(corpus, hit) for corpus, hit in found] for found in results]
+
+    def refresh(self) -> None:
+        view = self._rows.view()
+        fields = [(schema.name, field.name) for schema in view.schemas.values() for field in schema.fields]
+        self._indexes.refresh(self._declared(view), [RowCorpus(self._rows, name, [field]) for name, field in fields])
+
+    def purge(self) -> None:
+        self._indexes.sift(self._declared(self._rows.view()))
+
+    def _declared(self, view: RowView) -> list[Searched]:
+        return [*(corpus for schema in view.schemas for corpus in self._of_schema(view, schema)), *self._graph]
+
+    def _of_schema(self, view: RowView, schema: str) -> list[Searched]:
+        view.version(schema)  # Refuses a schema that is not there.
+        indexes = dict.fromkeys(tuple(sorted(fields)) for fields in view.schemas[schema].fuzzy_indexes)
+        return [RowCorpus(self._rows, schema, fields) for fields in indexes]
+
+    def _choose(self, view: RowView, schema: str | None, index: str | None) -> list[Searched]:
+        corpora = self._declared(view) if schema is None else self._of_schema(view, schema)
+        advice = 'To get one, list its fields under "fuzzy_indexes" in the schema, and add that again.'
+        if index is None:
+            if not corpora:
+                self._progress.note(f"The schema {schema!r} has no fuzzy index. {advice}")
+            return corpora
+        spellings = (index, ",".join(sorted(part.strip() for part in str(index).split(","))))
+        if named := [corpus for corpus in corpora if corpus.index_name in spellings]:
+            return named
+        names = list(dict.fromkeys(corpus.index_name for corpus in corpora))
+        hint = did_you_mean(str(index), names) or f" It has: {'; '.join(names) or 'none'}. {advice}"
+        raise Error(f"{f'The schema {schema!r}' if schema else 'This collection'} has no fuzzy index {index!r}.{hint}")
+
+    def _search(
+        self,
+        queries: Sequence[Query],
+        corpora: Sequence[Searched],
+        embedded: Sequence[Searched],
+        among: Mapping[str, Array],
+        limit: int,
+    ) -> list[Found]:
+        if not (isinstance(limit, int) and 1 <= limit <= MOST_MATCHES):
+            raise Error(f"The limit must be a whole number from 1 to {MOST_MATCHES:,}, not {limit!r:.60}.")
+        indexes = [(corpus, index) for corpus in corpora if len(index := self._indexes.texts(corpus))]
+        stores = self._indexes.vectors([corpus for corpus, _ in indexes if corpus in embedded], queries)
+        results = []
+        for query in queries:
+            found = [
+                (corpus, hit)
+                for corpus, index in indexes
+                for hit in rank(query, index, stores.get(corpus.name), corpus.prose, limit, among.get(corpus.name))
+            ]
+            results.append(_best(found, limit))
+        return results
+
+    def _with_rows(self, view: RowView, results: Sequence[Found], where: RowFilter | None) -> list[list[Match]]:
+        """Each index is asked once for all the queries. A match whose rows have just been removed is left out."""
+        wanted, most = defaultdict(set), self._settings.search_rows
+        for corpus, hit in (pair for found in results for pair in found):
+            wanted[corpus].add(corpus.values(hit.text, hit.key))
+        held = {
+            corpus: corpus.rows(view, list(values), where, most + 1)
+            if isinstance(corpus, RowCorpus)
+            else corpus.rows(values)
+            for corpus, values in wanted.items()
+        }
+        return [
+            [
+                replace(_match(corpus, hit), rows=rows[:most], truncated=len(rows) > most)
+                for corpus, hit in found
+                if (rows := held[corpus].get(corpus.values(hit.text, hit.key)))
+            ]
+            for found in results
+        ]
+
+
+def _best(found: Found, limit: int) -> Found:
+    """An entity is listed once, however many of its names and sentences are near."""
+    best: dict[object, tuple[Searched, Hit]] = {}
+    for corpus, hit in sorted(found, key=lambda pair: (-pair[1].score, pair[1])):
+        best.setdefault((corpus.schema, corpus.index_name, hit.key or hit.text), (corpus, hit))
+    return list(best.values())[:limit]
+
+
+def _match(corpus: Searched, hit: Hit) -> Match:
+    values = [value or "" for value in corpus.values(hit.text, hit.key)]
+    return Match(corpus.schema, corpus.index_name, values, hit.text, hit.score)

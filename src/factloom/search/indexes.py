@@ -1,0 +1,165 @@
+"""A collection's search indexes on disk, and the stage that embeds their texts."""
+
+import shutil
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from factloom.errors import Error
+from factloom.models.embedder import Embedder, EmbeddingFailed, open_embedder
+from factloom.progress import Progress
+from factloom.search.corpus import Corpus
+from factloom.search.parts import Array, changing, text_ids
+from factloom.search.query import Query
+from factloom.search.spelling import MOST_CHARACTERS
+from factloom.search.text_index import TextIndex, current_index
+from factloom.search.vectors import VectorStore
+from factloom.settings import Settings
+
+# A kill loses at most one batch.
+BATCH = 2048
+# What a search embeds itself, rather than go without: about a second's work.
+QUICK_CHARACTERS = 50_000
+_SECONDS_AFTER_FAILURE = 60
+_SPARE_VECTORS = 0.2
+
+
+class Indexes:
+    """3-grams lie with the other indexes, which a removal discards. Vectors lie apart, and are sifted instead."""
+
+    def __init__(self, home: Path, folder_name: str, settings: Settings, progress: Progress) -> None:
+        self._grams, self._prefix = home / "indexes", f"{folder_name}-search-"
+        self._vectors = home / "vectors" / folder_name
+        self._settings, self._progress = settings, progress
+        self._texts: dict[str, TextIndex] = {}
+        self._stores: dict[str, VectorStore] = {}
+        self._embedded: dict[str, str | None] = {}
+        self._lagging: dict[str, str | None] = {}
+        self._resting_until = 0.0
+
+    def texts(self, corpus: Corpus) -> TextIndex:
+        index = self._texts.get(corpus.name)
+        if index is None or index.state != corpus.state():
+            index = self._texts[corpus.name] = current_index(corpus, self._grams / (self._prefix + corpus.name))
+        return index
+
+    def vectors(self, corpora: Sequence[Corpus], queries: Sequence[Query]) -> dict[str, VectorStore]:
+        """The vectors of each corpus, having given the queries theirs. None, if 3-grams alone must serve."""
+        given = [query.vector for query in queries if query.vector is not None]
+        if given and not self._settings.search_embeddings:
+            raise Error("A search by vector needs embeddings. Set search_embeddings to true.")
+        if not (corpora and self._settings.search_embeddings and (given or time.monotonic() >= self._resting_until)):
+            return {}
+        try:
+            if wrong := [len(vector) for vector in given if len(vector) != self._dimension]:
+                raise Error(f"The vector has {wrong[0]} numbers, and {self._embedder.name} gives {self._dimension}.")
+            self._embed_queries([query for query in queries if query.text])
+            self._embed_if_quick(corpora)
+        except EmbeddingFailed as error:
+            if given:
+                raise
+            self._rest(error)
+            return {}
+        return {corpus.name: self._stores[corpus.name] for corpus in corpora}
+
+    def refresh(self, corpora: Sequence[Corpus], on_demand: Sequence[Corpus]) -> None:
+        """Index and embed `corpora`. An index of anything but those and the ones built on demand is deleted."""
+        self._progress.started("Indexing", len(corpora))
+        for corpus in corpora:
+            self.texts(corpus)
+            self._progress.advanced("")
+        wanted = {self._prefix + corpus.name for corpus in (*corpora, *on_demand)}
+        for folder in self._grams.glob(f"{self._prefix}*/"):
+            if folder.name not in wanted:
+                with changing(folder):
+                    shutil.rmtree(folder)
+        self.sift(corpora, _SPARE_VECTORS)
+        if self._settings.search_embeddings:
+            try:
+                missing = [(corpus, self._missing(corpus)) for corpus in corpora if len(self.texts(corpus))]
+                self._progress.started("Embedding", sum(len(ids) for _, ids in missing))
+                for corpus, ids in missing:
+                    self._embed(corpus, ids, self._progress)
+            except EmbeddingFailed as error:
+                self._rest(error)
+
+    def sift(self, corpora: Sequence[Corpus], spare_share: float = 0) -> None:
+        """Delete every model's vectors of texts that none of the collection's corpora has any more."""
+        self._stores, self._embedded = {}, {}
+        if not self._vectors.is_dir():
+            return
+        named = {corpus.name: corpus for corpus in corpora}
+        with changing(self._vectors):
+            for folder in list(self._vectors.iterdir()):
+                if folder.name in named and len(ids := self.texts(named[folder.name]).ids()):
+                    for model in folder.iterdir():
+                        VectorStore(model).keep(ids, spare_share)
+                else:
+                    shutil.rmtree(folder)
+
+    @cached_property
+    def _embedder(self) -> Embedder:
+        return open_embedder(self._settings)
+
+    @cached_property
+    def _dimension(self) -> int:
+        return int(self._embedder.embed(["dimension"]).shape[1])
+
+    def _rest(self, error: EmbeddingFailed) -> None:
+        self._resting_until = time.monotonic() + _SECONDS_AFTER_FAILURE
+        self._progress.note(f"{error} Until then, search goes by spelling alone.")
+
+    def _embed_queries(self, queries: Sequence[Query]) -> None:
+        texts = [text for query in queries for text in ((query.text or "")[:MOST_CHARACTERS], query.nonsense)]
+        vectors = self._embedder.embed(texts)
+        for query, vector, nonsense in zip(queries, vectors[::2], vectors[1::2], strict=True):
+            query.vector, query.chance = vector, float(vector @ nonsense)
+
+    def _embed_if_quick(self, corpora: Sequence[Corpus]) -> None:
+        allowance, waiting = QUICK_CHARACTERS, 0
+        for corpus in corpora:
+            index = self.texts(corpus)
+            if self._embedded.get(corpus.name) == index.state and corpus.name in self._stores:
+                continue
+            missing = self._missing(corpus)
+            cost = sum(len(text) + 5 for text in _texts_of(index, missing[: allowance // 5 + 1]))
+            if cost <= allowance:
+                allowance -= cost
+                self._embed(corpus, missing, Progress())
+                self._embedded[corpus.name] = index.state
+            elif self._lagging.get(corpus.name) != index.state:
+                self._lagging[corpus.name] = index.state
+                waiting += len(missing)
+        if waiting:
+            self._progress.note(
+                f"{waiting:,} texts are not embedded yet, so only their spelling finds them. "
+                "`factloom add`, or refresh() in Python, embeds them."
+            )
+
+    def _missing(self, corpus: Corpus) -> Array:
+        return self._store(corpus).missing(self.texts(corpus).ids())
+
+    def _store(self, corpus: Corpus) -> VectorStore:
+        # A server may put another model behind the same name, and a change of dimension shows that.
+        model = f"{sha256(self._embedder.name.encode()).hexdigest()[:16]}-{self._dimension}"
+        store = VectorStore(self._vectors / corpus.name / model, self._stores.get(corpus.name))
+        self._stores[corpus.name] = store
+        return store
+
+    def _embed(self, corpus: Corpus, ids: Array, progress: Progress) -> None:
+        for start in range(0, len(ids), BATCH):
+            batch = ids[start : start + BATCH]
+            texts = _texts_of(self.texts(corpus), self._store(corpus).missing(batch))
+            vectors = self._embedder.embed([text[:MOST_CHARACTERS] for text in texts])
+            with changing(self._vectors):
+                # A source may have been removed meanwhile, and its vectors sifted out.
+                kept = self.texts(corpus).holds(done := text_ids(texts))
+                if kept.any():
+                    self._store(corpus).add(done[kept], vectors[kept])
+            progress.advanced("", len(batch))
+
+
+def _texts_of(index: TextIndex, ids: Array) -> list[str]:
+    return list(dict.fromkeys(entry.text for entry in index.entries(ids, 1)))
