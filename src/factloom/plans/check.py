@@ -61,6 +61,8 @@ def _query(query: Query, around: Scope, path: str) -> Problems:
         yield Problem(f"{path}.select", "Select at least one column, and give each a name of its own.")
     if min(query.limit or 0, query.offset) < 0 or max(query.limit or 0, query.offset) >= 2**62:
         yield Problem(path, "limit and offset must be 0 or more, and not absurdly large.")
+    if any(isinstance(key, Value) for key in (*query.group_by, *(order.by for order in query.order_by))):
+        yield Problem(path, "A constant cannot group or order rows. Repeat the expression that is meant.")
     for index, key in enumerate(query.group_by):
         yield from _unaggregated(key, scope, f"{path}.group_by[{index}]")
     yield from _outputs(query, scope, path)

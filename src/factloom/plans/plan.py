@@ -214,6 +214,13 @@ def all_of(*conditions: Expression | None) -> Expression | None:
     return Call("and", given) if len(given) > 1 else next(iter(given), None)
 
 
+def conjuncts(condition: Expression | None) -> list[Expression]:
+    """The conditions that must all be true for this one to be."""
+    if isinstance(condition, Call) and condition.op == "and":
+        return [part for argument in condition.args for part in conjuncts(argument)]
+    return [condition] if condition else []
+
+
 def parts(expression: Expression, into_aggregates: bool = True) -> Iterator[Expression]:
     """The expression and all its arguments, at any depth, without going into patterns or queries."""
     yield expression

@@ -1,0 +1,98 @@
+"""Values and operators in DuckDB's SQL. Constants are written as literals, which DuckDB runs sooner than parameters."""
+
+from base64 import b64decode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from uuid import UUID
+
+from factloom.errors import Error
+from factloom.plans.constants import Constant
+from factloom.plans.plan import COMPARISONS
+from factloom.plans.vocabulary import Kind
+from factloom.tables.schema import NUMBER_TYPES, Field
+from factloom.values.datatypes import decimal_form
+
+_MOST_DIGITS = 38
+_MOMENTS = {date: "DATE", datetime: "TIMESTAMP", time: "TIME"}
+_FORMS = {
+    "is_null": "({} IS NULL)",
+    "not": "(NOT {})",
+    "if": "CASE WHEN {} THEN {} ELSE {} END",
+    "days_between": "date_diff('day', {}, {})",
+    "count_distinct": "count(DISTINCT {})",
+    "number": "list_filter([TRY_CAST({} AS DOUBLE)], lambda n: isfinite(n))[1]",
+}
+_JOINTS = {"and": " AND ", "or": " OR ", "concat": " || "} | {op: f" {op} " for op in (*COMPARISONS, "+", "-", "*")}
+_ON_TEXT = {"contains", "starts_with", "ends_with", "lower", "length", "concat", "text"}
+
+
+@dataclass(frozen=True)
+class Sql:
+    text: str
+    kind: Kind
+    field: Field | None = None
+    """The field whose values it has, if it has them unchanged."""
+
+    @property
+    def type(self) -> str:
+        return self.field.type if self.field else self.kind
+
+    def as_text(self) -> str:
+        if self.type == "blob":
+            return f"to_base64({self.text})"
+        return self.text if self.type == "text" else f"CAST({self.text} AS VARCHAR)"
+
+
+def literal(constant: Constant, meets: Field | None = None) -> str:
+    """Of the field's own type where it can be, since DuckDB uses no index on a column that it has to convert."""
+    if constant is None:
+        return "NULL"
+    if isinstance(constant, bool):
+        return str(constant).upper()
+    if isinstance(constant, str):
+        return _text(constant, meets)
+    if isinstance(constant, Decimal):
+        return _number(constant, meets)
+    if isinstance(constant, timedelta):
+        return f"to_microseconds({constant // timedelta(microseconds=1)})"
+    return f"{_MOMENTS[type(constant)]} '{constant.isoformat()}'"
+
+
+def operation(op: str, arguments: Sequence[Sql]) -> str:
+    texts = [argument.as_text() if op in _ON_TEXT else argument.text for argument in arguments]
+    if op in ("+", "-", "*", "abs"):
+        # DuckDB works in the column's own width, in which 100 + 100 may not fit.
+        texts = [f"CAST({a.text} AS HUGEINT)" if a.kind == "integer" else a.text for a in arguments]
+    if not texts:
+        return {"and": "TRUE", "or": "FALSE", "count": "count(*)"}[op]
+    if op == "/":
+        return f"(CAST({texts[0]} AS DOUBLE){''.join(f' / nullif({text}, 0)' for text in texts[1:])})"
+    if op in _JOINTS or op == "text":
+        return f"({_JOINTS.get(op, '').join(texts)})"
+    return _FORMS[op].format(*texts) if op in _FORMS else f"{op}({', '.join(texts)})"
+
+
+def joinable(first: Field, second: Field) -> bool:
+    """Whether a reference compares their values as they are. If not, it compares them as text."""
+    return first.type == second.type or (first.type in NUMBER_TYPES and second.type in NUMBER_TYPES)
+
+
+def _text(text: str, meets: Field | None) -> str:
+    try:
+        if meets and meets.type == "uuid":
+            return f"UUID '{UUID(text)}'"
+        if meets and meets.type == "blob":
+            return f"unhex('{b64decode(text, validate=True).hex()}')"
+    except ValueError:
+        raise Error(f"{text!r:.60} is not {'a UUID' if meets and meets.type == 'uuid' else 'Base64'}.") from None
+    quoted = "'" + text.replace("'", "''") + "'"
+    return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in text else quoted
+
+
+def _number(number: Decimal, meets: Field | None) -> str:
+    digits = decimal_form(number)
+    if (meets and meets.type in ("float", "double")) or len(digits.lstrip("-").replace(".", "")) > _MOST_DIGITS:
+        return f"CAST('{number}' AS DOUBLE)"
+    return f"({digits})" if number < 0 else digits
