@@ -62,6 +62,7 @@ def matched(selection):
     ("sentence", "expected"),
     [
         ("Tern calls at Oda.", {"callsAt"}),
+        ("Tern calls at Oda. \ud800", {"callsAt"}),
         ("TERN CALLS AT ODA", {"callsAt"}),
         ("Norline operates Tern.", {"operatedBy"}),
         ("Tonnage: 900", {"tonnage"}),

@@ -31,7 +31,7 @@ class Ranking:
     others: list[Property]
     """The properties that did not match, best first."""
     on_topic: bool
-    """Some term reached at least half of the threshold."""
+    """Some term reached half of the threshold."""
 
 
 class Ranker:

@@ -43,7 +43,8 @@ class Selector:
 
     def select(self, sentences: Sequence[str], *, fill: bool = False) -> Selection:
         """With `fill`, what is left of the budget goes to the next best properties, which suits an extractor."""
-        pieces = [piece for sentence in dict.fromkeys(sentences) for piece in textwrap.wrap(sentence, LONGEST_SENTENCE)]
+        encodable = dict.fromkeys(sentence.encode(errors="replace").decode() for sentence in sentences)
+        pieces = [piece for sentence in encodable for piece in textwrap.wrap(sentence, LONGEST_SENTENCE)]
         with self._lock:
             if not pieces or not self._lexicon.terms:
                 return Selection([], [], {})
