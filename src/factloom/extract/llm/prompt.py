@@ -1,7 +1,6 @@
 """The prompt: our Jinja2 template or the user's, filled with fenced data."""
 
 import traceback
-from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -9,8 +8,6 @@ from typing import TYPE_CHECKING
 
 from factloom.documents.chunks import Chunk
 from factloom.errors import Error
-from factloom.extract.llm.vocabulary import Vocabulary
-from factloom.ontology.terms import Individual
 
 if TYPE_CHECKING:
     import jinja2
@@ -39,18 +36,11 @@ class Prompt:
             raise Error(f"The prompt {self._path} is not UTF-8 text. Save it as UTF-8.")
         self.source = str(source)
 
-    def render(self, vocabulary: Vocabulary, chunk: Chunk, individuals: Sequence[Individual]) -> str:
+    def render(self, chunk: Chunk, **shown: object) -> str:
         from jinja2 import TemplateError
 
         text = fenced(chunk.text, "text")
-        variables = {
-            "text": text,
-            "heading": fenced(chunk.heading, "heading") if chunk.heading else "",
-            "classes": vocabulary.shown_classes(),
-            "properties": vocabulary.shown_properties(),
-            "individuals": vocabulary.shown_individuals(individuals),
-            "free": vocabulary.free,
-        }
+        variables = {"text": text, "heading": fenced(chunk.heading, "heading") if chunk.heading else "", **shown}
         try:
             prompt = self._template.render(variables)
         except (TemplateError, TypeError, ValueError, LookupError, ArithmeticError, RecursionError) as error:

@@ -11,6 +11,6 @@ def choose_row_extractor(schema: Schema, embedder: Embedder, settings: Settings)
         from factloom.extract.rows.llm import LanguageModelRowExtractor
 
         return LanguageModelRowExtractor(schema, settings)
-    from factloom.extract.rows.builtin import BuiltinRowExtractor
+    from factloom.extract.rows.builtin.extractor import BuiltinRowExtractor
 
     return BuiltinRowExtractor(schema, embedder, settings)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from factloom.extract.protocol import Extractor
+from factloom.tables.schema import Schema
 
 
 @dataclass(frozen=True)
@@ -20,3 +21,9 @@ class ExtractedRow:
 
 RowExtractor = Extractor[ExtractedRow]
 """It has no use for declared individuals."""
+
+
+def meaning_of(schema: Schema) -> str:
+    """All that the extractors read of a schema, so that a new index or version does not make them run again."""
+    fields = [(f.name, f.type, f.description, f.enum, f.primary_key, f.required) for f in schema.fields]
+    return ascii((schema.name, schema.description, fields))

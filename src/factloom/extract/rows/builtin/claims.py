@@ -1,0 +1,161 @@
+"""The values that a passage gives for one thing. Fields compete for its words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import regex
+
+from factloom.extract.builtin.english import FUNCTION_WORDS
+from factloom.extract.rows.builtin.choices import Choices, Phrases
+from factloom.extract.rows.builtin.reading import Answer, Reading, Verdict
+from factloom.extract.rows.builtin.remarks import Remark
+from factloom.extract.rows.builtin.wording import Column, Table
+from factloom.extract.rows.spans import Span, Words, typed_values
+from factloom.models.embedder import Embedder
+
+_LEAST_SCORE = 0.5
+_LEAST_CUE = 0.45
+_ENTRY_SCORE = 2
+_TRUTH_WORDS = {"yes": 0, "true": 0, "y": 0, "no": 1, "false": 1, "n": 1}
+_NO_VALUE = regex.compile(r"(?i)n/?a|none|unknown|tb[acd]|not (?:known|given|stated)|\W*")
+_DENIAL = regex.compile(r"(?i)\b(?:no|not|non|never|without|cannot|neither|nor|\w+n['’]t)\b")
+_CLAUSE_BREAK = regex.compile(r"(?i)[.,;:]\s|\b(?:but|and|with|though|although|while|which|that|it)\b")
+
+
+@dataclass(frozen=True)
+class Claim:
+    column: Column
+    value: str
+    span: Span
+    score: float
+    """Above 1 where the text labels the value, or both the reader's answer and its check point to it."""
+
+
+class Passage:
+    def __init__(self, remarks: Sequence[Remark], name: str) -> None:
+        texts = [remark.text + ("." if remark.text[-1].isalnum() and remark.is_heading else "") for remark in remarks]
+        # Without the name, no statement about it would follow from the passage.
+        opening = f"{name}: " if name and not any(Words(text).find(name) for text in texts) else ""
+        self.words = Words(opening + " ".join(texts))
+        self.text = self.words.text
+        self.remarks: dict[Span, Remark] = {}
+        start = len(opening)
+        for remark, text in zip(remarks, texts, strict=True):
+            self.remarks[Span(start, start + len(text))] = remark
+            start += len(text) + 1
+        self.names = [
+            Span(place.start + span.start, place.start + span.end)
+            for place, remark in self.remarks.items()
+            for span, tag in zip(remark.spans, remark.tags, strict=True)
+            if tag == "N"
+        ]
+
+    def place_of(self, span: Span) -> Span:
+        """The place in the chunk of the remark that has this span."""
+        return next((r.place for own, r in self.remarks.items() if own.end > span.start), Span(0, 0))
+
+
+class Claims:
+    def __init__(self, table: Table, embedder: Embedder) -> None:
+        self._table, self._embedder = table, embedder
+        self._choices = {column: Choices(column, embedder) for column in table.columns if not column.is_copied}
+
+    def of(self, name: str, passage: Passage, reading: Reading) -> list[Claim]:
+        subject = self._table.subject(name)
+        entries, labelled = self._entries(passage)
+        taken = [*passage.words.find(name), *(claim.span for claim in entries)]
+        columns = [column for column in self._table.columns if column not in (self._table.anchor, *labelled)]
+        if all(remark.entry for remark in passage.remarks.values()):
+            columns = [column for column in columns if not column.is_copied]
+        phrases = Phrases(passage.words, taken, self._embedder)
+        answers = reading.answers(passage.words, [column for column in columns if not column.truths])
+        answers = [answer for answer in answers if not any(map(answer.span.overlaps, taken))]
+        proposed = [claim for column in columns for claim in self._proposed(column, answers, passage, phrases)]
+        statements = [claim.column.statements(subject, claim.value) for claim in proposed]
+        verdicts = reading.verdicts(passage.text, [each for group in statements for each in group])
+        checked = [
+            _checked(claim, max(verdicts[each] for each in group), passage)
+            for claim, group in zip(proposed, statements, strict=True)
+        ]
+        cues = {column: self._choices[column].cue(phrases) for column in columns if column.truths}
+        cued = {column: cue[0] for column, cue in cues.items() if cue}
+        verdicts = reading.verdicts(passage.text, [column.assertion(subject) for column in cued])
+        truths = [_truth(c, *cues[c], verdicts[c.assertion(subject)], passage) for c in cued]
+        return _winners([*entries, *checked]) + [claim for claim in truths if claim]
+
+    def _entries(self, passage: Passage) -> tuple[list[Claim], list[Column]]:
+        """What "Label: value" settles, and the columns that need no asking."""
+        claims, settled = [], []
+        for place, remark in passage.remarks.items():
+            if remark.entry and remark.entry[0] is not self._table.anchor:
+                column, span = remark.entry
+                written = span.of(remark.text)
+                if value := _entered(column, written):
+                    claims.append(Claim(column, value, Span(place.start, place.end), _ENTRY_SCORE))
+                if value or _NO_VALUE.fullmatch(written):
+                    settled.append(column)
+        return claims, settled
+
+    def _proposed(self, column: Column, answers: list[Answer], passage: Passage, phrases: Phrases) -> Iterator[Claim]:
+        """The score so far is how much the reader's answer, or the choice's own words, speak for each."""
+        own = sorted((answer for answer in answers if answer.column is column), key=lambda answer: -answer.probability)
+        if column.is_copied:
+            for answer in own:
+                span = answer.span if column.is_typed else _trimmed(answer.span, passage)
+                yield Claim(column, span.of(passage.text), span, answer.probability)
+        elif not column.truths:
+            for choice, span, nearness in self._choices[column].mentions(phrases, [answer.span for answer in own]):
+                answered = max((answer.probability for answer in own if answer.span.overlaps(span)), default=0)
+                in_name = any(name.covers(span) and name != span for name in passage.names)
+                yield Claim(column, choice, span, nearness * (0.7 + answered) - 0.3 * in_name - (1 - nearness) * 0.5)
+
+
+def _entered(column: Column, written: str) -> str | None:
+    if column.truths:
+        return column.truths[_TRUTH_WORDS[written.lower()]] if written.lower() in _TRUTH_WORDS else None
+    if column.field.enum:
+        return next((choice for choice in column.field.enum if choice.casefold() == written.casefold()), None)
+    if column.is_typed:
+        values = typed_values(column.field.type, written)
+        return next(iter(values)).of(written) if len(values) == 1 else None
+    return None if _NO_VALUE.fullmatch(written) else written
+
+
+def _trimmed(span: Span, passage: Passage) -> Span:
+    """Without the small words before it."""
+    for word in passage.words.spans:
+        if span.covers(word) and word.of(passage.text) not in FUNCTION_WORDS:
+            return Span(word.start, span.end) if span.of(passage.text)[0].islower() else span
+    return span
+
+
+def _checked(claim: Claim, verdict: Verdict, passage: Passage) -> Claim:
+    if _is_denied(claim.span, passage) or verdict.no > 0.5:
+        return replace(claim, score=0)
+    return replace(claim, score=claim.score + verdict.yes - 0.5)
+
+
+def _truth(column: Column, cue: Span, nearness: float, verdict: Verdict, passage: Passage) -> Claim | None:
+    assert column.truths
+    yes, no = column.truths
+    if nearness > _LEAST_CUE and _is_denied(cue, passage) and (verdict.yes < 0.9 or nearness > 0.9):
+        return Claim(column, no, cue, 1)
+    if verdict.yes > 0.7 and nearness > 0.3:
+        return Claim(column, yes, cue, verdict.yes)
+    return Claim(column, no, cue, verdict.no) if verdict.no > 0.5 and nearness > _LEAST_CUE else None
+
+
+def _is_denied(span: Span, passage: Passage) -> bool:
+    """A denial stands shortly before it, in its clause."""
+    before = _CLAUSE_BREAK.split(passage.text[max(0, span.start - 60) : span.start])[-1]
+    return bool(_DENIAL.search(" ".join(before.split()[-4:]).replace("not only", "").replace("not far", "")))
+
+
+def _winners(claims: Sequence[Claim]) -> list[Claim]:
+    won: list[Claim] = []
+    for claim in sorted(claims, key=lambda claim: -claim.score):
+        if claim.score >= _LEAST_SCORE and not any(
+            other.column is claim.column or other.span.overlaps(claim.span) for other in won
+        ):
+            won.append(claim)
+    return won

@@ -1,0 +1,101 @@
+"""The default row extractor. It runs on this machine and needs nothing but the schema."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from hashlib import sha256
+from statistics import fmean
+
+from factloom.documents.chunks import Chunk
+from factloom.extract.builtin.language import is_mostly_foreign
+from factloom.extract.protocol import Cost, Extraction, Job
+from factloom.extract.rows.builtin.claims import Claim, Claims, Passage
+from factloom.extract.rows.builtin.reading import Reading
+from factloom.extract.rows.builtin.remarks import Remark, RemarkReader
+from factloom.extract.rows.builtin.subjects import Subject, find_subjects
+from factloom.extract.rows.builtin.wording import Column, word_schema
+from factloom.extract.rows.protocol import ExtractedRow, meaning_of
+from factloom.extract.rows.spans import Span
+from factloom.models.embedder import Embedder
+from factloom.models.reader import open_reader
+from factloom.ontology.terms import Individual
+from factloom.settings import Settings
+from factloom.tables.schema import Schema
+
+# Raised with every change that gives other rows, so that stored ones are not reused.
+_VERSION = 1
+_SECONDS_A_FIELD_AND_SENTENCE = 0.08
+_LONGEST_PASSAGE = 700
+
+
+class BuiltinRowExtractor:
+    name = "builtin"
+    concurrency = 1
+
+    def __init__(self, schema: Schema, embedder: Embedder, settings: Settings) -> None:
+        self._schema, self._embedder, self._settings = schema, embedder, settings
+        self._table = word_schema(schema)
+        self._remarks = RemarkReader(self._table)
+        self._claims = Claims(self._table, embedder)
+
+    @property
+    def fingerprint(self) -> str:
+        return _digest("rows", _VERSION, self._settings.reader_model, self._embedder.name, meaning_of(self._schema))
+
+    def refusal(self, text: str) -> str | None:
+        if not is_mostly_foreign(text):
+            return None
+        return (
+            "The built-in extractor reads only English, and this text is in another language. "
+            "To read it with a language model, set FACTLOOM_LLM_MODEL and FACTLOOM_LLM_URL."
+        )
+
+    def estimate(self, chunk: Chunk) -> Cost:
+        return Cost(_SECONDS_A_FIELD_AND_SENTENCE * len(self._schema.fields) * len(chunk.sentences), 0)
+
+    def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job[ExtractedRow]:
+        key = _digest(self.fingerprint, chunk.text, chunk.sentences, chunk.heading, chunk.start == 0)
+        return Job(key, lambda: self._extract(chunk))
+
+    def _extract(self, chunk: Chunk) -> Extraction[ExtractedRow]:
+        reading = Reading(open_reader(self._settings))
+        subjects = find_subjects(self._remarks.paragraphs(chunk), self._table, reading)
+        return Extraction([row for subject in subjects if (row := self._row(subject, reading))])
+
+    def _row(self, subject: Subject, reading: Reading) -> ExtractedRow | None:
+        best: dict[Column, tuple[Claim, Span]] = {}
+        for remarks in _in_passages(subject.remarks):
+            passage = Passage(remarks, subject.name)
+            for claim in self._claims.of(subject.name, passage, reading):
+                if claim.column not in best or claim.score > best[claim.column][0].score:
+                    best[claim.column] = claim, passage.place_of(claim.span)
+        scores = [min(claim.score, 1) for claim, _ in best.values()]
+        if sum(scores) + subject.probability < 1.3 and not self._is_one(subject, reading):
+            return None
+        values = {column: claim.value for column, (claim, _) in best.items()}
+        values |= {self._table.anchor: subject.name} if self._table.anchor else {}
+        named = next((remark for remark in subject.remarks if subject.name in remark.text), subject.remarks[0])
+        place = reduce(Span.joined, (place for _, place in best.values()), named.place)
+        confidence = 0.95 * fmean([subject.probability**0.5, *scores])
+        ordered = {column.field.name: values[column] for column in self._table.columns if column in values}
+        return ExtractedRow(ordered, round(confidence, 3), *place)
+
+    def _is_one(self, subject: Subject, reading: Reading) -> bool:
+        """Whether the text says that it is of the table's kind, though it gives little else."""
+        statement = f"{subject.name} is a {self._table.noun}."
+        text = Passage(next(_in_passages(subject.remarks)), subject.name).text
+        return bool(subject.name) and reading.verdicts(text, [statement])[statement].yes > 0.9
+
+
+def _in_passages(remarks: Sequence[Remark]) -> Iterator[Sequence[Remark]]:
+    """The reader does best on a few sentences."""
+    start = length = 0
+    for index, remark in enumerate(remarks):
+        if length and length + len(remark.text) > _LONGEST_PASSAGE:
+            yield remarks[start:index]
+            start, length = index, 0
+        length += len(remark.text)
+    yield remarks[start:]
+
+
+def _digest(*parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()
