@@ -66,10 +66,10 @@ class Lexicon:
         every: list[Class | Property] = [*ontology.properties.values(), *ontology.classes.values()]
         self.terms = sorted((term for term in every if not term.deprecated), key=lambda term: term.iri)
         self.is_property = np.array([isinstance(term, Property) for term in self.terms], bool)
-        self.vocabulary = _numbered((type(term), _namespace(term.iri)) for term in self.terms)
+        self.vocabulary = _numbered((isinstance(term, Class), _namespace(term.iri)) for term in self.terms)
         """Terms of one kind and namespace share a number."""
         self.in_large_vocabulary = np.bincount(self.vocabulary)[self.vocabulary] > LARGE_VOCABULARY
-        self.label = _numbered((type(term), words(term.label)) for term in self.terms)
+        self.label = _numbered((isinstance(term, Class), words(term.label)) for term in self.terms)
 
         names = [_names(term) for term in self.terms]
         self.term_of_row = np.repeat(np.arange(len(names)), [len(own) for own in names])
