@@ -1,5 +1,6 @@
 """Documents in; a checked, cited knowledge graph out. Start with `factloom.open`."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from factloom.results import Evidence, Fact, Report
 
 __all__ = ["Candidate", "Error", "Evidence", "Fact", "KnowledgeBase", "Progress", "Report", "open"]
+
+# Unless this is set before it starts, ONNX Runtime reports its use to its makers. The embedder and OCR both run on it.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 OPENAI_URL = "https://api.openai.com/v1"
 ATTEMPTS = 2
 _SHOWN_CHARACTERS = 300
-_PLAIN_HEADERS = {"accept", "content-type", "user-agent"}
 _REFUSED_FORMAT = re.compile(r"response.?format|json.?(schema|object|mode)|structured.?output|grammar", re.I)
 # Some providers report these two with status 400, like a fault of one request.
 _BAD_KEY = re.compile(r"api.?key", re.I)
@@ -140,15 +139,15 @@ class LanguageModel:
     def _complete(self, prompt: str, schema: JsonObject) -> _Completion:
         import openai
 
+        from factloom.models.endpoint import own_headers
+
         client, dialect = self._open(), self._dialect
-        # The library adds headers from OPENAI_* variables, which are for OpenAI alone.
-        ambient = [name for name in client.default_headers if name.lower() not in _PLAIN_HEADERS]
-        own = dict.fromkeys(ambient, openai.omit) | {"Authorization": f"Bearer {client.api_key}"}
+        headers = None if self.url == OPENAI_URL else own_headers(client)
         create = partial(client.chat.completions.with_raw_response.create, model=self.name)
         while True:
             request = dialect.request(prompt, schema, self._settings.llm_reply_tokens)
             try:
-                body = create(extra_headers=None if self.url == OPENAI_URL else own, **request).text
+                body = create(extra_headers=headers, **request).text
                 break
             except openai.APIStatusError as error:
                 simpler = dialect.without_refused(error.response.text) if error.status_code in (400, 422) else None
@@ -169,7 +168,7 @@ class LanguageModel:
             ) from None
 
     def _open(self) -> "openai.OpenAI":
-        import openai
+        from factloom.models.endpoint import connect
 
         if self.url == OPENAI_URL and not self._key:
             raise Error(
@@ -179,12 +178,7 @@ class LanguageModel:
             raise Error("The language model's key holds a character that no key has. Check FACTLOOM_LLM_KEY.")
         with self._opening:
             if self._client is None:
-                # Given no key, the library would send OPENAI_API_KEY to whatever the URL is.
-                key = self._key or "none"
-                timeout = openai.Timeout(self._settings.llm_timeout, connect=5)
-                self._client = openai.OpenAI(
-                    base_url=self.url, api_key=key, timeout=timeout, max_retries=self._settings.llm_retries
-                )
+                self._client = connect(self.url, self._key, self._settings.llm_timeout, self._settings.llm_retries)
             return self._client
 
     def _refusal(self, error: "openai.APIStatusError") -> Error:

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 BATCH = 32  # The most that some servers take by default.
 MAX_CHARACTERS = 1000  # Within the 512 tokens of small models, whose servers refuse longer texts.
 TIMEOUT = 60
-_PLAIN_HEADERS = {"accept", "content-type", "user-agent"}
 
 
 class _Row(BaseModel):
@@ -53,16 +52,14 @@ class RemoteEmbedder:
         import openai
         from httpx2 import InvalidURL
 
+        from factloom.models.endpoint import own_headers
+
         try:
-            # The client adds headers from OPENAI_* variables, which are not meant for this server.
-            headers: dict[str, str | openai.Omit] = {
-                name: openai.omit for name in self._client.default_headers if name.lower() not in _PLAIN_HEADERS
-            }
             reply = self._client.embeddings.with_raw_response.create(
                 model=self._model,
                 input=texts,
                 encoding_format="float",
-                extra_headers=headers | {"Authorization": f"Bearer {self._client.api_key}"},
+                extra_headers=own_headers(self._client),
             )
             return _Reply.model_validate_json(reply.content).data
         except openai.APIStatusError as error:
@@ -75,13 +72,11 @@ class RemoteEmbedder:
 
     @cached_property
     def _client(self) -> "openai.OpenAI":
-        import openai
+        from factloom.models.endpoint import connect
 
         if not (self._key.isascii() and self._key.isprintable()):
             raise self._failure("was given a key with a character that no key has")
-        return openai.OpenAI(
-            base_url=self._url, api_key=self._key or "none", timeout=openai.Timeout(TIMEOUT, connect=5)
-        )
+        return connect(self._url, self._key, TIMEOUT)
 
     def _failure(self, what: str) -> EmbeddingFailed:
         return EmbeddingFailed(

@@ -64,7 +64,7 @@ class Lexicon:
 
     def __init__(self, ontology: Ontology) -> None:
         every: list[Class | Property] = [*ontology.properties.values(), *ontology.classes.values()]
-        self.terms = sorted((term for term in every if not term.deprecated), key=lambda term: term.iri)
+        self.terms = sorted((term for term in every if term.is_offered), key=lambda term: term.iri)
         self.is_property = np.array([isinstance(term, Property) for term in self.terms], bool)
         self.vocabulary = _numbered((isinstance(term, Class), _namespace(term.iri)) for term in self.terms)
         """Terms of one kind and namespace share a number."""

@@ -73,7 +73,7 @@ class Selector:
         wanted += [term for owner in ranking.classes for term in self._of_bare_class(owner, ranking)]
         if fill or ranking.on_topic:
             wanted += ranking.others[: budget if fill else len(known) // PROPERTIES_PER_RUNNER_UP]
-        return list({term.iri: term for term in wanted if not term.deprecated}.values())[:budget]
+        return list({term.iri: term for term in wanted if term.is_offered}.values())[:budget]
 
     def _of_bare_class(self, owner: Class, ranking: Ranking) -> list[Property]:
         """The best properties, own or inherited, of a class that none of the matched properties concerns."""
@@ -89,7 +89,7 @@ class Selector:
         wanted += [iri for term in properties for group in term.domain + term.range for iri in sorted(group)]
         wanted += sorted(self._ontology.closure(wanted))
         terms = [self._ontology.classes[iri] for iri in dict.fromkeys(wanted)]
-        return [term for term in terms if not term.deprecated]
+        return [term for term in terms if term.is_offered]
 
     @cached_property
     def _lexicon(self) -> Lexicon:

@@ -21,6 +21,11 @@ class Term:
     borrowed: bool = field(default=False, repr=False)
     """Another vocabulary's term, named here only to align a term with it (as schema.org does with foaf:Person)."""
 
+    @property
+    def is_offered(self) -> bool:
+        """Whether extractors should be shown it."""
+        return not (self.deprecated or self.borrowed)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Restriction:
