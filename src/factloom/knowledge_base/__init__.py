@@ -7,13 +7,14 @@ from typing import Any
 from factloom.knowledge_base.collections import CollectionMethods
 from factloom.knowledge_base.core import PathLike
 from factloom.knowledge_base.facts import FactMethods
+from factloom.knowledge_base.graphql import GraphqlMethods
 from factloom.knowledge_base.ontologies import OntologyMethods
 from factloom.knowledge_base.search import SearchMethods
 from factloom.knowledge_base.sources import SourceMethods
 from factloom.progress import Progress
 
 
-class KnowledgeBase(OntologyMethods, SourceMethods, FactMethods, SearchMethods, CollectionMethods):
+class KnowledgeBase(OntologyMethods, SourceMethods, FactMethods, GraphqlMethods, SearchMethods, CollectionMethods):
     """One collection of a knowledge base. Threads can share it, and any number of processes can have it open."""
 
     def refresh(self) -> None:

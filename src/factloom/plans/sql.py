@@ -31,6 +31,7 @@ from factloom.plans.sql_values import Sql, joinable, literal, operation
 from factloom.plans.vocabulary import Kind, Relation, Vocabulary
 from factloom.tables.schema import Field, Schema
 
+_DECIMAL = Field("", "decimal")
 _ROW_ID = "row_id"
 _OWN_COLUMNS = {
     from_schemas.SOURCE.id: "source",
@@ -61,7 +62,10 @@ class Statement:
         from factloom.tables.columns import python_cell
 
         rows = tables.execute(self.sql)
-        fields = [column.field if column.type in ("varint", "uuid", "inet") else None for column in self.columns]
+        # A sum or a product is no field's value, but has a decimal's trailing zeros all the same.
+        fields = [
+            _DECIMAL if c.type in ("decimal", "number") else c.field if c.type == "uuid" else None for c in self.columns
+        ]
         if not any(fields):
             return rows
         return [tuple(python_cell(f, cell) if f else cell for f, cell in zip(fields, row, strict=True)) for row in rows]

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from unicodedata import normalize
 from uuid import UUID
 
 from factloom.errors import Error
 from factloom.plans.constants import Constant
 from factloom.plans.plan import COMPARISONS
 from factloom.plans.vocabulary import Kind
+from factloom.tables.cells.numbers import DECIMAL_PLACES
 from factloom.tables.schema import NUMBER_TYPES, Field
 from factloom.values.datatypes import decimal_form
 
@@ -65,6 +67,9 @@ def operation(op: str, arguments: Sequence[Sql]) -> str:
     if op in ("+", "-", "*", "abs"):
         # DuckDB works in the column's own width, in which 100 + 100 may not fit.
         texts = [f"CAST({a.text} AS HUGEINT)" if a.kind == "integer" else a.text for a in arguments]
+    if op == "*" and sum(argument.kind != "integer" for argument in arguments) > 1:
+        # Decimal places add up in a product, until no digit is left before the point.
+        texts = [f"CAST({text} AS DOUBLE)" for text in texts]
     if not texts:
         return {"and": "TRUE", "or": "FALSE", "count": "count(*)"}[op]
     if op == "/":
@@ -87,12 +92,16 @@ def _text(text: str, meets: Field | None) -> str:
             return f"unhex('{b64decode(text, validate=True).hex()}')"
     except ValueError:
         raise Error(f"{text!r:.60} is not {'a UUID' if meets and meets.type == 'uuid' else 'Base64'}.") from None
+    # Text is stored composed, and addresses in lower case.
+    text = normalize("NFC", text.lower() if meets and meets.type == "inet" else text)
     quoted = "'" + text.replace("'", "''") + "'"
     return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in text else quoted
 
 
 def _number(number: Decimal, meets: Field | None) -> str:
     digits = decimal_form(number)
-    if (meets and meets.type in ("float", "double")) or len(digits.lstrip("-").replace(".", "")) > _MOST_DIGITS:
+    whole, _, places = digits.lstrip("-").partition(".")
+    room = _MOST_DIGITS - (DECIMAL_PLACES if places or (meets and meets.type == "decimal") else 0)
+    if (meets and meets.type in ("float", "double")) or len(whole) > room or len(places) > DECIMAL_PLACES:
         return f"CAST('{number}' AS DOUBLE)"
     return f"({digits})" if number < 0 else digits

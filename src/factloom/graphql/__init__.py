@@ -1,0 +1,1 @@
+"""GraphQL over the tables: generated from the schemas, and compiled to plans."""
