@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from factloom.search.finder import Finder
     from factloom.search.graph import Kind
     from factloom.search.query import Sought
+    from factloom.stores.rows.view import RowView
 
 
 class SearchMethods(Core):
@@ -42,7 +43,13 @@ class SearchMethods(Core):
         """What `find` gives for each text, in less time."""
         if isinstance(texts, str):
             raise Error("find_all takes a list of texts. For one text, use find.")
-        return self._finder.find(list(texts), schema, index, where, limit)
+
+        def passing(view: RowView, schema: str) -> str:
+            from factloom.graphql.api import passing_rows_sql
+
+            return passing_rows_sql(view, schema, where or {}, self._similar_values)
+
+        return self._finder.find(list(texts), schema, index, passing if where else None, limit)
 
     def _look_up(
         self,

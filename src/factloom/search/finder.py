@@ -1,10 +1,9 @@
 """Searches several indexes at once, and turns what they find into matches."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from factloom.errors import Error, did_you_mean
 from factloom.progress import Progress
@@ -14,7 +13,7 @@ from factloom.search.match import Match
 from factloom.search.parts import Array
 from factloom.search.query import Query, Sought, read_query
 from factloom.search.ranking import Hit, rank
-from factloom.search.rows import RowCorpus, RowFilter, row_filter
+from factloom.search.rows import RowCorpus
 from factloom.settings import Settings
 from factloom.stores.record.record import Record
 from factloom.stores.rows.store import RowStore
@@ -22,10 +21,14 @@ from factloom.stores.rows.view import RowView
 
 Searched = RowCorpus | GraphCorpus
 Found = list[tuple[Searched, Hit]]
+# Gives a query for the ids of those rows of a schema that pass.
+Filter = Callable[[RowView, str], str]
 
 MOST_MATCHES = 10_000
 _KINDS: tuple[Kind, ...] = ("entity", "term")
 _QUERIES_AT_ONCE = 256
+# Beside a good match, one in the same index that is not half as good is noise.
+_SHARE_OF_BEST = 0.5
 
 
 class Finder:
@@ -41,7 +44,7 @@ class Finder:
         texts: Sequence[Sought],
         schema: str | None,
         index: str | None,
-        where: Mapping[str, Any] | None,
+        where: Filter | None,
         limit: int,
     ) -> list[list[Match]]:
         queries, view = [read_query(text) for text in texts], self._rows.view()
@@ -51,7 +54,7 @@ class Finder:
             schemas = {schema} if schema else {table.schema for table in tables}
             if len(schemas) != 1:
                 raise Error("A filter applies to the rows of one schema. Name that schema.")
-            corpora, passing = list(tables), row_filter(view, schemas.pop(), where)
+            corpora, passing = list(tables), where(view, schemas.pop())
             among = {table.name: table.allowed(view, passing) for table in tables}
         matches = []
         for start in range(0, len(queries), _QUERIES_AT_ONCE):
@@ -126,20 +129,25 @@ class Finder:
             results.append(_best(found, limit))
         return results
 
-    def _with_rows(self, view: RowView, results: Sequence[Found], where: RowFilter | None) -> list[list[Match]]:
+    def _with_rows(self, view: RowView, results: Sequence[Found], passing: str | None) -> list[list[Match]]:
         """Each index is asked once for all the queries. A match whose rows have just been removed is left out."""
         wanted, most = defaultdict(set), self._settings.search_rows
         for corpus, hit in (pair for found in results for pair in found):
             wanted[corpus].add(corpus.values(hit.text, hit.key))
         held = {
-            corpus: corpus.rows(view, list(values), where, most + 1)
+            corpus: corpus.rows(view, list(values), passing, most + 1)
             if isinstance(corpus, RowCorpus)
             else corpus.rows(values)
             for corpus, values in wanted.items()
         }
         return [
             [
-                replace(_match(corpus, hit), rows=rows[:most], truncated=len(rows) > most)
+                replace(
+                    _match(corpus, hit),
+                    text=rows[0]["label"] if corpus.prose else hit.text,
+                    rows=rows[:most],
+                    truncated=len(rows) > most,
+                )
                 for corpus, hit in found
                 if (rows := held[corpus].get(corpus.values(hit.text, hit.key)))
             ]
@@ -150,8 +158,11 @@ class Finder:
 def _best(found: Found, limit: int) -> Found:
     """An entity is listed once, however many of its names and sentences are near."""
     best: dict[object, tuple[Searched, Hit]] = {}
+    tops: dict[object, float] = {}
     for corpus, hit in sorted(found, key=lambda pair: (-pair[1].score, pair[1])):
-        best.setdefault((corpus.schema, corpus.index_name, hit.key or hit.text), (corpus, hit))
+        index = corpus.schema, corpus.index_name
+        if hit.score >= _SHARE_OF_BEST * tops.setdefault(index, hit.score):
+            best.setdefault((index, hit.key or hit.text), (corpus, hit))
     return list(best.values())[:limit]
 
 

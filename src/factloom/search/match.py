@@ -13,7 +13,7 @@ class Match:
     index_value: list[str]
     """A value for each field in `index_name`, or the IRI."""
     text: str
-    """The value, name or sentence that was found."""
+    """The value or name that was found. What was found by its context has its label here."""
     score: float
     """From 0 to 1. Only an exact match has 1."""
     rows: list[dict[str, Any]] = field(default_factory=list)

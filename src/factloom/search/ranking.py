@@ -1,20 +1,17 @@
-"""From the candidates that 3-grams and vectors propose to a ranked list, without those that are not near."""
+"""What one index has near a query: 3-grams and vectors propose candidates, and those are scored."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from factloom.names import name_key
-from factloom.search.alignment import MOST_WORDS, align
-from factloom.search.parts import Array, highest, locate, text_ids
+from factloom.search.parts import Array, text_ids
 from factloom.search.query import Query
-from factloom.search.segments import Entry
-from factloom.search.spelling import grams, plain_words, word_keys
+from factloom.search.scoring import Candidates
 from factloom.search.text_index import TextIndex
 from factloom.search.vectors import VectorStore
 
-NEAR = 0.35
+BY_GRAMS, BY_VECTOR = 60, 10
+_NEAR_VECTOR = 0.3
 
 
 class Hit(NamedTuple):
@@ -26,27 +23,19 @@ class Hit(NamedTuple):
 def rank(
     query: Query, index: TextIndex, store: VectorStore | None, prose: bool, limit: int, among: Array | None
 ) -> list[Hit]:
-    entries = []
-    if query.text is not None:
-        entries += index.nearest(query.grams, 60 + 2 * limit, among)
+    """In no order, and perhaps more than `limit`. `among` holds the ids of the only texts allowed."""
+    entries = [] if query.text is None else index.nearest(query.grams, BY_GRAMS + 2 * limit, among)
     if store and query.vector is not None:
-        entries += index.entries(store.nearest(query.vector, 10 + limit, among), limit)
-    texts = list(dict.fromkeys(entry.text for entry in entries))
-    if not texts:
+        entries += index.entries(store.nearest(query.vector, BY_VECTOR + limit, among), limit)
+    if not (texts := sorted({entry.text for entry in entries})):
         return []
     cosines = np.full(len(texts), np.nan)
     if store and query.vector is not None:
         cosines = store.cosines(query.vector, text_ids(texts))
-    scores = cosines
-    if query.text is not None:
-        words = [plain_words(text) for text in texts]
-        keys, owners = grams(words)
-        weights = index.weights(keys)
-        shared = np.bincount(owners, weights * locate(query.grams, keys)[0], len(texts))
-        total = index.weights(query.grams).sum()
-        spelling = shared / (total if prose else np.sqrt(total * np.bincount(owners, weights)))
-        meaning = (cosines - query.chance) / max(1 - query.chance, 0.2)
-        scores = np.where(np.isnan(cosines), spelling, (spelling + meaning.clip(0)) / 2) * (0.8 if prose else 0.98)
-        scores[[name_key(text) == name_key(query.text) and not prose for text in texts]] = 1
-    by_text = dict(zip(texts, scores.tolist(), strict=True))
-    return [Hit(*entry, round(by_text[entry.text], 4)) for entry in set(entries) if by_text[entry.text] >= NEAR]
+    if query.text is None:
+        scores = np.where(cosines >= _NEAR_VECTOR, cosines.clip(max=1), 0)
+    else:
+        candidates = Candidates(query, texts, cosines, index)
+        scores = candidates.as_prose() if prose else candidates.as_names(limit)
+    near = {text: round(score, 4) for text, score in zip(texts, scores.tolist(), strict=True) if score}
+    return [Hit(*entry, near[entry.text]) for entry in set(entries) if entry.text in near]

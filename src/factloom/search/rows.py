@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,17 +15,6 @@ from factloom.stores.rows.store import RowStore
 from factloom.stores.rows.view import ROW_ID, RowView
 
 _ROWS_AT_ONCE = 500_000
-
-
-class RowFilter(NamedTuple):
-    """A query for the ids of the rows that pass."""
-
-    sql: str
-    parameters: Sequence[object]
-
-
-def row_filter(view, schema, where):
-    raise NotImplementedError
 
 
 class RowCorpus:
@@ -56,14 +45,14 @@ class RowCorpus:
     def values(self, text: str, key: str) -> Values:
         return tuple(json.loads(key)) if key else (text,)
 
-    def allowed(self, view: RowView, where: RowFilter) -> Array:
-        """The sorted ids of the texts in the rows that pass."""
-        passing = f"SELECT {self._text(view)} AS text FROM {view.table(self.schema)} WHERE {ROW_ID} IN ({where.sql})"
-        sql = f"SELECT list(DISTINCT md5_number_upper(text)) FROM ({passing}) WHERE text IS NOT NULL"
-        return np.sort(np.array(view.execute(sql, where.parameters)[0][0] or [], np.uint64))
+    def allowed(self, view: RowView, passing: str) -> Array:
+        """The sorted ids of the texts in some rows. `passing` is a query for the ids of those rows."""
+        texts = f"SELECT {self._text(view)} AS text FROM {view.table(self.schema)} WHERE {ROW_ID} IN ({passing})"
+        sql = f"SELECT list(DISTINCT md5_number_upper(text)) FROM ({texts})"
+        return np.sort(np.array(view.execute(sql)[0][0] or [], np.uint64))
 
     def rows(
-        self, view: RowView, wanted: Sequence[Values], where: RowFilter | None, most: int
+        self, view: RowView, wanted: Sequence[Values], passing: str | None, most: int
     ) -> dict[Values, list[dict[str, Any]]]:
         """The first rows that hold each of these values, in the order in which they were loaded."""
         from factloom.tables.columns import python_cell
@@ -77,11 +66,11 @@ class RowCorpus:
         sql = (
             f"SELECT {columns}, {', '.join(view.column(self.schema, field.name) for field in fields)} "
             f"FROM (FROM {view.table(self.schema)} WHERE {' AND '.join(tests)} OFFSET 0) "
-            f"{f'WHERE {ROW_ID} IN ({where.sql})' if where else ''} "
+            f"{f'WHERE {ROW_ID} IN ({passing})' if passing else ''} "
             f"QUALIFY row_number() OVER (PARTITION BY {columns} ORDER BY {ROW_ID}) <= {most} ORDER BY {ROW_ID}"
         )
         found, width = defaultdict(list), len(self.fields)
-        for row in view.execute(sql, [*parameters, *(where.parameters if where else ())]):
+        for row in view.execute(sql, parameters):
             cells = zip(fields, row[width:], strict=True)
             found[row[:width]].append({field.name: python_cell(field, cell) for field, cell in cells})
         return found

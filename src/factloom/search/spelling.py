@@ -53,7 +53,8 @@ def word_keys(words: Sequence[str]) -> Array:
 def grams(texts: Sequence[Sequence[str]]) -> tuple[Array, Array]:
     """Each distinct pair of a gram's key and the number of a text that has it, sorted.
 
-    Besides its 3-grams, a text's words count as grams, and so does the whole of it.
+    Besides its 3-grams, a text's words count as grams. So do its letters in sorted order, as a short text with two
+    letters swapped may keep no other.
     """
     lines = [f" {' '.join(words)} \n" for words in texts]
     numbers = np.arange(len(texts), dtype=np.uint32)
@@ -61,7 +62,9 @@ def grams(texts: Sequence[Sequence[str]]) -> tuple[Array, Array]:
     within = codes != ord("\n")
     within = within[:-2] & within[1:-1] & within[2:]
     triples = ((codes[:-2] * np.uint32(0x9E3779B1) + codes[1:-1]) * np.uint32(0x85EBCA6B) + codes[2:])[within]
-    keys = np.concatenate([triples, word_keys([*chain.from_iterable(texts), *lines])])
+    keys = np.concatenate(
+        [triples, word_keys([*chain.from_iterable(texts), *("".join(sorted(line)) for line in lines)])]
+    )
     owners = [numbers.repeat(list(map(len, lines)))[:-2][within], numbers.repeat(list(map(len, texts))), numbers]
     pairs = keys.astype(np.uint64) << np.uint64(32) | np.concatenate(owners)
     pairs.sort()

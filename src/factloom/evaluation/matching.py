@@ -1,0 +1,130 @@
+"""Scores fuzzy search on folders that list values, and queries with the value that each should find."""
+
+import csv
+import io
+import json
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
+
+from factloom.errors import Error
+from factloom.knowledge_base import KnowledgeBase
+from factloom.progress import Progress
+from factloom.settings import Settings
+
+_FILES = {"values.csv": ("id", "text"), "queries.csv": ("text", "match_id")}
+_SCHEMA = {"name": "values", "fields": [{"name": "id"}, {"name": "text"}], "fuzzy_indexes": ["text"]}
+_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class MatchingScore:
+    """The columns are explained in docs/search.md. A share is None if there is no query of its kind."""
+
+    folder: str
+    values: int
+    queries: int
+    accuracy_at_1: float | None
+    recall_at_5: float | None
+    reciprocal_rank: float | None
+    false_matches: float | None
+    ms_a_query: float
+
+
+class _Gold(NamedTuple):
+    name: str
+    values: Sequence[tuple[str, ...]]
+    queries: Sequence[tuple[str, ...]]
+
+
+def is_matching_folder(folder: Path) -> bool:
+    return folder.is_dir() and any(path.name.lower() == "queries.csv" for path in folder.iterdir())
+
+
+def evaluate_matching(
+    folders: Sequence[Path], settings: Settings, limit: int | None, progress: Progress
+) -> list[MatchingScore]:
+    """A row for each folder; with several, also one for their mean. `limit` takes that many queries, evenly spread."""
+    golds = [_read_gold(folder, limit) for folder in folders]
+    progress.started("Scoring", sum(len(gold.queries) for gold in golds))
+    scores = [_score(gold, settings, progress) for gold in golds]
+    if len(scores) > 1:
+        scores.append(
+            MatchingScore(
+                "(all)",
+                sum(score.values for score in scores),
+                sum(score.queries for score in scores),
+                _mean(score.accuracy_at_1 for score in scores),
+                _mean(score.recall_at_5 for score in scores),
+                _mean(score.reciprocal_rank for score in scores),
+                _mean(score.false_matches for score in scores),
+                round(fmean(score.ms_a_query for score in scores), 1),
+            )
+        )
+    return scores
+
+
+def _score(gold: _Gold, settings: Settings, progress: Progress) -> MatchingScore:
+    found: list[list[set[str]]] = []
+    with TemporaryDirectory() as scratch, KnowledgeBase(Path(scratch, "kb"), "default", None, dict(settings)) as kb:
+        table = Path(scratch, "values.jsonl")
+        table.write_text("".join(json.dumps({"id": id, "text": text}) + "\n" for id, text in gold.values), "utf-8")
+        kb.add_schema(_SCHEMA)
+        if failed := kb.add(table, schema="values").failed:
+            raise Error(f"The values of {gold.name} could not be loaded: {failed[0].reason}")
+        kb.refresh()
+        started = time.perf_counter()
+        for start in range(0, len(gold.queries), _AT_ONCE):
+            texts = [text for text, _ in gold.queries[start : start + _AT_ONCE]]
+            found += [[{row["id"] for row in one.rows} for one in matches] for matches in kb.find_all(texts, "values")]
+            progress.advanced(gold.name, len(texts))
+        seconds = time.perf_counter() - started
+    pairs = [(wanted, ids) for (_, wanted), ids in zip(gold.queries, found, strict=True)]
+    ranks = [next((n for n, held in enumerate(ids, 1) if wanted in held), 0) for wanted, ids in pairs if wanted]
+    return MatchingScore(
+        folder=gold.name,
+        values=len(gold.values),
+        queries=len(gold.queries),
+        accuracy_at_1=_mean(rank == 1 for rank in ranks),
+        recall_at_5=_mean(1 <= rank <= 5 for rank in ranks),
+        reciprocal_rank=_mean(rank and 1 / rank for rank in ranks),
+        false_matches=_mean(bool(ids) for wanted, ids in pairs if not wanted),
+        ms_a_query=round(1000 * seconds / len(gold.queries), 1),
+    )
+
+
+def _mean(numbers: Iterable[float | None]) -> float | None:
+    given = [number for number in numbers if number is not None]
+    return round(fmean(given), 3) if given else None
+
+
+def _read_gold(folder: Path, limit: int | None) -> _Gold:
+    files = {path.name.lower(): path for path in folder.glob("*")}
+    values, queries = (_read_columns(files.get(name, folder / name), columns) for name, columns in _FILES.items())
+    ids = {"", *(id for id, _ in values)}
+    if unknown := [wanted for _, wanted in queries if wanted not in ids]:
+        raise Error(f"{folder}: the match_id {unknown[0]!r} is no id in values.csv. Correct it, or leave it empty.")
+    if limit and limit < len(queries):
+        queries = [queries[index * len(queries) // limit] for index in range(limit)]
+    return _Gold(folder.resolve().name, values, queries)
+
+
+def _read_columns(path: Path, columns: Sequence[str]) -> list[tuple[str, ...]]:
+    advice = f"It must be a UTF-8 CSV file with the columns {' and '.join(columns)}, and at least one row."
+    try:
+        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16"], threshold=1).best()
+        rows = csv.DictReader(io.StringIO(str(text or ""), newline=""), restval="")
+        found = [tuple(row[column].strip() for column in columns) for row in rows]
+    except OSError as error:
+        raise Error(f"{path} cannot be read: {error.strerror}. {advice}") from error
+    except (KeyError, csv.Error):
+        found = []
+    if not found:
+        raise Error(f"{path} cannot be used. {advice}")
+    return found

@@ -1,0 +1,117 @@
+"""How near each candidate is to a query, by its 3-grams, its words, its numbers and its meaning."""
+
+from collections.abc import Sequence
+from itertools import chain, compress
+from operator import mul
+
+import numpy as np
+
+from factloom.names import name_key
+from factloom.search.alignment import Words, align, is_number
+from factloom.search.parts import Array, highest, locate
+from factloom.search.query import Query
+from factloom.search.spelling import grams, plain_words, word_keys
+from factloom.search.text_index import TextIndex
+
+# The weights of the signals, which add up to 1, and of the penalties.
+_MEANING, _GRAMS, _TELLING_WORDS, _QUERY_WORDS, _OWN_WORDS = 0.30, 0.21, 0.25, 0.13, 0.11
+_OTHER_NUMBERS, _EXTRA_NUMBERS = 0.13, 0.06
+# A candidate is near if its spelling is, or its meaning.
+_NEAR_SPELLING, _NEAR_MEANING = 0.3, 0.6
+_NEAR_PROSE_SPELLING, _NEAR_PROSE_MEANING = 0.6, 0.5
+_EXACT, _SAME_NAME, _SAME_WORDS, _INEXACT, _IN_PROSE = 1, 0.99, 0.98, 0.97, 0.6
+_RIVALS = 25
+_MOST_WORDS = 60
+
+
+class Candidates:
+    """Each score is from 0 to 1, and is 0 for a text that is not near. A cosine is NaN where there is no vector."""
+
+    def __init__(self, query: Query, texts: Sequence[str], cosines: Array, index: TextIndex) -> None:
+        self._query, self._texts, self._index = query, texts, index
+        self._words = [plain_words(text) for text in texts]
+        keys, owners = grams(self._words)
+        weights = index.weights(keys)
+        shared = np.bincount(owners, weights * locate(query.grams, keys)[0])
+        self._contained = shared / index.weights(query.grams).sum()
+        self._grams = np.sqrt(self._contained * shared / np.bincount(owners, weights))
+        # The less the model can tell this query from nonsense, the less say it has.
+        self._trust = np.where(np.isnan(cosines), 0, 1 - query.chance)
+        self._above_chance = np.nan_to_num(cosines - query.chance).clip(0)
+        self._meaning = self._above_chance / max(1 - query.chance, 0.3)
+
+    def as_prose(self) -> Array:
+        """A sentence is near if it holds the query, whatever else it says."""
+        near = (self._contained >= _NEAR_PROSE_SPELLING) | (self._meaning >= _NEAR_PROSE_MEANING)
+        scores: Array = near * _IN_PROSE * ((self._contained + self._above_chance) / (1 + self._trust)).clip(0, 1)
+        return scores
+
+    def as_names(self, count: int) -> Array:
+        """Only the `count` or so likeliest are compared word by word, and so can score."""
+        scores = np.zeros(len(self._texts))
+        if self._query.words and (self._grams.any() or self._meaning.max() >= _NEAR_MEANING):
+            best = highest(self._grams + self._above_chance, max(_RIVALS, 2 * count))
+            scores[best] = _INEXACT * self._compare(best)
+        for place, words in enumerate(self._words):
+            if words == self._query.words:
+                scores[place] = _sameness(self._query, self._texts[place])
+        return scores
+
+    def _compare(self, places: Array) -> Array:
+        asked, offered = self._query.words[:_MOST_WORDS], [self._words[place][:_MOST_WORDS] for place in places]
+        rarities = self._index.weights(word_keys([*asked, *chain.from_iterable(offered)])).tolist()
+        rarity, start = np.array(rarities[: len(asked)]), len(asked)
+        found, own = np.zeros((len(places), len(asked))), np.zeros(len(places))
+        penalty, renumbered = np.zeros(len(places)), np.zeros(len(places), bool)
+        for row, words in enumerate(offered):
+            ours, theirs = align(asked, words)
+            weights, start = rarities[start : start + len(words)], start + len(words)
+            found[row], own[row] = ours, _mean(theirs, _leading(weights))
+            missed, extra = _unmatched(asked, ours), _unmatched(words, theirs)
+            numbers = list(map(is_number, words))
+            penalty[row] = _EXTRA_NUMBERS * _mean(
+                [1 - alike for alike in compress(theirs, numbers)], [*compress(weights, numbers)]
+            )
+            penalty[row] += _OTHER_NUMBERS * (any(missed) and any(extra))
+            # Where the numbers are all that differs, as in 12 Oak St and 21 Oak St, it is another thing.
+            renumbered[row] = bool(missed and extra) and all(missed + extra)
+        covered, leading = found @ rarity / rarity.sum(), np.array(_leading(rarity.tolist()))
+        spelling = (
+            _GRAMS * self._grams[places]
+            + _TELLING_WORDS * _telling(found, rarity) * np.sqrt(covered.max())
+            + _QUERY_WORDS * found @ leading / leading.sum()
+            + _OWN_WORDS * own
+        )
+        blend = (spelling + _MEANING * self._above_chance[places] - penalty) / (
+            1 - _MEANING * (1 - self._trust[places])
+        )
+        near = ((covered + self._grams[places]) / 2 >= _NEAR_SPELLING) | (self._meaning[places] >= _NEAR_MEANING)
+        scores: Array = (near & ~renumbered) * blend.clip(0.01, 1)
+        return scores
+
+
+def _sameness(query: Query, text: str) -> float:
+    if text == query.text:
+        return _EXACT
+    return _SAME_NAME if name_key(text) == name_key(query.text) else _SAME_WORDS * bool(query.words)
+
+
+def _telling(found: Array, rarity: Array) -> Array:
+    """Coverage of the words that tell the rivals apart: those that few of them have, but not none."""
+    weights = rarity * found.max(axis=0) / (0.1 + found[:_RIVALS].mean(axis=0))
+    coverage: Array = found @ weights / max(weights.sum(), 1e-9)
+    return coverage
+
+
+def _leading(weights: Sequence[float]) -> list[float]:
+    """A name tends to start with what marks it out, and to end with what qualifies it."""
+    return [weight / place for place, weight in enumerate(weights, 2)]
+
+
+def _mean(values: Sequence[float], weights: Sequence[float]) -> float:
+    return sum(map(mul, values, weights)) / sum(weights) if weights else 0
+
+
+def _unmatched(words: Words, found: Sequence[float]) -> list[bool]:
+    """For each word that the other text has nothing like, whether it is a number."""
+    return [is_number(word) for word, alike in zip(words, found, strict=True) if not alike]
