@@ -1,0 +1,1 @@
+"""How cells spell their values, as SQL that reads them."""

@@ -1,0 +1,144 @@
+"""Dates, times of day and timestamps. A timestamp with a zone is kept as UTC."""
+
+import re
+
+from factloom.tables.cells.reading import Ambiguous, Choice, Column, Reading, fitting
+from factloom.tables.schema import FieldType
+from factloom.tables.sql import let, literal, matches
+from factloom.values.dates import MONTHS
+
+_YEAR = r"(?:[1-9]\d{3}|0[1-9]\d\d|00[1-9]\d|000[1-9])"
+_CLEAN_TIME = r"(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d+)?"
+CLEAN = {
+    "date": rf"{_YEAR}-\d\d-\d\d",
+    "time": _CLEAN_TIME,
+    "timestamp": rf"{_YEAR}-\d\d-\d\d(?:[ T]{_CLEAN_TIME}(?:Z|\+00(?::00)?)?)?",
+}
+TIME = r"(\d\d?)(?::(\d\d)(?::(\d\d(?:[.,]\d+)?))?)?[ \x{202f}]?(?:([ap])\.?m\.?)?".replace(r"\x{202f}", "\u202f")
+_ZONE = r" ?(?:z|utc|gmt)?(?:([-+])(\d\d?):?(\d\d)?)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_DAY, _NAME, _ANY_YEAR = r"(\d\d?)(?:st|nd|rd|th|er|\.)?", r"([^\d .,/-]{3,12})\.?", rf"({_YEAR}|\d\d)"
+_CLOCK = r"(?:(?:t|,? +(?:at )?)(\d\d?(?::\d\d| ?[ap]).*))?"
+_NUMERIC = rf"(\d\d?)[-/.] ?(\d\d?)[-/.] ?{_ANY_YEAR}"
+_LAYOUTS = {
+    rf"({_YEAR})[-/.年](\d\d?)[-/.月](\d\d?)日?": "ymd",
+    rf"({_YEAR})(\d\d)(\d\d)": "ymd",
+    rf"({_YEAR})[- ]{_NAME}[- ](\d\d?)": "ymd",
+    rf"{_DAY}(?: of | de |[-/ ])?{_NAME}(?:,? | de |[-/])?{_ANY_YEAR}": "dmy",
+    rf"{_NAME}[- ]{_DAY}(?:, ?|[- ]){_ANY_YEAR}": "mdy",
+}
+DATE = f"(?i:{_WEEKDAY}(?:{'|'.join([*_LAYOUTS, _NUMERIC])}))"
+TIMESTAMP = f"{DATE}(?i:{_CLOCK})"
+_SHORT_YEAR = r"\d\d?[-/. ]+(?:\d\d?|[^\d ]+)[-/. ]+\d\d(?: .*)?"
+_MONTHS = "".join(f" {name}={number}" for name, number in MONTHS.items())
+
+_LATE, _EARLY, _APART = r"(?:1[3-9]|2\d|3[01])", r"(?:0?[1-9]|1[0-2])", "[-/.] ?"
+_BEFORE, _AFTER = r"(?:[A-Za-z]+\.?,? )?", rf"{_APART}(?:\d{{4}}|\d\d)(?:\D.*)?"
+_UNEQUAL = "|".join(f"0?{a}{_APART}0?(?:{'|'.join(str(b) for b in range(1, 13) if b != a)})" for a in range(1, 13))
+_ORDERS = Choice(
+    {"mdy": _BEFORE + _EARLY + _APART + _LATE + _AFTER, "dmy": _BEFORE + _LATE + _APART + _EARLY + _AFTER},
+    f"{_BEFORE}(?:{_UNEQUAL}){_AFTER}",
+    TIMESTAMP,
+)
+_COUNTS = {"unix": (10**6, "1970-01-01"), "unix_ms": (1000, "1970-01-01"), "excel": (86400 * 10**6, "1899-12-30")}
+_TOKENS = {
+    "YYYY": "%Y",
+    "YY": "%y",
+    "MMMM": "%B",
+    "MMM": "%b",
+    "MM": "%m",
+    "DD": "%d",
+    "HH": "%H",
+    "mm": "%M",
+    "ss": "%S",
+}
+
+
+def date_format(column: Column, given: str | None) -> str:
+    """The user's, or else "dmy" or "mdy", as the column's values and then the other columns prove it."""
+    if fitting(_SHORT_YEAR, column.values):
+        column.raw.note(f"The column {column.name!r} has years of two digits. They were read as 1969 to 2068.")
+    if given:
+        return given
+    proved, doubt = _ORDERS.settle(column)
+    if doubt is None:
+        return proved or ""
+    nearby = _ORDERS.of_neighbours(column) or ("dmy" if re.match(r"\d+\.", doubt) else None)
+    if nearby is not None and nearby in _ORDERS.proofs:
+        return nearby
+    raise Ambiguous(
+        f"{column.place(doubt)} may have the day or the month first. Give the option date_format, as dmy or mdy."
+    )
+
+
+def date_reading(kind: FieldType, form: str) -> Reading:
+    def moment(text: str) -> str:
+        if form in ("", "dmy", "mdy", "ymd"):
+            return _moment(text, form)
+        value = _counted(text, *_COUNTS[form]) if form in _COUNTS else _formatted(text, form)
+        return let("m", value, "CASE WHEN year(m) BETWEEN 1 AND 9999 THEN m END")
+
+    def day(text: str) -> str:
+        return let("s", moment(text), "CASE WHEN s = s::DATE THEN s::DATE END")
+
+    example = {"dmy": "31/01/2024", "mdy": "01/31/2024"}.get(form, "2024-01-31")
+    like = f"in the format {form}" if len(form) > 3 else f"such as {example}{' 13:30' * (kind != 'date')}"
+    # A format such as %Y-%d-%m gives its own meaning to what looks clean.
+    clean = None if re.match("%Y-%d|YYYY-DD", form, re.IGNORECASE) else CLEAN[kind]
+    return Reading(f"a {kind} {like}", clean, day if kind == "date" else moment)
+
+
+def time_reading() -> Reading:
+    def spelt(text: str) -> str:
+        parts = f"regexp_extract(lower({text}), {literal(f'^{TIME}$')}, ['h', 'm', 's', 'half'])"
+        return let("k", parts, _TIME_OF_DAY)
+
+    return Reading("a time such as 13:30", CLEAN["time"], spelt)
+
+
+_TIME_OF_DAY = """TRY_CAST(CASE
+    WHEN k.half = '' AND k.m <> '' AND TRY_CAST(k.h AS INT) < 24 THEN TRY_CAST(k.h AS INT)
+    WHEN k.half <> '' AND TRY_CAST(k.h AS INT) <= 12 THEN TRY_CAST(k.h AS INT) % 12 + if(k.half = 'p', 12, 0)
+    END || ':' || if(k.m = '', '00', k.m) || ':' || if(k.s = '', '00', replace(k.s, ',', '.')) AS TIME)"""
+
+
+def _moment(text: str, order: str) -> str:
+    """Every layout is rewritten as year|month|day|clock, and that is read."""
+    layouts = _LAYOUTS | ({_NUMERIC: order} if order else {r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})": "same"})
+    cases = ""
+    for layout, parts in layouts.items():
+        pattern = literal(f"^{_WEEKDAY}{layout}{_CLOCK}$")
+        groups = "|".join(f"\\{parts.replace('same', 'dmy').index(part) + 1}" for part in "ymd")
+        # With no order proved, only a day that equals its month can be read.
+        guard = " AND " + f"NOT {matches('t', _ORDERS.doubtful)}" if parts == "same" else ""
+        cases += f" WHEN regexp_matches(t, {pattern}){guard} THEN regexp_replace(t, {pattern}, '{groups}|\\4')"
+    year = "CASE WHEN length(p[1]) = 4 THEN p[1] WHEN length(p[1]) = 2 THEN if(p[1] < '69', '20', '19') || p[1] END"
+    month = f"if(p[2] < ':', p[2], split_part(split_part({literal(_MONTHS)}, ' ' || p[2] || '=', 2), ' ', 1))"
+    day = f"TRY_CAST({year} || '-' || {month} || '-' || p[3] AS DATE)"
+    clock = f"regexp_extract(p[4], {literal(f'^{TIME}{_ZONE}$')}, ['h', 'm', 's', 'half', 'sign', 'zh', 'zm'])"
+    offset = (
+        "to_minutes(coalesce(TRY_CAST(k.sign || k.zh AS INT) * 60 + coalesce(TRY_CAST(k.sign || k.zm AS INT), 0), 0))"
+    )
+    time = let("k", clock, f"to_microseconds(epoch_us({_TIME_OF_DAY})) - {offset}")
+    whole = f"{day} + CASE WHEN p[4] = '' THEN INTERVAL 0 SECOND ELSE {time} END"
+    return let("p", let("t", f"lower({text})", f"string_split(CASE{cases} END, '|')"), whole)
+
+
+def _counted(text: str, microseconds: int, start: str) -> str:
+    count = (
+        f"TRY_CAST(round(TRY_CAST({text} AS DOUBLE) * {microseconds}, {-3 if microseconds > 10**6 else 0}) AS BIGINT)"
+    )
+    pattern = r"-?\d+(?:\.\d+)?"
+    return f"CASE WHEN {matches(text, pattern)} THEN try(TIMESTAMP '{start}' + to_microseconds({count})) END"
+
+
+def _formatted(text: str, form: str) -> str:
+    if "%" not in form:
+        form = form if "HH" in form else form.upper()
+        form = re.sub("[yd]", lambda letter: letter[0].upper(), form)
+        form = re.sub("|".join(_TOKENS), lambda token: _TOKENS[token[0]], form)
+    if not re.search("%-?[Yycx]", form):
+        raise Ambiguous(f"The date format {form!r} has no year. Write one such as %d/%m/%Y, dmy, mdy, unix or excel.")
+    # %Y would take the year 24 as it stands, and strptime takes words such as "epoch" for dates.
+    digits = r".*\d{4}.*" if "%Y" in form else r".*\d.*"
+    return f"CASE WHEN {matches(text, digits)} THEN make_timestamp(epoch_us(try_strptime({text}, {literal(form)}))) END"

@@ -1,0 +1,98 @@
+"""What every type's way of reading a cell has in common."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from factloom.errors import Error
+from factloom.tables.cells.missing import is_missing
+from factloom.tables.raw import RawTable
+from factloom.tables.sql import matches
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+class Ambiguous(Error):
+    """Nothing in the file says which of two things a column's values mean."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    expected: str
+    """What a value must be, to follow "is not"."""
+    clean: str | None
+    """A pattern for the values that DuckDB's own cast reads without damage."""
+    spelt: Callable[[str], str]
+    """From the SQL of any other trimmed text to that of its value, or of NULL."""
+
+
+def fitting(pattern: str, values: Iterable[str]) -> list[str]:
+    """Patterns here mean the same to Python and to DuckDB."""
+    return list(filter(re.compile(pattern, re.ASCII).fullmatch, values))
+
+
+@dataclass(frozen=True)
+class Column:
+    raw: RawTable
+    position: int
+    connection: DuckDBPyConnection
+
+    @property
+    def name(self) -> str:
+        return self.raw.columns[self.position]
+
+    @property
+    def cell(self) -> str:
+        return f"c{self.position}"
+
+    @property
+    def values(self) -> list[str]:
+        """Those in the sample, but for the ones that say that there is none."""
+        return [value for value in self.raw.sample(self.connection).values[self.position] if not is_missing(value)]
+
+    def place(self, value: str) -> str:
+        line = self.raw.sample(self.connection).values[self.position][value]
+        return f"Line {line}, column {self.name!r}: {value[:60]!r}"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Two conventions, of which a column follows one."""
+
+    proofs: Mapping[str, str]
+    """For each convention, a pattern for the values that only it can read."""
+    doubtful: str
+    """A pattern for the values that they read differently."""
+    any: str
+
+    def settle(self, column: Column, always_look: bool = False) -> tuple[str | None, str | None]:
+        """The convention that the column's values prove, and else a value that is in doubt."""
+        counts = self._counts(column.values)
+        unsure = always_look or not column.values or fitting(self.doubtful, column.values)
+        if not any(counts.values()) and unsure and not column.raw.sample(column.connection).is_whole:
+            patterns = (*self.proofs.values(), self.doubtful)
+            wanted = [(column.position, matches(f"trim({column.cell})", pattern)) for pattern in patterns]
+            column.raw.look_for(wanted, column.connection)
+            counts = self._counts(column.values)
+        loser, winner = sorted(counts, key=counts.__getitem__)
+        doubts = fitting(self.doubtful, column.values)
+        # A few slips of the pen do not outweigh a column: their rows are refused.
+        if counts[winner] > 5 * counts[loser] or (counts[winner] and not doubts):
+            return winner, None
+        return None, next(iter(doubts), None)
+
+    def of_neighbours(self, column: Column) -> str | None:
+        """The one convention that the table's columns prove."""
+        proved = set()
+        for position in range(len(column.raw.columns)):
+            values = Column(column.raw, position, column.connection).values
+            if position == column.position or len(fitting(self.any, values)) == len(values):
+                proved |= {answer for answer, count in self._counts(values).items() if count}
+        return None if not proved else proved.pop() if len(proved) == 1 else "both"
+
+    def _counts(self, values: list[str]) -> dict[str, int]:
+        return {answer: len(fitting(pattern, values)) for answer, pattern in self.proofs.items()}

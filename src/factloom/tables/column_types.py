@@ -1,0 +1,157 @@
+"""The type of each column. The first rows suggest it, and every row must bear it out."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from factloom.names import words
+from factloom.tables.cells import dates, numbers
+from factloom.tables.cells.others import IPV4, READINGS, UUID
+from factloom.tables.cells.reading import Ambiguous, Column, fitting
+from factloom.tables.columns import absent, reading_of, trimmed
+from factloom.tables.mapping import FieldOptions, ReadOptions
+from factloom.tables.schema import Field, FieldType
+from factloom.tables.sql import matches
+
+_CODE = re.compile(r"\b(?:zip|zipcode|post ?code|postal code|plz|(?:tele)?phone|fax|isbn|ean|upc|ssn)(?: number| no)?$")
+_MONEY = re.compile(r"\b(?:price|cost|amount|total|salary|revenue|fee|balance|tax|paid|payment|usd|eur|gbp)s?\b")
+_WHOLE = r"-?(?:0|[1-9]\d{0,17})"
+_DECIMAL = rf"-?(?:0?|[1-9]\d{{0,{numbers.DECIMAL_DIGITS - 1}}})(?:\.\d{{1,{numbers.DECIMAL_PLACES}}})?"
+_LONG_TIMESTAMP = r".*:\d\d[.,]\d{6}0*[1-9].*"
+
+
+def _of_digits(count: int) -> str:
+    """A pattern for numbers of at most so many significant digits. Codes such as 12E3 are none."""
+    splits = "|".join(rf"[1-9]\d{{0,{whole - 1}}}\.\d{{1,{count - whole}}}0*" for whole in range(1, count))
+    power = rf"\d(?:\.\d{{1,{count + 1}}}[eE][-+]?|[eE][-+])[0-2]?\d\d?"
+    return rf"-?(?:0|[1-9]\d{{0,14}}|0?\.0*\d{{1,{count}}}0*|{splits}|{power})"
+
+
+# A double gives back any 15 digits. Those of 17 are doubles as programs print them.
+_SHORT, _LONG = _of_digits(15), _of_digits(17)
+
+
+@dataclass(frozen=True)
+class _Guess:
+    type: FieldType
+    fits: str = ""
+    """SQL: whether the type holds a cell of the column without loss."""
+    description: str = ""
+
+
+def infer_types(columns: Mapping[str, Column], options: ReadOptions) -> list[Field]:
+    """A value that refutes a guess joins the sample, for the next guess. Most files are read once."""
+    first = next(iter(columns.values()))
+    raw, connection = first.raw, first.connection
+    if not raw.sample(connection).is_whole:
+        unseen = [(name, column) for name, column in columns.items() if not column.values]
+        raw.look_for([(c.position, f"NOT {absent(c.cell, options.of(name))}") for name, c in unseen], connection)
+    guesses = {name: _guess(name, column, options.of(name)) for name, column in columns.items()}
+    unproved = list(columns)
+    while unproved := [name for name in unproved if guesses[name].fits]:
+        misfits = [
+            (c.position, f"CASE WHEN {guesses[name].fits} THEN false ELSE NOT {absent(c.cell, options.of(name))} END")
+            for name, c in ((name, columns[name]) for name in unproved)
+        ]
+        refuted = {
+            name: found for name, found in zip(unproved, raw.look_for(misfits, connection), strict=True) if found
+        }
+        for name, (value, _) in refuted.items():
+            guess = _guess(name, columns[name], options.of(name))
+            if guess == guesses[name]:
+                raw.note(f"{columns[name].place(value)} is not a {guess.type}, so the column is text.")
+                guess = _Guess("text")
+            guesses[name] = guess
+        unproved = list(refuted)
+    return [Field(name, guess.type, description=guess.description) for name, guess in guesses.items()]
+
+
+def _guess(name: str, column: Column, options: FieldOptions) -> _Guess:
+    if (declared := column.raw.types.get(column.position)) and not _is_formatted(column, options):
+        return _Guess(declared)
+    values = [value for value in column.values if value not in options.missing]
+    if not values or options.case or _CODE.search(words(name)):
+        return _Guess("text")
+    try:
+        guess = next(_guesses(name, column, values, options), None)
+    except Ambiguous as doubt:
+        column.raw.note(f"{doubt} Until then, the column is text.")
+        return _Guess("text")
+    if guess is None:
+        _note_odd_value(column, values)
+    return guess or _Guess("text")
+
+
+def _is_formatted(column: Column, options: FieldOptions) -> bool:
+    """The user gave a date format that its first value follows."""
+    if not options.date_format or len(options.date_format) <= 3 or not column.values:
+        return False
+    reading = dates.date_reading("timestamp", options.date_format)
+    query = f"SELECT {reading.spelt('t')} IS NOT NULL FROM (SELECT $1 AS t)"
+    return bool(column.connection.execute(query, column.values[:1]).fetchall()[0][0])
+
+
+def _guesses(name: str, column: Column, values: list[str], options: FieldOptions) -> Iterator[_Guess]:
+    def all_fit(pattern: str) -> bool:
+        return bool(fitting(pattern, values[:1])) and len(fitting(pattern, values)) == len(values)
+
+    cell = column.cell
+    if _is_formatted(column, options):
+        has_clock = re.search("%-?[HI]|HH|unix", options.date_format or "") or "." in "".join(
+            fitting(r"[\d.]+", values)
+        )
+        yield _moment("timestamp" if has_clock and options.date_format != "%d.%m.%Y" else "date", column, options)
+    patterns: dict[FieldType, str] = {"boolean": "(?i:true|false)", "uuid": UUID, "inet": IPV4}
+    for kind, pattern in patterns.items():
+        if all_fit(pattern):
+            yield _Guess(kind, f"{matches(cell, READINGS[kind].clean or pattern)} OR {matches(trimmed(cell), pattern)}")
+    if all_fit(numbers.MARKS.any) and (guess := _number(name, column, values, options)):
+        yield guess
+    # Neither plain digits nor versions, such as 1.2.13, are taken for dates.
+    if not fitting(rf"\d+|(?:\d\.\d\d?|\d\d\.\d)\.\d\d|{_LONG_TIMESTAMP}", values) and all_fit(dates.TIMESTAMP):
+        yield _moment("date" if all_fit(dates.DATE) else "timestamp", column, options)
+    # 12:30 may be a score, or minutes and seconds.
+    if all_fit(r"(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?|\d\d?:\d\d(?::\d\d)? ?[AaPp][Mm]"):
+        yield _moment("time", column, options)
+
+
+def _moment(kind: FieldType, column: Column, options: FieldOptions) -> _Guess:
+    reading, cell = reading_of(Field(column.name, kind), column, options), column.cell
+    clean = f"{matches(cell, dates.CLEAN[kind])} AND TRY_CAST({cell} AS {kind}) IS NOT NULL"
+    if len(fitting(dates.CLEAN[kind], column.values)) == len(column.values):
+        return _Guess(kind, f"CASE WHEN {clean} THEN true ELSE {clean.replace(cell, trimmed(cell))} END")
+    return _Guess(kind, f"CASE WHEN {clean} THEN true ELSE {reading.spelt(trimmed(cell))} IS NOT NULL END")
+
+
+def _number(name: str, column: Column, values: list[str], options: FieldOptions) -> _Guess | None:
+    """None for what only looks like numbers: codes with leading zeros, long ids, telephone numbers and versions."""
+    mark, joined = options.decimal_mark or numbers.decimal_mark(column), " ".join(values)
+    currency = found[0] if (found := re.search(numbers.CURRENCY, joined)) else ""
+    has_fraction = mark in joined
+    signs = "-+−" if has_fraction or fitting("[-−].*", values) else "-−"
+    spelling = numbers.spelling(mark, re.escape(currency), signs, loose=has_fraction or bool(currency))
+    if len(fitting(spelling, values)) < len(values) or (has_fraction and words(name).endswith("version")):
+        return None
+    plain = [numbers.plain(value, mark) for value in values]
+    is_money = currency or _MONEY.search(words(name))
+    tried: list[tuple[FieldType, str]] = [("bigint", _WHOLE)] * (not currency)
+    tried += [("decimal", _DECIMAL)] * bool(is_money and (has_fraction or currency))
+    tried += [("double", _SHORT), *[("decimal", _DECIMAL)] * has_fraction, ("double", _LONG)]
+    for kind, pattern in tried:
+        if len(fitting(pattern, plain)) == len(plain):
+            cell = trimmed(column.cell)
+            spelt = f"{matches(cell, spelling)} AND {matches(numbers.plain_sql(cell, mark), pattern)}"
+            is_plain = kind == "bigint" or mark == "."
+            fits = f"CASE WHEN {matches(column.cell, pattern)} THEN true ELSE {spelt} END" if is_plain else spelt
+            return _Guess(kind, fits, f"In {currency}." if currency else "")
+    return None
+
+
+def _note_odd_value(column: Column, values: list[str]) -> None:
+    """Says why a column that is mostly numbers or dates is text."""
+    for what, pattern in (("number", numbers.MARKS.any), ("date", dates.TIMESTAMP)):
+        usual = set(fitting(pattern, values))
+        if len(values) > len(usual) >= len(values) * 0.6:
+            odd = next(value for value in values if value not in usual)
+            column.raw.note(f"{column.place(odd)} is not a {what}, so the column is text.")
+            return

@@ -1,0 +1,185 @@
+"""From a file's cells to a schema's values, as SQL that checks each one and never changes its meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+from factloom.errors import Error
+from factloom.tables.cells.dates import date_format, date_reading, time_reading
+from factloom.tables.cells.missing import MISSING
+from factloom.tables.cells.numbers import DECIMAL_PLACES, decimal_mark, number_reading
+from factloom.tables.cells.others import READINGS
+from factloom.tables.cells.reading import Column, Reading, fitting
+from factloom.tables.mapping import FieldOptions, ReadOptions
+from factloom.tables.matching import listed, match_columns
+from factloom.tables.raw import RawTable
+from factloom.tables.schema import INTEGER_TYPES, NUMBER_TYPES, Field, FieldType, Schema
+from factloom.tables.sql import literal, literals, matches
+from factloom.values.datatypes import decimal_form
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_STORED: dict[FieldType, str] = {
+    "text": "VARCHAR", "int": "INTEGER", "varint": "HUGEINT", "float": "DOUBLE",
+    "decimal": f"DECIMAL(38, {DECIMAL_PLACES})", "duration": "INTERVAL", "inet": "VARCHAR",
+}  # fmt: skip
+_BITS = dict(zip(INTEGER_TYPES, (7, 15, 31, 63, 127), strict=True))
+_BLANKS = "' ' || chr(9) || chr(10) || chr(13) || chr(160) || chr(0)"
+
+
+@dataclass(frozen=True)
+class Conversion:
+    field: Field
+    value: str
+    """SQL over the raw table, of the field's DuckDB type."""
+    checks: tuple[tuple[str, str], ...]
+    """Tests to put after the value, such as IS NULL, each with the SQL of a reason to refuse the row, or of NULL."""
+
+    @property
+    def problem(self) -> str:
+        """SQL for the reason to refuse the row, or NULL. It computes the value again, which `typed_rows` does not."""
+        return self.problem_of(f"({self.value})")
+
+    def problem_of(self, value: str) -> str:
+        size = f"{'octet_length' if self.field.type == 'blob' else 'length'}({value})"
+        cases = "".join(f" WHEN {size if test[0] == '>' else value} {test} THEN {why}" for test, why in self.checks)
+        return f"CASE{cases} END" if cases else "NULL::VARCHAR"
+
+
+def duckdb_type(field: Field) -> str:
+    return _STORED.get(field.type, field.type.upper())
+
+
+def python_cell(field: Field, cell: object) -> object:
+    """The plain Python value of a fetched cell."""
+    if field.type == "decimal" and isinstance(cell, Decimal):
+        return Decimal(decimal_form(cell))
+    return str(cell) if isinstance(cell, UUID) else cell
+
+
+def conversions(
+    raw: RawTable, schema: Schema, options: ReadOptions, connection: DuckDBPyConnection
+) -> list[Conversion]:
+    """One for each field, in order. What the user should know is added to `raw.notes`."""
+    match = match_columns(raw, schema, options)
+    if match.unused:
+        raw.note(
+            f"The schema {schema.name!r} has no field for these columns, which were not loaded: {listed(match.unused)}."
+        )
+    converted = []
+    for field in schema.fields:
+        position = match.positions.get(field.name)
+        column = None if position is None else Column(raw, position, connection)
+        is_needed = field.required or (field.primary_key and not schema.inferred)
+        converted.append(_conversion(field, column, options.of(field.name), is_needed, connection))
+    return converted
+
+
+def typed_rows(raw: RawTable, converted: Sequence[Conversion]) -> str:
+    """For a FROM clause: the raw table's columns, the values as v0..vN, and the row's first `problem`, or NULL."""
+    values = ", ".join(f"{conversion.value} AS v{number}" for number, conversion in enumerate(converted))
+    problems = [conversion.problem_of(f"v{number}") for number, conversion in enumerate(converted)]
+    return f"(SELECT *, coalesce({', '.join(problems)}) AS problem FROM (SELECT *, {values} FROM {raw.sql}))"
+
+
+def reading_of(field: Field, column: Column | None, options: FieldOptions) -> Reading:
+    """How the column spells values of the field's type. Raises Ambiguous if the file leaves that open."""
+    if field.type in NUMBER_TYPES:
+        mark = "."
+        if column and column.position not in column.raw.types:
+            mark = options.decimal_mark or decimal_mark(column, whole=field.type in INTEGER_TYPES)
+        return number_reading(field.type, duckdb_type(field), mark)
+    if field.type in ("date", "timestamp"):
+        return date_reading(field.type, date_format(column, options.date_format) if column else "")
+    return time_reading() if field.type == "time" else READINGS[field.type]
+
+
+def trimmed(cell: str) -> str:
+    return f"trim({cell}, {_BLANKS})"
+
+
+def absent(cell: str, options: FieldOptions) -> str:
+    """Whether a cell that should be a number, a date or the like says that there is none."""
+    markers = (*MISSING, *(marker.lower() for marker in options.missing))
+    return f"({cell} IS NULL OR lower({trimmed(cell)}) IN ({literals(markers)}))"
+
+
+def _conversion(
+    field: Field, column: Column | None, options: FieldOptions, is_needed: bool, connection: DuckDBPyConnection
+) -> Conversion:
+    cell, stored = column.cell if column else "NULL::VARCHAR", duckdb_type(field)
+    label = literal(f"{field.name}: ")
+    shown = f"""{label} || '"' || if(length({cell}) > 60, left({cell}, 57) || '…', coalesce({cell}, '')) || '"'"""
+    required = literal(f"{field.name}: a value is required") if is_needed else "NULL"
+    if field.type == "text":
+        value, checks = _text(cell, options), [("IS NULL", required)] if is_needed else []
+    else:
+        reading = reading_of(field, column, options)
+        value = _typed(field, column, reading, options, _default(field, options, connection))
+        wrong = f"{shown} || {_misfit(field, cell, reading)}"
+        checks = [("IS NULL", f"CASE WHEN {absent(cell, options)} THEN {required} ELSE {wrong} END")]
+    if field.enum:
+        members = ", ".join(f"TRY_CAST({literal(member)} AS {stored})" for member in field.enum)
+        checks.append((f"NOT IN ({members})", f"{shown} || {literal(f' is not one of {listed(field.enum)}')}"))
+    if field.size and field.type in ("text", "blob"):
+        unit = "characters" if field.type == "text" else "bytes"
+        checks.append((f"> {field.size}", f"{shown} || ' is longer than {field.size} {unit}'"))
+    return Conversion(field, value, tuple(checks))
+
+
+def _text(cell: str, options: FieldOptions) -> str:
+    value = cell
+    if options.trim:
+        padded = f"{cell} < '!' OR suffix({cell}, ' ') OR contains({cell}, chr(160)) OR suffix({cell}, chr(10))"
+        value = f"CASE WHEN {padded} THEN nullif({trimmed(cell)}, '') ELSE {cell} END"
+    if options.missing:
+        value = f"CASE WHEN {trimmed(cell)} NOT IN ({literals(options.missing)}) THEN {value} END"
+    if options.case == "title":
+        words = rf"regexp_extract_all(lower({value}), '[\pL\pM\pN''’]+|[^\pL\pM\pN''’]+')"
+        value = f"array_to_string(list_transform({words}, lambda w: upper(w[1]) || w[2:]), '')"
+    elif options.case:
+        value = f"{options.case}({value})"
+    value = f"nfc_normalize({value})"
+    return value if options.default is None else f"coalesce({value}, {literal(str(options.default))})"
+
+
+def _typed(field: Field, column: Column | None, reading: Reading, options: FieldOptions, default: str) -> str:
+    if column is None:
+        return default
+    cell, cases = column.cell, ""
+    if options.missing:
+        cases += f" WHEN {cell} IN ({literals(options.missing)}) THEN {default}"
+    if reading.clean:
+        cases += f" WHEN {matches(cell, reading.clean)} THEN TRY_CAST({cell} AS {duckdb_type(field)})"
+    cases += f" WHEN {absent(cell, options)} THEN {default}"
+    # A small file is quicker to load than the SQL for other spellings is to plan, and mostly needs none.
+    is_clean = reading.clean and len(fitting(reading.clean, column.values)) == len(column.values)
+    if is_clean and column.raw.sample(column.connection).is_whole:
+        return f"CASE{cases} ELSE TRY_CAST({trimmed(cell)} AS {duckdb_type(field)}) END"
+    return f"CASE{cases} ELSE {reading.spelt(trimmed(cell))} END"
+
+
+def _default(field: Field, options: FieldOptions, connection: DuckDBPyConnection) -> str:
+    if options.default is None:
+        return f"NULL::{duckdb_type(field)}"
+    reading = reading_of(field, None, options)
+    value = reading.spelt(literal(str(options.default)))
+    if connection.execute(f"SELECT {value} IS NULL").fetchall()[0][0]:
+        raise Error(
+            f"The default {options.default!r} of {field.name!r} is not {reading.expected}. Correct the mapping."
+        )
+    return value
+
+
+def _misfit(field: Field, cell: str, reading: Reading) -> str:
+    wrong = literal(f" is not {reading.expected}")
+    if field.type not in INTEGER_TYPES:
+        return wrong
+    limit = 2 ** _BITS[field.type]
+    beyond = f"' is outside the range of {field.type}, {-limit} to {limit - 1}'"
+    return f"if({matches(trimmed(cell), '[-+]?[0-9]+')}, {beyond}, {wrong})"

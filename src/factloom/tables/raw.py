@@ -1,0 +1,74 @@
+"""A table as its file has it: cells of text, each row with its line."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from factloom.tables.schema import FieldType
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+SAMPLE_ROWS = 1000
+NO_REFUSALS = "(SELECT 0::BIGINT AS line, '' AS reason, []::VARCHAR[] AS cells WHERE false)"
+
+
+@dataclass
+class Sample:
+    """The first rows, and the later values that turned out to matter."""
+
+    values: list[dict[str, int]]
+    """For each column, its distinct values, trimmed, with the first line of each."""
+    rows: int
+
+    @property
+    def is_whole(self) -> bool:
+        return self.rows < SAMPLE_ROWS
+
+
+@dataclass
+class RawTable:
+    name: str
+    columns: list[str]
+    sql: str
+    """For a FROM clause: `line`, and c0..cN as VARCHAR, NULL where empty, in the file's order."""
+    refused: str = NO_REFUSALS
+    """For a FROM clause: the malformed rows' `line`, `reason` and `cells` (a list of text)."""
+    notes: list[str] = field(default_factory=list)
+    """For the user. Inference and conversion add to these, so read them last."""
+    has_header: bool = True
+    delimiter: str | None = None
+    """None where the format has numbers of its own, which are written here with a decimal point."""
+    types: Mapping[int, FieldType] = field(default_factory=dict)
+    """The types that the file itself declares, by position."""
+    _sample: Sample | None = None
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def sample(self, connection: DuckDBPyConnection) -> Sample:
+        if self._sample is None:
+            cells = ", ".join(f"trim(c{position})" for position in range(len(self.columns)))
+            rows = connection.execute(f"SELECT line, {cells} FROM {self.sql} LIMIT {SAMPLE_ROWS}").fetchall()
+            self._sample = Sample([{} for _ in self.columns], len(rows))
+            for position, values in enumerate(self._sample.values, 1):
+                for row in rows:
+                    if row[position]:
+                        values.setdefault(row[position], row[0])
+        return self._sample
+
+    def look_for(self, wanted: list[tuple[int, str]], connection: DuckDBPyConnection) -> list[tuple[str, int] | None]:
+        """For each position and condition, the first value that meets it, and its line. These join the sample."""
+        if not wanted:
+            return []
+        found = ", ".join(f"CASE WHEN {condition} THEN c{at} END AS f{n}" for n, (at, condition) in enumerate(wanted))
+        firsts = ", ".join(f"arg_min(f{n}, line), min(if(f{n} IS NULL, NULL, line))" for n in range(len(wanted)))
+        [row] = connection.execute(f"SELECT {firsts} FROM (SELECT line, {found} FROM {self.sql})").fetchall()
+        results = [(value.strip(), line) if line else None for value, line in zip(row[::2], row[1::2], strict=True)]
+        for (position, _), result in zip(wanted, results, strict=True):
+            if result:
+                self.sample(connection).values[position].setdefault(*result)
+        return results

@@ -1,0 +1,1 @@
+"""Table files to rows of text cells, each with its line."""

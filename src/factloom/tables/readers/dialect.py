@@ -1,0 +1,117 @@
+"""How a CSV file parts and quotes its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from factloom.tables.mapping import ReadOptions
+from factloom.tables.readers.grid import without_gaps
+from factloom.tables.readers.layout import HEAD_ROWS, Row
+
+_DELIMITERS = "\t;,|"
+_LINE = re.compile(r"([^\r\n]*+)(?:\r\n?|\n|\Z)")
+_BREAK = re.compile(r"\r\n?|\n")
+_ESCAPE = re.compile(r'\\(["\\])|"(")')
+_UNCLOSED = "a quote is never closed"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    quote: str = '"'
+    backslash: bool = False
+    """A quote within quotes may be written \\" as well as doubled."""
+
+    @cached_property
+    def _cell(self) -> re.Pattern[str]:
+        """Its groups are the inside of a quoted cell, or one that the text ends in, or a bare cell; and what follows."""
+        mark, quote = re.escape(self.delimiter), self.quote
+        inside = rf"(?:[^{quote}\\]++|\\.?|{quote * 2})*+" if self.backslash else rf"(?:[^{quote}]++|{quote * 2})*+"
+        space = "" if self.delimiter == " " else " *+"
+        quoted = rf"{space}=?{quote}({inside})(?:{quote}{space}|(\Z))"
+        return re.compile(rf"(?:{quoted}|([^{mark}\r\n]*+))({mark}|\r\n?|\n|\Z)", re.DOTALL)
+
+    def rows(self, text: str, line: int, is_last: bool) -> Iterator[tuple[Row, int, int]]:
+        """Each row, with the offset and line after it. Stops at a quoted cell that goes on in later text."""
+        at = 0
+        while at < len(text):
+            physical = _LINE.match(text, at)
+            assert physical
+            if not self.quote or self.quote not in physical[1]:
+                row, at, lines = Row(line, physical[1].split(self.delimiter)), physical.end(), 1
+            elif (found := self._quoted_row(text, at, is_last)) is None:
+                return
+            elif found == _UNCLOSED:
+                row, at, lines = Row(line, physical[1].split(self.delimiter), _UNCLOSED), physical.end(), 1
+            else:
+                assert not isinstance(found, str)
+                row, lines = Row(line, found[0]), len(_BREAK.findall(text, at, found[1]))
+                at = found[1]
+            line += lines
+            yield row, at, line
+
+    def _quoted_row(self, text: str, start: int, is_last: bool) -> tuple[list[str], int] | str | None:
+        cells = []
+        for cell in self._cell.finditer(text, start):
+            inside, cut_short, bare, after = cell.groups()
+            if cut_short is not None:
+                return _UNCLOSED if is_last else None
+            if bare is None:
+                doubled = self.quote * 2
+                cells.append(_ESCAPE.sub(r"\1\2", inside) if self.backslash else inside.replace(doubled, self.quote))
+            elif bare.lstrip().startswith(self.quote) and bare.count(self.quote) % 2:
+                return _UNCLOSED
+            else:
+                cells.append(bare)
+            if after != self.delimiter:
+                break
+        return cells, cell.end()
+
+    def head(self, text: str, line: int, is_last: bool, count: int = HEAD_ROWS) -> list[Row]:
+        return list(islice(without_gaps(row for row, _, _ in self.rows(text, line, is_last)), count))
+
+
+def find_dialect(text: str, is_last: bool, options: ReadOptions, usual: str) -> Dialect:
+    """The one that parts the first rows most evenly. `usual` is the delimiter that the file's name suggests."""
+    quotes = [options.quote] if options.quote is not None else ['"']
+    if options.quote is None and '"' not in text and re.search(r"(?m)^'[^'\n]*'[\t;,|]'|'[\t;,|]'[^'\n]*'\r?$", text):
+        quotes = ["'"]
+    escapes = (False, True) if '\\"' in text and quotes == ['"'] else (False,)
+    delimiters = options.delimiter or [mark for mark in _DELIMITERS if mark in text] or usual
+    dialects = [Dialect(mark, quote, escape) for mark in delimiters for quote in quotes for escape in escapes]
+    heads = {dialect: dialect.head(text, 1, is_last) for dialect in dialects}
+    best = max(dialects, key=lambda dialect: _fit(heads[dialect], dialect))
+    if options.delimiter or not _is_one_column(heads[best], best):
+        return best
+    # A comma is the delimiter, unless the one column is full of them.
+    absent = next(mark for mark in (usual, *_DELIMITERS, "\x1f") if mark not in text or mark == "\x1f")
+    return Dialect(absent, best.quote, best.backslash)
+
+
+def _usual_length(rows: list[Row]) -> tuple[int, int]:
+    lengths = Counter(len(row.cells) for row in rows if not row.fault and len(row.cells) > 1)
+    return lengths.most_common(1)[0] if lengths else (1, 0)
+
+
+def _fit(rows: list[Row], dialect: Dialect) -> tuple[float, ...]:
+    length, count = _usual_length(rows)
+    # Decimal commas part the rows evenly too, but not the header, and a wrong dialect leaves quotes in cells.
+    parts_header = any(len(row.cells) > 1 for row in rows[:1])
+    stray = sum(any(cell.strip().startswith('"') != cell.strip().endswith('"') for cell in row.cells) for row in rows)
+    others = sum(any(mark in cell for cell in row.cells for mark in "\t;") for row in rows)
+    share = (count - stray / 4 - others / 8) / max(len(rows), 1)
+    return share + parts_header / 4, not dialect.backslash, length
+
+
+def _is_one_column(rows: list[Row], dialect: Dialect) -> bool:
+    """The first row is one name, and the delimiter below it is punctuation: uneven, or followed by a space."""
+    if len(rows) < 2 or len(rows[0].cells) > 1 or rows[1].after_gap:
+        return False
+    _, count = _usual_length(rows)
+    parted = [row for row in rows if len(row.cells) > 1]
+    spaced = dialect.delimiter != "\t" and all(cell[:1] == " " for row in parted for cell in row.cells[1:])
+    numbers = all(cell.strip(" -.").isdecimal() for row in parted for cell in row.cells)
+    return count < len(rows) / 3 or (dialect.delimiter == "," and numbers) or (spaced and len(rows[-1].cells) < 3)

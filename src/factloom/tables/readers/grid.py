@@ -1,0 +1,126 @@
+"""Rows of cells under a header, as CSV files and sheets have them."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from factloom.errors import Error
+from factloom.tables.mapping import ReadOptions
+from factloom.tables.raw import RawTable
+from factloom.tables.readers.layout import TAIL_ROWS, Layout, Row, split_tail
+from factloom.tables.readers.spool import Refusals, ScratchCsv, scratch_csv, text_columns
+from factloom.tables.schema import MOST_FIELDS
+
+
+@dataclass(frozen=True)
+class Job:
+    """What every reader is given."""
+
+    path: Path
+    name: str
+    options: ReadOptions
+    connection: DuckDBPyConnection
+    scratch: Path
+
+
+class Run(NamedTuple):
+    """Many lines of CSV that are known to hold one well-formed row each."""
+
+    line: int
+    count_of_lines: int
+    text: str
+
+
+def without_gaps(rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows that hold something. Each knows whether an empty one came before it."""
+    gap = False
+    for row in rows:
+        if "".join(row.cells).strip():
+            yield row._replace(after_gap=True) if gap else row
+        gap = not "".join(row.cells).strip()
+
+
+def column_names(written: Sequence[str]) -> list[str]:
+    """Distinct, printable and never empty."""
+    if len(written) > MOST_FIELDS:
+        raise Error(f"It has over {MOST_FIELDS:,} columns. Check its delimiter or record_path, or split it.")
+    plain = [" ".join("".join(c if c.isprintable() else " " for c in name).split()) for name in written]
+    taken, names = set(plain), dict[str, None]()
+    for position, name in enumerate(plain, 1):
+        if not name or name in names:
+            stem, number = (name, 2) if name else ("column", position)
+            while (name := f"{stem}_{number}") in taken:
+                number += 1
+            taken.add(name)
+        names[name] = None
+    return list(names)
+
+
+class _Copy:
+    """Writes one row for each line of the original, empty where need be, so that a row's place is its line."""
+
+    def __init__(self, file: ScratchCsv, refusals: Refusals, layout: Layout) -> None:
+        self._file, self._refusals, self._layout = file, refusals, layout
+        self._line = 1
+        self.repeated_headers: list[int] = []
+
+    def add(self, item: Row | Run) -> None:
+        layout = self._layout
+        if isinstance(item, Run):
+            self._move_to(item.line, item.count_of_lines)
+            self._file.add_lines(item.text)
+        elif reason := item.fault or layout.misfit(item):
+            self._refusals.add(item.line, reason, item.cells)
+        elif layout.header and layout.width > 1 and item.cells == layout.header.cells:
+            self.repeated_headers.append(item.line)
+        else:
+            self._move_to(item.line, 1)
+            self._file.add((item.cells + [""] * layout.width)[: layout.width])
+
+    def _move_to(self, line: int, count: int) -> None:
+        if line > self._line:
+            empty = '""' + self._file.delimiter * (self._layout.width - 1) + "\n"
+            self._file.file.write(empty * (line - self._line))
+        self._line = line + count
+
+
+def grid_table(job: Job, layout: Layout, items: Iterable[Row | Run], delimiter: str | None) -> RawTable:
+    """`delimiter` is None for a sheet."""
+    header = layout.header.cells if layout.header else [""] * layout.width
+    names = column_names(header)
+    with scratch_csv(job.scratch, delimiter or ",") as file, scratch_csv(job.scratch) as other:
+        refusals = Refusals(other)
+        copy, tail = _Copy(file, refusals, layout), deque[Row]()
+        for item in items:
+            while len(tail) > (TAIL_ROWS if isinstance(item, Row) else 0):
+                copy.add(tail.popleft())
+            if isinstance(item, Run):
+                copy.add(item)
+            elif item.line >= layout.first_line:
+                tail.append(item)
+        last, notes = split_tail(list(tail), layout, job.options.footer, is_sheet=delimiter is None)
+        for row in last:
+            copy.add(row)
+        scan, refused = file.scan(text_columns(layout.width)), refusals.sql
+    if copy.repeated_headers:
+        notes.append(f"The header comes again on line {copy.repeated_headers[0]}. Its repeats were left out.")
+    kept = _used(job.connection, scan, header) if layout.header else range(layout.width)
+    cells = ", ".join(f"c{old} AS c{new}" for new, old in enumerate(kept))
+    filled = " OR ".join(f"c{at} IS NOT NULL" for at in kept)
+    sql = f"(SELECT ordinality AS line, {cells} FROM {scan} WITH ORDINALITY WHERE {filled})"
+    columns = [names[at] for at in kept]
+    return RawTable(job.name, columns, sql, refused, layout.notes + notes, bool(layout.header), delimiter)
+
+
+def _used(connection: DuckDBPyConnection, scan: str, header: Sequence[str]) -> Sequence[int]:
+    """The positions of the columns that have a name or a value."""
+    empty = set()
+    if nameless := [at for at, name in enumerate(header) if not name.strip()]:
+        counted = ", ".join(f"count(nullif(trim(c{at}), ''))" for at in nameless)
+        [counts] = connection.execute(f"SELECT {counted} FROM {scan}").fetchall()
+        empty = {at for at, count in zip(nameless, counts, strict=True) if not count}
+    return [at for at in range(len(header)) if at not in empty]

@@ -1,0 +1,182 @@
+"""Where the table is among a sheet's rows: what is title, header, data and footnote."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from factloom.errors import Error
+from factloom.tables.cells.missing import is_missing
+from factloom.tables.mapping import ReadOptions
+
+HEAD_ROWS = 200
+TAIL_ROWS = 101
+_DEEPEST_HEADER = 50
+_NUMBER = re.compile(r"[-+(]?[$€£¥]?\d[\d.,' \xa0]*(?:[eE][-+]?\d+)?[%)]?")
+_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[ T]\d\d?:.*)?")
+_YEAR = re.compile(r"(?:1[89]|20)\d\d")
+_TOTAL = re.compile(r"(?:grand )?totals?:?|(?:sum|summe|gesamt|totaal|totale|итого|合计|合計):?", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    fault: str | None = None
+    after_gap: bool = False
+    """An empty row comes before it."""
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell.strip() for cell in self.cells if cell.strip()]
+
+    @property
+    def extent(self) -> int:
+        """How many cells it has up to its last value."""
+        return max((count for count, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: Row | None
+    first_line: int
+    width: int
+    lengths: frozenset[int]
+    """The numbers of cells that a row may have. They differ only by delimiters at the end of the line."""
+    kinds: dict[int, str]
+    """The columns that hold numbers or dates."""
+    fewest: int
+    """How many values the emptiest of the ordinary rows has."""
+    notes: list[str]
+
+    def misfit(self, row: Row) -> str | None:
+        count = len(row.cells)
+        if count == self.width or (count in self.lengths and row.extent <= self.width):
+            return None
+        return f"{count} {'cell' if count == 1 else 'cells'}, {self.width} expected"
+
+
+def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
+    """From the first rows that are not empty."""
+    if not rows:
+        raise Error("It is empty.")
+    start = _start(rows, options.header)
+    first, body = rows[start], rows[start + 1 :]
+    kinds = _kinds(body)
+    has_header = not _is_data(first, body, kinds) if options.header is None else bool(options.header)
+    notes = []
+    if options.header is None and start:
+        notes.append(f"{_lines(rows[:start])} taken for a title. If that is wrong, give the header's line as header.")
+    if options.header is None and not has_header:
+        notes.append(f"Line {first.line} looks like data, so there is no header. If it is one, give the option header.")
+    usual = Counter(len(row.cells) for row in (first, *body)).most_common(1)[0][0]
+    width = len(first.cells) if has_header else usual
+    lengths = {width, usual} if usual >= first.extent else {width}
+    counts = sorted(len(row.filled) for row in body) or [0]
+    header = first if has_header else None
+    return Layout(header, first.line + has_header, width, frozenset(lengths), kinds, counts[len(counts) // 4], notes)
+
+
+def split_tail(rows: list[Row], layout: Layout, footer: int | None, is_sheet: bool) -> tuple[list[Row], list[str]]:
+    """The last rows without the footnotes, and a note of these. A row of totals is marked as a fault."""
+    end = max(len(rows) - footer, 0) if footer is not None else _footnotes(rows, layout, is_sheet)
+    kept, notes = rows[:end], []
+    if footer is None and end < len(rows):
+        notes.append(f"{_lines(rows[end:])} taken for footnotes. If that is wrong, give the option footer as 0.")
+    if footer is None and end > 1 and _is_total(kept[-1]):
+        kept[-1] = kept[-1]._replace(fault="it is a row of totals (to load it, give the option footer as 0)")
+    return kept, notes
+
+
+def _start(rows: Sequence[Row], header: int | None) -> int:
+    if isinstance(header, bool) or header == 0:
+        return 0
+    if header is not None:
+        if (found := next((at for at, row in enumerate(rows) if row.line == header), None)) is None:
+            raise Error(f"Line {header}, which was given as the header, is empty or too far down. Give another.")
+        return found
+    for at, row in enumerate(rows[: min(_DEEPEST_HEADER, len(rows) - 1)]):
+        if not _is_title(row, rows[at + 1 :]):
+            return at
+    return (
+        0 if len(rows) > 2 or len(rows[0].filled) >= len(rows[-1].filled) or not rows[-1].after_gap else len(rows) - 1
+    )
+
+
+def _is_title(row: Row, below: Sequence[Row]) -> bool:
+    """A title is much narrower than the table, and a row of names follows it."""
+    filled, near = len(row.filled), below[:_DEEPEST_HEADER]
+    counts = Counter(at for other in below for at, cell in enumerate(other.cells) if cell.strip())
+    used = sum(count >= max(counts.values()) / 4 for count in counts.values())
+    names = next((at for at, other in enumerate(near) if len(other.filled) > max(filled, used / 2)), None)
+    if names is None:
+        # Details of an export, such as "Date:,2024-01-31", may be as wide as a narrow table.
+        return (row.filled[0].endswith(":") or row.filled[0].startswith("# ")) and any(r.after_gap for r in near)
+    if not _are_names(near[names], below[names + 1 :]):
+        return filled == 1 < used and below[0].after_gap
+    set_apart = any(other.after_gap for other in near[: names + 1])
+    above_types = names == 0 and bool(_kinds(below[1:])) and len(row.cells) == len(below[0].cells)
+    only_corner = filled == len(row.cells) - 1 and not row.cells[0].strip()
+    sparse = filled == 1 or filled <= used / 2
+    return row.filled[0].startswith("# ") or set_apart or (not only_corner and (sparse or above_types))
+
+
+def _are_names(row: Row, body: Sequence[Row]) -> bool:
+    typed = [cell for cell in row.filled if _kind(cell) and not _YEAR.fullmatch(cell)]
+    return not typed and not _is_data(row, body, _kinds(body))
+
+
+def _kind(cell: str) -> str | None:
+    cell = cell.strip()
+    if cell.lower() in ("true", "false"):
+        return "boolean"
+    return "date" if _DATE.fullmatch(cell) else "number" if _NUMBER.fullmatch(cell) else None
+
+
+def _column(rows: Sequence[Row], at: int) -> list[str]:
+    return [row.cells[at] for row in rows[:30] if at < len(row.cells) and not is_missing(row.cells[at])]
+
+
+def _kinds(rows: Sequence[Row]) -> dict[int, str]:
+    kinds = {}
+    for at in range(max((len(row.cells) for row in rows), default=0)):
+        if cells := _column(rows, at):
+            [(kind, count)] = Counter(map(_kind, cells)).most_common(1)
+            if kind and count > len(cells) / 2:
+                kinds[at] = kind
+    return kinds
+
+
+def _is_data(row: Row, body: Sequence[Row], kinds: dict[int, str]) -> bool:
+    """It has numbers and dates where the rows below do, and they are not headings such as years."""
+    cells = {at: row.cells[at].strip() for at in kinds if at < len(row.cells) and not is_missing(row.cells[at])}
+    if not cells or any(_kind(cell) != kinds[at] for at, cell in cells.items()):
+        return False
+    if all(map(_YEAR.fullmatch, cells.values())):
+        return any(_YEAR.fullmatch(cell.strip()) for at in cells for cell in _column(body, at))
+    counted = [int(cell) for cell in cells.values() if cell.isdecimal() and len(cell) < 5]
+    counts_up = len(counted) == len(cells) > 2 and all(b == a + 1 for a, b in pairwise(counted))
+    return not (counts_up and (counted[0] == 0 or len(counted) < len(row.filled)))
+
+
+def _footnotes(rows: Sequence[Row], layout: Layout, is_sheet: bool) -> int:
+    """Where the sparse rows of words at the end begin."""
+    start = len(rows)
+    most = min(layout.fewest - 1, max(1, layout.width // 3))
+    while start > 1 and len(rows[start - 1].filled) <= most and not all(map(_kind, rows[start - 1].filled)):
+        start -= 1
+    sparse = rows[start:]
+    if is_sheet and any(row.cells[at].strip() and not _kind(row.cells[at]) for row in sparse for at in layout.kinds):
+        return start
+    return next((at for at, row in enumerate(sparse, start) if row.after_gap), len(rows))
+
+
+def _is_total(row: Row) -> bool:
+    label, *rest = row.filled
+    return bool(_TOTAL.fullmatch(label) and rest) and all(_kind(cell) == "number" or is_missing(cell) for cell in rest)
+
+
+def _lines(rows: Sequence[Row]) -> str:
+    first, last = rows[0].line, rows[-1].line
+    return f"Line {first} was" if first == last else f"Lines {first} to {last} were"
