@@ -7,7 +7,8 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from factloom.errors import ChunkFailed, Error
+from factloom.errors import ChunkFailed
+from factloom.evaluation.common import extractor_settings, spread
 from factloom.evaluation.gold import Case, Gold, read_gold
 from factloom.evaluation.metrics import Tally, Triple, benchmark_score, forgiving_tally, unfiltered_score
 from factloom.knowledge_base import KnowledgeBase
@@ -52,9 +53,8 @@ def evaluate_extraction(
     folders: Sequence[Path], extractors: Sequence[str], settings: Settings, limit: int | None, progress: Progress
 ) -> list[ExtractionScore]:
     """A row for each folder and extractor, recorded replies included; with several folders, also rows for all."""
-    names = list(extractors) or ["builtin", *(["llm"] if settings.llm_model else [])]
-    choices = {name: _settings_for(name, settings) for name in names}
-    golds = [(gold, _spread(gold.cases, limit)) for gold in map(read_gold, folders)]
+    choices = extractor_settings(extractors, settings)
+    golds = [(gold, spread(gold.cases, limit)) for gold in map(read_gold, folders)]
     progress.started("Scoring", sum(len(cases) for _, cases in golds) * len(choices))
     runs = []
     for gold, cases in golds:
@@ -67,17 +67,6 @@ def evaluate_extraction(
         )
         scores += [_score("(all)", group) for group in by_extractor if len(group) == len(golds)]
     return scores
-
-
-def _settings_for(name: str, settings: Settings) -> dict[str, object]:
-    kind, _, model = name.partition(":")
-    if kind not in ("builtin", "llm"):
-        raise Error(f"There is no extractor {name!r}. Choose builtin, llm or llm:MODEL.")
-    return settings.model_dump() | {"extractor": kind, "llm_model": model or settings.llm_model}
-
-
-def _spread(cases: Sequence[Case], limit: int | None) -> Sequence[Case]:
-    return [cases[index * len(cases) // limit] for index in range(limit)] if limit and limit < len(cases) else cases
 
 
 def _extract(gold: Gold, cases: Sequence[Case], name: str, settings: dict[str, object], progress: Progress) -> _Run:

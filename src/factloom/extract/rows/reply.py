@@ -42,7 +42,8 @@ def read_rows(schema: Schema, chunk: Chunk, reply: JsonObject) -> list[Extracted
         places = _quoted(text_of(proposed.get("quote")), text)
         # A short quote may occur twice. The place meant is the one that holds the values.
         found = [row for place in places if (row := _supported(written, how, place, text, heading))]
-        if best := min((row for row in found if row not in rows), key=lambda row: row.end - row.start, default=None):
+        best = min(found, key=lambda row: row.end - row.start, default=None)
+        if best and best not in rows:
             rows.append(best)
     return rows
 
@@ -66,9 +67,7 @@ def _supported(written: dict[Field, str], how: float, quote: Span, text: Words, 
             if chosen := value if value in field.enum else choices.get(value.casefold()):
                 values[field.name] = chosen
         elif places := _places(field, value, text):
-            nearest = min(
-                places, key=lambda at: (max(quote.start - at.start, at.end - quote.end, 0), at.of(text.text) != value)
-            )
+            nearest = min(places, key=lambda at: (quote.growth(at), at.of(text.text) != value))
             values[field.name], passage = nearest.of(text.text), passage.joined(nearest)
         elif places := _places(field, value, heading):
             values[field.name] = places[0].of(heading.text)
@@ -78,6 +77,7 @@ def _supported(written: dict[Field, str], how: float, quote: Span, text: Words, 
 
 def _places(field: Field, value: str, text: Words) -> list[Span]:
     """A number or a date is found however it is spelt, but never as a part of another."""
-    if field.type in FOUND_BY_FORM and len(meant := list(typed_values(field.type, value).values())) == 1:
-        return [span for span, meaning in typed_values(field.type, text.text).items() if meaning == meant[0]]
-    return text.find(value)
+    if field.type not in FOUND_BY_FORM:
+        return text.find(value)
+    meant = list(typed_values(field.type, value).values())
+    return [span for span, meaning in typed_values(field.type, text.text).items() if [meaning] == meant]

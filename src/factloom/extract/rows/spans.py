@@ -37,6 +37,10 @@ class Span(NamedTuple):
     def joined(self, other: "Span") -> "Span":
         return Span(min(self.start, other.start), max(self.end, other.end))
 
+    def growth(self, other: "Span") -> int:
+        """How much longer it must be to cover the other."""
+        return max(self.start - other.start, 0) + max(other.end - self.end, 0)
+
 
 class Words:
     """A text in which phrases are found as whole words, whatever their case, spacing and punctuation."""
@@ -73,7 +77,7 @@ def typed_values(type: FieldType, text: str) -> dict[Span, Hashable]:
         return {Span(start, end): length for start, end, length in find_durations(text)}
     if type == "timestamp":
         moments = {day.joined(time): (dates[day], times[time]) for day, time in _adjacent(text, [*dates], [*times])}
-        return {day: dates[day] for day in dates if not any(map(day.overlaps, moments))} | moments
+        return {**{day: dates[day] for day in dates if not any(map(day.overlaps, moments))}, **moments}
     return dict(dates if type == "date" else times)
 
 

@@ -14,7 +14,13 @@ from factloom.values.numbers import find_numbers
 _LONGEST_PHRASE = 3
 _NEAR = 0.6
 _NEAR_ANSWER = 0.35
+_SAME_ROOT = 0.85
 _MOST_TRIED = 3
+
+
+class Cue(NamedTuple):
+    span: Span
+    nearness: float
 
 
 class Mention(NamedTuple):
@@ -51,21 +57,23 @@ class Phrases:
     def _vectors(self) -> Vectors:
         return self._embedder.embed([span.of(self.text.text).lower() for span in self.spans])
 
-    def nearest(self, meanings: Vectors) -> list[tuple[Span, float]]:
+    def nearest(self, meanings: Vectors) -> list[Cue]:
         """For each meaning, the phrase that comes nearest to it."""
         if not self.spans:
             return []
-        return [(self.spans[row.argmax()], float(row.max())) for row in meanings @ self._vectors.T]
+        return [Cue(self.spans[row.argmax()], float(row.max())) for row in meanings @ self._vectors.T]
 
 
 class Choices:
     def __init__(self, column: Column, embedder: Embedder) -> None:
         self._column, self._embedder = column, embedder
         self._roots = {choice: list(map(_root, Words(words(choice)).words)) for choice in column.field.enum}
+        parts = {choice: words(choice).upper().split() for choice in column.field.enum}
+        self._initials = {"".join(word[0] for word in each): choice for choice, each in parts.items() if len(each) > 1}
 
-    def cue(self, phrases: Phrases) -> tuple[Span, float] | None:
+    def cue(self, phrases: Phrases) -> Cue | None:
         """Where the passage comes nearest to speaking of the field, and how near."""
-        return max(phrases.nearest(self._meanings), key=lambda found: found[1], default=None)
+        return max(phrases.nearest(self._meanings), key=lambda cue: cue.nearness, default=None)
 
     def mentions(self, phrases: Phrases, answers: Sequence[Span]) -> list[Mention]:
         """Choices in the text's own words; and in other words, where the reader's answer has none of those."""
@@ -91,7 +99,11 @@ class Choices:
                     span = spans[at].joined(spans[at + len(sought) - 1])
                     # The grade "A" and the state "IN" are no words of grammar.
                     if choice.lower() not in FUNCTION_WORDS or span.of(phrases.text.text) == choice:
-                        yield Mention(choice, span, 1)
+                        is_exact = phrases.text.words[at : at + len(sought)] == Words(words(choice)).words
+                        yield Mention(choice, span, 1 if is_exact else _SAME_ROOT)
+        for span, free in zip(spans, roots, strict=True):
+            if free and (choice := self._initials.get(span.of(phrases.text.text), "")):
+                yield Mention(choice, span, _SAME_ROOT)
 
     @cached_property
     def _vectors(self) -> Vectors:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import regex
 
 from factloom.extract.builtin.english import FUNCTION_WORDS
-from factloom.extract.rows.builtin.choices import Choices, Phrases
+from factloom.extract.rows.builtin.choices import Choices, Cue, Phrases
+from factloom.extract.rows.builtin.denials import is_denied, is_hedged
 from factloom.extract.rows.builtin.reading import Answer, Reading, Verdict
 from factloom.extract.rows.builtin.remarks import Remark
 from factloom.extract.rows.builtin.wording import Column, Table
@@ -14,12 +15,12 @@ from factloom.extract.rows.spans import Span, Words, typed_values
 from factloom.models.embedder import Embedder
 
 _LEAST_SCORE = 0.5
-_LEAST_CUE = 0.45
+_LEAST_CUE, _CLEAR_CUE = 0.3, 0.45
 _ENTRY_SCORE = 2
+_ENTAILED = _CONTRADICTED = 0.7
+_NEGATIVE_PREFIX = regex.compile(r"(?i)\b(?:un|non|dis|in|ir)\w{4}")
 _TRUTH_WORDS = {"yes": 0, "true": 0, "y": 0, "no": 1, "false": 1, "n": 1}
 _NO_VALUE = regex.compile(r"(?i)n/?a|none|unknown|tb[acd]|not (?:known|given|stated)|\W*")
-_DENIAL = regex.compile(r"(?i)\b(?:no|not|non|never|without|cannot|neither|nor|\w+n['’]t)\b")
-_CLAUSE_BREAK = regex.compile(r"(?i)[.,;:]\s|\b(?:but|and|with|though|although|while|which|that|it)\b")
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,9 @@ class Claims:
             _checked(claim, max(verdicts[each] for each in group), passage)
             for claim, group in zip(proposed, statements, strict=True)
         ]
-        cues = {column: self._choices[column].cue(phrases) for column in columns if column.truths}
-        cued = {column: cue[0] for column, cue in cues.items() if cue}
-        verdicts = reading.verdicts(passage.text, [column.assertion(subject) for column in cued])
-        truths = [_truth(c, *cues[c], verdicts[c.assertion(subject)], passage) for c in cued]
+        cues = {c: cue for c in columns if c.truths and (cue := self._choices[c].cue(phrases))}
+        verdicts = reading.verdicts(passage.text, [column.assertion(subject) for column in cues])
+        truths = [_truth(column, cue, verdicts[column.assertion(subject)], passage) for column, cue in cues.items()]
         return _winners([*entries, *checked]) + [claim for claim in truths if claim]
 
     def _entries(self, passage: Passage) -> tuple[list[Claim], list[Column]]:
@@ -107,7 +107,7 @@ class Claims:
             for choice, span, nearness in self._choices[column].mentions(phrases, [answer.span for answer in own]):
                 answered = max((answer.probability for answer in own if answer.span.overlaps(span)), default=0)
                 in_name = any(name.covers(span) and name != span for name in passage.names)
-                yield Claim(column, choice, span, nearness * (0.7 + answered) - 0.3 * in_name - (1 - nearness) * 0.5)
+                yield Claim(column, choice, span, nearness * (1.3 + answered) - 0.5 - 0.4 * in_name)
 
 
 def _entered(column: Column, written: str) -> str | None:
@@ -130,25 +130,25 @@ def _trimmed(span: Span, passage: Passage) -> Span:
 
 
 def _checked(claim: Claim, verdict: Verdict, passage: Passage) -> Claim:
-    if _is_denied(claim.span, passage) or verdict.no > 0.5:
+    before = passage.text[: claim.span.start]
+    if is_denied(before, directly=True) or is_hedged(before) or verdict.no > _CONTRADICTED:
         return replace(claim, score=0)
     return replace(claim, score=claim.score + verdict.yes - 0.5)
 
 
-def _truth(column: Column, cue: Span, nearness: float, verdict: Verdict, passage: Passage) -> Claim | None:
-    assert column.truths
+def _truth(column: Column, cue: Cue, verdict: Verdict, passage: Passage) -> Claim | None:
+    before = passage.text[: cue.span.start]
+    if not column.truths or cue.nearness < _LEAST_CUE or is_hedged(before):
+        return None
     yes, no = column.truths
-    if nearness > _LEAST_CUE and _is_denied(cue, passage) and (verdict.yes < 0.9 or nearness > 0.9):
-        return Claim(column, no, cue, 1)
-    if verdict.yes > 0.7 and nearness > 0.3:
-        return Claim(column, yes, cue, verdict.yes)
-    return Claim(column, no, cue, verdict.no) if verdict.no > 0.5 and nearness > _LEAST_CUE else None
-
-
-def _is_denied(span: Span, passage: Passage) -> bool:
-    """A denial stands shortly before it, in its clause."""
-    before = _CLAUSE_BREAK.split(passage.text[max(0, span.start - 60) : span.start])[-1]
-    return bool(_DENIAL.search(" ".join(before.split()[-4:]).replace("not only", "").replace("not far", "")))
+    # The reader often misses a denial, so a plain one outweighs it.
+    if cue.nearness > _CLEAR_CUE and is_denied(before) and (verdict.yes < 0.9 or cue.nearness > 0.9):
+        return Claim(column, no, cue.span, 1)
+    if verdict.yes > _ENTAILED:
+        return Claim(column, yes, cue.span, verdict.yes)
+    # It also takes much that a text leaves unsaid to be false.
+    has_sign = cue.nearness > 0.6 or is_denied(before) or _NEGATIVE_PREFIX.search(cue.span.of(passage.text))
+    return Claim(column, no, cue.span, verdict.no) if has_sign and verdict.no > _CONTRADICTED else None
 
 
 def _winners(claims: Sequence[Claim]) -> list[Claim]:

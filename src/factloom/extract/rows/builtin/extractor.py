@@ -25,6 +25,11 @@ from factloom.tables.schema import Schema
 _VERSION = 1
 _SECONDS_A_FIELD_AND_SENTENCE = 0.08
 _LONGEST_PASSAGE = 700
+_HIGHEST_CONFIDENCE = 0.95
+_ENOUGH = 1.3
+"""Of the reader's belief in a row's name and in its values, added up."""
+_TELLING_FIELDS = 3
+"""A thing that fills so many fields is of the table's kind, whatever the text calls it. A labelled one counts twice."""
 
 
 class BuiltinRowExtractor:
@@ -69,21 +74,34 @@ class BuiltinRowExtractor:
                 if claim.column not in best or claim.score > best[claim.column][0].score:
                     best[claim.column] = claim, passage.place_of(claim.span)
         scores = [min(claim.score, 1) for claim, _ in best.values()]
-        if sum(scores) + subject.probability < 1.3 and not self._is_one(subject, reading):
+        kind = self._kind(subject, scores, reading)
+        if not kind:
             return None
         values = {column: claim.value for column, (claim, _) in best.items()}
         values |= {self._table.anchor: subject.name} if self._table.anchor else {}
         named = next((remark for remark in subject.remarks if subject.name in remark.text), subject.remarks[0])
-        place = reduce(Span.joined, (place for _, place in best.values()), named.place)
-        confidence = 0.95 * fmean([subject.probability**0.5, *scores])
+        # A heading that stands above the chunk has no place in it.
+        places = [place for place in (named.place, *(place for _, place in best.values())) if place.end]
+        if not places:
+            return None
+        confidence = _HIGHEST_CONFIDENCE * kind**0.3 * fmean(scores or [1])
         ordered = {column.field.name: values[column] for column in self._table.columns if column in values}
-        return ExtractedRow(ordered, round(confidence, 3), *place)
+        return ExtractedRow(ordered, round(confidence, 3), *reduce(Span.joined, places))
 
-    def _is_one(self, subject: Subject, reading: Reading) -> bool:
-        """Whether the text says that it is of the table's kind, though it gives little else."""
-        statement = f"{subject.name} is a {self._table.noun}."
+    def _kind(self, subject: Subject, scores: Sequence[float], reading: Reading) -> float:
+        """How likely it is to be of the table's kind; 0 if too little speaks for that."""
+        anchor = self._table.anchor
+        if anchor is None or (subject.probability and subject.probability + sum(scores) > _ENOUGH):
+            return subject.probability if scores else 0
+        statement = (
+            f"{subject.name} is a {self._table.noun if anchor.is_name or subject.probability else anchor.label}."
+        )
         text = Passage(next(_in_passages(subject.remarks)), subject.name).text
-        return bool(subject.name) and reading.verdicts(text, [statement])[statement].yes > 0.9
+        said = reading.verdicts(text, [statement])[statement].yes
+        if said > (0.75 if scores else 0.9) and (scores or subject.probability):
+            return said
+        labelled = sum(remark.entry is not None for remark in subject.remarks)
+        return 0.5 if len(scores) + labelled >= _TELLING_FIELDS else 0
 
 
 def _in_passages(remarks: Sequence[Remark]) -> Iterator[Sequence[Remark]]:

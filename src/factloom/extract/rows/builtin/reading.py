@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from factloom.extract.builtin.english import FUNCTION_WORDS
 from factloom.extract.builtin.questions import ENTAILMENT_OPTIONS, entailment_prompt, question_prompt
 from factloom.extract.rows.builtin.wording import Column
 from factloom.extract.rows.spans import Span, Words, typed_values
@@ -41,6 +42,8 @@ class Reading:
         answers = []
         for column, prompt in asked:
             reply = self._replies[prompt]
+            if reply.text.lower() in FUNCTION_WORDS and not reply.text.isupper():
+                continue
             for span in text.find(reply.text.strip(" .,;:")):
                 spans = [value for value in values[column] if value.overlaps(span)] if column in values else [span]
                 if len(spans) == 1:

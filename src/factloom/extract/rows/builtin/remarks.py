@@ -50,8 +50,8 @@ class Remark:
 class RemarkReader:
     def __init__(self, table: Table) -> None:
         self._labelled = {
-            label: column for column in table.columns for label in (f"{table.noun} {column.label}", column.label)
-        }
+            label: column for column in table.columns for label in (f"{table.noun} {column.label}", *column.meanings)
+        } | {column.label: column for column in table.columns}
         spellings = "|".join(r"[ _-]?".join(map(regex.escape, label.split())) for label in self._labelled)
         self._label = regex.compile(rf"(?:^|(?<=[\s(])(?=\p{{Lu}})|(?<=[,;.] ))(?i:{spellings}) *:\s+")
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import regex
 
-from factloom.extract.builtin.english import lemmas, singular, tag_of
+from factloom.extract.builtin.english import FUNCTION_WORDS, lemmas, singular, tag_of
 from factloom.extract.builtin.questions import Form, Wording, word_label
 from factloom.extract.rows.spans import FOUND_BY_FORM
 from factloom.names import words
@@ -74,7 +74,9 @@ class Column:
     @cached_property
     def meanings(self) -> list[str]:
         """Phrases that a text which gives the field may come near to."""
-        return [self.label, *filter(None, [_CONDITION.sub(r"\1", self._gist)])]
+        described = _CONDITION.sub(r"\1", self._gist).lower().split()
+        telling = [word for word in described if word not in FUNCTION_WORDS and word not in self.noun.split()]
+        return [self.label, " ".join(telling)] if telling else [self.label]
 
     @property
     def _asked(self) -> list[Wording]:
@@ -104,7 +106,7 @@ class Table:
 
     def subject(self, anchor: str) -> str:
         """How a statement refers to the row that has this value in the anchor."""
-        return anchor if self.anchor and self.anchor.is_name else f"the {self.noun}"
+        return "it" if self.anchor is None else anchor if self.anchor.is_name else f"the {self.noun}"
 
 
 def word_schema(schema: Schema) -> Table:
