@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+LISTED_REFUSALS = 1000
+
 
 @dataclass(frozen=True, slots=True)
 class Resource:
@@ -123,7 +125,7 @@ class Report:
     """Facts and rows together."""
     held: list[Fact] = field(default_factory=list)
     rejected: list[Rejection | RefusedRow] = field(default_factory=list)
-    """Of refused rows it lists the first 1,000. `KnowledgeBase.refused` gives them all."""
+    """Of refused rows it lists the first LISTED_REFUSALS. `KnowledgeBase.refused` gives them all."""
     tables: list[LoadedTable] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
     violations: list[Violation] = field(default_factory=list)
@@ -144,7 +146,9 @@ class Source:
     kind: str
     extractor: str
     accepted: int
+    """Facts, or rows if it gives those."""
     held: int
+    refused: int
     complete: bool
     added: str
 

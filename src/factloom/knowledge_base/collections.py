@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from factloom.errors import Error, did_you_mean
 from factloom.knowledge_base.core import Core
+from factloom.stores.rows.store import RowStore
 from factloom.stores.snapshots import discard_indexes
-
-if TYPE_CHECKING:
-    pass
 
 
 class CollectionMethods(Core):
@@ -18,12 +14,13 @@ class CollectionMethods(Core):
             return self._record.collections()
 
     def remove_collection(self, name: str) -> None:
-        """Purge a collection of this home: its ontologies, sources and facts."""
+        """Purge a collection of this home: its ontologies, schemas, sources, facts and rows."""
         if name not in (names := self.collections()):
             raise Error(f"There is no collection {name!r}.{did_you_mean(name, names)}")
         record = self._record_of(name)
         with self._writing("collection remove", record):
-            with self._database.writing():
+            rows = RowStore(record, self.home, self.settings)
+            with rows.discarding(), self._database.writing():
                 record.delete()
             discard_indexes(record, self.home)
             self._database.scrub()

@@ -22,10 +22,13 @@ from factloom.stores.record.database import Database
 from factloom.stores.record.record import Record
 from factloom.stores.record.sources import StoredSource
 from factloom.stores.rows.store import RowStore
-from factloom.stores.snapshots import Snapshots
+from factloom.stores.rows.view import stored_table
+from factloom.stores.snapshots import Snapshots, discard_indexes
 from factloom.stores.write_lock import write_lock
+from factloom.tables.schema import Schema
 
 if TYPE_CHECKING:
+    from factloom.extract.rows.protocol import RowExtractor
     from factloom.ontology.selecting import Selector
 
 PathLike = str | os.PathLike[str]
@@ -51,6 +54,7 @@ class Core:
         self._sparql = Sparql(self._graph.current, self.settings)
         self._selector = lru_cache(maxsize=1)(self._new_selector)
         self._extractor = lru_cache(maxsize=1)(self._new_extractor)
+        self._row_extractor = lru_cache(maxsize=1)(self._new_row_extractor)
 
     def __enter__(self) -> Self:
         return self
@@ -82,6 +86,26 @@ class Core:
         from factloom.extract.choice import choose_extractor
 
         return choose_extractor(ontology, self._selector(ontology), self.settings)
+
+    def _new_row_extractor(self, schema: Schema) -> RowExtractor:
+        from factloom.extract.rows.choice import choose_row_extractor
+        from factloom.models.embedder import open_embedder
+
+        return choose_row_extractor(schema, open_embedder(self.settings), self.settings)
+
+    def _schema_named(self, name: str) -> Schema:
+        with self._database.reading():
+            return stored_table(self._record.tables.all(), name).schema
+
+    def _erase_traces(self) -> None:
+        """After a removal, under the write lock."""
+        self._rows.clear_drafts()
+        discard_indexes(self._record, self.home)
+        self._purge_search()
+        self._database.scrub()
+
+    def _purge_search(self) -> None:
+        """The methods for search replace this."""
 
     def _user_sources(self) -> list[StoredSource]:
         return [source for source in self._record.sources.all() if source.edition.kind != "ontology"]

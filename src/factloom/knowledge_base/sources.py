@@ -4,22 +4,29 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from factloom.errors import ChunkFailed, Error
 from factloom.extract.protocol import Candidate
 from factloom.knowledge_base.core import Core, PathLike
-from factloom.pipeline.inputs import Found, find_inputs, stream_input, text_input
-from factloom.pipeline.runner import Options, Run
+from factloom.knowledge_base.tables import Json, read_options
+from factloom.pipeline.fact_run import FactRun
+from factloom.pipeline.inputs import Found, Input, find_inputs, stream_input, text_input
+from factloom.pipeline.reporting import loaded_tables
+from factloom.pipeline.row_changes import withdrawing
+from factloom.pipeline.runner import Options
 from factloom.pipeline.sync import follow_moves
-from factloom.results import Fact, Report, Source
+from factloom.results import Fact, Report, Row, Source
 from factloom.stores.facts import DESCRIPTIVE
 from factloom.stores.record.sources import StoredSource
-from factloom.stores.snapshots import discard_indexes
+from factloom.tables.mapping import ReadOptions
+from factloom.tables.schema import Schema, parse_schema
 
 if TYPE_CHECKING:
-    pass
+    from factloom.pipeline.row_run import RowRun
 
 
 class SourceMethods(Core):
@@ -27,29 +34,40 @@ class SourceMethods(Core):
         self,
         *paths: PathLike | BinaryIO,
         name: str | None = None,
+        schema: str | None = None,
+        mapping: Json | PathLike | None = None,
+        replace: bool = False,
         sync: bool = False,
         sample: int | None = None,
         max_tokens: int | None = None,
         unchecked: bool = False,
+        **options: Any,
     ) -> Report:
         """Add files, folders, or a binary stream called `name`. What has not changed costs nothing.
 
-        `sync` also follows moves and deletions in the folders. `sample` tries that many chunks and stores nothing.
-        At `max_tokens` the job stops, and the same call goes on from there.
+        Tables go into `schema`, or into one that is found or inferred. With a `schema`, documents give rows too.
+        `mapping` and the other keywords, such as `delimiter`, say how to read tables. With `replace`, rows take the
+        place of other sources' that have their keys. `sync` also follows moves and deletions in the folders.
+        `sample` tries that many chunks or rows and stores nothing. At `max_tokens` the job stops, and the same call
+        goes on from there.
         """
         if (sample is not None and sample < 1) or (max_tokens is not None and max_tokens < 1):
             raise Error("sample and max_tokens must be 1 or more.")
-        limit = self.settings.max_file_mb
-        found = find_inputs([Path(path) for path in paths if isinstance(path, str | os.PathLike)], self.home, limit)
-        found.inputs += [stream_input(p.read, name, limit) for p in paths if not isinstance(p, str | os.PathLike)]
-        run = self._run(Options(unchecked, max_tokens, trial=bool(sample), sample=sample))
-        if sample:
-            report = run.extract(found.inputs)
-        else:
-            with self._writing("add"):
-                removed = self._sync(found) if sync else []
-                report = run.extract(found.inputs)
-                report.removed = removed
+        read, report = read_options(mapping, options | {"schema": schema}), Report()
+        with ExitStack() as stack:
+            found = self._find(paths, name, read, stack)
+            if isinstance(mapping, str | os.PathLike):
+                found.tables = [table for table in found.tables if table.path != Path(mapping).expanduser().resolve()]
+            wanted = Options(unchecked, max_tokens, bool(sample), sample, replace, beside_tables=bool(found.tables))
+            run = self._row_run(read, wanted, report) if read.schema else self._fact_run(wanted, report)
+            if not sample:
+                stack.enter_context(self._writing("add"))
+                report.removed = self._sync(found) if sync else []
+            if found.tables:
+                from factloom.pipeline.table_loading import Loading
+
+                Loading(self._rows, read, wanted, self._progress, report).files(found.tables)
+            run.extract(found.inputs)
         report.failed[:0] = found.failed
         report.notes[:0] = found.notes
         return report
@@ -60,22 +78,33 @@ class SourceMethods(Core):
         name: str | None = None,
         *,
         candidates: Iterable[Candidate] | None = None,
+        schema: str | None = None,
+        replace: bool = False,
         unchecked: bool = False,
     ) -> Report:
-        """Add a text. With `candidates`, those go through the gate and no extractor runs."""
-        input, run = text_input(text, name, self.settings.max_file_mb), self._run(Options(unchecked))
+        """Add a text's facts, or its rows of a `schema`. `candidates` go through the gate, and no extractor runs."""
+        input, options = text_input(text, name, self.settings.max_file_mb), Options(unchecked, replace=replace)
         given = None if candidates is None else list(candidates)
         if not all(isinstance(candidate, Candidate) for candidate in given or ()):
             raise Error('Each candidate must be a factloom.Candidate, such as Candidate("Tern", "callsAt", "Oda").')
+        if schema is not None and given is not None:
+            raise Error("Candidates are facts, and a schema asks for rows. Give one or the other.")
         with self._writing("add"):
+            if schema is not None:
+                return self._row_run(read_options(None, {"schema": schema}), options, Report()).extract([input])
+            run = self._fact_run(options, Report())
             return run.extract([input]) if given is None else run.judge(input, given)
 
     def extract(self, text: str) -> list[Fact]:
         """The facts that `add_text` would accept or hold. Nothing is stored."""
-        report = self._run(Options(trial=True)).extract([text_input(text, None, self.settings.max_file_mb)])
-        if report.failed:
-            raise ChunkFailed(report.failed[0].reason, report.tokens)
+        report = self._tried(self._fact_run(Options(trial=True), Report()), text)
         return [*report.sample, *report.held]
+
+    def extract_rows(self, text: str, schema: str | Json | Schema) -> list[Row]:
+        """The rows in a text that meet a schema: a stored one's name, or one of your own. Nothing is stored."""
+        own = self._schema_named(schema) if isinstance(schema, str) else parse_schema(schema)
+        run = self._row_run(ReadOptions(), Options(trial=True, alone=True), Report(), own)
+        return self._tried(run, text).sample_rows
 
     def sources(self) -> list[Source]:
         with self._database.reading():
@@ -97,10 +126,35 @@ class SourceMethods(Core):
             self._purge(names)
         return names
 
-    def _run(self, options: Options) -> Run:
-        return Run(
-            self._record, self.settings, lambda: self._extractor(self._record.ontology()), self._progress, options
-        )
+    def _find(
+        self, paths: Sequence[PathLike | BinaryIO], name: str | None, read: ReadOptions, stack: ExitStack
+    ) -> Found:
+        limit, as_tables = self.settings.max_file_mb, bool(read.format or read.delimiter)
+        found = find_inputs([Path(p) for p in paths if isinstance(p, str | os.PathLike)], self.home, limit, as_tables)
+        for stream in (path for path in paths if not isinstance(path, str | os.PathLike)):
+            input = stream_input(
+                stream, name, limit, as_tables, lambda: Path(stack.enter_context(TemporaryDirectory()))
+            )
+            if isinstance(input, Input):
+                found.inputs.append(input)
+            else:
+                found.tables.append(input)
+        return found
+
+    def _tried(self, run: FactRun | RowRun, text: str) -> Report:
+        report = run.extract([text_input(text, None, self.settings.max_file_mb)])
+        if report.failed:
+            raise ChunkFailed(report.failed[0].reason, report.tokens)
+        return report
+
+    def _fact_run(self, options: Options, report: Report) -> FactRun:
+        return FactRun(self._rows, lambda: self._extractor(self._record.ontology()), self._progress, options, report)
+
+    def _row_run(self, read: ReadOptions, options: Options, report: Report, own: Schema | None = None) -> RowRun:
+        from factloom.pipeline.row_run import RowRun
+
+        schema = own or self._schema_named(read.schema or "")
+        return RowRun(self._rows, lambda: self._row_extractor(schema), self._progress, options, report, schema, read)
 
     def _sync(self, found: Found) -> list[str]:
         notes, gone = follow_moves(self._record, self._publisher, found)
@@ -110,11 +164,15 @@ class SourceMethods(Core):
         return gone
 
     def _purge(self, names: Sequence[str]) -> None:
-        self._publisher.remove(names)
-        discard_indexes(self._record, self.home)
-        self._database.scrub()
+        with withdrawing(self._rows, names):
+            self._publisher.remove(names)
+        self._erase_traces()
 
     def _summarise(self, source: StoredSource) -> Source:
-        edition, claims = source.edition, self._record.claims
-        accepted, held = claims.count([source.id], "accepted", DESCRIPTIVE), claims.count([source.id], "held", ())
-        return Source(edition.name, edition.kind, edition.extractor, accepted, held, edition.complete, source.added)
+        edition, claims, tables = source.edition, self._record.claims, loaded_tables(self._record, [source])
+        rows, refused = sum(table.accepted for table in tables), sum(table.refused for table in tables)
+        accepted = rows if edition.gives_rows else claims.count([source.id], "accepted", DESCRIPTIVE)
+        held = claims.count([source.id], "held", ())
+        return Source(
+            edition.name, edition.kind, edition.extractor, accepted, held, refused, edition.complete, source.added
+        )

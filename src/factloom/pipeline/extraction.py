@@ -1,66 +1,83 @@
 """Runs an extractor over chunks: several at once, never twice, and within a token cap."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from factloom.documents.chunks import Chunk
 from factloom.documents.document import Document
 from factloom.errors import ChunkFailed
-from factloom.extract.protocol import Candidate, Extraction, Extractor
-from factloom.facts.claims import Proposal
+from factloom.extract.protocol import Extraction, Extractor
 from factloom.progress import Progress
 from factloom.results import Failure
 from factloom.stores.directory import Directory
 from factloom.stores.record.record import Record
 from factloom.stores.record.sources import Edition
 
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Encoding(Generic[T]):
+    """How what an extractor gave for a chunk is kept in the record."""
+
+    dump: Callable[[Sequence[T]], str]
+    load: Callable[[str], Sequence[T]]
+
 
 @dataclass
-class Work:
+class Work(Generic[T]):
     """A document on its way through extraction. Chunks are numbered from 1."""
 
     edition: Edition
     document: Document
     chunks: dict[int, Chunk]
-    results: dict[int, Sequence[Candidate]] = field(default_factory=dict)
+    results: dict[int, Sequence[T]] = field(default_factory=dict)
     keys: set[str] = field(default_factory=set)
     failed: list[Failure] = field(default_factory=list)
 
     @property
-    def proposals(self) -> list[Proposal]:
-        done = ((self.chunks[number], found) for number, found in sorted(self.results.items()))
-        return [Proposal(candidate, (chunk.start, chunk.end)) for chunk, found in done for candidate in found]
+    def found(self) -> list[tuple[Chunk, T]]:
+        return [(self.chunks[number], one) for number in sorted(self.results) for one in self.results[number]]
 
 
-class _Call(NamedTuple):
-    work: Work
+class _Call(NamedTuple, Generic[T]):
+    work: Work[T]
     number: int
     key: str
     tokens: int
 
 
-class Extracting:
+class Extracting(Generic[T]):
     """Each result is saved as it comes, unless this is a trial, so that an interrupted job goes on where it was."""
 
-    def __init__(self, record: Record, extractor: Extractor, progress: Progress, cap: int | None, keep: bool) -> None:
+    def __init__(
+        self,
+        record: Record,
+        extractor: Extractor[T],
+        encoding: Encoding[T],
+        progress: Progress,
+        cap: int | None,
+        keep: bool,
+    ) -> None:
         self.tokens = 0
         self._record = record
         self._extractor = extractor
+        self._encoding = encoding
         self._progress = progress
         self._cap = cap
         self._keep = keep
-        self._running: dict[Future[Extraction], _Call] = {}
+        self._running: dict[Future[Extraction[T]], _Call[T]] = {}
         self._stopped: str | None = None
         self._pool = ThreadPoolExecutor(extractor.concurrency)
 
-    def run(self, documents: Iterable[Work]) -> Iterator[Work]:
+    def run(self, documents: Iterable[Work[T]]) -> Iterator[Work[T]]:
         """Gives each document back, in order, when nothing more will be done for it."""
         with self._record.database.reading():
             directory = Directory(self._record)
-        started: deque[Work] = deque()
+        started: deque[Work[T]] = deque()
         try:
             for work in documents:
                 for number in work.chunks:
@@ -76,7 +93,7 @@ class Extracting:
         finally:
             self._pool.shutdown(wait=False, cancel_futures=True)
 
-    def _start(self, work: Work, number: int, directory: Directory) -> bool:
+    def _start(self, work: Work[T], number: int, directory: Directory) -> bool:
         chunk = work.chunks[number]
         with self._record.database.reading():
             individuals = directory.individuals_in(f"{chunk.heading}\n{chunk.text}")
@@ -85,7 +102,7 @@ class Extracting:
         with self._record.database.reading():
             stored = self._record.sources.extraction(job.key)
         if stored is not None:
-            self._finish(call, stored)
+            self._finish(call, self._encoding.load(stored))
         elif self._affordable(call.tokens):
             self._running[self._pool.submit(job.run)] = call
         return not self._stopped
@@ -109,7 +126,7 @@ class Extracting:
             for future in wait(self._running, return_when=FIRST_COMPLETED).done:
                 self._collect(self._running.pop(future), future)
 
-    def _collect(self, call: _Call, future: Future[Extraction]) -> None:
+    def _collect(self, call: _Call[T], future: Future[Extraction[T]]) -> None:
         try:
             extraction = future.result()
         except ChunkFailed as failure:
@@ -120,10 +137,10 @@ class Extracting:
             self.tokens += extraction.tokens
             self._finish(call, extraction.candidates)
 
-    def _finish(self, call: _Call, candidates: Sequence[Candidate]) -> None:
+    def _finish(self, call: _Call[T], candidates: Sequence[T]) -> None:
         if self._keep:
             with self._record.database.writing():
-                self._record.sources.save_extraction(call.work.edition.name, call.key, candidates)
+                self._record.sources.save_extraction(call.work.edition.name, call.key, self._encoding.dump(candidates))
         call.work.results[call.number] = candidates
         call.work.keys.add(call.key)
         self._progress.advanced(call.work.edition.name)

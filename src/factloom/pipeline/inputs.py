@@ -1,18 +1,26 @@
 """From the paths that a user names to the files to read."""
 
+import csv
 import os
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path, PurePath
+from typing import BinaryIO
 
 from factloom.documents.document import Document
 from factloom.documents.reading import SUFFIXES, read_document
 from factloom.errors import Error, did_you_mean
 from factloom.ontology.rdf import RDF_SUFFIXES
+from factloom.pipeline.publisher import ONTOLOGY
 from factloom.results import Failure
+from factloom.tables.readers.reading import is_table_name
+from factloom.tables.schema import parse_schema
+
+_HEAD_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -26,13 +34,35 @@ class Input:
     def is_rdf(self) -> bool:
         return not self.verbatim and PurePath(self.name).suffix.lower() in RDF_SUFFIXES
 
+    def digest(self) -> str:
+        return digest(self.read())
+
     def document(self, data: bytes) -> Document:
         return Document(data.decode()) if self.verbatim else read_document(data, self.name)
+
+
+@dataclass(frozen=True)
+class TableInput:
+    """A file that is never held in memory, and so has no limit of size."""
+
+    name: str
+    path: Path
+
+    def size(self) -> int:
+        return self.path.stat().st_size if self.path.exists() else 0
+
+    def digest(self) -> str:
+        try:
+            with self.path.open("rb") as file:
+                return file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise Error(f"It cannot be read: {error.strerror}.") from error
 
 
 @dataclass
 class Found:
     inputs: list[Input] = field(default_factory=list)
+    tables: list[TableInput] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -47,39 +77,87 @@ def text_input(text: str, name: str | None, megabytes: float) -> Input:
         raise Error(f"The text must be a str, not {type(text).__name__}. Use `add` for a file.")
     data = text.encode(errors="replace")
     _refuse_size(len(data), megabytes, "The text")
-    return Input(name or f"text-{digest(data)[:12]}", lambda: data, verbatim=True)
+    return Input(_allowed(name) or f"text-{digest(data)[:12]}", lambda: data, verbatim=True)
 
 
-def stream_input(read: Callable[[int], bytes], name: str | None, megabytes: float) -> Input:
-    data = read(int(megabytes * 1e6) + 1)
+def stream_input(
+    stream: BinaryIO, name: str | None, megabytes: float, as_table: bool, spool: Callable[[], Path]
+) -> Input | TableInput:
+    """Its name says what it is. Without one, its first lines do. A table is copied into the folder `spool()`."""
+    head, suffix = stream.read(_HEAD_BYTES), PurePath(_allowed(name) or "").suffix.lower()
+    if not isinstance(head, bytes):
+        raise Error('A stream must give bytes. Open it with "rb", or use `add_text`.')
+    if as_table or is_table_name(name or "") or (suffix not in SUFFIXES | RDF_SUFFIXES and _looks_tabular(head)):
+        path = spool() / (PurePath(name or "").name or "input")
+        try:
+            with path.open("wb") as file:
+                file.write(head)
+                shutil.copyfileobj(stream, file)
+        except OSError as error:
+            raise Error(f"The input cannot be copied to {path}: {error.strerror}. Set TMPDIR.") from error
+        return TableInput(name or f"stream-{TableInput('', path).digest()[:12]}", path)
+    data = head + stream.read(int(megabytes * 1e6) + 1)
     _refuse_size(len(data), megabytes, "The input")
     return Input(name or f"stream-{digest(data)[:12]}", lambda: data)
 
 
-def find_inputs(paths: Iterable[Path], home: Path, megabytes: float) -> Found:
+def find_inputs(paths: Iterable[Path], home: Path, megabytes: float, as_tables: bool) -> Found:
+    """With `as_tables`, a file that is named is a table whatever its suffix."""
     found = Found()
-    files: dict[Path, None] = {}
+    files: dict[Path, bool] = {}
     passed_over: Counter[str] = Counter()
     for path in (path.expanduser().resolve() for path in paths):
         if path.is_dir():
             found.folders.append(path)
             for file in _walk(path, home, found.failed):
-                if file.suffix.lower() in SUFFIXES | RDF_SUFFIXES:
-                    files[file.resolve()] = None
+                if _is_schema(file):
+                    found.notes.append(f"Passed over {_name(file)}, which is a schema. `factloom schema add` takes it.")
+                elif is_table_name(file.name) or file.suffix.lower() in SUFFIXES | RDF_SUFFIXES:
+                    files[file.resolve()] = is_table_name(file.name)
                 else:
                     passed_over[file.suffix.lower() or "no suffix"] += 1
         elif not path.exists():
             beside = os.listdir(path.parent) if path.parent.is_dir() else []  # noqa: PTH208
             found.failed.append(Failure(_name(path), f"There is no such file.{did_you_mean(path.name, beside)}"))
         else:
-            files[path] = None
-    found.inputs = [Input(_name(file), partial(_read, file, megabytes)) for file in files]
+            files[path] = as_tables or is_table_name(path.name)
+    found.inputs = [Input(_name(file), partial(_read, file, megabytes)) for file, table in files.items() if not table]
+    found.tables = [TableInput(_name(file), file) for file, table in files.items() if table]
     if passed_over:
         kinds = ", ".join(f"{count} {suffix}" for suffix, count in passed_over.most_common(8))
         found.notes.append(f"Passed over files of kinds that are not read: {kinds}.")
     if not files and not found.failed:
         found.notes.append("There is nothing here to read.")
     return found
+
+
+def _allowed(name: str | None) -> str | None:
+    if name == ONTOLOGY:
+        raise Error(f"The source name {ONTOLOGY!r} is reserved. Choose another.")
+    return name
+
+
+def _is_schema(file: Path) -> bool:
+    try:
+        return file.suffix.lower() == ".json" and file.stat().st_size < _HEAD_BYTES and bool(parse_schema(file))
+    except (Error, OSError):
+        return False
+
+
+def _looks_tabular(head: bytes) -> bool:
+    """Parquet, gzip or JSON, or lines that mostly have as many cells as a header that is not a sentence."""
+    text = head.decode("utf-8-sig", errors="replace").lstrip()
+    if head.startswith((b"PAR1", b"\x1f\x8b")) or "".join(text[:200].split()).startswith(('{"', "[{", "[[")):
+        return True
+    lines = [line for line in text.splitlines()[:50] if line.strip()]
+    if len(lines) < 2 or "\ufffd" in lines[0] or lines[0].rstrip().endswith((".", "!", "?")) or lines[0][0] in "<#%":
+        return False
+    for delimiter in ",\t;|":
+        header, *rows = csv.reader(lines, delimiter=delimiter)
+        named = len(header) > 1 and all(len(cell.split()) <= 4 for cell in header)
+        if named and sum(len(row) == len(header) for row in rows) * 2 >= len(rows) > 0:
+            return True
+    return False
 
 
 def _walk(folder: Path, home: Path, failed: list[Failure]) -> Iterator[Path]:

@@ -1,10 +1,12 @@
 """What a set of sources now contributes, for a Report."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
+from itertools import chain, islice
 
 from factloom.facts.claims import Edge
 from factloom.pipeline.arbiter import Arbiter
-from factloom.results import Rejection, Report, Violation
+from factloom.results import LISTED_REFUSALS, LoadedTable, Rejection, Report, Violation
 from factloom.stores.facts import DESCRIPTIVE, FactReader
 from factloom.stores.record.record import Record
 from factloom.stores.record.sources import StoredSource
@@ -15,7 +17,10 @@ def fill_report(report: Report, record: Record, overruled: Iterable[Edge]) -> Re
     with record.database.reading():
         sources = [found for name in (*report.added, *report.unchanged) if (found := record.sources.named(name))]
         ids = [source.id for source in sources]
-        report.accepted = record.claims.count(ids, "accepted", DESCRIPTIVE)
+        with_facts = [source.id for source in sources if not source.edition.gives_rows]
+        report.tables = loaded_tables(record, sources)
+        rows = sum(table.accepted for table in report.tables)
+        report.accepted = record.claims.count(with_facts, "accepted", DESCRIPTIVE) + rows
         if any(source.edition.kind == "unchecked" for source in sources):
             report.unchecked = record.claims.count(ids, "unchecked", DESCRIPTIVE)
         own = [claim for id in ids for claim in record.claims.held(id)]
@@ -26,9 +31,19 @@ def fill_report(report: Report, record: Record, overruled: Iterable[Edge]) -> Re
             for source in sources
             for (candidate, _), reason in record.claims.rejected(source.id)
         ]
+        refused = (record.tables.refused(s.id, s.edition.name) for s in sources if s.edition.gives_rows)
+        report.rejected += islice(chain.from_iterable(refused), LISTED_REFUSALS)
         added = set(report.added)
         report.violations = violations(record, [source for source in sources if source.edition.name in added])
     return report
+
+
+def loaded_tables(record: Record, sources: Iterable[StoredSource]) -> list[LoadedTable]:
+    accepted, refused = Counter[str](), Counter[str]()
+    for part in (part for s in sources if s.edition.gives_rows for part in record.tables.parts_of(s.id)):
+        accepted[part.schema] += part.rows - part.replaced
+        refused[part.schema] += part.refused
+    return [LoadedTable(schema, count, refused[schema]) for schema, count in accepted.items()]
 
 
 def violations(record: Record, sources: Collection[StoredSource]) -> list[Violation]:

@@ -1,28 +1,27 @@
-"""The local runner: it takes inputs through reading, chunking, extraction and the gate, in this process."""
+"""The local runner: it takes inputs through reading, chunking and extraction, in this process."""
 
 import pickle
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, Generic
 
 from factloom.documents.chunks import split_chunks
 from factloom.errors import Error
-from factloom.extract.protocol import Candidate, Extractor
-from factloom.facts.claims import Edge, Proposal
+from factloom.extract.protocol import Extractor
+from factloom.facts.claims import Edge
 from factloom.ontology.rdf import parse_rdf
-from factloom.pipeline.extraction import Extracting, Work
+from factloom.pipeline.extraction import Encoding, Extracting, T, Work
 from factloom.pipeline.inputs import Input, digest
-from factloom.pipeline.publisher import ONTOLOGY, Publisher
+from factloom.pipeline.publisher import Publisher
 from factloom.pipeline.reporting import fill_report
+from factloom.pipeline.row_changes import withdrawing
 from factloom.progress import Progress
 from factloom.results import Failure, Report
-from factloom.settings import Settings
-from factloom.stores.facts import FactReader
-from factloom.stores.record.encoding import dump_candidates
-from factloom.stores.record.record import Record
-from factloom.stores.record.sources import Edition, Kind
+from factloom.stores.record.sources import Edition
+from factloom.stores.rows.store import RowStore
 
 # Documents wait on disk, between reading and extraction, once they take more memory than this.
 _SPOOL_BYTES = 64 << 20
@@ -33,33 +32,39 @@ class Options:
     unchecked: bool = False
     max_tokens: int | None = None
     trial: bool = False
-    """Store nothing, and put the facts that would be accepted in the report."""
+    """Store nothing, and put what would be accepted in the report."""
     sample: int | None = None
-    """In a trial, how many chunks to take."""
+    """In a trial, how many chunks to take, and how many rows of each table to show."""
+    replace: bool = False
+    beside_tables: bool = False
+    alone: bool = False
+    """In a trial of rows, take no notice of what is stored."""
 
 
-class Run:
-    """One `add`. All files are read before any is extracted, so that the cost is known at the start."""
+class Run(ABC, Generic[T]):
+    """One `add` of documents. All are read before any is extracted, so that the cost is known at the start."""
+
+    _encoding: Encoding[T]
 
     def __init__(
         self,
-        record: Record,
-        settings: Settings,
-        extractor: Callable[[], Extractor],
+        rows: RowStore,
+        extractor: Callable[[], Extractor[T]],
         progress: Progress,
         options: Options,
+        report: Report,
     ) -> None:
-        self._record = record
-        self._settings = settings
+        self._rows = rows
+        self._record = rows.record
+        self._settings = rows.settings
         self._make_extractor = extractor
         self._progress = progress
         self._options = options
-        self._publisher = Publisher(record, settings)
-        self._report = Report()
+        self._publisher = Publisher(rows.record, rows.settings)
+        self._report = report
         self._overruled: set[Edge] = set()
 
     def extract(self, inputs: Sequence[Input]) -> Report:
-        self._begin(inputs)
         with SpooledTemporaryFile(_SPOOL_BYTES) as spool:
             sizes = self._read_all(inputs, spool)
             if sizes:
@@ -67,30 +72,16 @@ class Run:
                 self._extract_all(self._sampled((pickle.load(spool) for _ in sizes), sum(sizes)))
         return self._report if self._options.trial else fill_report(self._report, self._record, self._overruled)
 
-    def judge(self, input: Input, candidates: Sequence[Candidate]) -> Report:
-        """Take the user's own candidates in place of an extractor's."""
-        self._begin([input])
-        data = input.read()
-        edition = Edition(input.name, self._kind, digest(data), digest(dump_candidates(candidates).encode()), "user")
-        with self._publisher.change():
-            if not self._is_stored(edition):
-                self._overruled = self._publisher.document(edition, input.document(data), [*map(Proposal, candidates)])
-                self._record.sources.keep_extractions(input.name, ())
-                self._report.added.append(input.name)
-        return fill_report(self._report, self._record, self._overruled)
+    @abstractmethod
+    def _edition(self, name: str, content: str) -> Edition:
+        """Of a document whose content has this digest."""
 
-    def _begin(self, inputs: Sequence[Input]) -> None:
-        if any(input.name == ONTOLOGY for input in inputs):
-            raise Error(f"The source name {ONTOLOGY!r} is reserved. Choose another.")
-        with self._record.database.reading():
-            self._ontology_digest = self._record.state().ontology_digest
-        if self._options.unchecked and self._ontology_digest:
-            raise Error("This collection has an ontology, so its facts are checked. Use another for unchecked ones.")
-        if not (self._options.unchecked or self._ontology_digest or all(input.is_rdf for input in inputs)):
-            raise Error(
-                f"The collection {self._record.collection!r} has no ontology to check facts against. Add one with "
-                "`factloom ontology add FILE`, or ask for unchecked extraction with `--unchecked`."
-            )
+    @abstractmethod
+    def _store(self, edition: Edition, work: Work[T]) -> None: ...
+
+    @abstractmethod
+    def _try(self, work: Work[T]) -> None:
+        """Put in the report what storing would give."""
 
     def _read_all(self, inputs: Sequence[Input], spool: IO[bytes]) -> list[int]:
         """Load the RDF, whose individuals extractors use, and spool the documents. Returns their chunk counts."""
@@ -102,7 +93,7 @@ class Run:
         for input in inputs:
             if input.is_rdf:
                 self._load(input)
-            elif work := self._read(input, self._recipe):
+            elif work := self._read(input):
                 costs = [self._extractor.estimate(chunk) for chunk in work.chunks.values()]
                 seconds += sum(cost.seconds for cost in costs) / self._extractor.concurrency
                 tokens += sum(cost.tokens for cost in costs)
@@ -127,15 +118,16 @@ class Run:
             if self._options.trial or self._is_stored(edition):
                 return
             triples, _ = parse_rdf(data, input.name)
-            self._overruled |= self._publisher.rdf(edition, triples)
+            with withdrawing(self._rows, [input.name]):
+                self._overruled |= self._publisher.rdf(edition, triples)
             self._report.added.append(input.name)
         except Error as error:
             self._report.failed.append(Failure(input.name, str(error)))
 
-    def _read(self, input: Input, recipe: str) -> Work | None:
+    def _read(self, input: Input) -> Work[T] | None:
         try:
             data = input.read()
-            edition = Edition(input.name, self._kind, digest(data), recipe, self._extractor.name)
+            edition = self._edition(input.name, digest(data))
             if not self._options.trial and self._is_stored(edition):
                 return None
             document = input.document(data)
@@ -154,7 +146,7 @@ class Run:
             self._report.unchanged.append(edition.name)
         return unchanged
 
-    def _sampled(self, documents: Iterable[Work], total: int) -> Iterator[Work]:
+    def _sampled(self, documents: Iterable[Work[T]], total: int) -> Iterator[Work[T]]:
         """The chunks of a sample are spread evenly, since documents tend to open with titles and contents."""
         count, offset = self._options.sample, 0
         chosen = {int((index + 0.5) * total / count) + 1 for index in range(min(count, total))} if count else None
@@ -165,56 +157,39 @@ class Run:
             offset += size
             yield work
 
-    def _extract_all(self, documents: Iterable[Work]) -> None:
+    def _extract_all(self, documents: Iterable[Work[T]]) -> None:
         trial = self._options.trial
-        extracting = Extracting(self._record, self._extractor, self._progress, self._options.max_tokens, not trial)
+        extracting = Extracting(
+            self._record, self._extractor, self._encoding, self._progress, self._options.max_tokens, not trial
+        )
         for work in extracting.run(documents):
             self._report.failed += sorted(work.failed, key=lambda failure: failure.chunk or 0)
             if not trial:
                 self._publish(work)
             elif work.results:
                 self._try(work)
-        self._report.tokens = extracting.tokens
+        self._report.tokens += extracting.tokens
 
-    def _publish(self, work: Work) -> None:
+    def _publish(self, work: Work[T]) -> None:
         name = work.edition.name
-        with self._publisher.change():
+        with self._record.database.reading():
             stored = self._record.sources.named(name)
-            resumes = stored is None or stored.edition == work.edition._replace(complete=False)
-            if work.failed and not resumes:
-                self._report.notes.append(f"{name} keeps its earlier facts until all its chunks are done.")
-            elif work.results or not work.failed:
-                edition = work.edition._replace(complete=not work.failed)
-                self._overruled |= self._publisher.document(edition, work.document, work.proposals)
-                self._report.added.append(name)
-            if not work.failed:
-                self._record.sources.keep_extractions(name, work.keys)
+        resumes = stored is None or stored.edition == work.edition._replace(complete=False)
+        if work.failed and not resumes:
+            self._report.notes.append(f"{name} keeps what it gave earlier until all its chunks are done.")
+        elif work.results or not work.failed:
+            self._store(work.edition._replace(complete=not work.failed), work)
 
-    def _try(self, work: Work) -> None:
-        with self._publisher.change(keep=False):
-            self._publisher.document(work.edition, work.document, work.proposals)
-            outcome = fill_report(Report(added=[work.edition.name]), self._record, ())
-            source = self._record.sources.named(work.edition.name)
-            claims = self._record.claims.of_source(source.id) if source else ()
-            sample = FactReader(self._record).listed(claims, "unchecked" if self._options.unchecked else "accepted")
-        self._report.sample += sample
-        self._report.held += outcome.held
-        self._report.rejected += outcome.rejected
-
-    @property
-    def _kind(self) -> Kind:
-        return "unchecked" if self._options.unchecked else "document"
+    def _forget_old_chunks(self, work: Work[T]) -> None:
+        if not work.failed:
+            self._record.sources.keep_extractions(work.edition.name, work.keys)
 
     @cached_property
-    def _extractor(self) -> Extractor:
+    def _extractor(self) -> Extractor[T]:
         return self._make_extractor()
 
-    @cached_property
-    def _recipe(self) -> str:
-        return digest(f"{self._ontology_digest} {self._extractor.fingerprint} {self._settings.chunk_size}".encode())
 
-
-def _spool(work: Work, spool: IO[bytes]) -> None:
+def _spool(work: Work[T], spool: IO[bytes]) -> None:
     try:
         pickle.dump(work, spool)
     except OSError as error:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 
 from factloom.errors import Error
-from factloom.pipeline.inputs import Found, digest
+from factloom.pipeline.inputs import Found, Input, TableInput
 from factloom.pipeline.publisher import Publisher
 from factloom.stores.record.record import Record
 
@@ -28,11 +28,14 @@ def follow_moves(record: Record, publisher: Publisher, found: Found) -> tuple[li
     for name in sorted(gone & digests.keys()):
         by_digest[digests[name]].append(name)
     notes = []
-    for input in found.inputs if by_digest else ():
+    inputs: list[Input | TableInput] = [*found.inputs, *found.tables]
+    for input in inputs if by_digest else ():
         with suppress(Error):  # The run that follows reports a file that cannot be read.
-            if input.name not in digests and (earlier := by_digest.get(digest(input.read()))):
+            if input.name not in digests and (earlier := by_digest.get(input.digest())):
                 old = earlier.pop()
-                publisher.rename(old, input.name)
+                with publisher.change():
+                    publisher.rename(old, input.name)
+                    record.tables.touch()
                 gone.remove(old)
                 notes.append(f"{old} has moved to {input.name}.")
     return notes, sorted(gone)

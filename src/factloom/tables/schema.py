@@ -92,7 +92,9 @@ def referenced(field: Field, schemas: Mapping[str, Schema]) -> tuple[Schema, Fie
     return None
 
 
-def parse_schema(data: Mapping[str, Any] | Path) -> Schema:
+def parse_schema(data: Mapping[str, Any] | Schema | Path) -> Schema:
+    if isinstance(data, Schema):
+        data = schema_json(data)
     if not isinstance(data, Path):
         return _schema(data, "")
     try:

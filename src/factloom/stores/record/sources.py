@@ -1,15 +1,14 @@
 """Sources, with what extractors gave for their chunks and what reviewers decided about their claims."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from factloom.documents.document import Document
-from factloom.extract.protocol import Candidate
 from factloom.facts.claims import Decision
 from factloom.stores.record.database import Database
-from factloom.stores.record.encoding import dump, dump_candidates, load_candidates
+from factloom.stores.record.encoding import dump
 
 Kind = Literal["document", "unchecked", "rdf", "ontology", "table", "rows"]
 
@@ -23,6 +22,10 @@ class Edition(NamedTuple):
     recipe: str = ""
     extractor: str = ""
     complete: bool = True
+
+    @property
+    def gives_rows(self) -> bool:
+        return self.kind in ("table", "rows")
 
 
 class StoredSource(NamedTuple):
@@ -88,13 +91,13 @@ class Sources:
             self._database.run("DELETE FROM decisions WHERE source = ?", [source.id])
             self._database.run("DELETE FROM sources WHERE id = ?", [source.id])
 
-    def extraction(self, key: str) -> list[Candidate] | None:
+    def extraction(self, key: str) -> str | None:
         sql = "SELECT candidates FROM extractions WHERE collection = ? AND key = ? LIMIT 1"
         row = self._database.run(sql, [self._collection, key]).fetchone()
-        return load_candidates(row[0]) if row else None
+        return row[0] if row else None
 
-    def save_extraction(self, name: str, key: str, candidates: Sequence[Candidate]) -> None:
-        row = [self._collection, name, key, dump_candidates(candidates)]
+    def save_extraction(self, name: str, key: str, candidates: str) -> None:
+        row = [self._collection, name, key, candidates]
         self._database.run("INSERT OR IGNORE INTO extractions VALUES (?, ?, ?, ?)", row)
 
     def keep_extractions(self, name: str, keys: Collection[str]) -> None:

@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -34,6 +34,25 @@ class StoredTable:
     next_column: int = 0
     next_row: int = 0
     segments: tuple[Segment, ...] = ()
+
+    @classmethod
+    def empty(cls, schema: Schema) -> "StoredTable":
+        return cls(replace(schema, fields=(), version=0)).under(schema)
+
+    def under(self, schema: Schema) -> "StoredTable":
+        """With the next version of its schema, and a column for each new field."""
+        added = [field.name for field in schema.fields if field.name not in self.columns]
+        known = {name: f"f{number}" for number, name in enumerate(added, self.next_column)} | dict(self.columns)
+        return replace(
+            self,
+            schema=replace(schema, version=self.schema.version + 1),
+            columns={field.name: known[field.name] for field in schema.fields},
+            next_column=self.next_column + len(added),
+        )
+
+    @property
+    def count(self) -> int:
+        return sum(segment.rows for segment in self.segments if not segment.hidden)
 
 
 class Part(NamedTuple):
@@ -101,6 +120,9 @@ class Tables:
     def make_stale(self, schema: str) -> None:
         self._database.run("UPDATE parts SET stale = 1 WHERE collection = ? AND schema = ?", [self._collection, schema])
 
+    def make_sources_stale(self, sources: Iterable[int]) -> None:
+        self._database.run_many("UPDATE parts SET stale = 1 WHERE source = ?", [(source,) for source in sources])
+
     def set_replaced(self, schema: str, counts: Mapping[int, int]) -> None:
         sql = "UPDATE parts SET replaced = 0 WHERE collection = ? AND schema = ? AND replaced"
         self._database.run(sql, [self._collection, schema])
@@ -118,12 +140,15 @@ class Tables:
         for id, schema, header in self._database.run(sql, [source]).fetchall():
             columns = tuple(json.loads(header))
             sql = "SELECT line, reason, cells FROM refused_rows WHERE refusal = ? ORDER BY line"
-            for line, reason, cells in self._database.run(sql, [id]):
-                yield RefusedRow(name, schema, line, reason, columns, tuple(json.loads(cells)))
+            yield from (refused_row(name, schema, columns, *row) for row in self._database.run(sql, [id]))
 
     def _parts(self, condition: str, parameters: Sequence[object]) -> list[Part]:
         sql = f"SELECT {', '.join(Part._fields)} FROM parts WHERE {condition}"
         return [Part._make(row) for row in self._database.run(sql, parameters)]
+
+
+def refused_row(source: str, schema: str, columns: tuple[str, ...], line: int, reason: str, cells: str) -> RefusedRow:
+    return RefusedRow(source, schema, line, reason, columns, tuple(json.loads(cells)))
 
 
 @lru_cache(maxsize=4096)

@@ -30,10 +30,6 @@ def connect(settings: Settings, megabytes: int, spill_to: str) -> DuckDBPyConnec
     return connection
 
 
-def quoted(text: object) -> str:
-    return "'" + str(text).replace("'", "''") + "'"
-
-
 @contextmanager
 def explained(doing: str, memory_setting: str) -> Iterator[None]:
     import duckdb

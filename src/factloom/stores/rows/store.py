@@ -21,7 +21,8 @@ class RowStore:
         self.record = record
         self.settings = settings
         self.folder = home / "rows" / record.folder_name
-        self._lock = FileLock(home / f"{record.folder_name}.rows.lock")
+        self.lock = FileLock(home / f"{record.folder_name}.rows.lock")
+        """Held to publish, and for the whole of a change of schema. Take it before any transaction."""
         self._reader = Reader(self.folder, settings)
         self._cached: tuple[str, RowView] | None = None
 
@@ -48,15 +49,15 @@ class RowStore:
     @contextmanager
     def publishing(self) -> Iterator[None]:
         """No table changes meanwhile but by this thread. Afterwards, files that the record does not list are gone."""
-        with self._lock:
+        with self.lock:
             try:
                 yield
             finally:
-                if self._lock.lock_counter == 1:
-                    self._sweep()
+                self._sweep()
 
     def adopt(self, drafts: Path, names: Sequence[str]) -> None:
-        """Move new segments in, for good."""
+        """Move in, for good, those of these segments that are new."""
+        names = [name for name in names if segment_path(drafts, name).exists()]
         for name in names:
             _sync(segment_path(drafts, name))
             segment_path(drafts, name).rename(segment_path(self.folder, name))
@@ -64,9 +65,18 @@ class RowStore:
             for folder in (self.folder, self.folder.parent, self.folder.parent.parent):
                 _sync(folder)
 
-    def discard(self) -> None:
-        """For a collection that is gone from the record."""
-        with self._lock:
+    def clear_drafts(self) -> None:
+        """Delete what a process that died was working on. The caller holds the collection's write lock."""
+        if self.folder.is_dir():
+            with self.publishing():
+                for folder in self.folder.glob("*/"):
+                    shutil.rmtree(folder, ignore_errors=True)
+
+    @contextmanager
+    def discarding(self) -> Iterator[None]:
+        """The files go once the caller has taken the collection out of the record."""
+        with self.lock:
+            yield
             shutil.rmtree(self.folder, ignore_errors=True)
 
     def close(self) -> None:

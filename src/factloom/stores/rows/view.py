@@ -12,8 +12,9 @@ from factloom.errors import Error, did_you_mean
 from factloom.settings import Settings
 from factloom.stores.graph.statements import source_iri
 from factloom.stores.record.tables import Segment, StoredTable
-from factloom.stores.rows.engine import connect, explained, quoted
+from factloom.stores.rows.engine import connect, explained
 from factloom.tables.schema import Schema
+from factloom.tables.sql import literal
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -44,7 +45,7 @@ def segment_path(folder: Path, name: str) -> Path:
 
 
 def attach(connection: DuckDBPyConnection, folder: Path, name: str) -> None:
-    connection.execute(f"ATTACH IF NOT EXISTS {quoted(segment_path(folder, name))} AS {name} (READ_ONLY)")
+    connection.execute(f"ATTACH IF NOT EXISTS {literal(str(segment_path(folder, name)))} AS {name} (READ_ONLY)")
 
 
 class Reader:
@@ -77,7 +78,7 @@ class Reader:
                 self._connection = connect(self._settings, self._settings.query_memory_mb, "")
                 self._connection.execute(
                     f"SET GLOBAL max_execution_time = {max(1, round(self._settings.query_timeout * 1000))}; "
-                    f"SET allowed_directories = [{quoted(self._folder)}]; "
+                    f"SET allowed_directories = [{literal(str(self._folder))}]; "
                     "SET enable_external_access = false; SET lock_configuration = true"
                 )
             return self._connection.cursor()
@@ -121,7 +122,7 @@ class RowView:
         return stored_table(self._tables, schema).revision
 
     def count(self, schema: str) -> int:
-        return sum(segment.rows for segment in stored_table(self._tables, schema).segments if not segment.hidden)
+        return stored_table(self._tables, schema).count
 
     def source_name(self, id: int) -> str:
         return self._sources[id]

@@ -1,0 +1,111 @@
+"""A change to tables: drafted on a workbench, then published in one transaction."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+
+from factloom.pipeline.publisher import Publisher
+from factloom.stores.record.tables import StoredTable
+from factloom.stores.rows.draft import Draft
+from factloom.stores.rows.keys import is_keyed, settle
+from factloom.stores.rows.store import RowStore
+from factloom.stores.rows.view import SOURCE, stored_table
+from factloom.stores.rows.workbench import Workbench, workbench
+
+
+class Outdated(Exception):
+    """A schema changed while rows were being fitted to it. The work starts again from the rows as they were read."""
+
+
+class RowChange:
+    def __init__(self, store: RowStore, bench: Workbench) -> None:
+        self.bench = bench
+        self.drafts: dict[str, Draft] = {}
+        self.left: list[str] = []
+        """The tables that the withdrawn sources had rows in."""
+        self.vacated: set[str] = set()
+        """The inferred ones among those that no source is left in. They go, unless rows come."""
+        self.inferred: set[str] = set()
+        self.stale: set[str] = set()
+        """The tables to which their earlier sources might now give other rows."""
+        self._store = store
+        self._record = store.record
+        self._withdrawn: Collection[int] = ()
+        with self._record.database.reading():
+            self.stored = self._record.tables.all()
+            self.source_names = self._record.tables.source_names()
+
+    def draft(self, name: str, new: StoredTable | None = None) -> Draft:
+        """The draft of a stored table, or else of the `new` one. It will be published."""
+        if name not in self.drafts:
+            with self._store.lock:
+                self._require_current([name])
+                self.drafts[name] = Draft(self.bench, new) if new and name not in self.stored else self.read(name)
+        return self.drafts[name]
+
+    def read(self, name: str) -> Draft:
+        """A stored table, just to look at. The caller holds the store's lock."""
+        table = stored_table(self.stored, name)
+        self.bench.open(self._store.folder, table.segments)
+        return Draft(self.bench, table)
+
+    def withdraw(self, sources: Collection[int]) -> None:
+        self._withdrawn = sources
+        with self._record.database.reading():
+            self.left = sorted({part.schema for source in sources for part in self._record.tables.parts_of(source)})
+            shared = {
+                name for name in self.left
+                if any(part.source not in sources for part in self._record.tables.parts_in(name, len(sources) + 1))
+            }  # fmt: skip
+        for name in self.left:
+            self.draft(name).drop(f"{SOURCE} IN ({', '.join(map(str, sources))})")
+        self.vacated = {name for name in self.left if name not in shared and self.stored[name].schema.inferred}
+
+    @contextmanager
+    def publishing(
+        self, note_source: Callable[[], None] = lambda: None, reach: Callable[[float], None] = lambda share: None
+    ) -> Iterator[None]:
+        """`note_source` writes to the record before the graph follows the rows, and the caller's block after."""
+        replaced = {name: settle(draft) for name, draft in self.drafts.items() if is_keyed(draft)}
+        finished = [draft.finish(reach) for draft in self.drafts.values()]
+        tables, publisher = self._record.tables, Publisher(self._record, self._store.settings)
+        with self._store.publishing():
+            self._require_current(self.drafts)
+            self._store.adopt(self.bench.folder, [segment.name for table in finished for segment in table.segments])
+            with publisher.change():
+                for source in self._withdrawn:
+                    tables.delete_parts(source)
+                for table in finished:
+                    tables.put(table)
+                for name in self.stale:
+                    tables.make_stale(name)
+                note_source()
+                for name in self.drafts:
+                    tables.set_replaced(name, replaced.get(name, {}))
+                for name in self.vacated:
+                    tables.delete(name)
+                view = self._store.view()
+                publisher.rows_changed(view, [name for name in self.drafts if name in view.schemas])
+                yield
+
+    def _require_current(self, names: Collection[str]) -> None:
+        with self._record.database.reading():
+            now = self._record.tables.all()
+        if any(now.get(name) != self.stored.get(name) for name in names):
+            raise Outdated
+
+
+@contextmanager
+def withdrawing(store: RowStore, names: Collection[str]) -> Iterator[None]:
+    """A transaction that also takes away the rows of these sources. The caller holds the collection's write lock."""
+    record = store.record
+    with record.database.reading():
+        stored = [source for name in names if (source := record.sources.named(name))]
+    if sources := [source.id for source in stored if source.edition.gives_rows]:
+        with store.lock, workbench(store.folder / "loading", store.settings, "Removing rows") as bench:
+            change = RowChange(store, bench)
+            change.withdraw(sources)
+            with change.publishing():
+                yield
+    else:
+        with Publisher(record, store.settings).change():
+            yield

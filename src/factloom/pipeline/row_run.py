@@ -1,0 +1,86 @@
+"""Documents to the rows of a schema, which are checked and stored as loaded ones are."""
+
+import json
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import astuple, replace
+
+from factloom.errors import Error
+from factloom.extract.rows.protocol import ExtractedRow, RowExtractor
+from factloom.pipeline.extraction import Encoding, Work
+from factloom.pipeline.runner import Options, Run
+from factloom.pipeline.table_loading import Loading
+from factloom.progress import Progress
+from factloom.results import Failure, Report
+from factloom.stores.record.encoding import dump
+from factloom.stores.record.sources import Edition
+from factloom.stores.rows.store import RowStore
+from factloom.stores.rows.view import CONFIDENCE, END, LINE, OWN_TYPES, START
+from factloom.tables.mapping import ReadOptions
+from factloom.tables.raw import RawTable
+from factloom.tables.schema import Schema
+
+
+class RowRun(Run[ExtractedRow]):
+    _encoding = Encoding[ExtractedRow](
+        lambda rows: dump([astuple(row) for row in rows]), lambda text: [ExtractedRow(*row) for row in json.loads(text)]
+    )
+
+    def __init__(
+        self,
+        rows: RowStore,
+        extractor: Callable[[], RowExtractor],
+        progress: Progress,
+        options: Options,
+        report: Report,
+        schema: Schema,
+        read: ReadOptions,
+    ) -> None:
+        super().__init__(rows, extractor, progress, options, report)
+        self._schema = schema
+        self._loading = Loading(rows, read, replace(options, sample=None), progress, report)
+
+    def _edition(self, name: str, content: str) -> Edition:
+        recipe = self._loading.recipe(self._extractor.fingerprint, self._settings.chunk_size)
+        return Edition(name, "rows", content, recipe, self._extractor.name)
+
+    def _is_stored(self, edition: Edition) -> bool:
+        return self._loading.is_current(edition) if edition.kind == "rows" else super()._is_stored(edition)
+
+    def _store(self, edition: Edition, work: Work[ExtractedRow]) -> None:
+        try:
+            self._load(edition, work)
+        except Error as error:
+            self._report.failed.append(Failure(edition.name, str(error)))
+        else:
+            with self._record.database.writing():
+                self._forget_old_chunks(work)
+
+    def _try(self, work: Work[ExtractedRow]) -> None:
+        self._load(work.edition, work)
+
+    def _load(self, edition: Edition, work: Work[ExtractedRow]) -> None:
+        names = [field.name for field in self._schema.fields]
+        breaks = [found.start() for found in re.finditer("\n", work.document.text)]
+        rows = [
+            {
+                LINE: bisect_left(breaks, chunk.start + row.start) + 1,
+                CONFIDENCE: row.confidence,
+                START: chunk.start + row.start,
+                END: chunk.start + row.end,
+                **{f"c{position}": row.values.get(name) or None for position, name in enumerate(names)},
+            }
+            for chunk, row in work.found
+        ]
+        types = {name: OWN_TYPES[name] for name in (LINE, CONFIDENCE, START, END)}
+        shape = dump([types | {f"c{position}": "VARCHAR" for position in range(len(names))}])
+        text = json.dumps(rows, ensure_ascii=False).encode(errors="replace").decode()
+        with self._loading.bench() as bench:
+            sql = bench.keep(f"SELECT unnest(from_json(?, '{shape}'), recursive := true)", [text])
+            # Prose groups its digits as a file with commas between its cells does.
+            raw = RawTable(self._schema.name, names, sql, delimiter=",")
+            if self._options.alone:
+                self._loading.try_alone(bench, edition.name, work.document, raw, self._schema)
+            else:
+                self._loading.load(bench, edition, work.document, [raw])

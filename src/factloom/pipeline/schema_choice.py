@@ -1,0 +1,132 @@
+"""The schema that a file's rows go into: one that is named, one that they fit, or a new one."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+
+from factloom.errors import Error
+from factloom.pipeline.row_changes import RowChange
+from factloom.stores.record.tables import StoredTable
+from factloom.stores.rows.draft import Draft
+from factloom.stores.rows.evolution import can_become, evolve
+from factloom.tables.cells.reading import Column
+from factloom.tables.columns import conversions
+from factloom.tables.inference import infer_schema
+from factloom.tables.mapping import ReadOptions
+from factloom.tables.matching import match_columns, match_schema
+from factloom.tables.raw import RawTable
+from factloom.tables.schema import INTEGER_TYPES, NUMBER_TYPES, Field, FieldType, Schema
+
+# A double holds every whole number of this many digits.
+_EXACT_DIGITS = 15
+
+
+def choose_table(change: RowChange, raw: RawTable, options: ReadOptions, is_alone: bool) -> Draft:
+    """The source's earlier rows must have been withdrawn. An inferred schema is made to fit the file."""
+    schemas = {name: table.schema for name, table in change.stored.items()}
+    schemas |= {name: draft.schema for name, draft in change.drafts.items()}
+    if options.schema:
+        found: Schema | None = change.draft(options.schema).schema
+    else:
+        found = _former(change, raw, options, is_alone) or match_schema(raw, schemas.values(), options)
+    if found and found.name not in change.vacated - {options.schema}:
+        draft = change.draft(found.name)
+        if found.inferred:
+            evolve(draft, _widened(change, draft, raw, options), change.source_names)
+        if not options.schema and found.name != raw.name:
+            raw.note(f"Its columns fit the schema {found.name!r}, so its rows went there.")
+    else:
+        schema = infer_schema(raw, change.bench.connection, (), options)
+        names = (schema.name if number == 1 else f"{schema.name}_{number}" for number in count(1))
+        name = found.name if found else next(name for name in names if name not in schemas.keys() - change.vacated)
+        schema = replace(schema, name=name)
+        draft = change.draft(name, StoredTable.empty(schema))
+        evolve(draft, _with_references_of(draft.schema, schema), change.source_names)
+        change.inferred.add(name)
+    return draft
+
+
+def without_key(schema: Schema) -> Schema:
+    """What was the key stays indexed."""
+    return replace(schema, fields=tuple(replace(field, primary_key=False) for field in schema.fields))
+
+
+def _former(change: RowChange, raw: RawTable, options: ReadOptions, is_alone: bool) -> Schema | None:
+    """A file that is added again stays with its schema, if it still can."""
+    schemas = [change.stored[name].schema for name in change.left]
+    if is_alone and len(schemas) == 1 and not schemas[0].inferred:
+        with suppress(Error):
+            match_columns(raw, schemas[0], options)
+            return schemas[0]
+    return match_schema(raw, schemas, options)
+
+
+def _with_references_of(earlier: Schema, schema: Schema) -> Schema:
+    references = {(field.name, field.type): field.references for field in earlier.fields}
+    return replace(schema, fields=tuple(replace(f, references=references.get((f.name, f.type))) for f in schema.fields))
+
+
+def _widened(change: RowChange, draft: Draft, raw: RawTable, options: ReadOptions) -> Schema:
+    schema, connection = draft.schema, draft.bench.connection
+    known = replace(options, fields={name: own for name, own in options.fields.items() if name in draft.table.columns})
+    positions = match_columns(raw, schema, known).positions
+    own = infer_schema(replace(raw, notes=[], _sample=raw.sample(connection)), connection, (), options)
+    found = {at: own.field(name) for name, at in match_columns(raw, own, options).positions.items()}
+    fields = []
+    for field in schema.fields:
+        column = Column(raw, positions[field.name], connection) if field.name in positions else None
+        if column and column.values and column.position in found:
+            fields.append(replace(field, type=_wider(draft, field, found[column.position].type, column, options)))
+        else:
+            fields.append(field)
+        if fields[-1].type == "text" != field.type:
+            change.stale.add(schema.name)
+            raw.note(
+                f"The field {field.name!r} of {schema.name!r} is now text, to hold this file's values. "
+                "Add the earlier files again to have their values just as they are written there."
+            )
+    taken = {found[at].name for at in positions.values() if at in found} | set(draft.table.columns)
+    added = {field.name: replace(field, primary_key=False) for field in own.fields if field.name not in taken}
+    fuzzy = [index for index in own.fuzzy_indexes if index[0] in added]
+    return replace(schema, fields=(*fields, *added.values()), fuzzy_indexes=(*schema.fuzzy_indexes, *fuzzy))
+
+
+def _wider(draft: Draft, field: Field, seen: FieldType, column: Column, options: ReadOptions) -> FieldType:
+    """The first type that holds both the stored values and the column's, unharmed."""
+    pair = {field.type, seen}
+    if len(pair) == 1 or field.type == "text":
+        return field.type
+    tried: list[FieldType] = [field.type]
+    if pair == {"date", "timestamp"}:
+        tried = ["timestamp"]
+    elif pair <= set(INTEGER_TYPES):
+        tried = [max(pair, key=INTEGER_TYPES.index)]
+    elif pair <= set(NUMBER_TYPES):
+        tried = ["double", "decimal"] if "decimal" not in pair and _fits_double(draft, field, column) else ["decimal"]
+    elif field.type in NUMBER_TYPES and _any(column, f"regexp_matches({column.cell}, '^\\s*[0+]\\d')"):
+        return "text"
+    for type in tried:
+        widened = replace(field, type=type)
+        if _takes(widened, column, options) and (type == field.type or can_become(draft, widened)):
+            return type
+    # A user who names the schema means its types, and would rather hear of a value that is not one.
+    return field.type if options.schema and seen == "text" else "text"
+
+
+def _fits_double(draft: Draft, field: Field, column: Column) -> bool:
+    if field.type not in INTEGER_TYPES:
+        return not _any(column, f"regexp_matches({column.cell}, '^\\W*\\d{{{_EXACT_DIGITS + 1}}}')")
+    largest = draft.bench.one(f"SELECT max(abs({draft.table.columns[field.name]}::DOUBLE)) FROM {draft.rows()}")
+    return bool((largest or 0) < 10**_EXACT_DIGITS)
+
+
+def _takes(field: Field, column: Column, options: ReadOptions) -> bool:
+    alone = ReadOptions(fields={field.name: replace(options.of(field.name), column=column.name)})
+    [conversion] = conversions(
+        replace(column.raw, notes=[]), Schema("", (field,), inferred=True), alone, column.connection
+    )
+    return not _any(column, f"({conversion.problem}) NOTNULL")
+
+
+def _any(column: Column, condition: str) -> bool:
+    return bool(column.connection.execute(f"SELECT EXISTS (FROM {column.raw.sql} WHERE {condition})").fetchall()[0][0])

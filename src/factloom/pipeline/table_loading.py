@@ -1,0 +1,232 @@
+"""Loading tables. A source's rows replace its earlier ones in one transaction, or nothing changes."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from factloom.documents.document import Document
+from factloom.errors import Error
+from factloom.pipeline.inputs import TableInput, digest
+from factloom.pipeline.publisher import Publisher
+from factloom.pipeline.references import link_tables
+from factloom.pipeline.row_changes import Outdated, RowChange
+from factloom.pipeline.runner import Options
+from factloom.pipeline.schema_choice import choose_table, without_key
+from factloom.progress import Progress
+from factloom.results import LISTED_REFUSALS, Failure, Report, Row
+from factloom.stores.record.sources import Edition
+from factloom.stores.record.tables import Part, StoredTable, refused_row
+from factloom.stores.rows.draft import Draft
+from factloom.stores.rows.evolution import evolve
+from factloom.stores.rows.intake import Intake
+from factloom.stores.rows.keys import key_holds
+from factloom.stores.rows.store import RowStore
+from factloom.stores.rows.view import CONFIDENCE, END, LINE, ROW_ID, START
+from factloom.stores.rows.workbench import Workbench, workbench
+from factloom.tables.columns import python_cell
+from factloom.tables.mapping import ReadOptions
+from factloom.tables.matching import match_columns
+from factloom.tables.mending import without_reasons
+from factloom.tables.raw import RawTable
+from factloom.tables.readers.reading import read_tables
+from factloom.tables.schema import Schema
+
+
+class Loading:
+    """Unless it is a trial, the caller holds the collection's write lock."""
+
+    def __init__(
+        self, store: RowStore, read: ReadOptions, options: Options, progress: Progress, report: Report
+    ) -> None:
+        self._store = store
+        self._record = store.record
+        self._read = read
+        self._options = options
+        self._progress = progress
+        self._report = report
+        self._new_schemas: set[str] = set()
+
+    def files(self, inputs: Sequence[TableInput]) -> None:
+        meter = _Meter(self._progress, inputs)
+        for input in inputs:
+            try:
+                self._file(input, meter.reach)
+            except Error as error:
+                self._report.failed.append(Failure(input.name, str(error)))
+            meter.next()
+        if self._new_schemas and len(self._store.view().schemas) > 1:
+            self._report.notes += link_tables(self._store, self._new_schemas)
+
+    def recipe(self, *more: object) -> str:
+        return digest(ascii((replace(self._read, schema=None), more)).encode())
+
+    def is_current(self, edition: Edition) -> bool:
+        """Whether loading this again could change nothing. If so, the report says so."""
+        with self._record.database.reading():
+            stored = self._record.sources.named(edition.name)
+            parts = self._record.tables.parts_of(stored.id) if stored and stored.edition == edition else []
+        schema, replacing = self._read.schema, self._options.replace
+        if self._options.trial or not parts:
+            return False
+        if any(part.stale or schema not in (None, part.schema) or (replacing and part.replaced) for part in parts):
+            return False
+        self._report.unchanged.append(edition.name)
+        return True
+
+    @contextmanager
+    def bench(self) -> Iterator[Workbench]:
+        with TemporaryDirectory() as elsewhere:
+            folder = Path(elsewhere, "trial") if self._options.trial else self._store.folder / "loading"
+            with workbench(folder, self._store.settings, "Loading") as bench:
+                yield bench
+
+    def load(
+        self,
+        bench: Workbench,
+        edition: Edition,
+        document: Document,
+        tables: Sequence[RawTable],
+        reach: Callable[[float], None] = lambda share: None,
+    ) -> None:
+        while True:
+            attempt = [replace(raw, notes=[*raw.notes]) for raw in tables]
+            with suppress(Outdated):
+                self._attempt(RowChange(self._store, bench), edition, document, attempt, reach)
+                break
+        self._report.notes += [f"{edition.name}: {note}" for raw in attempt for note in raw.notes]
+
+    def try_alone(self, bench: Workbench, name: str, document: Document, raw: RawTable, schema: Schema) -> None:
+        """Report the rows as if the table were empty. The schema need not be stored."""
+        draft = Draft(bench, StoredTable.empty(schema))
+        intake = Intake(draft, raw, self._read, 0, extracted=True)
+        intake.admit({}, replacing=False)
+        self._show(intake, name, document)
+
+    def _file(self, input: TableInput, reach: Callable[[float], None]) -> None:
+        options = self._read
+        edition = Edition(input.name, "table", input.digest(), self.recipe())
+        if not self.is_current(edition):
+            with self.bench() as bench:
+                tables = [
+                    without_reasons(raw) for raw in read_tables(input.path, options, bench.connection, bench.folder)
+                ]
+                reach(0.2)
+                self.load(bench, edition, Document(""), tables, reach)
+
+    def _attempt(
+        self,
+        change: RowChange,
+        edition: Edition,
+        document: Document,
+        tables: Sequence[RawTable],
+        reach: Callable[[float], None],
+    ) -> None:
+        source = self._id_of(edition.name)
+        change.source_names[source] = edition.name
+        change.withdraw([source])
+        options, extracted, taken = self._read, edition.kind == "rows", []
+        for raw in tables:
+            draft = change.draft(raw.name) if extracted else choose_table(change, raw, options, len(tables) == 1)
+            change.vacated.discard(draft.schema.name)
+            reach(0.4)
+            intake = Intake(draft, raw, options, source, extracted)
+            taken.append((intake, self._admit(change, intake)))
+        reach(0.6)
+        if self._options.trial:
+            for intake, _ in taken:
+                self._show(intake, edition.name, document)
+            return
+        counts = [(intake, rows, intake.refused_count()) for intake, rows in taken]
+        refusals = [(intake, intake.refused()) for intake, _, refused in counts if refused]
+
+        def note_source() -> None:
+            self._put(edition, document, source)
+            for part in _parts(source, counts):
+                self._record.tables.put_part(part)
+            for intake, rows in refusals:
+                self._record.tables.refuse(source, intake.draft.schema.name, self._header(intake), rows)
+
+        with change.publishing(note_source, lambda share: reach(0.6 + 0.4 * share)):
+            pass
+        self._report.added.append(edition.name)
+        self._new_schemas |= change.inferred
+
+    def _admit(self, change: RowChange, intake: Intake) -> int:
+        draft, raw = intake.draft, intake.raw
+        is_proved = draft.schema.name in change.inferred and not draft.pieces
+        rows = intake.admit(change.source_names, self._options.replace)
+        if draft.schema.inferred and draft.schema.key and not is_proved and not key_holds(draft):
+            raw.note(f"{draft.schema.name!r} no longer has a key: rows share a value of {', '.join(draft.schema.key)}.")
+            evolve(draft, without_key(draft.schema), change.source_names)
+        return rows
+
+    def _id_of(self, name: str) -> int:
+        if self._options.trial:
+            with self._record.database.reading():
+                return source.id if (source := self._record.sources.named(name)) else 0
+        with self._record.database.writing():
+            return self._record.sources.reserve(name)
+
+    def _put(self, edition: Edition, document: Document, source: int) -> None:
+        stored = self._record.sources.named(edition.name)
+        if stored and not stored.edition.gives_rows:
+            Publisher(self._record, self._store.settings).document(stored.edition, Document(""), [])
+        if edition.kind == "table":
+            self._record.sources.keep_extractions(edition.name, ())
+        self._record.sources.put(edition, document, source)
+
+    def _header(self, intake: Intake) -> list[str]:
+        """A file with no header is given its fields' names, so that its refused rows can be added again."""
+        raw = intake.raw
+        positions = {} if raw.has_header else match_columns(raw, intake.draft.schema, self._read).positions
+        names = {position: name for name, position in positions.items()}
+        return [names.get(position, name) for position, name in enumerate(raw.columns)]
+
+    def _show(self, intake: Intake, source: str, document: Document) -> None:
+        schema, columns, limit = intake.draft.schema, intake.draft.table.columns, self._options.sample
+        listed = f"{LINE}, {CONFIDENCE}, {START}, {END}, {', '.join(columns[field.name] for field in schema.fields)}"
+        sql = f"SELECT {listed} FROM {intake.rows} ORDER BY {ROW_ID} LIMIT {limit or 'NULL'}"
+        for line, confidence, start, end, *cells in intake.draft.bench.all(sql):
+            values = {field.name: python_cell(field, cell) for field, cell in zip(schema.fields, cells, strict=True)}
+            span = None if start is None else document.text[start:end]
+            self._report.sample_rows.append(Row(schema.name, values, line, confidence, span))
+        header = tuple(self._header(intake))
+        refused = islice(intake.refused(), LISTED_REFUSALS)
+        self._report.rejected += [refused_row(source, schema.name, header, *row) for row in refused]
+
+
+def _parts(source: int, counts: Sequence[tuple[Intake, int, int]]) -> list[Part]:
+    """Several sheets of a workbook can go into one table."""
+    parts: dict[str, Part] = {}
+    for intake, rows, refused in counts:
+        name = intake.draft.schema.name
+        so_far = parts.get(name, Part(source, name, 0, 0, False))
+        parts[name] = Part(
+            source, name, so_far.rows + rows, so_far.refused + refused, so_far.stale or intake.is_contested
+        )
+    return list(parts.values())
+
+
+class _Meter:
+    """Progress in hundredths of all the files' bytes."""
+
+    def __init__(self, progress: Progress, inputs: Sequence[TableInput]) -> None:
+        self._progress = progress
+        self._waiting = deque((input.name, input.size() + 1) for input in inputs)
+        self._total = sum(size for _, size in self._waiting)
+        self._passed = self._shown = 0
+        progress.started("Loading", 100)
+
+    def reach(self, share: float) -> None:
+        name, size = self._waiting[0]
+        if (steps := (self._passed + int(size * share)) * 100 // self._total - self._shown) > 0:
+            self._shown += steps
+            self._progress.advanced(name, steps)
+
+    def next(self) -> None:
+        self.reach(1)
+        self._passed += self._waiting.popleft()[1]

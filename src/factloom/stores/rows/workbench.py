@@ -1,0 +1,74 @@
+"""Where new segments are made: a private DuckDB connection, and a folder that is emptied afterwards."""
+
+from __future__ import annotations
+
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from factloom.settings import Settings
+from factloom.stores.record.tables import Segment
+from factloom.stores.rows.engine import connect, explained
+from factloom.stores.rows.view import attach, segment_path
+from factloom.tables.sql import literal
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# Below this a scan is as quick as an index, and small blocks keep the file small.
+SMALL = 4096
+
+
+class Workbench:
+    def __init__(self, connection: DuckDBPyConnection, folder: Path) -> None:
+        self.connection = connection
+        self.folder = folder
+        self._numbers = count()
+
+    def one(self, sql: str) -> Any:
+        return self.connection.execute(sql).fetchall()[0][0]
+
+    def all(self, sql: str) -> list[tuple[Any, ...]]:
+        return self.connection.execute(sql).fetchall()
+
+    def stream(self, sql: str) -> Iterator[Any]:
+        result = self.connection.execute(sql)
+        while batch := result.fetchmany(10_000):
+            yield from batch
+
+    def keep(self, select: str, parameters: Sequence[object] = ()) -> str:
+        """The name of a temporary table with the result."""
+        name = f"kept_{next(self._numbers)}"
+        self.connection.execute(f"CREATE TEMP TABLE {name} AS {select}", parameters)
+        return name
+
+    def open(self, folder: Path, segments: Sequence[Segment]) -> None:
+        for segment in segments:
+            attach(self.connection, folder, segment.name)
+
+    def write(self, select: str, rows: int, hidden: bool, types: Mapping[str, str], indexed: Sequence[str]) -> Segment:
+        name = f"s{secrets.token_hex(8)}"
+        options = "STORAGE_VERSION 'v1.4.0'" + (", BLOCK_SIZE 16384" if rows < SMALL else "")
+        indexes = "".join(f"CREATE INDEX by_{column} ON draft.rows ({column}); " for column in indexed)
+        self.connection.execute(
+            f"ATTACH {literal(str(segment_path(self.folder, name)))} AS draft ({options}); "
+            f"CREATE TABLE draft.rows AS {select}; {indexes} CHECKPOINT draft; DETACH draft"
+        )
+        return Segment(name, rows, hidden, types, indexed)
+
+
+@contextmanager
+def workbench(folder: Path, settings: Settings, doing: str) -> Iterator[Workbench]:
+    """The caller holds a lock that makes the folder its own, so what is in it was left by a process that died."""
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        with explained(doing, "load_memory_mb"):
+            folder.mkdir(parents=True, exist_ok=True)
+            with connect(settings, settings.load_memory_mb, str(folder / "spill")) as connection:
+                yield Workbench(connection, folder)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
