@@ -133,12 +133,15 @@ def _number(name: str, column: Column, values: list[str], options: FieldOptions)
     if len(fitting(spelling, values)) < len(values) or (has_fraction and words(name).endswith("version")):
         return None
     plain = [numbers.plain(value, mark) for value in values]
-    is_money = currency or _MONEY.search(words(name))
-    tried: list[tuple[FieldType, str]] = [("bigint", _WHOLE)] * (not currency)
-    tried += [("decimal", _DECIMAL)] * bool(is_money and (has_fraction or currency))
-    tried += [("double", _SHORT), *[("decimal", _DECIMAL)] * has_fraction, ("double", _LONG)]
-    for kind, pattern in tried:
-        if len(fitting(pattern, plain)) == len(plain):
+    tried: list[tuple[FieldType, str, object]] = [
+        ("bigint", _WHOLE, not currency),
+        ("decimal", _DECIMAL, currency or (has_fraction and _MONEY.search(words(name)))),
+        ("double", _SHORT, True),
+        ("decimal", _DECIMAL, has_fraction),
+        ("double", _LONG, True),
+    ]
+    for kind, pattern, applies in tried:
+        if applies and len(fitting(pattern, plain)) == len(plain):
             cell = trimmed(column.cell)
             spelt = f"{matches(cell, spelling)} AND {matches(numbers.plain_sql(cell, mark), pattern)}"
             is_plain = kind == "bigint" or mark == "."

@@ -87,7 +87,8 @@ def _key(fields: Sequence[Field], columns: dict[str, Column]) -> tuple[str, ...]
     named = [field.name for field in fields if _may_be_key(field) and _is_identifier(field.name)]
     leading = [fields[0].name] if _may_be_key(fields[0]) and max(map(len, first.values), default=0) <= 64 else []
     singles = sorted(dict.fromkeys(named + leading), key=lambda name: loose(name) != "id")
-    candidates: list[tuple[str, ...]] = [(name,) for name in singles if len(columns[name].values) >= rows][:3]
+    candidates: list[tuple[str, ...]] = [(name,) for name in singles if len(columns[name].values) >= rows]
+    del candidates[3:]  # Each costs a pass over the file.
     if len(named) > 1:
         candidates.append(tuple(named[:2]))
     for names in candidates if rows else ():

@@ -14,7 +14,7 @@ CLEAN = {
     "time": _CLEAN_TIME,
     "timestamp": rf"{_YEAR}-\d\d-\d\d(?:[ T]{_CLEAN_TIME}(?:Z|\+00(?::00)?)?)?",
 }
-TIME = r"(\d\d?)(?::(\d\d)(?::(\d\d(?:[.,]\d+)?))?)?[ \x{202f}]?(?:([ap])\.?m\.?)?".replace(r"\x{202f}", "\u202f")
+TIME = r"(\d\d?)(?::(\d\d)(?::(\d\d(?:[.,]\d+)?))?)?" + "[ \u202f]?(?:([ap])[.]?m[.]?)?"
 _ZONE = r" ?(?:z|utc|gmt)?(?:([-+])(\d\d?):?(\d\d)?)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _DAY, _NAME, _ANY_YEAR = r"(\d\d?)(?:st|nd|rd|th|er|\.)?", r"([^\d .,/-]{3,12})\.?", rf"({_YEAR}|\d\d)"
@@ -40,6 +40,7 @@ _ORDERS = Choice(
     f"{_BEFORE}(?:{_UNEQUAL}){_AFTER}",
     TIMESTAMP,
 )
+_ASK = "Give the option date_format"
 _COUNTS = {"unix": (10**6, "1970-01-01"), "unix_ms": (1000, "1970-01-01"), "excel": (86400 * 10**6, "1899-12-30")}
 _TOKENS = {
     "YYYY": "%Y",
@@ -56,19 +57,24 @@ _TOKENS = {
 
 def date_format(column: Column, given: str | None) -> str:
     """The user's, or else "dmy" or "mdy", as the column's values and then the other columns prove it."""
-    if fitting(_SHORT_YEAR, column.values):
+    form = given or _order(column)
+    if short := fitting(_SHORT_YEAR, column.values):
+        firsts, lasts = ({int(re.findall(r"\d+", value.split(" ")[0])[end]) for value in short} for end in (0, -1))
+        # Days vary more than years do.
+        if not given and form == "dmy" and "." not in short[0] and max(lasts) <= 31 and len(firsts) <= len(lasts):
+            raise Ambiguous(f"{column.place(short[0])} may have the day or the year first. {_ASK}, as dmy or ymd.")
         column.raw.note(f"The column {column.name!r} has years of two digits. They were read as 1969 to 2068.")
-    if given:
-        return given
+    return form
+
+
+def _order(column: Column) -> str:
     proved, doubt = _ORDERS.settle(column)
     if doubt is None:
         return proved or ""
     nearby = _ORDERS.of_neighbours(column) or ("dmy" if re.match(r"\d+\.", doubt) else None)
     if nearby is not None and nearby in _ORDERS.proofs:
         return nearby
-    raise Ambiguous(
-        f"{column.place(doubt)} may have the day or the month first. Give the option date_format, as dmy or mdy."
-    )
+    raise Ambiguous(f"{column.place(doubt)} may have the day or the month first. {_ASK}, as dmy or mdy.")
 
 
 def date_reading(kind: FieldType, form: str) -> Reading:
@@ -104,14 +110,13 @@ _TIME_OF_DAY = """TRY_CAST(CASE
 
 def _moment(text: str, order: str) -> str:
     """Every layout is rewritten as year|month|day|clock, and that is read."""
-    layouts = _LAYOUTS | ({_NUMERIC: order} if order else {r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})": "same"})
     cases = ""
-    for layout, parts in layouts.items():
+    for layout, parts in (_LAYOUTS | {_NUMERIC: order or "dmy"}).items():
         pattern = literal(f"^{_WEEKDAY}{layout}{_CLOCK}$")
-        groups = "|".join(f"\\{parts.replace('same', 'dmy').index(part) + 1}" for part in "ymd")
-        # With no order proved, only a day that equals its month can be read.
-        guard = " AND " + f"NOT {matches('t', _ORDERS.doubtful)}" if parts == "same" else ""
-        cases += f" WHEN regexp_matches(t, {pattern}){guard} THEN regexp_replace(t, {pattern}, '{groups}|\\4')"
+        groups = "|".join(f"\\{parts.index(part) + 1}" for part in "ymd")
+        if layout == _NUMERIC and not order:
+            cases += f" WHEN {matches('t', _ORDERS.doubtful)} THEN NULL"
+        cases += f" WHEN regexp_matches(t, {pattern}) THEN regexp_replace(t, {pattern}, '{groups}|\\4')"
     year = "CASE WHEN length(p[1]) = 4 THEN p[1] WHEN length(p[1]) = 2 THEN if(p[1] < '69', '20', '19') || p[1] END"
     month = f"if(p[2] < ':', p[2], split_part(split_part({literal(_MONTHS)}, ' ' || p[2] || '=', 2), ' ', 1))"
     day = f"TRY_CAST({year} || '-' || {month} || '-' || p[3] AS DATE)"

@@ -10,8 +10,7 @@ from factloom.tables.raw import RawTable
 from factloom.tables.readers.dialect import Dialect, find_dialect
 from factloom.tables.readers.grid import Job, Run, grid_table
 from factloom.tables.readers.layout import Layout, Row, find_layout
-from factloom.tables.readers.spool import LONGEST_ROW
-from factloom.tables.readers.text import open_text
+from factloom.tables.readers.text import LONGEST_ROW, open_text, read_lines
 
 _BLOCK = 1 << 15
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n])"?\1*(?:\r\n?|\n)', re.IGNORECASE)
@@ -19,12 +18,12 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n])"?\1*(?:\r\n?|\n)', re.IGNORECASE)
 
 def read_delimited(job: Job, encoding: str, usual: str) -> RawTable:
     with open_text(job.path, encoding, newline="") as file:
-        head = _read(file, 4 * _BLOCK)
+        head = read_lines(file, 4 * _BLOCK)
         is_whole, options = len(head) < 4 * _BLOCK, job.options
         if said := _SEPARATOR_LINE.match(head):
             options, head = replace(options, delimiter=options.delimiter or said[1]), "\n" + head[said.end() :]
         if not is_whole and head.count("\n") + head.count("\r") < 20:
-            head += _read(file, LONGEST_ROW)
+            head += read_lines(file, LONGEST_ROW)
         dialect = find_dialect(head, is_whole, options, usual)
         layout = find_layout(dialect.head(head, 1, is_whole) or dialect.head(head, 1, True), options)
         if layout.header and layout.header.fault:
@@ -32,17 +31,9 @@ def read_delimited(job: Job, encoding: str, usual: str) -> RawTable:
         return grid_table(job, layout, _items(file, head, dialect, layout), dialect.delimiter)
 
 
-def _read(file: TextIO, size: int) -> str:
-    """Whole lines."""
-    text, rest = file.read(size), file.readline(LONGEST_ROW)
-    if len(rest) == LONGEST_ROW:
-        raise Error(f"It has a line of over {LONGEST_ROW:,} characters. Check that it is a table.")
-    return text + rest
-
-
 def _items(file: TextIO, text: str, dialect: Dialect, layout: Layout) -> Iterator[Row | Run]:
     plain, line, gap = _PlainRows(dialect, layout), 1, False
-    ahead = [_read(file, _BLOCK), _read(file, _BLOCK)]
+    ahead = [read_lines(file, _BLOCK), read_lines(file, _BLOCK)]
     while text:
         # The first and last rows are always looked at, for titles and totals.
         if line > layout.first_line and ahead[1] and (run := plain.run(text, line)):
@@ -55,7 +46,7 @@ def _items(file: TextIO, text: str, dialect: Dialect, layout: Layout) -> Iterato
                     yield row._replace(after_gap=True) if gap else row
                 gap = is_empty
             text = text[used:]
-        text, ahead = text + ahead[0], [ahead[1], _read(file, max(_BLOCK, len(text)))]
+        text, ahead = text + ahead[0], [ahead[1], read_lines(file, max(_BLOCK, len(text)))]
 
 
 class _PlainRows:

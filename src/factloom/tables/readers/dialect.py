@@ -27,7 +27,7 @@ class Dialect:
 
     @cached_property
     def _cell(self) -> re.Pattern[str]:
-        """Its groups are the inside of a quoted cell, or one that the text ends in, or a bare cell; and what follows."""
+        """The groups: the inside of quotes, whether the text ends in them, or else a bare cell; and what follows."""
         mark, quote = re.escape(self.delimiter), self.quote
         inside = rf"(?:[^{quote}\\]++|\\.?|{quote * 2})*+" if self.backslash else rf"(?:[^{quote}]++|{quote * 2})*+"
         space = "" if self.delimiter == " " else " *+"

@@ -96,35 +96,37 @@ def _start(rows: Sequence[Row], header: int | None) -> int:
         if (found := next((at for at, row in enumerate(rows) if row.line == header), None)) is None:
             raise Error(f"Line {header}, which was given as the header, is empty or too far down. Give another.")
         return found
-    for at, row in enumerate(rows[: min(_DEEPEST_HEADER, len(rows) - 1)]):
-        if not _is_title(row, rows[at + 1 :]):
-            return at
-    return (
-        0 if len(rows) > 2 or len(rows[0].filled) >= len(rows[-1].filled) or not rows[-1].after_gap else len(rows) - 1
-    )
+    candidates = range(min(_DEEPEST_HEADER, len(rows)))
+    return next((at for at in candidates if not _is_title(rows[at], rows[at + 1 :])), 0)
 
 
 def _is_title(row: Row, below: Sequence[Row]) -> bool:
-    """A title is much narrower than the table, and a row of names follows it."""
+    """A title is narrower than the table, and a row of names follows it."""
     filled, near = len(row.filled), below[:_DEEPEST_HEADER]
-    counts = Counter(at for other in below for at, cell in enumerate(other.cells) if cell.strip())
-    used = sum(count >= max(counts.values()) / 4 for count in counts.values())
-    names = next((at for at, other in enumerate(near) if len(other.filled) > max(filled, used / 2)), None)
-    if names is None:
+    counts = Counter(at for other in near for at, cell in enumerate(other.cells) if cell.strip())
+    most = max(counts.values(), default=0)
+    used = sum(count >= most / 4 for count in counts.values())
+    at = next((at for at, other in enumerate(near) if len(other.filled) > max(filled, used / 2)), None)
+    if at is None:
         # Details of an export, such as "Date:,2024-01-31", may be as wide as a narrow table.
-        return (row.filled[0].endswith(":") or row.filled[0].startswith("# ")) and any(r.after_gap for r in near)
-    if not _are_names(near[names], below[names + 1 :]):
-        return filled == 1 < used and below[0].after_gap
-    set_apart = any(other.after_gap for other in near[: names + 1])
-    above_types = names == 0 and bool(_kinds(below[1:])) and len(row.cells) == len(below[0].cells)
-    only_corner = filled == len(row.cells) - 1 and not row.cells[0].strip()
-    sparse = filled == 1 or filled <= used / 2
-    return row.filled[0].startswith("# ") or set_apart or (not only_corner and (sparse or above_types))
+        is_detail = row.filled[0].endswith(":") or row.filled[0].startswith("# ")
+        return is_detail and any(other.after_gap for other in near[:10])
+    names, body = near[at], below[at + 1 :]
+    set_apart = any(other.after_gap for other in near[: at + 1])
+    if row.filled[0].startswith("# ") or (set_apart and filled == 1 < len(names.filled) - (len(row.cells) > 1)):
+        return True
+    is_even = sum(len(other.cells) == len(names.cells) for other in body) >= len(body) / 2
+    lacks_only_corner = filled == len(row.cells) - 1 and not row.cells[0].strip()
+    if lacks_only_corner or not is_even or any(_kind(cell) and not _YEAR.fullmatch(cell) for cell in names.filled):
+        return False
+    kinds = _kinds(body)
+    heads_types = kinds and all(_is_word(names, at) for at in kinds) and len(row.cells) == len(names.cells)
+    is_sparse = filled == 1 or filled <= used / 2
+    return bool(set_apart or heads_types or is_sparse) and not _is_data(names, body, kinds)
 
 
-def _are_names(row: Row, body: Sequence[Row]) -> bool:
-    typed = [cell for cell in row.filled if _kind(cell) and not _YEAR.fullmatch(cell)]
-    return not typed and not _is_data(row, body, _kinds(body))
+def _is_word(row: Row, at: int) -> bool:
+    return at < len(row.cells) and not is_missing(row.cells[at]) and not _kind(row.cells[at])
 
 
 def _kind(cell: str) -> str | None:
@@ -163,11 +165,12 @@ def _is_data(row: Row, body: Sequence[Row], kinds: dict[int, str]) -> bool:
 def _footnotes(rows: Sequence[Row], layout: Layout, is_sheet: bool) -> int:
     """Where the sparse rows of words at the end begin."""
     start = len(rows)
-    most = min(layout.fewest - 1, max(1, layout.width // 3))
-    while start > 1 and len(rows[start - 1].filled) <= most and not all(map(_kind, rows[start - 1].filled)):
+    while start > 1 and len(filled := rows[start - 1].filled) < layout.fewest and not any(map(_kind, filled)):
         start -= 1
     sparse = rows[start:]
-    if is_sheet and any(row.cells[at].strip() and not _kind(row.cells[at]) for row in sparse for at in layout.kinds):
+    if all(len(row.filled) > max(1, layout.width // 3) for row in sparse):
+        return len(rows)
+    if is_sheet and any(_is_word(row, at) for row in sparse for at in layout.kinds):
         return start
     return next((at for at, row in enumerate(sparse, start) if row.after_gap), len(rows))
 

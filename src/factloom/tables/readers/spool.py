@@ -11,7 +11,6 @@ from typing import IO
 from factloom.tables.raw import NO_REFUSALS
 from factloom.tables.sql import file_literal, literal
 
-LONGEST_ROW = 16_000_000
 _USUAL_BUFFER = 1 << 20
 
 
@@ -23,8 +22,7 @@ class ScratchCsv:
         self._longest = 0
 
     def write(self, text: str) -> None:
-        self._longest = max(self._longest, len(text))
-        self.file.write(text[:-2] + "\n")
+        self.add_lines(text[:-2] + "\n")
 
     def add(self, cells: Sequence[object]) -> None:
         self._writer.writerow(cells)
@@ -34,15 +32,14 @@ class ScratchCsv:
         self._longest = max(self._longest, len(text))
         self.file.write(text)
 
-    def scan(self, columns: dict[str, str], ragged: bool = False) -> str:
+    def scan(self, columns: dict[str, str], ragged: bool = False, quote: str = '"') -> str:
         self.file.flush()
         listed = ", ".join(f"{name}: '{kind}'" for name, kind in columns.items())
         size = max(_USUAL_BUFFER, 16 * self._longest)
-        return (
-            f"read_csv({file_literal(Path(self.file.name))}, columns={{{listed}}}, delim={literal(self.delimiter)}, "
-            f"""quote='"', escape='"', new_line='\\n', header=false, auto_detect=false, hive_partitioning=false, """
-            f"buffer_size={size}, max_line_size={size // 2}, null_padding={ragged}, parallel={not ragged})"
-        )
+        return f"""read_csv({file_literal(Path(self.file.name))}, columns={{{listed}}}, header=false,
+            delim={literal(self.delimiter)}, quote='{quote}', escape='{quote}', new_line='\\n', auto_detect=false,
+            hive_partitioning=false, buffer_size={size}, max_line_size={size // 2}, null_padding={ragged},
+            parallel={not ragged})"""
 
 
 @contextmanager

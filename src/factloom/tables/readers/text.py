@@ -13,6 +13,7 @@ from factloom.errors import Error
 
 T = TypeVar("T")
 
+LONGEST_ROW = 16_000_000
 _MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF32_LE: "utf-32",
@@ -33,6 +34,14 @@ def open_bytes(path: Path) -> BufferedIOBase:
 
 def open_text(path: Path, encoding: str, newline: str | None = None) -> TextIO:
     return TextIOWrapper(cast(BinaryIO, open_bytes(path)), encoding, newline=newline)
+
+
+def read_lines(file: TextIO, size: int) -> str:
+    """Whole lines."""
+    text, rest = file.read(size), file.readline(LONGEST_ROW)
+    if len(rest) == LONGEST_ROW:
+        raise Error(f"It has a line of over {LONGEST_ROW:,} characters. Check that it is a table.")
+    return text + rest
 
 
 def marked_encoding(start: bytes) -> str | None:

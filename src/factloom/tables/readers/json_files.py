@@ -1,0 +1,127 @@
+"""JSON: finds the records in it, and streams them."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from factloom.errors import Error
+from factloom.tables.matching import listed
+from factloom.tables.raw import RawTable
+from factloom.tables.readers.grid import Job
+from factloom.tables.readers.json_lines import read_json_lines
+from factloom.tables.readers.json_stream import JsonStream
+from factloom.tables.readers.records import KeyPath, Record, record_table
+from factloom.tables.readers.text import LONGEST_ROW, open_text
+
+
+def read_json(job: Job, encoding: str, named_lines: bool) -> RawTable:
+    given = job.options.record_path
+    if given is None and _is_lines(job, encoding, named_lines):
+        return read_json_lines(job, encoding)
+    path, notes = tuple(re.findall(r"[^./]+", re.sub(r"^\$|\[\*?\]", "", given or ""))), list[str]()
+    with open_text(job.path, encoding) as file:
+        if given is None and (stream := JsonStream(file)).peek() == "{":
+            path, notes = _find_records(stream)
+    with open_text(job.path, encoding) as file:
+        table = record_table(job, _all_records(JsonStream(file), path))
+    table.notes += notes
+    return table
+
+
+def _is_lines(job: Job, encoding: str, named_lines: bool) -> bool:
+    with open_text(job.path, encoding) as file:
+        lines = filter(None, map(str.strip, iter(lambda: file.readline(LONGEST_ROW), "")))
+        first = list(islice(lines, 3))
+    if named_lines:
+        return any(line.startswith("{") and line.endswith("}") for line in first)
+    try:
+        return len(first) > 1 and isinstance(json.loads(first[0]), dict)
+    except ValueError:
+        return False
+
+
+def _all_records(stream: JsonStream, path: KeyPath) -> Iterator[Record]:
+    is_found = False
+    while stream.peek():
+        for record in _records(stream, path):
+            is_found = True
+            yield record
+    if path and not is_found:
+        raise Error(f"It has no records at {'.'.join(path)!r}. Give another record_path, or none.")
+
+
+def _records(stream: JsonStream, path: KeyPath) -> Iterator[Record]:
+    """A path goes through lists, and * stands for every key."""
+    if stream.peek() == "[":
+        for _ in stream.items():
+            yield from _records(stream, path) if path else [stream.record()]
+    elif not path:
+        yield from _transposed(stream.record())
+    elif stream.peek() != "{":
+        stream.record()
+    else:
+        for key in stream.members():
+            if path[0] == "*":
+                yield from (_keyed(key, record) for record in _records(stream, path[1:]))
+            elif path[0] == key:
+                yield from _records(stream, path[1:])
+            else:
+                _survey(stream, (), Counter())
+
+
+def _keyed(key: str, record: Record) -> Record:
+    values = record.value if isinstance(record.value, dict) else {"value": record.value}
+    return Record(record.line, {"_key" if "key" in values else "key": key, **values})
+
+
+def _transposed(record: Record) -> list[Record]:
+    """One record, or the rows of a data frame that was written column by column."""
+    if not isinstance(record.value, dict) or len(record.value) < 2:
+        return [record]
+    columns = [_as_list(column) for column in record.value.values()]
+    if not all(columns) or len(set(map(len, columns))) > 1:
+        return [record]
+    return [Record(record.line, dict(zip(record.value, row, strict=True))) for row in zip(*columns, strict=True)]
+
+
+def _as_list(column: object) -> list[object]:
+    if isinstance(column, dict) and list(column) == [*map(str, range(len(column)))]:
+        return list(column.values())
+    return column if isinstance(column, list) else []
+
+
+def _survey(stream: JsonStream, path: KeyPath, found: Counter[tuple[KeyPath, str]]) -> None:
+    """Counts what each path holds: records in a list, or other values."""
+    if stream.peek() == "{":
+        for key in stream.members():
+            _survey(stream, (*path, key) if len(found) < 10_000 else path[:1], found)
+    elif stream.peek() == "[":
+        for _ in stream.items():
+            found[path, type(stream.record().value).__name__] += 1
+    else:
+        stream.record()
+        found[path, "value"] += 1
+
+
+def _find_records(stream: JsonStream) -> tuple[KeyPath, list[str]]:
+    """The longest list of objects, or else objects that are filed under their keys."""
+    found: Counter[tuple[KeyPath, str]] = Counter()
+    _survey(stream, (), found)
+    paths = list(dict.fromkeys(path for path, _ in found))
+    if stream.peek() or not paths:
+        return (), []
+    if lists := [entry for entry in found if entry[1] in ("dict", "list")]:
+        best, _ = max(lists, key=lambda entry: (found[entry], entry[1] == "dict"))
+        others = list(dict.fromkeys(".".join(path[: len(best)]) for path in paths if path != best))
+        note = f"The rows are those under {'.'.join(best)!r}. Left out: {listed(others)}. For others, give record_path."
+        return best, [note] if others else []
+    wrapper: KeyPath = ()
+    while all(
+        len(path) > len(wrapper) + 1 and path[: len(wrapper) + 1] == paths[0][: len(wrapper) + 1] for path in paths
+    ):
+        wrapper = paths[0][: len(wrapper) + 1]
+    inner = [path[len(wrapper) + 1 :] for path in paths[:1000]]
+    is_keyed = all(inner) and len(set(inner)) <= len(inner) / 1.5 and ("0",) not in inner
+    return ((*wrapper, "*") if is_keyed else wrapper), []
