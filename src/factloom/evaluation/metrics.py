@@ -95,7 +95,7 @@ def _same(one: str, other: str) -> bool:
 
 def _values(text: str) -> set[object]:
     """What the text may mean, if it is one date, or one number with at most a currency sign and a unit."""
-    for found in (*find_dates(text), *find_numbers(text)):
-        if not _WORD.search(text[: found.start].removeprefix("US")) and _UNIT.fullmatch(text[found.end :]):
-            return set(found.readings)
+    for start, end, readings in (*find_dates(text), *find_numbers(text)):
+        if not _WORD.search(text[:start].removeprefix("US")) and _UNIT.fullmatch(text[end:]):
+            return set(readings)
     return set()

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -17,7 +16,6 @@ from factloom.settings import Settings
 
 _FILES = ("config.json", "model.safetensors", "tokenizer.json")
 _CONVERSION_VERSION = 1
-_ANSWER_TOKENS = 32
 _BATCH_TOKENS = 1024
 
 
@@ -26,6 +24,8 @@ class Reply:
     text: str
     """Characters that the model has no token for are missing."""
     probability: float
+    complete: bool
+    """False if it was cut off at the limit."""
 
 
 class Reader:
@@ -33,16 +33,18 @@ class Reader:
 
     def __init__(self, folder: Path, threads: int | None) -> None:
         import ctranslate2
+        from tokenizers import Tokenizer
 
-        self._tokenizer = _tokenizer(folder)
+        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
         self._model = ctranslate2.Translator(str(folder), compute_type="int8", intra_threads=threads or 0)
 
-    def answer(self, prompts: Sequence[str]) -> list[Reply]:
+    def answer(self, prompts: Sequence[str], most_tokens: int = 32) -> list[Reply]:
         """The likeliest reply to each prompt."""
-        results = self._decode(prompts, max_decoding_length=_ANSWER_TOKENS, return_scores=True, length_penalty=0)
+        results = self._decode(prompts, max_decoding_length=most_tokens, return_scores=True, length_penalty=0)
+        found = ((result.hypotheses[0], result.scores[0]) for result in results)
         return [
-            Reply("".join(found.hypotheses[0]).replace("▁", " ").strip(), float(np.exp(found.scores[0])))
-            for found in results
+            Reply("".join(tokens).replace("▁", " ").strip(), float(np.exp(score)), len(tokens) < most_tokens)
+            for tokens, score in found
         ]
 
     def choose(self, prompts: Sequence[str], options: Sequence[str]) -> list[list[float]]:
@@ -106,15 +108,8 @@ def _convert_into(folder: Path, source: Path) -> None:
     # Only the holder of the lock is here, so what a killed process left behind can be written over.
     unfinished = folder.with_suffix(".unfinished")
     unfinished.mkdir(exist_ok=True)
-    convert(source / "config.json", source / "model.safetensors", _tokenizer(source).get_vocab(), unfinished)
-    shutil.copyfile(source / "tokenizer.json", unfinished / "tokenizer.json")
+    convert(source, unfinished)
     for path in unfinished.iterdir():
         with path.open("r+b") as file:
             os.fsync(file.fileno())
     unfinished.rename(folder)
-
-
-def _tokenizer(folder: Path) -> Any:
-    from tokenizers import Tokenizer
-
-    return Tokenizer.from_file(folder / "tokenizer.json").compile()

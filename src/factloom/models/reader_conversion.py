@@ -1,46 +1,65 @@
 """Turns a Flan-T5 checkpoint into an int8 CTranslate2 model. CTranslate2's own converter would need PyTorch."""
 
-import json
-from collections.abc import Mapping
+import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from ctranslate2.specs import Activation, TransformerSpec
 from numpy.typing import NDArray
-from safetensors import safe_open
+from pydantic import BaseModel
+from safetensors import SafetensorError, safe_open
+from tokenizers import Tokenizer
 
 from factloom.errors import Error
 
 
-def convert(config_file: Path, weights_file: Path, vocabulary: Mapping[str, int], target: Path) -> None:
-    config = json.loads(config_file.read_text(encoding="utf-8"))
-    if (config.get("model_type"), config.get("feed_forward_proj")) != ("t5", "gated-gelu"):
-        raise Error(f"{config_file} does not describe a Flan-T5 model. Set reader_model to one, or leave it unset.")
+class _Config(BaseModel):
+    model_type: Literal["t5"]
+    feed_forward_proj: Literal["gated-gelu"]
+    num_layers: int
+    num_decoder_layers: int
+    num_heads: int
+    vocab_size: int
+    relative_attention_max_distance: int = 128
+
+
+def convert(source: Path, target: Path) -> None:
+    try:
+        config = _Config.model_validate_json((source / "config.json").read_bytes())
+        spec = _filled_spec(config, source)
+    except (ValueError, SafetensorError) as error:
+        raise Error(f"{source} does not hold a whole Flan-T5 model. Set reader_model to one, or unset it.") from error
+    spec.save(str(target))
+    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+
+
+def _filled_spec(config: _Config, source: Path) -> Any:
     spec = TransformerSpec.from_config(
-        (config["num_layers"], config["num_decoder_layers"]),
-        config["num_heads"],
+        (config.num_layers, config.num_decoder_layers),
+        config.num_heads,
         pre_norm=True,
         activation=Activation.GELUTanh,
         ffn_glu=True,
         relative_attention_bias=True,
         rms_norm=True,
     )
-    checkpoint = _Checkpoint(weights_file, config.get("relative_attention_max_distance", 128))
+    checkpoint = _Checkpoint(source / "model.safetensors", config.relative_attention_max_distance)
     checkpoint.fill_stack(spec.encoder, "encoder")
     checkpoint.fill_stack(spec.decoder, "decoder")
     checkpoint.fill(spec.encoder.embeddings[0], "shared")
     checkpoint.fill(spec.decoder.embeddings, "shared")
     checkpoint.fill(spec.decoder.projection, "lm_head")
 
+    vocabulary = Tokenizer.from_file(source / "tokenizer.json").compile().get_vocab()
     tokens = sorted(vocabulary, key=vocabulary.__getitem__)
-    tokens += [f"<unused_{number}>" for number in range(len(tokens), config["vocab_size"])]
+    tokens += [f"<unused_{number}>" for number in range(len(tokens), config.vocab_size)]
     spec.register_source_vocabulary(tokens)
     spec.register_target_vocabulary(tokens)
     spec.config.bos_token = spec.config.decoder_start_token = "<pad>"
     spec.validate()
     spec.optimize()
-    spec.save(str(target))
+    return spec
 
 
 class _Checkpoint:

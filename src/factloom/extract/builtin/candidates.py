@@ -7,9 +7,10 @@ from factloom.extract.builtin.confidence import confidence
 from factloom.extract.builtin.grammar import subject_of
 from factloom.extract.builtin.kinds import Kind
 from factloom.extract.builtin.mentions import Mention, with_siblings
-from factloom.extract.builtin.proposals import Proposal
-from factloom.extract.builtin.slots import Shape, Side
+from factloom.extract.builtin.proposals import Proposal, identify
+from factloom.extract.builtin.slots import THINGS, Shape, Side
 from factloom.extract.protocol import Candidate
+from factloom.models.reader import Reader
 from factloom.names import name_key
 
 _WORTH_A_REVIEW = 0.15
@@ -18,19 +19,24 @@ _DOUBT = 0.6
 _STATED_CLASS = 0.9
 
 
-def make_candidates(proposals: Sequence[Proposal], classifier: Classifier) -> list[Candidate]:
-    best: dict[tuple[str, str, str], Candidate] = {}
+def make_candidates(proposals: Sequence[Proposal], classifier: Classifier, reader: Reader) -> list[Candidate]:
+    proposals = [proposal for proposal in proposals if confidence(proposal) >= _WORTH_A_REVIEW]
+    ends = [(thing, p.slot.domain) for p in proposals for thing in _subjects(p)]
+    ends += [(thing, p.slot.range) for p in proposals for thing in _objects(p)]
+    classifier.ask_about([(thing.text, side) for thing, side in ends if thing.shape is Shape.PHRASE], reader)
     found = [
-        Candidate(name, "rdf:type", iri, quote=sentence, confidence=_STATED_CLASS)
-        for name, iri, sentence in classifier.statements()
+        Candidate(name, "rdf:type", typing.iri, quote=sentence, confidence=_lowered(_STATED_CLASS, typing))
+        for name, typing, sentence in classifier.statements()
+        if typing.iri
     ]
     # The surest go first, since the classes that they give things help to judge the rest.
-    for proposal in sorted(proposals, key=lambda proposal: (_stands_in(proposal), -confidence(proposal))):
+    for proposal in sorted(proposals, key=lambda proposal: (_has_stand_in(proposal), -confidence(proposal))):
         for candidate in _candidates(proposal, classifier):
             if candidate.confidence >= _SURE and proposal.parsed:
                 classifier.learn(candidate.subject, candidate.subject_type)
                 classifier.learn(str(candidate.object), candidate.object_type)
             found.append(candidate)
+    best: dict[tuple[str, str, str], Candidate] = {}
     for candidate in sorted(found, key=lambda candidate: -candidate.confidence):
         if candidate.confidence >= _WORTH_A_REVIEW:
             key = (name_key(candidate.subject), candidate.predicate, name_key(str(candidate.object)))
@@ -38,48 +44,48 @@ def make_candidates(proposals: Sequence[Proposal], classifier: Classifier) -> li
     return list(best.values())
 
 
-def _stands_in(proposal: Proposal) -> bool:
+def _has_stand_in(proposal: Proposal) -> bool:
     return any(token.referents for token in proposal.passage.tokens)
+
+
+def _subjects(proposal: Proposal) -> list[Mention]:
+    if proposal.subject is None:
+        return []
+    listed = with_siblings(proposal.passage, proposal.subject, proposal.slot.domain)
+    return listed if proposal.parsed or listed[0].start == subject_of(proposal.passage.tags) else [proposal.subject]
+
+
+def _objects(proposal: Proposal) -> list[Mention]:
+    return with_siblings(proposal.passage, proposal.object, proposal.slot.range)
 
 
 def _candidates(proposal: Proposal, classifier: Classifier) -> Iterator[Candidate]:
     passage, slot = proposal.passage, proposal.slot
-    if proposal.subject is None:
+    subjects, values = _subjects(proposal), _objects(proposal)
+    in_step = "respectively" in passage.text and len(subjects) > 1
+    if in_step and len(subjects) != len(values):
         return
-    subjects = with_siblings(passage, proposal.subject, slot.domain)
-    if subjects[0].start != subject_of(passage.tags) and not proposal.parsed:
-        subjects = [proposal.subject]
-    values = with_siblings(passage, proposal.object, slot.range)
-    for subject in subjects:
-        name, subject_type = _thing(proposal, subject, slot.domain, classifier)
-        for value in values:
-            text, object_type = value.text, Typing(None, Fit.PLAUSIBLE)
-            if value.shape in (Shape.NAME, Shape.PHRASE):
-                text, object_type = _thing(proposal, value, slot.range, classifier)
-            elif not slot.term.values:
-                object_type = Typing(min((min(group) for group in slot.term.range), default=None), Fit.PLAUSIBLE)
-            fits = {subject_type.fit, object_type.fit}
-            if Fit.WRONG not in fits and name_key(name) != name_key(text):
-                belief = confidence(proposal) * (_DOUBT if Fit.DOUBTFUL in fits else 1)
-                yield Candidate(
-                    name, slot.term.iri, text, subject_type.iri, object_type.iri, passage.sentence, round(belief, 3)
-                )
+    for place, subject in enumerate(subjects):
+        name, subject_type = _named(proposal, subject, slot.domain, classifier)
+        for value in values[place : place + 1] if in_step else values:
+            if value.shape in THINGS:
+                text, object_type = _named(proposal, value, slot.range, classifier)
+            else:
+                # Some ontologies have a class such as Date where a datatype is usual.
+                text, object_type = value.text, Typing(None if slot.term.values else slot.value_class, Fit.PLAUSIBLE)
+            if Fit.WRONG not in (subject_type.fit, object_type.fit) and name_key(name) != name_key(text):
+                belief = _lowered(confidence(proposal), subject_type, object_type)
+                yield Candidate(name, slot.term.iri, text, subject_type.iri, object_type.iri, passage.sentence, belief)
 
 
-def _thing(proposal: Proposal, thing: Mention, side: Side, classifier: Classifier) -> tuple[str, Typing]:
-    """Its name and class. A pronoun means the likeliest name that can be of such a class."""
+def _lowered(belief: float, *typings: Typing) -> float:
+    return round(belief * (_DOUBT if any(typing.fit is Fit.DOUBTFUL for typing in typings) else 1), 3)
+
+
+def _named(proposal: Proposal, thing: Mention, side: Side, classifier: Classifier) -> tuple[str, Typing]:
+    name, typing = identify(proposal.passage, thing, side, proposal.slot, classifier)
     tokens = proposal.passage.tokens
-    token = tokens[thing.start]
-    names = token.referents if token.referents and thing.end - thing.start == 1 else (thing.text,)
-    vocabulary = proposal.slot.vocabulary
-    typed = [(name, classifier.classify(name, side, vocabulary, thing.shape is Shape.NAME)) for name in names]
-    name, typing = next((pair for pair in typed if pair[1].fit in (Fit.STATED, Fit.PLAUSIBLE)), typed[0])
-    article = tokens[thing.start - 1].text if thing.start else ""
-    if (
-        side.kinds == {Kind.WORK}
-        and thing.shape is Shape.NAME
-        and article in ("The", "A", "An")
-        and not token.referents
-    ):
-        name = f"{article} {name}"
-    return name, typing
+    article = tokens[thing.start - 1].text if thing.start and not tokens[thing.start].referents else ""
+    # A title keeps its article; "the Thames" does not.
+    keeps = article in ("The", "A", "An") and thing.shape is Shape.NAME and side.kinds == {Kind.WORK}
+    return f"{article} {name}" if keeps else name, typing

@@ -1,37 +1,54 @@
 """What class a thing is of, by what the text calls it and what a property demands of it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from enum import Enum
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
 
 from factloom.extract.builtin.english import singular
 from factloom.extract.builtin.kinds import Kind, Kinds, head_word, kind_of_noun
 from factloom.extract.builtin.passages import Discourse
-from factloom.extract.builtin.slots import Side, Slots, namespace, value_shape
+from factloom.extract.builtin.slots import Side, Slot, Slots, namespace, value_shape
+from factloom.models.reader import Reader
 from factloom.names import name_key
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Individual
 
 _LONGEST_CLASS_NAME = 4
-_UNLIKELY = 0.03
+_SYNONYMS = {
+    "film": "movie",
+    "movie": "film",
+    "novel": "book",
+    "album": "music album",
+    "band": "music group",
+    "firm": "company",
+    "harbour": "port",
+    "medicine": "drug",
+}
+_LIKELY, _UNLIKELY = 0.5, 0.1
+# The reader's belief that a phrase is a kind of some class, plus the cosine of the two.
+_MEMBER, _PERHAPS_MEMBER = 0.55, 0.4
 
 
-class Fit(Enum):
-    STATED = "the text or the ontology says that it is of such a class"
-    PLAUSIBLE = "nothing speaks against it"
-    DOUBTFUL = "its name, or another fact, points to another class"
-    WRONG = "it is plainly something else"
+class Fit(IntEnum):
+    WRONG = 0
+    DOUBTFUL = 1
+    """Its name, or another fact, points to another class."""
+    PLAUSIBLE = 2
+    STATED = 3
 
 
-@dataclass(frozen=True)
-class Typing:
+class Typing(NamedTuple):
     iri: str | None
     fit: Fit
 
 
 class Classifier:
-    """Knows the things of one chunk."""
+    """Knows the things of one chunk.
+
+    A focused ontology is about the documents that it is used on, so a thing may be of any class that nothing speaks
+    against. A broad one has a property for nearly every verb, so there something must speak for the class.
+    """
 
     def __init__(
         self, ontology: Ontology, slots: Slots, kinds: Kinds, discourse: Discourse, individuals: Sequence[Individual]
@@ -39,63 +56,106 @@ class Classifier:
         self._ontology, self._slots, self._kinds, self._discourse = ontology, slots, kinds, discourse
         self._stated: dict[str, set[str]] = defaultdict(set)
         self._learnt: dict[str, set[str]] = defaultdict(set)
+        self._memberships: dict[tuple[str, str], float] = {}
         for individual in individuals:
             for name in (individual.label, *individual.names):
                 self._stated[name_key(name)] |= individual.types
-        for name, iri, _ in self.statements():
-            self._stated[name_key(name)].add(iri)
+        for name, typing, _ in self.statements():
+            if typing.iri and typing.fit is Fit.STATED:
+                self._stated[name_key(name)].add(typing.iri)
 
-    def statements(self) -> Iterator[tuple[str, str, str]]:
+    def statements(self) -> Iterator[tuple[str, Typing, str]]:
         """A name, its class, and the sentence that says so."""
         for name, descriptions in self._discourse.descriptions.items():
             for description in descriptions:
-                yield from ((name, iri, description.sentence) for iri in self._classes_called(description.words))
+                noun = description.words[-1]
+                called = self._classes_called(description.words)
+                for iri in self._slots.classes_of_kind(kind_of_noun(noun)):
+                    if namespace(iri) not in map(namespace, called) and self._agrees(name, kind_of_noun(noun)):
+                        yield name, Typing(iri, Fit.STATED), description.sentence
+                for iri in called:
+                    # A broad ontology's Series or Role is seldom what a text means by that word.
+                    sure = not self._slots.is_broad(namespace(iri)) or self._is_concrete(name, iri)
+                    yield name, Typing(iri, Fit.STATED if sure else Fit.DOUBTFUL), description.sentence
+
+    def needs_evidence(self, slot: Slot) -> bool:
+        return self._slots.is_broad(slot.vocabulary)
+
+    def is_described(self, name: str) -> bool:
+        return name in self._discourse.descriptions
 
     def learn(self, name: str, iri: str | None) -> None:
         """Notes the class that a sure fact gave a thing."""
         if iri:
             self._learnt[name_key(name)].add(iri)
 
-    def is_known(self, name: str) -> bool:
-        return bool(self._stated.get(name_key(name)))
+    def ask_about(self, phrases: Iterable[tuple[str, Side]], reader: Reader) -> None:
+        """Finds out whether each everyday phrase can name a member, as "aspirin" can a drug and "version" cannot."""
+        pairs = sorted({(text.lower(), self._slots.class_noun(iri)) for text, side in phrases for iri in side.classes})
+        beliefs = reader.choose([f"Is {text} a kind of {noun}?" for text, noun in pairs], ("yes", "no"))
+        for pair, (belief, _) in zip(pairs, beliefs, strict=True):
+            phrase, noun = self._kinds.vectors(pair)
+            self._memberships[pair] = belief + float(phrase @ noun)
 
     def classify(self, name: str, side: Side, vocabulary: str, is_name: bool = True) -> Typing:
-        stated = self._stated.get(name_key(name), set())
-        options = sorted({iri for group in side.requirement for iri in group})
         # What another ontology calls the thing has no bearing on this one's properties.
-        related = {namespace(iri) for iri in options} | {vocabulary}
-        if not options:
-            return Typing(self._narrowest({iri for iri in stated if namespace(iri) in related}), Fit.PLAUSIBLE)
-        if fitting := {iri for iri in stated if self._ontology.meets([iri], side.requirement)}:
-            return Typing(self._narrowest(fitting), Fit.STATED)
-        options = [iri for iri in options if self._ontology.meets([iri], side.requirement)] or options
-        learnt = self._learnt.get(name_key(name), set())
-        own = self._classes_called(name.lower().split(" of ")[0].split()) if " " in name or not is_name else []
-        chosen = self._narrowest({iri for iri in (*learnt, *own) if self._ontology.meets([iri], side.requirement)})
-        chosen = chosen or max(options, key=lambda iri: (self._share(name, iri), -len(self._ontology.ancestors(iri))))
-        if self._clashes(chosen, {iri for iri in stated if namespace(iri) in related}):
-            return Typing(chosen, Fit.DOUBTFUL)
-        fit = self._fit_by_kind(name, chosen) if is_name else Fit.PLAUSIBLE
-        if fit is Fit.PLAUSIBLE and self._clashes(chosen, {iri for iri in learnt if namespace(iri) in related}):
-            fit = Fit.DOUBTFUL
+        related = {vocabulary, *map(namespace, side.classes)}
+        stated = self._stated.get(name_key(name), set())
+        broad = self._slots.is_broad(vocabulary)
+        if not side.classes:
+            iri = self._narrowest(iri for iri in stated if namespace(iri) in related)
+            return Typing(iri, Fit.PLAUSIBLE if is_name or iri else Fit.WRONG if broad else Fit.DOUBTFUL)
+        if iri := self._narrowest(stated, side):
+            return Typing(iri, Fit.STATED)
+        options = [iri for iri in side.classes if self._ontology.meets([iri], side.requirement)] or side.classes
+        fits = {
+            iri: self._name_fit(name, iri, broad) if is_name else self._phrase_fit(name, iri, broad) for iri in options
+        }
+        chosen = max(options, key=lambda iri: (fits[iri], self._share(name, iri), -len(self._ontology.ancestors(iri))))
+        fit, learnt = fits[chosen], self._learnt.get(name_key(name), set())
+        own = self._classes_called(name.lower().split(" of ")[0].split()) if " " in name else []
+        own = [iri for iri in own if not broad or (is_name and self._is_concrete(name, iri))]
+        if narrower := self._narrowest([*learnt, *own], side):
+            chosen, fit = narrower, max(fit, Fit.PLAUSIBLE) if is_name else fit
+        others = {iri for iri in stated or learnt if namespace(iri) in related}
+        above = self._ontology.ancestors
+        if others and not any(chosen in above(other) or other in above(chosen) for other in others):
+            fit = min(fit, Fit.DOUBTFUL)
         return Typing(chosen, fit)
 
-    def _clashes(self, iri: str, others: set[str]) -> bool:
-        """Whether the thing is known only by classes that are neither above nor below this one."""
-        above = self._ontology.ancestors
-        return bool(others) and not any(iri in above(other) or other in above(iri) for other in others)
+    def _is_concrete(self, name: str, iri: str) -> bool:
+        """Whether the class is named by an everyday noun of a kind that suits the name."""
+        kind = self._slots.kind_of_class(iri)
+        return kind is kind_of_noun(head_word(self._slots.class_noun(iri))) and self._agrees(name, kind)
 
-    def _fit_by_kind(self, name: str, iri: str) -> Fit:
+    def _agrees(self, name: str, kind: Kind | None) -> bool:
+        if kind is Kind.PERSON:
+            return self._kinds.of_name(name)[kind] > _UNLIKELY
+        return kind is not None and (kind is Kind.WORK or not self._kinds.is_personal(name))
+
+    def _name_fit(self, name: str, iri: str, broad: bool) -> Fit:
         wanted, said = self._slots.kind_of_class(iri), self._said_kind(name)
+        if broad:
+            if len(self._ontology.ancestors(iri)) == 1 and self._slots.class_noun(iri) == "thing":
+                return Fit.PLAUSIBLE
+            if iri not in self._slots.classes_of_kind(wanted) or self._share(name, iri) < _LIKELY:
+                return Fit.WRONG
         if wanted is None or said is wanted:
             return Fit.PLAUSIBLE
         if said is Kind.PERSON or (said is None and self._kinds.is_personal(name)):
             # Ships, films and towns are named after people; companies seldom go by a bare full name.
             named_after = {Kind.PERSON: Fit.PLAUSIBLE, Kind.ORGANISATION: Fit.WRONG}
             return Fit.WRONG if said else named_after.get(wanted, Fit.DOUBTFUL)
-        if said and wanted is Kind.PERSON:
+        if wanted is Kind.PERSON:
+            unlike = " " in name and self._share(name, iri) < _UNLIKELY
+            return Fit.WRONG if said else Fit.DOUBTFUL if unlike else Fit.PLAUSIBLE
+        return Fit.PLAUSIBLE
+
+    def _phrase_fit(self, phrase: str, iri: str, broad: bool) -> Fit:
+        if broad or iri in self._classes_called([phrase.lower()]):
             return Fit.WRONG
-        return Fit.DOUBTFUL if wanted is Kind.PERSON and self._share(name, iri) < 0.1 else Fit.PLAUSIBLE
+        belief = self._memberships.get((phrase.lower(), self._slots.class_noun(iri)), _MEMBER)
+        return Fit.PLAUSIBLE if belief >= _MEMBER else Fit.DOUBTFUL if belief >= _PERHAPS_MEMBER else Fit.WRONG
 
     def _said_kind(self, name: str) -> Kind | None:
         nouns = [description.words[-1] for description in self._discourse.descriptions.get(name, ())]
@@ -103,24 +163,28 @@ class Classifier:
         if said or " " not in name or self._kinds.is_personal(name):
             return said
         head = kind_of_noun(head_word(name))
-        return head if head in (Kind.ORGANISATION, Kind.PLACE) else None
+        return head if head in (Kind.ORGANISATION, Kind.PLACE) and self._kinds.of_name(name)[head] > _LIKELY else None
 
     def _share(self, name: str, iri: str) -> float:
-        kind = self._slots.kind_of_class(iri)
-        if kind and kind is self._said_kind(name):
-            return 1.0
+        """How likely the name is to be of the class's kind."""
+        kind, said = self._slots.kind_of_class(iri), self._said_kind(name)
+        if said:
+            return float(kind is said)
         shares = self._kinds.of_name(name)
-        return shares[kind] if kind in shares and kind is not Kind.OTHER else shares[Kind.OTHER] * 0.5
+        return shares[kind] if kind in shares and kind is not Kind.OTHER else shares[Kind.OTHER] * _LIKELY
 
-    def _narrowest(self, classes: set[str]) -> str | None:
-        return min(self._ontology.most_specific(classes), default=None)
+    def _narrowest(self, classes: Iterable[str], side: Side | None = None) -> str | None:
+        fitting = [iri for iri in classes if side is None or self._ontology.meets([iri], side.requirement)]
+        return min(self._ontology.most_specific(fitting), default=None)
 
     def _classes_called(self, words: Sequence[str]) -> list[str]:
         """In each vocabulary, the class named by the most of the last words."""
         found: dict[str, str] = {}
         for start in range(max(len(words) - _LONGEST_CLASS_NAME, 0), len(words)):
             phrase = " ".join([*words[start:-1], singular(words[-1])])
-            for term in self._ontology.classes_named(phrase):
-                if not term.deprecated and not value_shape(phrase):
+            for term in self._ontology.classes_named(phrase) or self._ontology.classes_named(
+                _SYNONYMS.get(phrase, phrase)
+            ):
+                if not term.deprecated and not value_shape(phrase) and not self._slots.is_outside(term.iri):
                     found.setdefault(namespace(term.iri), term.iri)
         return list(found.values())

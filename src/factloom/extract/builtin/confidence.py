@@ -9,7 +9,7 @@ def signals(proposal: Proposal) -> dict[str, float]:
     return {
         "bias": 1.0,
         "parsed": proposal.parsed,
-        "relevance": proposal.ranked.relevance,
+        "relevance": proposal.relevance,
         "entailment": math.log((proposal.entailment + 0.01) / (1.01 - proposal.entailment)),
         "object": proposal.object_probability,
         "subject": proposal.subject_probability,
@@ -17,8 +17,10 @@ def signals(proposal: Proposal) -> dict[str, float]:
     }
 
 
-_WEIGHTS = {"bias": -5, "parsed": 1.5, "relevance": 1, "entailment": 0.5, "object": 1, "subject": 1, "lead": 1.5}
+_WEIGHTS = {"bias": -4.2, "parsed": 0, "relevance": 0.4, "entailment": 0.9, "object": 0, "subject": 0.7, "lead": 2.1}
 
 
 def confidence(proposal: Proposal) -> float:
+    if proposal.parsed:
+        return 0.85 if proposal.lead > -0.2 else 0.55
     return 1 / (1 + math.exp(-sum(_WEIGHTS[name] * value for name, value in signals(proposal).items())))

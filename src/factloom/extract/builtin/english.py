@@ -4,9 +4,14 @@ from functools import lru_cache
 
 import regex
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 # Each token of a sentence has a one-letter tag, so that grammar can be written as regular expressions over tags.
 #   N name        D date         Y year          Q number       Z code, such as 09L/27R
-#   t the         d a, an, its   k this, some    P pronoun      s 's
+#   t the         d a, an        k this, some    P pronoun      s 's           i its, his     j whose
 #   b be          h have         m modal, do     n not          x adverb
 #   o of          y by           p preposition   a and          c other conjunction    r which, who
 #   v past form of a verb        g -ing form     z plural noun or "-s" verb            w any other word
@@ -15,7 +20,9 @@ _CLOSED_CLASSES = {
     "t": "the",
     "d": "a an",
     "k": "this these those some any each every all both either neither another other others such many much more most "
-    "few fewer several various no my our your their its his her whose less same",
+    "few fewer several various no my our your their less same",
+    "i": "its his her",
+    "j": "whose",
     "P": "i we you he she it they me us him them itself himself herself themselves someone something anyone anything "
     "everyone everything nobody nothing none there here what how why",
     "b": "is are was were be been being am",

@@ -58,9 +58,10 @@ class BuiltinExtractor:
     def _extract(self, chunk: Chunk, individuals: Sequence[Individual]) -> Extraction:
         declared = sorted({name for each in individuals for name in (each.label, *each.names) if name.strip()})
         discourse = read_discourse(chunk, declared, self._kinds, lambda noun: bool(self._ontology.classes_named(noun)))
-        proposals = propose(discourse.passages, self._ranker, open_reader(self._settings)) if self._slots.all else []
         classifier = Classifier(self._ontology, self._slots, self._kinds, discourse, individuals)
-        return Extraction(make_candidates(proposals, classifier))
+        reader = open_reader(self._settings)
+        proposals = propose(discourse.passages, self._ranker, classifier, reader) if self._slots.all else []
+        return Extraction(make_candidates(proposals, classifier, reader))
 
     @cached_property
     def _ranker(self) -> Ranker:

@@ -5,22 +5,24 @@ from dataclasses import replace
 
 import regex
 
-from factloom.extract.builtin.english import lemmas, singular
-from factloom.extract.builtin.tokens import Token, tags_of
+from factloom.extract.builtin.english import lemmas, singular, word_set
+from factloom.extract.builtin.tokens import Token, spell, tags_of
 
 # What may come before the subject: "In 1990,", "Built in Oda,", "Later".
-OPENING = r"(?:\.*+(?:[pvgcyx][^,]*+,(?:[NY],)*+|p[DY]|x))*?\.*"
+OPENING = r"(?:\.*+(?:[pvgcyx][^,]*+,(?:[NY],)*+|p[DY]|x|kw(?=N)))*?\.*"
 # What may come before a name and leave it the same thing: "the old ferry", "the Danish firm".
 LEAD = r"(?:[td]?(?:[YN]?[wvg]{0,2}w)?\.?)"
 ASIDE = r"(?:\.?(?:\([^()]*+\))?)"
 _ENDS_NAME = r"(?![wz][bhm]|s|w[vz]|wN)"
-_SUBJECT = regex.compile(rf"{OPENING}{LEAD}(N){_ENDS_NAME}")
+_SUBJECT = regex.compile(rf"{OPENING}(?:(?:t?Ns|i)(?=w+N))?{LEAD}(N){_ENDS_NAME}")
 _OWNER = regex.compile(rf"{OPENING}{LEAD}(N)s")
-_NEXT_CLAUSE = regex.compile(r"(?<=[bhmvzw].*)(?:;|,?[ac](?=(?:tw?)?[NP]x?(?:[bhm]|[vz][^,a]))|,[ac](?=t?w+oN[bh]))")
+_NEXT_CLAUSE = regex.compile(
+    r"(?<=[bhmvzw].*)(?:;|,?[ac](?=(?:tw?)?[NP]x?(?:[bhm]|[vz][^,a.)]))|,[ac](?=t?w+oN[bh])|(?:,?a|,)(?=i[wvgN]+b))"
+)
 _NAME_ITEM = rf"{LEAD}(?P<item>N){ASIDE}"
-_ANY_ITEM = r"[td]?(?:Qw?o?)?(?P<item>N(?![wz])|[wvgN]{0,2}[wzg])(?![wzN])"
-_PLACES_WITH_OF = frozenset("city town village port state province island county region district kingdom".split())
-_NOT_REALLY = frozenset("former fake false would-be proposed planned possible potential alleged future ex".split())
+_ANY_ITEM = r"[td]?(?:Qw?o?)?(?P<item>N(?![wz])|(?:wQ|[wvgN]{0,2})[wzg])(?![wzN])"
+_PLACES_WITH_OF = word_set("city town village port state province island county region district kingdom")
+NOT_REALLY = word_set("former fake false would-be proposed planned possible potential alleged future ex vice deputy")
 _DESCRIPTIONS = [
     regex.compile(pattern)
     for pattern in (
@@ -33,12 +35,16 @@ _DESCRIPTIONS = [
 
 
 def mark_naming_words(tokens: Sequence[Token]) -> list[Token]:
-    """Makes "the port of Oda" and "a ship called Tern" read like "the port Oda" and "a ship Tern"."""
+    """Makes "the port of Oda" and "a ship called Tern" read like "the port Oda" and "a ship Tern",
+    and "is used to treat" like "can treat"."""
     marked = list(tokens)
     for found in regex.finditer(r"(?<=tw)o(?=N(?!bt?N))|(?<=w)v(?=N)", tags_of(tokens)):
         noun, word = tokens[found.start() - 1].text, tokens[found.start()].text
         if word in ("called", "named") or (word == "of" and noun in _PLACES_WITH_OF):
             marked[found.start()] = replace(tokens[found.start()], tag=".")
+    for found in regex.finditer(r"(?<=bx?)vp(?=w)", tags_of(tokens)):
+        if spell(tokens[found.start() : found.end()]) == "used to":
+            marked[found.start() : found.end()] = [replace(token, tag="m") for token in tokens[slice(*found.span())]]
     return marked
 
 
@@ -100,5 +106,5 @@ def descriptions(tokens: Sequence[Token]) -> Iterator[tuple[int, tuple[str, ...]
     for pattern in _DESCRIPTIONS:
         for found in pattern.finditer(tags):
             *before, head = (token.text.lower() for token in tokens[slice(*found.span("noun"))])
-            if _NOT_REALLY.isdisjoint(before) and ("NOUN" in lemmas(head) or not lemmas(head)):
+            if NOT_REALLY.isdisjoint(before) and ("NOUN" in lemmas(head) or not lemmas(head)):
                 yield from ((name, (*before, singular(head))) for name in found.starts("name"))

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
+import regex
 
 from factloom.extract.builtin.english import is_known, singular
 from factloom.models.embedder import Vectors, unit_rows
@@ -17,6 +18,7 @@ class Kind(Enum):
     ORGANISATION = "organisation"
     PLACE = "place"
     WORK = "work"
+    EVENT = "event"
     OTHER = "other"
 
 
@@ -32,7 +34,8 @@ _NOUNS = {
     "port harbour airport river lake sea mountain valley street road park station municipality township kingdom "
     "republic observatory stadium building bay area territory",
     Kind.WORK: "work book novel film movie album song play poem painting journal magazine newspaper article series "
-    "game episode opera documentary award prize event war battle festival",
+    "game episode opera documentary award prize single track",
+    Kind.EVENT: "event war battle festival conference tournament election concert exhibition",
     Kind.OTHER: "ship vehicle aircraft machine device tool product software animal plant species food dish ingredient "
     "drug disease symptom chemical material substance language genre colour sport currency concept method component",
 }
@@ -67,25 +70,30 @@ class Kinds:
 
     def __init__(self, embed: Embed) -> None:
         self._embed = embed
+        self._of_name = lru_cache(maxsize=4096)(self._judge)
 
     def vectors(self, phrases: Sequence[str]) -> Vectors:
         """Centred, so that unrelated phrases have a cosine near 0 whichever model embeds them."""
         return unit_rows(self._embed(phrases) - self._centre)
 
     def of_name(self, name: str) -> dict[Kind, float]:
-        """How likely each kind is, going by the name alone. Works count as OTHER."""
+        """How likely each kind is, going by the name alone. Works and events count as OTHER."""
+        return self._of_name(name)
+
+    def _judge(self, name: str) -> dict[Kind, float]:
         centre, directions = self._name_directions
         weights = np.exp(_SHARPNESS * (directions @ (self._embed([name])[0] - centre)))
         shares = dict(zip(_NAMES, (weights / weights.sum()).tolist(), strict=True))
         said = kind_of_noun(head_word(name)) if " " in name else None
-        if said in (Kind.ORGANISATION, Kind.PLACE):
+        # Park and Lake are surnames too.
+        if said is Kind.ORGANISATION or (said is Kind.PLACE and shares[Kind.PERSON] < 0.8):
             return {kind: 0.3 * share + 0.7 * (kind is said) for kind, share in shares.items()}
         return shares
 
     def is_personal(self, name: str) -> bool:
         """Whether it is beyond fair doubt somebody's full name."""
         parts = name.lower().split()
-        if not 2 <= len(parts) <= 5 or any(map(str.isdigit, name)):
+        if not 2 <= len(parts) <= 5 or regex.search(r"\d|\b(?![IV]+\b)\p{Lu}{2}", name):
             return False
         return self.of_name(name)[Kind.PERSON] > (0.97 if all(map(is_known, parts)) else 0.85)
 

@@ -2,18 +2,16 @@
 
 import regex
 
-from factloom.extract.builtin.english import is_known
+from factloom.extract.builtin.english import is_known, word_set
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _LATIN = regex.compile(r"\p{Latin}")
 _BREAK = regex.compile(r"[.!?。\n]")
-_ONLY_ENGLISH = frozenset(
-    "the and with which that from this were has have are been its by at who whose they she it".split()
-)
-_NEVER_ENGLISH = frozenset(
+_ONLY_ENGLISH = word_set("the and with which that from this were has have are been its by at who whose they she it")
+_NEVER_ENGLISH = word_set(
     "und ist nach wird wurde ein eine einen das dem mit im auf für zu sich nicht hat die est une les dans sur pour "
     "avec par au aux qui que es una los las por para con fue su se en un è che nel della di il em uma não com os "
-    "het een naar op zijn och är på att av til og er jest się na nie w z je ve bir ja yang dan".split()
+    "het een naar op zijn och är på att av til og er jest się na nie w z je ve bir ja yang dan"
 )
 _SAMPLES, _SAMPLE_LENGTH = 50, 1000
 _LEAST_ENGLISH_SHARE = 0.2

@@ -1,18 +1,30 @@
 """The stretches of a passage that can be an end of a fact."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
-from factloom.extract.builtin.english import lemmas
+from factloom.extract.builtin.english import lemmas, word_set
 from factloom.extract.builtin.grammar import list_around
+from factloom.extract.builtin.kinds import Kind
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.slots import Shape, Side, Slot
 from factloom.extract.builtin.tokens import spell
 
 _LONGEST_TEXT = 10
-_PHRASE = regex.compile(r"[td]?(?P<words>[Nwvg]{0,2}[wzg])")
+_VALUES = [
+    (Shape.DATE, "D"),
+    (Shape.YEAR, "Y"),
+    (Shape.NUMBER, "Q"),
+    (Shape.DATE, "Y"),
+    (Shape.YEAR, "D"),
+    (Shape.NUMBER, "Y"),
+]
+_NATIONALITY = regex.compile(r"\w{2,}(?:ian|can|ean|ese|ish)")
+# Nouns that follow a name and say what it is: "the Lazio region".
+_SAME_THING = word_set("region district province area river valley stadium airport club mission language")
+_PHRASE = regex.compile(r"[td]?(?P<words>(?:wQ|[Nwvg]{0,2})[wzg])")
 
 
 @dataclass(frozen=True)
@@ -22,6 +34,8 @@ class Mention:
     """In tokens."""
     text: str
     shape: Shape
+    exact: bool = True
+    """False for a year in place of a date, and for the reverse."""
 
     def overlaps(self, other: "Mention") -> bool:
         return self.start < other.end and other.start < self.end
@@ -53,9 +67,12 @@ def _skeleton(text: str) -> str:
 def as_object(passage: Passage, start: int, end: int, slot: Slot) -> Mention | None:
     """The part of these tokens that the property can take."""
     tags = passage.tags[start:end]
-    for shape, wanted in ((Shape.DATE, "[DY]"), (Shape.NUMBER, "Q"), (Shape.NUMBER, "Y")):
+    for shape, wanted in _VALUES:
         if shape in slot.shapes and (found := regex.search(wanted, tags)) and "N" not in tags[: found.start()]:
-            return mention(passage, start + found.start(), start + found.end(), shape)
+            value = mention(passage, start + found.start(), start + found.end(), shape)
+            if shape is Shape.YEAR and (year := regex.search(r"\d{4}", value.text)):
+                return replace(value, text=year[0], exact=wanted == "Y")
+            return replace(value, exact=wanted != "Y" or shape is Shape.NUMBER)
     if slot.takes_things and (thing := as_thing(passage, start, end, slot.range)):
         return thing
     text = regex.fullmatch(r"[td.]?([^.,:bhmnPkrc](?:[^bhmnPr]*[^.,:(tdopyac])?)[.,]*", tags)
@@ -67,19 +84,35 @@ def as_object(passage: Passage, start: int, end: int, slot: Slot) -> Mention | N
 def as_thing(passage: Passage, start: int, end: int, side: Side) -> Mention | None:
     """The name among these tokens, or else a short noun phrase, if the class has members that go by one."""
     tags = passage.tags[start:end]
-    if found := regex.match(r"[td.]?(N)w(?![wzN])", tags):
-        first = start + found.start(1)
-        if passage.tokens[first + 1].text == side.noun.rpartition(" ")[2] and passage.tags[first - 1 : first] != "d":
-            return mention(passage, first, first + 2, Shape.NAME)
+    named = regex.match(r"[py]?[tdi]?(?:[YN]?[wvgz]{0,2}[wz])?\.?(N)", tags)
+    if named and (name := _as_name(passage, start + named.start(1), side)):
+        return name
     phrase = _PHRASE.match(tags)
     if phrase and not side.needs_name and regex.match(r"$|[,a.(]", tags[phrase.end() :]):
         first, last = start + phrase.start("words"), start + phrase.end()
         head = lemmas(passage.tokens[last - 1].text.lower())
-        if ("NOUN" in head or not head) and passage.tags[last : last + 1] not in ("N", "s"):
+        if (
+            ("NOUN" in head or not head)
+            and passage.tags[last : last + 1] not in ("N", "s")
+            and passage.tags[first - 1 : first] not in ("k", "i", "s")
+        ):
             return mention(passage, first, last, Shape.PHRASE)
-    if found := regex.match(r"[py]?[td]?(?:[YN]?[wvgz]{0,2}[wz])?\.?(N)", tags):
-        return mention(passage, start + found.start(1), start + found.end(1), Shape.NAME)
     return None
+
+
+def _as_name(passage: Passage, at: int, side: Side) -> Mention | None:
+    """None where the name only describes something else: "a Danish ferry", "the Norline office"."""
+    token, following = passage.tokens[at], passage.tags[at + 1 : at + 2]
+    last = token.text.rpartition(" ")[2]
+    if last.islower() and token.doubtful and last not in _SAME_THING and last not in side.noun.split():
+        return None if side.needs_name else mention(passage, at, at + 1, Shape.PHRASE)
+    if following in ("w", "z") and not regex.search(r"N,?a$", passage.tags[:at]):
+        noun = passage.tokens[at + 1].text
+        describes = "NOUN" in lemmas(noun) if following == "w" else "VERB" not in lemmas(noun)
+        same = noun in _SAME_THING or (noun in side.noun.split() and Kind.OTHER in side.kinds)
+        if (describes or _NATIONALITY.fullmatch(token.text)) and not (same and passage.tags[at - 1 : at] != "d"):
+            return None
+    return mention(passage, at, at + 1, Shape.NAME)
 
 
 def with_siblings(passage: Passage, item: Mention, side: Side) -> list[Mention]:
@@ -87,5 +120,15 @@ def with_siblings(passage: Passage, item: Mention, side: Side) -> list[Mention]:
     if item.shape not in (Shape.NAME, Shape.PHRASE):
         return [item]
     spans = list_around(passage.tags, item.start, item.end)
+    spans += _after_same_preposition(passage, spans[0][0], spans[-1][1])
     found = (item if start == item.start else as_thing(passage, start, end, side) for start, end in spans)
     return [thing for thing in found if thing]
+
+
+def _after_same_preposition(passage: Passage, start: int, end: int) -> list[tuple[int, int]]:
+    """Vik, in "calls at Oda in summer and also at Vik"."""
+    lead = regex.search(r"([py])t?$", passage.tags[:start])
+    again = regex.match(r"(?:[po]t?[wzNDY]+)?,?ax?([py])t?(N)(?![wz]?[bhv])", passage.tags[end:])
+    if not lead or not again or passage.tokens[lead.start()].text != passage.tokens[end + again.start(1)].text:
+        return []
+    return list_around(passage.tags, end + again.start(2), end + again.end(2))

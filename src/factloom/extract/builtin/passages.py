@@ -9,7 +9,7 @@ import regex
 
 from factloom.documents.chunks import Chunk
 from factloom.extract.builtin import grammar
-from factloom.extract.builtin.english import is_known, singular
+from factloom.extract.builtin.english import is_known, singular, tag_of, word_set
 from factloom.extract.builtin.kinds import Kind, Kinds, head_word, kind_of_noun
 from factloom.extract.builtin.language import is_foreign
 from factloom.extract.builtin.tokens import Token, spell, tags_of, tokenise
@@ -18,13 +18,17 @@ _LONGEST_CLAUSE = 80
 _MOST_REFERENTS = 4
 _PRONOUNS = {"he": "", "she": "", "it": "", "his": "'s", "her": "'s", "its": "'s"}
 _HONORIFIC = regex.compile(r"^(?:Mr|Mrs|Ms|Dr|Prof)\.? ")
-_SECTION_WORDS = frozenset(
+_SECTION_WORDS = word_set(
+    "example examples note status abstract information figure table "
     "history overview introduction background summary life career references notes conclusion contents section "
-    "chapter appendix part description details links reading discussion results methods design legacy years".split()
+    "chapter appendix part description details links reading discussion results methods design legacy years"
 )
-_MID_SENTENCE_CAPITAL = regex.compile(r"(?<=[\p{Ll},] )\p{Lu}\w+")
+_MID_SENTENCE_WORD = regex.compile(r"(?<=[\p{Ll},] )\w+")
+_SELF_REFERENCES = frozenset({"document", "report", "article", "paper", "page", "section", "chapter", "table"})
+_LABEL = regex.compile(r"[Nwzvgopytda()]{1,8}:(?=.)")
+_CLAUSE = regex.compile(r"[^r(]*[NwzP][bhm]|[^r(,]*[NP]x?[vz][tdNp]|[pv][^,]*,[NP]x?[vz]")
 _EMPTY_IT = regex.compile(r"P[mx]*(?:bx*[wv](?:r|p[wb])|zr)")
-_STAND_IN = regex.compile(rf"{grammar.OPENING}(?:t[wvg]+o)?(?P<word>P|k(?=[wzvgN]+[bhvz])|[tk]w(?=x?[bhmvzs,]))")
+_STAND_IN = regex.compile(rf"{grammar.OPENING}(?:t[wvg]+o)?(?P<word>P|i(?=[wzvgN]+[bhvz])|[tk]w(?=x?[bhmvzs,]))")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,17 +62,21 @@ class Discourse:
 
 def read_discourse(chunk: Chunk, declared: Collection[str], kinds: Kinds, is_class: Callable[[str], bool]) -> Discourse:
     reader = _DiscourseReader(kinds, is_class)
-    capitalised = frozenset(_MID_SENTENCE_CAPITAL.findall(chunk.text))
-    reader.enter_section(tokenise(chunk.heading, declared, capitalised))
+    spellings = frozenset(_MID_SENTENCE_WORD.findall(chunk.text))
+    reader.enter_section(tokenise(chunk.heading, declared, spellings))
     paragraph = None
     for sentence in chunk.sentences:
         text = chunk.text[sentence.start : sentence.end]
-        if sentence.kind == "heading":
-            reader.enter_section(tokenise(text, declared, capitalised))
-        elif not is_foreign(text):
+        cells = [cell for cell in text.split("|") if cell.strip()] if sentence.kind == "row" else [text]
+        is_caption = sentence.kind == "row" and len(cells) == 1 and sentence.paragraph != paragraph
+        if sentence.kind == "heading" or is_caption:
+            reader.enter_section(tokenise(cells[0], declared, spellings))
+        elif not is_foreign(text) and (sentence.kind != "row" or len(cells) == 2):
             if sentence.paragraph != paragraph:
                 reader.enter_paragraph()
-            reader.read(grammar.mark_naming_words(tokenise(text, declared, capitalised)), text)
+            reader.read(
+                grammar.mark_naming_words(tokenise(": ".join(map(str.strip, cells)), declared, spellings)), text
+            )
         paragraph = sentence.paragraph
     return reader.discourse
 
@@ -87,7 +95,11 @@ class _DiscourseReader:
     def enter_section(self, tokens: Sequence[Token]) -> None:
         found = regex.fullmatch(r"(?:.*:|[QZ]\.?)?t?(N)(?:\(.*\))?", tags_of(tokens))
         name = tokens[found.start(1)] if found else None
-        if name and _SECTION_WORDS.isdisjoint(name.text.lower().split()):
+        if (
+            name
+            and _SECTION_WORDS.isdisjoint(name.text.lower().split())
+            and tag_of(name.text.lower().split()[0]) != "g"
+        ):
             self._heading = replace(name, doubtful=all(map(is_known, name.text.lower().split())))
             self._recent = []
             self._note_short_forms(name.text)
@@ -99,10 +111,18 @@ class _DiscourseReader:
         self._interrupted &= len(self._recent) != 1 or self._heading is None
 
     def read(self, tokens: Sequence[Token], sentence: str) -> None:
+        if label := _LABEL.match(tags_of(tokens)):
+            value = tokens[label.end() :]
+            if not _CLAUSE.match(tags_of(value)):
+                if entry := self._entry(spell(tokens[: label.end() - 1]), value[:_LONGEST_CLAUSE]):
+                    self.discourse.passages.append(Passage(entry, sentence))
+                if entry or "|" in sentence:
+                    return
+            elif tokens[label.end()].text[0].isupper():
+                tokens = value
         for clause in grammar.split_clauses(tokens) if len(tokens) < 4 * _LONGEST_CLAUSE else [tokens]:
             for start in range(0, len(clause), _LONGEST_CLAUSE):
-                named = [self._in_full(token) for token in clause[start : start + _LONGEST_CLAUSE]]
-                passage = Passage(self._as_entry(named) or self._resolved(named), sentence)
+                passage = Passage(self._resolved(self._in_full(clause[start : start + _LONGEST_CLAUSE])), sentence)
                 self.discourse.passages.append(passage)
                 self._remember(passage)
 
@@ -118,18 +138,25 @@ class _DiscourseReader:
             unique.setdefault(token.text, token)
         self._recent = list(unique.values())[: 2 * _MOST_REFERENTS]
 
-    def _in_full(self, token: Token) -> Token:
-        if token.tag != "N":
-            return token
-        full = self._full_names.get(_HONORIFIC.sub("", token.text), set())
-        if len(full) == 1:
-            return replace(token, text=min(full), doubtful=False)
-        self._note_short_forms(token.text)
-        return token
+    def _in_full(self, tokens: Sequence[Token]) -> list[Token]:
+        """With "Ada Voss" for a later "Voss", unless that is part of a phrase such as "Voss pudding"."""
+        named = list(tokens)
+        for found in regex.finditer(r"N(?!w)", tags_of(tokens)):
+            token = tokens[found.start()]
+            full = self._full_names.get(_HONORIFIC.sub("", token.text), set())
+            if len(full) == 1:
+                named[found.start()] = replace(token, text=min(full), doubtful=False)
+            else:
+                self._note_short_forms(token.text)
+        return named
 
     def _note_short_forms(self, name: str) -> None:
         first, *rest = _HONORIFIC.sub("", name).split() or [name]
-        if rest and self._kinds.is_personal(name):
+        if (
+            rest
+            and rest[-1].istitle()
+            and self._kinds.of_name(name)[Kind.PERSON] > (0.6 if is_known(rest[-1].lower()) else 0.25)
+        ):
             self._full_names[rest[-1]].add(name)
         elif rest and kind_of_noun(head_word(name)):
             if is_known(head_word(name)):
@@ -137,25 +164,22 @@ class _DiscourseReader:
             if len(rest) == 1 and regex.fullmatch(r"(?i)(?:inc|ltd|llc|plc|corp|corporation|gmbh|ag)\.?", rest[0]):
                 self._full_names[first.rstrip(",")].add(name)
 
-    def _as_entry(self, tokens: Sequence[Token]) -> list[Token] | None:
+    def _entry(self, label: str, value: Sequence[Token]) -> list[Token] | None:
         """ "Home port: Oda", under the heading Tern, is read as "Tern's home port: Oda"."""
-        tags = tags_of(tokens).replace(".", ":", 1) if any(t.text == "|" for t in tokens[:5]) else tags_of(tokens)
-        found = regex.match(r"([Nwzvgopy]{1,4}):.", tags)
-        owner = self._heading or next(iter(self._recent), None)
-        if not found or not owner:
+        owner = self._heading or (self._recent[0] if self._recent and not self._interrupted else None)
+        if not owner or not all(map(is_known, label.lower().split())):
             return None
-        label = spell(tokens[: found.end(1)]).lower()
-        if not all(map(is_known, label.split())):
-            return None
-        first, *rest = tokenise(label)
-        value = tokens[found.end(1) + 1 :]
-        opening = [replace(owner, referents=(owner.text,)), Token("'s", "s", ""), replace(first, space=" ")]
-        return [*opening, *rest, Token(":", ":", ""), *value]
+        first, *rest = tokenise(label.lower())
+        opening = [replace(owner, referents=(owner.text,)), Token("'s", "s", ""), replace(first, space=" "), *rest]
+        items = [replace(token, text=",", tag=",") if token.tag == ";" else token for token in self._in_full(value)]
+        return [*opening, Token(":", ":", ""), *items]
 
     def _resolved(self, tokens: Sequence[Token]) -> Sequence[Token]:
         tags = tags_of(tokens)
         found = _STAND_IN.match(tags)
-        if not found or (_EMPTY_IT.match(tags, found.start("word")) and tokens[found.start("word")].text.lower() == "it"):
+        if not found or (
+            _EMPTY_IT.match(tags, found.start("word")) and tokens[found.start("word")].text.lower() == "it"
+        ):
             return tokens
         start, end = found.span("word")
         word = tokens[end - 1].text.lower()
@@ -187,7 +211,7 @@ class _DiscourseReader:
         if called := [token for token in self._recent if noun in self._nouns(token.text)]:
             return called
         kind = kind_of_noun(noun)
-        if not (kind or self._is_class(noun)) or self._interrupted:
+        if not (kind or self._is_class(noun)) or self._interrupted or noun in _SELF_REFERENCES:
             return []
         return [
             token
@@ -199,5 +223,6 @@ class _DiscourseReader:
         return [found.words[-1] for found in self.discourse.descriptions.get(name, ())] + [head_word(name)]
 
     def _kind(self, name: str) -> Kind | None:
-        said = next(filter(None, map(kind_of_noun, self._nouns(name))), None)
-        return said or (Kind.PERSON if self._kinds.is_personal(name) else None)
+        *called, head = map(kind_of_noun, self._nouns(name))
+        is_person = head in (None, Kind.PLACE) and " " in name and self._kinds.of_name(name)[Kind.PERSON] > 0.85
+        return next(filter(None, called), None) or (Kind.PERSON if is_person else head if " " in name else None)

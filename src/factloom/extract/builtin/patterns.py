@@ -6,11 +6,11 @@ from typing import NamedTuple
 import regex
 
 from factloom.extract.builtin.english import FUNCTION_WORDS, root
-from factloom.extract.builtin.grammar import ASIDE, LEAD, OPENING, subject_of
+from factloom.extract.builtin.grammar import ASIDE, LEAD, NOT_REALLY, OPENING, subject_of
 from factloom.extract.builtin.kinds import Kind
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.questions import Form, Wording
-from factloom.extract.builtin.slots import Shape, Slot, cue_roots
+from factloom.extract.builtin.slots import Slot, cue_roots
 
 Span = tuple[int, int]
 
@@ -19,20 +19,23 @@ class Echo(NamedTuple):
     subject: Span | None
     """None where grammar does not settle it."""
     object: Span
+    words: int
+    exact: bool
+    """False if another word narrows the label, as "youth" does in "youth club"."""
 
 
 # In these patterns C is the label's words and L its preposition. The empty group "verb" marks a predicate, whose
 # grammatical subject is the end that the pattern lacks.
-_END = r"(?:x?\.?[DYQZ]|" + LEAD + r"N(?![sw]N|s)|[td]?[wvgN]{0,2}[wzg](?![wzN]))"
+_END = r"(?:x?\.?[DYQZ]|" + LEAD + r"N(?![sw]N|s)w?|[td]?(?:wQ|[wvgN]{0,2})[wzg](?![wzN]))"
 _S, _O = rf"(?P<subject>{LEAD}N|[td]?[wvgN]{{0,2}}[wzg])", rf"(?P<object>{_END})"
 _VERB = r"(?P<verb>)"
 _WHEN = r"(?:x|[pL][DY],?)*"
 _ALSO = rf"(?:(?:,v)*av)?{_WHEN}"
 _PATTERNS = {
     "direct": [rf"{_VERB}C+x?{_O}"],
-    "linked": [rf"{_VERB}C+{_ALSO}L{_O}", rf"{_VERB}C+[py]t?N(?:,N)?,?a?L{_O}"],
+    "linked": [rf"{_VERB}C+{_ALSO}L{_O}", rf"{_VERB}C+[pyL]t?N(?:,N)*,?a?L{_O}", rf"{_VERB}C+(?P<object>[DY])"],
     "active for passive": [rf"(?<![b]x?){_VERB}C+(?P<subject>{_END})"],
-    "passive for active": [rf"{_VERB}C+{_ALSO}y(?P<subject>{_END})"],
+    "passive for active": [rf"{_VERB}C+{_ALSO}L(?P<subject>{_END})"],
     "noun": [
         rf"^{OPENING}(?:wo)?t?[wv]?C+[op]{_S}{ASIDE}[b:]{_O}",
         rf"(?P<subject>N)s[wv]?C+[b:,]?{_O}",
@@ -42,12 +45,17 @@ _PATTERNS = {
         rf"{_VERB}h[td]?w?C+[o:]?{_O}",
         rf"{_VERB}h[^bhvr]*[,a]dw?C+o{_O}",
         rf"{_VERB}hx?(?P<object>Q)w?C+",
-        rf"{_VERB}h{_O}p[dkt]w?C+",
+        rf"{_VERB}h{_O}p[dit]w?C+",
+        rf"{_VERB}[ij]w?C+[b:,o]{_O}",
+        rf"{_VERB}[pg][di]w?C+o{_O}",
         rf"[tdk]w?C+[b:]{_O}",
     ],
 }
 _COMPILED = {name: [regex.compile(pattern) for pattern in patterns] for name, patterns in _PATTERNS.items()}
-_PLACE_OR_TIME = ("in", "on", "at")
+_HARMLESS = frozenset({"current", "present", "official", "own", "total", "main", "chief", "sole", "key"})
+_BEFORE_BASE_FORM = regex.compile(r"[Nzmnrwa]x?$")
+_PLACE, _TIME = ("in", "at"), ("in", "on")
+_LINKING_VERBS = frozenset({"include", "includes", "included", "remain", "remains"})
 
 
 def echoes(passage: Passage, slot: Slot) -> list[Echo]:
@@ -58,33 +66,48 @@ def echoes(passage: Passage, slot: Slot) -> list[Echo]:
 def _echoes(passage: Passage, slot: Slot, wording: Wording) -> Iterator[Echo]:
     roots = cue_roots(wording)
     if wording.form is Form.NOUN and len(roots) == 2 and "place" in wording.words:
-        yield from _as_verb(passage, [word for word in roots if word != root("place")], _PLACE_OR_TIME)
+        yield from _as_verb(passage, [word for word in roots if word != root("place")], _PLACE)
     for start, end in _places(passage, roots):
-        word, tag = passage.tokens[start].text.lower(), passage.tags[start]
         last = wording.words[-1]
         if wording.form is Form.NOUN:
             if passage.tags[end - 1] != "v" or passage.tokens[end - 1].text == last:
-                yield from _match(passage, start, end, (), "noun")
+                yield from _match(passage, *_whole_label(passage, start, end, wording), (), "noun")
             yield from _as_verb(passage, roots, _prepositions(slot, wording), (start, end))
         elif last in FUNCTION_WORDS:
-            prepositions = _PLACE_OR_TIME if last in _PLACE_OR_TIME and wording.form is Form.COMPLEMENT else (last,)
+            alike = _TIME if slot.takes_times else _PLACE if wording.form is Form.COMPLEMENT else ()
+            prepositions = alike if last in alike else (last,)
             yield from _match(passage, start, end, prepositions, "linked")
-            if last == "by" and _is_verb(word, tag, wording.words[0]):
+            if last == "by" and _is_verb(passage, start, wording.words[0]):
                 yield from _match(passage, start, end, (), "active for passive")
-        elif _is_verb(word, tag, wording.words[0]):
+        elif _is_verb(passage, start, wording.words[0]):
             yield from _match(passage, start, end, (), "direct")
-            yield from _match(passage, start, end, (), "passive for active")
+            if passage.tags[start] == "v":
+                yield from _match(passage, start, end, ("by", "with"), "passive for active")
 
 
-def _is_verb(word: str, tag: str, label_word: str) -> bool:
-    """ "Operates" and "operate" are forms of "operated"; "operator" is not."""
-    return tag in "zvg" or len(word) <= len(label_word)
+def _whole_label(passage: Passage, start: int, end: int, wording: Wording) -> Span:
+    """Takes in the words that were not looked for: "number" in "serial number", "date of" in "date of birth"."""
+    words = [token.text.lower() for token in passage.tokens]
+    if end < len(words) and words[end] in wording.words and passage.tags[end] == "w":
+        end += 1
+    if start > 1 and words[start - 1] == "of" and words[start - 2] in wording.words:
+        start -= 2
+    return start, end
+
+
+def _is_verb(passage: Passage, at: int, label_word: str) -> bool:
+    """ "Operates" and "operate" are forms of "operated"; "operator" is not, nor is the noun in "the calls"."""
+    if passage.tags[at] == "w":
+        return len(passage.tokens[at].text) <= len(label_word) and bool(_BEFORE_BASE_FORM.search(passage.tags[:at]))
+    return passage.tags[at] in "zvg" and not passage.tags[:at].endswith(tuple("tdikso"))
 
 
 def _prepositions(slot: Slot, wording: Wording) -> tuple[str, ...]:
     """How a verb of the same family would lead to the value: "directed by", "launched on", "located in"."""
-    if slot.shapes == {Shape.DATE} or (slot.range.kinds == {Kind.PLACE} and wording.words[-1].endswith("ion")):
-        return _PLACE_OR_TIME
+    if slot.takes_times:
+        return _TIME
+    if slot.takes_things and wording.words[-1].endswith("ion") and Kind.PLACE in slot.range.kinds:
+        return _PLACE
     return ("by",) if wording.words[-1].endswith(("er", "or")) and slot.takes_things else ()
 
 
@@ -104,46 +127,62 @@ def _places(passage: Passage, roots: list[str]) -> Iterator[Span]:
     content = [
         (index, root(token.text.lower()))
         for index, token in enumerate(passage.tokens)
-        if token.tag not in "tdopy" and (token.tag != "N" or (token.doubtful and passage.tags[1:2] != "z"))
+        if token.tag in "wzvgNQ" and (token.tag != "N" or token.doubtful or token.text.isupper())
     ]
     for at in range(len(content) - len(roots) + 1):
         run = content[at : at + len(roots)]
-        if [word for _, word in run] == roots and "N" not in passage.tags[run[0][0] + 1 : run[-1][0]]:
+        if (
+            [word for _, word in run] == roots
+            and run[-1][0] - run[0][0] < 2 * len(roots)
+            and regex.fullmatch(r"[wzvgNQtdopy]*", passage.tags[run[0][0] : run[-1][0]])
+        ):
             yield run[0][0], run[-1][0] + 1
 
 
 def _match(passage: Passage, start: int, end: int, prepositions: tuple[str, ...], family: str) -> Iterator[Echo]:
-    after = "".join("L" if token.text in prepositions else token.tag for token in passage.tokens[end:])
+    special = dict.fromkeys(prepositions, "L") | dict.fromkeys(_LINKING_VERBS if family == "noun" else (), "b")
+    after = "".join(special.get(token.text, token.tag) for token in passage.tokens[end:])
     tags = passage.tags[:start] + "C" * (end - start) + after
     for pattern in _COMPILED[family]:
         if found := pattern.search(tags):
             groups = {name: found.span(name) for name, text in found.groupdict().items() if text is not None}
-            missing = _grammatical_subject(tags[: groups["verb"][0]], passage.tags, start) if "verb" in groups else None
+            missing = _grammatical_subject(passage.tags, groups["verb"][0]) if "verb" in groups else None
             subject, value = groups.get("subject", missing), groups.get("object", missing)
-            if value:
-                yield Echo(subject, value)
-            return
+            if value and not tags[:start].rstrip("bx").endswith("n"):
+                narrowed = family == "noun" and tags[start - 1 : start] in ("w", "v")
+                if not narrowed or passage.tokens[start - 1].text not in NOT_REALLY:
+                    exact = not narrowed or passage.tokens[start - 1].text in _HARMLESS
+                    yield Echo(subject, value, end - start, exact)
 
 
-_BEFORE_VERB = regex.compile(r"[bhmnx]*$")
+_HELPERS = regex.compile(r"[bhmnx]+$")
 _NEAREST = regex.compile(rf"(?P<name>N){ASIDE}(?P<relative>,?r)?$")
 _PLAIN_SUBJECT = regex.compile(rf"{OPENING}(?P<words>t?[wvgN]{{0,2}}[wzg])")
 _STILL_ABOUT_SUBJECT = regex.compile(
-    rf"(?:,N)*(?:,?a{LEAD}N)?{ASIDE}"
-    r"(?:,[^,]*+(?:,N)*,|,|,?r|x?[b,]x?d[YQNwvgx]*[wz],?r?|(?:,[^,]*+,)?[^r]*[bhvzw][^r]*[ac]|,r[^r,]*a)?"
+    rf"(?:,N)*(?:,?a{LEAD}N)?{ASIDE}(?:"
+    r",[^,]*+(?:,N)*,|,|,?r|,r[^r,]*a"  # Tern, a ferry, calls; Tern, which is old and calls
+    r"|x?[b,]x?d[YQNwvgx]*[wz](?:,?r?|(?:vy[Na,]+)?[,a])"  # Tern is a ferry that calls
+    r"|(?:,[^,]*+,)?[^rj]*[bhvzw][^rj]*[ac]"  # Tern is old and calls
+    r")?"
 )
 
 
-def _grammatical_subject(before: str, tags: str, cue: int) -> Span | None:
-    """The subject of the predicate that follows these tags."""
-    helpers = _BEFORE_VERB.search(before)
-    before = before[: helpers.start()] if helpers else before
+def _grammatical_subject(tags: str, verb: int) -> Span | None:
+    """The subject of the predicate that begins here, or the owner that a possessive here refers to."""
+    before = _HELPERS.sub("", tags[:verb]) + ("r" if tags[verb] == "j" else "")
     main = subject_of(tags)
-    if main is not None and (not before or (main < len(before) and _STILL_ABOUT_SUBJECT.fullmatch(before, main + 1))):
-        return main, main + 1
-    if (nearest := _NEAREST.search(before)) and not regex.search(r"ot?$", before[: nearest.start()]):
-        reduced = len(before) == cue and tags[cue : cue + 2] in ("vy", "vp")
-        if nearest["relative"] or reduced or regex.search(r"[rc]t?$", before[: nearest.start()]):
+    if main is not None:
+        about = main < len(before) and _STILL_ABOUT_SUBJECT.fullmatch(before, main + 1)
+        if not before or about or (tags[verb] == "i" and before.count("N") == 1):
+            return main, main + 1
+    if before.endswith("N(") and tags[verb] == "v":
+        return verb - 2, verb - 1
+    if nearest := _NEAREST.search(before):
+        earlier = before[: nearest.start()]
+        reduced = len(before) == verb and tags[verb : verb + 2] in ("vy", "vp")
+        # In "the port of a town in Norway, which", "which" could be any of the three.
+        embedded = regex.search(r"(?:[Nwz][op]|N[,(])t?$", earlier) and not regex.search(r"btw*[op]t?$", earlier)
+        if not embedded and (nearest["relative"] or reduced or regex.search(r"[rc]t?$", earlier)):
             return nearest.span("name")
     plain = _PLAIN_SUBJECT.fullmatch(before)
     return plain.span("words") if plain else None

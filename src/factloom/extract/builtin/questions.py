@@ -9,6 +9,24 @@ from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, lemmas,
 from factloom.names import words
 
 _CAN_DECLINE = ' (or "unanswerable")'
+_LOCATED = ("based in", "situated in", "headquartered in")
+_PARAPHRASES = {
+    "location": _LOCATED,
+    "located in": _LOCATED,
+    "operator": ("run by",),
+    "operated by": ("run by",),
+    "operates": ("runs",),
+    "manufacturer": ("made by",),
+    "manufactured by": ("made by", "produced by"),
+    "manufactures": ("makes", "produces"),
+    "works for": ("employed by", "works at"),
+    "employer": ("employed by", "works for", "works at"),
+    "employed by": ("works for", "works at"),
+    "spouse": ("married to",),
+    "part": ("contains", "consists of"),
+    "ingredient": ("contains", "made with", "made from"),
+    "weight": ("weighs",),
+}
 
 
 class Form(Enum):
@@ -57,7 +75,8 @@ def word_label(label: str, range_label: str = "", takes_values: bool = False) ->
     opening = ""
     while len(parts) > 1 and tag_of(parts[0]) in "bhdt":
         opening += tag_of(parts.pop(0))
-    tags = "".join(map(tag_of, parts))
+    # A participle such as "run" or "set" looks like any other word.
+    tags = regex.sub(r"^w(?=y$)", "v", "".join(map(tag_of, parts)))
     if opening.startswith("h") and "b" not in opening and not regex.match(r"v[opy]*$", tags):
         return Wording(Form.NOUN, tuple(parts))
     if tags == "v" and (takes_values or "b" in opening):
@@ -68,9 +87,8 @@ def word_label(label: str, range_label: str = "", takes_values: bool = False) ->
         return Wording(Form.VERB, tuple(parts[:end]), " ".join(parts[end:]))
     if tags[-1] in "opy" or "b" in opening:
         return Wording(Form.COMPLEMENT, tuple(parts))
-    if complement := regex.fullmatch(r"(v[py]|(?<member>w)o)w+", tags):
-        if not complement["member"] or parts[0] in ("member", "part"):
-            return Wording(Form.COMPLEMENT, tuple(parts[:2]), " ".join(parts[2:]))
+    if regex.fullmatch(r"v[py]w+", tags) or (regex.fullmatch(r"wow+", tags) and parts[0] in ("member", "part")):
+        return Wording(Form.COMPLEMENT, tuple(parts[:2]), " ".join(parts[2:]))
     return Wording(Form.NOUN, tuple(parts))
 
 
@@ -85,6 +103,11 @@ def _opens_with_verb(parts: list[str], tags: str, range_label: str, takes_values
     if tags[1:2] in ("p", "y") or (lemmas(first) and "NOUN" not in lemmas(first)):
         return True
     return not takes_values and singular(first) not in words(range_label).split()
+
+
+def paraphrases(wording: Wording) -> list[Wording]:
+    """Everyday ways to say the same, for the commonest of relations."""
+    return [word_label(label) for label in _PARAPHRASES.get(wording.phrase, ())]
 
 
 def content_words(phrase: str) -> list[str]:

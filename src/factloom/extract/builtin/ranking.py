@@ -1,101 +1,156 @@
-"""Which properties a passage may state, judged without the reader model."""
+"""Which properties each name or value of a passage may be the object of, judged without the reader model."""
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from factloom.extract.builtin.english import root
 from factloom.extract.builtin.kinds import Kind, Kinds
 from factloom.extract.builtin.passages import Passage
-from factloom.extract.builtin.slots import Shape, Side, Slot, cue_roots, cue_words
+from factloom.extract.builtin.slots import Shape, Side, Slot, cue_roots
+from factloom.extract.builtin.tokens import Token
 from factloom.models.embedder import Vectors
 
 _NAME_KINDS = (Kind.PERSON, Kind.ORGANISATION, Kind.PLACE, Kind.OTHER)
+_SHAPES_OF_TAG = {
+    "N": (Shape.NAME, Shape.TEXT),
+    "D": (Shape.DATE, Shape.YEAR),
+    "Y": (Shape.DATE, Shape.YEAR, Shape.NUMBER),
+    "Q": (Shape.NUMBER, Shape.TEXT),
+    "Z": (Shape.TEXT,),
+    "w": (Shape.PHRASE, Shape.TEXT),
+    "z": (Shape.PHRASE, Shape.TEXT),
+}
+# All the words of a label, right beside the object, count for 1. These say what else counts, and what is taken off.
+_RESEMBLING_RANGE = 0.8
+_OF_RIGHT_KIND = 0.2
+_FOR_PLAIN_WORDS = 0.25
+_FOR_EACH_TOKEN_AWAY = 0.03
+_FOR_EACH_BETTER_PROPERTY = 0.08
 
 
 @dataclass(frozen=True)
-class Ranked:
-    slot: Slot
-    cue: float
-    """How near the passage's words come to those of the label; 1 if it has them all."""
-    relevance: float
+class Vocabulary:
+    """The properties of one namespace."""
+
+    columns: NDArray[np.intp]
+
+    @property
+    def least_relevance(self) -> float:
+        """The more properties there are, the more seem relevant by chance."""
+        return max(0.15, 0.2 * math.log(len(self.columns) / 15))
 
 
 class Ranker:
     def __init__(self, slots: Sequence[Slot], kinds: Kinds) -> None:
-        self._slots, self._kinds = slots, kinds
-        self._wordings = [(number, wording) for number, slot in enumerate(slots) for wording in slot.wordings]
-        self._owners = np.array([number for number, _ in self._wordings])
-        cues = [cue_words(wording) for _, wording in self._wordings]
-        vocabulary = {word: at for at, word in enumerate(dict.fromkeys(word for cue in cues for word in cue))}
-        self._word_vectors = kinds.vectors(list(vocabulary))
-        self._word_roots = np.array([root(word) for word in vocabulary])
-        self._cue_words = np.array([vocabulary[word] for cue in cues for word in cue])
-        self._cue_lengths = np.array([len(cue) for cue in cues])
+        self.slots, self._kinds = slots, kinds
+        self.columns = {slot: column for column, slot in enumerate(slots)}
+        namespaces = np.array([slot.vocabulary for slot in slots])
+        self.vocabularies = {
+            str(name): Vocabulary(np.flatnonzero(namespaces == name)) for name in np.unique(namespaces)
+        }
         self._by_root: dict[str, list[Slot]] = defaultdict(list)
-        for number, wording in self._wordings:
-            self._by_root[cue_roots(wording)[0]].append(slots[number])
-        self._topics = kinds.vectors([f"{slot.domain.noun} {slot.wordings[0].phrase}".strip() for slot in slots])
+        for slot in slots:
+            for wording in slot.wordings:
+                self._by_root[cue_roots(wording)[0]].append(slot)
+        cues = [cue for slot in slots for cue in slot.cues]
+        words = {word: at for at, word in enumerate(dict.fromkeys(word for cue in cues for word in cue))}
+        self._word_vectors = kinds.vectors(list(words))
+        self._word_roots = np.array([root(word) for word in words])
+        self._cue_words = np.array([words[word] for cue in cues for word in cue])
+        self._cue_lengths = np.array([len(cue) for cue in cues])
+        self._wording_counts = np.array([len(slot.cues) for slot in slots])
         self._ranges = kinds.vectors([slot.range.noun or slot.wordings[0].phrase for slot in slots])
         self._range_kinds = np.array([_allowed(slot.range) for slot in slots])
-        self._domain_kinds = np.array([_allowed(slot.domain) for slot in slots])
         self._takes = {shape: np.array([shape in slot.shapes for slot in slots]) for shape in Shape}
-        self._takes[Shape.PHRASE] &= np.array([not slot.range.needs_name for slot in slots])
 
     def echoed(self, passage: Passage) -> list[Slot]:
         """The properties whose label begins with a word that the passage has, in some form."""
-        roots = dict.fromkeys(
-            root(token.text.lower()) for token in passage.tokens if token.tag != "N" or token.doubtful
-        )
+        roots = (root(token.text.lower()) for token in passage.tokens if token.tag in "wzvg" or token.doubtful)
         return list(dict.fromkeys(slot for word in roots for slot in self._by_root.get(word, ())))
 
-    def rank(self, passage: Passage) -> list[Ranked]:
-        """Best first, and without those for which the passage has no value."""
-        parts = self.parts(passage)
-        relevance = parts @ WEIGHTS
-        order = np.argsort(-relevance, kind="stable")
-        possible = self._possible(passage.tags)
-        return [Ranked(self._slots[at], float(parts[at, 0]), float(relevance[at])) for at in order[possible[order]]]
+    def rank(self, passage: Passage) -> "Ranking":
+        cues = self._cues(passage.tokens)
+        # One call embeds them all, and the cache serves them singly after that.
+        self._kinds.vectors([passage.tokens[0].text, *(token.text for token in passage.tokens if token.tag == "N")])
+        return Ranking(self, passage, cues, cues + np.stack([self._as_object(token) for token in passage.tokens]))
 
-    def parts(self, passage: Passage) -> Vectors:
-        names = [token.text for token in passage.tokens if token.tag == "N"]
-        words = [token.text.lower() for token in passage.tokens if token.tag in "wzvg" or token.doubtful]
-        topic = self._topics @ self._kinds.vectors([passage.text])[0]
-        cue = self._cue(words)
-        if not names:
-            return np.stack([cue, topic, 0 * cue, 0 * cue, 0 * cue], axis=1)
-        likeness = (self._ranges @ self._kinds.vectors(names).T).max(axis=1)
-        shares = np.array([[self._kinds.of_name(name)[kind] for kind in _NAME_KINDS] for name in names])
-        fits = [(allowed @ shares.T).max(axis=1) for allowed in (self._range_kinds, self._domain_kinds)]
-        return np.stack([cue, topic, likeness, *(np.log(fit + 0.05) for fit in fits)], axis=1)
+    def _cues(self, tokens: Sequence[Token]) -> Vectors:
+        """For each token and property, how near the words around the token come to those of the label."""
+        places = [at for at, token in enumerate(tokens) if token.tag in "wzvg" or token.doubtful]
+        if not places:
+            return np.zeros((len(tokens), len(self.slots)), dtype=np.float32)
+        words = [tokens[at].text.lower() for at in places]
+        nearness = _cosines(self._kinds.vectors(words), self._word_vectors).clip(0)
+        nearness[np.array([root(word) for word in words])[:, None] == self._word_roots] = 1
+        distances = np.abs(np.arange(len(tokens))[:, None] - np.array(places))
+        weights = (1 - _FOR_EACH_TOKEN_AWAY * (distances - 3)).clip(0.5, 1)
+        best = np.stack([(row[:, None] * nearness).max(axis=0) for row in weights])
+        means = np.add.reduceat(best[:, self._cue_words], _starts(self._cue_lengths), axis=1) / self._cue_lengths
+        cues: Vectors = np.maximum.reduceat(means, _starts(self._wording_counts), axis=1)
+        return cues
 
-    def _cue(self, words: list[str]) -> Vectors:
-        best = np.zeros(len(self._slots), dtype=np.float32)
-        if words:
-            nearness = (self._word_vectors @ self._kinds.vectors(words).T).max(axis=1)
-            nearness[np.isin(self._word_roots, [root(word) for word in words])] = 1
-            sums = np.add.reduceat(nearness[self._cue_words], self._cue_lengths.cumsum() - self._cue_lengths)
-            np.maximum.at(best, self._owners, sums / self._cue_lengths)
-        return best
-
-    def _possible(self, tags: str) -> Vectors:
-        present = {
-            Shape.NAME: tags.count("N") > 1,
-            Shape.PHRASE: any(tag in tags for tag in "wz"),
-            Shape.DATE: "D" in tags or "Y" in tags,
-            Shape.NUMBER: "Q" in tags or "Y" in tags,
-            Shape.TEXT: True,
-        }
-        possible: Vectors = np.any([self._takes[shape] for shape in Shape if present[shape]], axis=0)
-        return possible
+    def _as_object(self, token: Token) -> Vectors:
+        """How well the token would do as each property's object; minus infinity if not at all."""
+        fit = np.full(len(self.slots), -np.inf, dtype=np.float32)
+        for shape in _SHAPES_OF_TAG.get(token.tag, ()):
+            score = np.float32(_OF_RIGHT_KIND if token.tag in "DYZ" or shape is Shape.NUMBER else 0)
+            if shape in (Shape.NAME, Shape.PHRASE):
+                score += _RESEMBLING_RANGE * _cosines(self._kinds.vectors([token.text]), self._ranges)[0].clip(0, 0.6)
+            if shape is Shape.NAME:
+                shares = self._kinds.of_name(token.text)
+                score += _OF_RIGHT_KIND * self._range_kinds @ np.array([shares[kind] for kind in _NAME_KINDS])
+            if token.tag in "wz":
+                score = score / 2 - _FOR_PLAIN_WORDS
+            fit = np.where(self._takes[shape], np.maximum(fit, score), fit)
+        return fit
 
 
-WEIGHTS = np.array([1.0, 1.0, 0.5, 0.1, 0.05])
+@dataclass(frozen=True)
+class Ranking:
+    """Its arrays have a row for each token and a column for each property."""
+
+    ranker: Ranker
+    passage: Passage
+    cues: Vectors
+    relevances: Vectors
+
+    def cue(self, slot: Slot, start: int, end: int) -> float:
+        return float(self.cues[start:end, self.ranker.columns[slot]].max())
+
+    def relevance(self, slot: Slot, start: int, end: int) -> float:
+        return max(float(self.relevances[start:end, self.ranker.columns[slot]].max()), 0.0)
+
+    def best(self, vocabulary: Vocabulary, objects: Collection[int]) -> Iterator[Slot]:
+        """The likeliest properties first, with a turn for each of these tokens and one for the plain words."""
+        rows = [self.relevances[at, vocabulary.columns] for at in objects]
+        if words := [at for at, tag in enumerate(self.passage.tags) if tag in "wz"]:
+            rows.append(self.relevances[words].max(axis=0)[vocabulary.columns])
+        scores = np.full(len(vocabulary.columns), -np.inf)
+        for row in rows:
+            places = np.argsort(np.argsort(-row, kind="stable"))
+            turns = np.where(row >= vocabulary.least_relevance, row - _FOR_EACH_BETTER_PROPERTY * places, -np.inf)
+            scores = np.maximum(scores, turns)
+        order = np.argsort(-scores, kind="stable")
+        return (self.ranker.slots[vocabulary.columns[at]] for at in order if scores[at] > -np.inf)
+
+
+def _cosines(rows: Vectors, columns: Vectors) -> Vectors:
+    # For products this small, the threads that BLAS starts would only take the cores from the reader model.
+    products: Vectors = np.einsum("ik,jk->ij", rows, columns)
+    return products
+
+
+def _starts(lengths: NDArray[np.intp]) -> NDArray[np.intp]:
+    return np.subtract(lengths.cumsum(), lengths, dtype=np.intp)
 
 
 def _allowed(side: Side) -> list[bool]:
-    if not side.needs_name:
-        return [True] * len(_NAME_KINDS)
-    return [kind in side.kinds or (kind is Kind.OTHER and Kind.WORK in side.kinds) for kind in _NAME_KINDS]
+    return [
+        kind in side.kinds or (kind is Kind.OTHER and not side.kinds.isdisjoint({Kind.WORK, Kind.EVENT}))
+        for kind in _NAME_KINDS
+    ]

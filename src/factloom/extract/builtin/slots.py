@@ -1,34 +1,44 @@
 """A property as the extractor sees it: how to ask for it, and what can fill it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
-from factloom.extract.builtin.english import is_known, root
+from factloom.extract.builtin.english import is_known, root, word_set
 from factloom.extract.builtin.kinds import Kind, Kinds, head_word
-from factloom.extract.builtin.questions import Form, Wording, content_words, word_label
+from factloom.extract.builtin.questions import Form, Wording, content_words, paraphrases, word_label
 from factloom.names import words
 from factloom.namespaces import local_name
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.terms import Property, Requirement, Term
+from factloom.ontology.terms import Class, Property, Requirement, Term
 
 
 class Shape(Enum):
     NAME = "Tern"
     PHRASE = "olive oil"
     DATE = "5 March 1998"
+    YEAR = "1998"
     NUMBER = "1,200"
     TEXT = "any other words, or a code"
 
 
-_THINGS = frozenset({Shape.NAME, Shape.PHRASE})
-_DATE_WORDS = frozenset("date year datetime datetimestamp gyear gyearmonth".split())
-_NUMBER_WORDS = frozenset(
+THINGS = frozenset({Shape.NAME, Shape.PHRASE})
+_MOST_FOCUSED_PROPERTIES = 150
+_WHOLE_KINDS = {
+    Kind.PERSON: ("person", "human"),
+    Kind.ORGANISATION: ("organization", "organisation"),
+    Kind.PLACE: ("place",),
+    Kind.WORK: ("creative work",),
+    Kind.EVENT: ("event",),
+}
+_DATE_WORDS = frozenset({"date", "datetime", "datetimestamp", "gyearmonth"})
+_NUMBER_WORDS = word_set(
     "number quantity amount count integer decimal float double int long short byte cost price length height width "
-    "depth weight distance mass duration population size".split()
+    "depth weight distance mass duration population size"
 )
-_TEXT_WORDS = frozenset("string text literal url anyuri langstring token normalizedstring plainliteral".split())
-_EMPTY_WORDS = frozenset("number date year total value".split())
+_TEXT_WORDS = word_set("string text literal url anyuri langstring token normalizedstring plainliteral")
+_EMPTY_WORDS = word_set("number date year total value")
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,8 @@ class Side:
     """A property's domain or range."""
 
     requirement: Requirement
+    classes: tuple[str, ...]
+    """Those that it names, but for any that stand for values."""
     noun: str
     """What to call a member in a question; empty if anything will do."""
     kinds: frozenset[Kind | None]
@@ -50,7 +62,7 @@ class Side:
 class Slot:
     term: Property
     wordings: tuple[Wording, ...]
-    """Of its label, and then of its English synonyms."""
+    """Of its label, then of its English synonyms and of paraphrases."""
     shapes: frozenset[Shape]
     domain: Side
     range: Side
@@ -61,14 +73,28 @@ class Slot:
         return namespace(self.term.iri)
 
     @cached_property
+    def cues(self) -> list[list[str]]:
+        """Each is a set of words that a sentence with this property might have."""
+        asked = [word for word in content_words(words(self.term.question).rstrip("?")) if word.isalpha()]
+        return [cue_words(wording) for wording in self.wordings] + ([asked] if asked else [])
+
+    @cached_property
     def takes_things(self) -> bool:
         return Shape.NAME in self.shapes and self.term.takes_entities
+
+    @cached_property
+    def takes_times(self) -> bool:
+        return not self.shapes.isdisjoint({Shape.DATE, Shape.YEAR}) and not self.takes_things
+
+    @cached_property
+    def value_class(self) -> str | None:
+        return min({iri for group in self.term.range for iri in group} - set(self.range.classes), default=None)
 
     def ask_object(self, subject: str) -> str:
         """`subject` is the name that the passage is about, for a question of the ontology's own to use."""
         if self.term.question:
             return self.term.question.replace("{subject}", subject)
-        if self.shapes == {Shape.DATE}:
+        if self.takes_times:
             wanted = "when"
         elif self.range.kinds == {Kind.PERSON}:
             wanted = "who"
@@ -98,6 +124,8 @@ def cue_roots(wording: Wording) -> list[str]:
 def value_shape(word: str) -> Shape | None:
     """What a datatype stands for, or a class that an ontology uses as one, such as Date or Quantity."""
     word = word.lower()
+    if word in ("year", "gyear"):
+        return Shape.YEAR
     if word in _DATE_WORDS:
         return Shape.DATE
     if word in _NUMBER_WORDS or word.endswith("integer") or word.startswith("unsigned"):
@@ -119,8 +147,40 @@ class Slots:
     @cached_property
     def all(self) -> list[Slot]:
         terms = sorted(self._ontology.properties.values(), key=lambda term: term.iri)
-        slots = (self._slot(term) for term in terms if not term.deprecated)
+        slots = (self._slot(term) for term in terms if not term.deprecated and not self.is_outside(term.iri))
         return [slot for slot in slots if slot.shapes]
+
+    def is_broad(self, vocabulary: str) -> bool:
+        return self._sizes[vocabulary] > _MOST_FOCUSED_PROPERTIES
+
+    def is_outside(self, iri: str) -> bool:
+        """Whether a term is known only because one of another namespace is mapped to it."""
+        return iri in self._outside
+
+    def classes_of_kind(self, kind: Kind | None) -> list[str]:
+        """Those that hold all things of this kind, as Place does and Airport does not."""
+        nouns = _WHOLE_KINDS.get(kind, ()) if kind else ()
+        found = (term.iri for noun in nouns for term in self._ontology.classes_named(noun))
+        return [iri for iri in found if not self.is_outside(iri)]
+
+    @cached_property
+    def _sizes(self) -> Counter[str]:
+        return Counter(map(namespace, self._ontology.properties))
+
+    @cached_property
+    def _outside(self) -> set[str]:
+        terms: dict[str, Class | Property] = {**self._ontology.classes, **self._ontology.properties}
+        used = {
+            iri for term in self._ontology.properties.values() for group in term.domain + term.range for iri in group
+        }
+        mapped = {
+            iri
+            for term in terms.values()
+            for iri in term.parents | term.equivalents
+            if namespace(iri) != namespace(term.iri) and self._sizes[namespace(iri)] < self._sizes[namespace(term.iri)]
+        }
+        bare = (terms[iri] for iri in mapped - used)
+        return {term.iri for term in bare if not term.description and not (isinstance(term, Property) and term.domain)}
 
     def kind_of_class(self, iri: str) -> Kind | None:
         if iri not in self._class_kinds:
@@ -134,15 +194,18 @@ class Slots:
 
     def _slot(self, term: Property) -> Slot:
         shapes, wanted = self._shapes(term), self._side(term.range)
+        if wanted.needs_name:
+            shapes -= {Shape.PHRASE}
         takes_values = Shape.NAME not in shapes
         wordings = tuple(word_label(name, wanted.noun, takes_values) for name in english_names(term))
+        wordings += tuple(paraphrases(wordings[0]))
         return Slot(term, wordings, shapes, self._side(term.domain), wanted)
 
     def _side(self, requirement: Requirement) -> Side:
         classes = sorted(iri for group in requirement for iri in group if not self._as_value(iri))
         nouns = {self.class_noun(iri) for iri in classes}
         noun = min(nouns) if len(nouns) == 1 and nouns != {"thing"} else ""
-        return Side(requirement, noun, frozenset(map(self.kind_of_class, classes)) or frozenset({None}))
+        return Side(requirement, tuple(classes), noun, frozenset(map(self.kind_of_class, classes)) or frozenset({None}))
 
     def _as_value(self, iri: str) -> Shape | None:
         return next(
@@ -155,12 +218,14 @@ class Slots:
         classes = [self._as_value(iri) for group in term.range for iri in group]
         shapes = {shape for shape in declared + classes if shape}
         if term.takes_entities and (not classes or None in classes):
-            shapes |= _THINGS
+            shapes |= THINGS
         label = words(term.label)
         implied = value_shape(head_word(label))
-        if not term.range and shapes <= {Shape.TEXT, *_THINGS} and shapes and implied in (Shape.DATE, Shape.NUMBER):
+        if not term.range and shapes <= {Shape.TEXT, *THINGS} and shapes and implied not in (None, Shape.TEXT):
             # With no range to go by, "launch date" still takes dates. A "phone number" may well be text.
-            return frozenset({implied} | (shapes & {Shape.TEXT} if implied is Shape.NUMBER else set()))
+            return frozenset(filter(None, {implied} | (shapes & {Shape.TEXT} if implied is Shape.NUMBER else set())))
+        if implied is Shape.YEAR and shapes == {Shape.NUMBER}:
+            return frozenset({Shape.YEAR})
         if Shape.NUMBER in classes and label.endswith("number"):
             shapes.add(Shape.TEXT)
         return frozenset(shapes)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, lemmas, tag_of
+from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, lemmas, tag_of, word_set
+from factloom.extract.builtin.kinds import Kind, kind_of_noun
 from factloom.values.dates import find_dates
 from factloom.values.numbers import find_numbers
 
@@ -18,7 +19,7 @@ class Token:
     space: str = " "
     """What comes before it."""
     doubtful: bool = False
-    """An everyday word, taken for a name only because it has a capital where any word would."""
+    """It may be everyday words: it has a capital only where any word would, or it ends in a lower-case noun."""
     referents: tuple[str, ...] = ()
     """For what stands in for a name, such as a pronoun: the names that it may mean, the likeliest first."""
 
@@ -35,30 +36,30 @@ _TOKEN = regex.compile(
     r"""(?P<code> (?:https?://|www\.)[^\s<>()"]*[\w/] | [\w.+-]{1,64}+@\w[\w.-]*\w )
       | (?P<word> (?:\p{Lu}\.){1,6}(?!\p{Ll}) | (?:Dr|Mr|Mrs|Ms|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|Bros|No)\.(?=.)
                 | \w++(?:(?:[-/&.]|['’](?!s\b)|(?<=\d)[,:](?=\d))\w++)*+(?:\+\+|\#)? )
-      | (?P<possessive> ['’]s\b | (?<=s)['’](?=\s\w) )
+      | (?P<possessive> ['’‘]s\b | (?<=s)['’](?=\s\w) )
       | \S""",
     regex.VERBOSE,
 )
 _MEASURE = regex.compile(r"(?:-?\p{Ll}{1,9}(?:/\p{Ll}+)?)?")
 _YEAR = regex.compile(r"1\d{3}|20\d\d")
-_PARTICLES = frozenset("de del della der den di da do dos du la le van von bin ibn al el y & upon am".split())
-_CALENDAR = frozenset(
+_PARTICLES = word_set("de del della der den di da do dos du la le van von bin ibn al el y e & upon am")
+_CALENDAR = word_set(
     "monday tuesday wednesday thursday friday saturday sunday january february march april may june july august "
-    "september october november december bc bce ad ce usd eur gbp".split()
+    "september october november december bc bce ad ce usd eur gbp"
 )
-TITLES = frozenset(
+TITLES = word_set(
     "president chairman chairwoman ceo cfo coo cto director professor captain king queen prince princess pharaoh "
-    "emperor senator governor mayor minister secretary judge chief officer founder manager head dean rector".split()
+    "emperor senator governor mayor minister secretary judge chief officer founder manager head dean rector"
 )
 
 
-def tokenise(sentence: str, declared: Collection[str] = (), capitalised: Collection[str] = ()) -> list[Token]:
-    """`declared` are names in any case; `capitalised` are words that have a capital in mid-sentence nearby."""
+def tokenise(sentence: str, declared: Collection[str] = (), spellings: Collection[str] = ()) -> list[Token]:
+    """`declared` are names in any case; `spellings` are the words found in mid-sentence nearby."""
     tokens = list(_words(sentence, declared))
     for index, token in enumerate(tokens):
         if token.tag == "?":
-            tokens[index] = _capitalised(tokens, index, capitalised)
-    return _join_names(tokens)
+            tokens[index] = _capitalised(tokens, index, spellings)
+    return _join_compounds(_join_names(tokens))
 
 
 def _words(sentence: str, declared: Collection[str]) -> Iterator[Token]:
@@ -102,7 +103,7 @@ def _tag(match: regex.Match[str]) -> str:
     return tag_of(text) if text.islower() else "?" if any(map(str.isupper, text)) else "N"
 
 
-def _capitalised(tokens: Sequence[Token], index: int, capitalised: Collection[str]) -> Token:
+def _capitalised(tokens: Sequence[Token], index: int, spellings: Collection[str]) -> Token:
     token, word = tokens[index], tokens[index].text.lower()
     following = tags_of(tokens[index + 1 : index + 2])
     opens = all(earlier.tag in ".(" for earlier in tokens[:index]) or tokens[index - 1].tag == ":"
@@ -112,9 +113,11 @@ def _capitalised(tokens: Sequence[Token], index: int, capitalised: Collection[st
     if token.text[1:] != word[1:]:
         return replace(token, tag="N")
     if word in FUNCTION_WORDS:
-        joins = in_name and not opens and (tokens[index - 1].tag == "N" or word != "i")
+        if word == "a" and following == "?" and len(tokens[index + 1].text.rstrip(".")) == 1:
+            return replace(token, tag="N")
+        joins = in_name and not opens and (tokens[index - 1].tag == "N" or word not in ("i", "the", "a", "an"))
         return replace(token, tag="N" if joins else tag_of(word))
-    if not opens or token.text in capitalised:
+    if not opens or token.text in spellings:
         return replace(token, tag="N")
     tag = tag_of(word)
     if not is_known(word):
@@ -123,7 +126,13 @@ def _capitalised(tokens: Sequence[Token], index: int, capitalised: Collection[st
         return replace(token, tag=tag)
     if following == "?" or following in ("Q", "Z"):
         return replace(token, tag="N")
-    return replace(token, tag="N", doubtful=True) if "NOUN" in lemmas(word) else replace(token, tag=tag)
+    # "Use the map" is a command, and "Side effects of" begins a noun phrase.
+    is_noun = (
+        "NOUN" in lemmas(word)
+        and tag == "w"
+        and not regex.match(r"[tdkirP]|z[obhmv]", tags_of(tokens[index + 1 : index + 3]))
+    )
+    return replace(token, tag="N", doubtful=True) if is_noun and word not in spellings else replace(token, tag=tag)
 
 
 def _join_names(tokens: list[Token]) -> list[Token]:
@@ -143,10 +152,22 @@ def _join_names(tokens: list[Token]) -> list[Token]:
     return joined
 
 
+def _join_compounds(tokens: list[Token]) -> list[Token]:
+    """ "Arrabbiata sauce" is not Arrabbiata. With an article, as in "the Norline ferry", it is no name at all."""
+    for found in reversed(list(regex.finditer(r"(?<![tdkiswvQY]|Na|N,)Nw(?=$|[bhvz(),.ropya])", tags_of(tokens)))):
+        name, noun = tokens[found.start() : found.end()]
+        is_verb = "VERB" in lemmas(noun.text) and regex.match(r"z|[opy]", tags_of(tokens[found.end() :][:1]))
+        if ("NOUN" in lemmas(noun.text) or not lemmas(noun.text)) and not (is_verb and found.start() == 0):
+            tokens[found.start() : found.end()] = [Token(spell([name, noun]), "N", name.space, doubtful=True)]
+    return tokens
+
+
 def _opens_name(tokens: Sequence[Token], index: int) -> bool:
     """A number may, as in "the 2006 Winter Games"."""
     before, after = tags_of(tokens[:index][-1:]), tags_of(tokens[index : index + 8])
-    return before in ("", "t", "w") and tokens[index].text[0].isdigit() and bool(regex.match(r"[QYZ]N++(?!w)", after))
+    return (
+        before in ("", "t", "w") and tokens[index].text[0].isdigit() and bool(regex.match(r"[QYZ]:?t?N++(?!w)", after))
+    )
 
 
 def _continuation(tokens: Sequence[Token], start: int, end: int) -> int:
@@ -155,12 +176,16 @@ def _continuation(tokens: Sequence[Token], start: int, end: int) -> int:
     if not ahead:
         return 0
     last, word = tokens[end - 1].text.lower(), tokens[end].text
+    if ahead[:2] == ":N" and tokens[end - 1].tag == "Y":
+        return 2
     if ahead[0] == "N":
         # "President Ada Voss" is a title and a name.
         return 0 if last in TITLES and ahead[:2] == "NN" and not is_known(word.lower()) else 1
     if ahead[0] in "QYZ" and word[0].isdigit() and tokens[end].space and tokens[end - 1].tag == "N":
         counts = ahead[1:2] in ("w", "z") and end > 1 and tokens[start - 1].tag in "vz"
         return 0 if counts or (ahead[0] != "Z" and not word.isdigit()) else 1
+    if ahead[:2] == "tN" and tags_of(tokens[:start][-1:]) not in ("p", "v", "z") and tokens[end - 1].tag == "N":
+        return 2
     if word in _PARTICLES:
         particles = 2 if ahead[2:3] == "N" and tokens[end + 1].text in _PARTICLES else 1
         return particles + 1 if ahead[particles : particles + 1] == "N" else 0
@@ -186,7 +211,8 @@ def _linked_part(tokens: Sequence[Token], start: int, end: int, ahead: str) -> i
             before == "tN" and len(link[1]) > 1 and link[0][1] == "N"
         )
         return link.end() if plain and everyday and shared else 0
-    return link.end() if plain and everyday and word in ("for", "'s", "’s") and end - start > 1 else 0
+    joins = (word == "for" and kind_of_noun(last) in (Kind.ORGANISATION, Kind.WORK)) or ahead[0] == "s"
+    return link.end() if plain and everyday and joins and end - start > 1 else 0
 
 
 def _end_of_title(tokens: Sequence[Token], start: int) -> int:
@@ -198,7 +224,7 @@ def _end_of_title(tokens: Sequence[Token], start: int) -> int:
     end = start + title.end()
     if start and tokens[start - 1].text in '"“‘' and tokens[end].text in '"”’':
         return end
-    opens = tags_of(tokens[:start]) in ("", "t", "d")
+    opens = tags_of(tokens[:start]) in ("", "t", "d") or (":" in title[0] and tokens[start - 1].tag == "w")
     first = tokens[start].text.lower()
     joins = "a" in title[0] or ":" in title[0] or (is_known(first) and first not in TITLES and "s" not in title[0])
     return end if opens and joins and tokens[end].text in ("is", "was", "(") else 0
