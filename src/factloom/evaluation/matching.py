@@ -78,7 +78,7 @@ def _score(gold: _Gold, settings: Settings, progress: Progress) -> MatchingScore
         kb.add_schema(_SCHEMA)
         if failed := kb.add(table, schema="values").failed:
             raise Error(f"The values of {gold.name} could not be loaded: {failed[0].reason}")
-        kb.refresh()
+        kb._refresh_search()
         started = time.perf_counter()
         for start in range(0, len(gold.queries), _AT_ONCE):
             texts = [text for text, _ in gold.queries[start : start + _AT_ONCE]]

@@ -20,6 +20,7 @@ _OTHER_NUMBERS, _EXTRA_NUMBERS = 0.13, 0.06
 _NEAR_SPELLING, _NEAR_MEANING = 0.3, 0.6
 _NEAR_PROSE_SPELLING, _NEAR_PROSE_MEANING = 0.6, 0.5
 _EXACT, _SAME_NAME, _SAME_WORDS, _INEXACT, _IN_PROSE = 1, 0.99, 0.98, 0.97, 0.6
+_SHARE_OF_RENUMBERED = 0.7
 _RIVALS = 25
 _MOST_WORDS = 60
 
@@ -86,7 +87,9 @@ class Candidates:
             1 - _MEANING * (1 - self._trust[places])
         )
         near = ((covered + self._grams[places]) / 2 >= _NEAR_SPELLING) | (self._meaning[places] >= _NEAR_MEANING)
-        scores: Array = (near & ~renumbered) * blend.clip(0.01, 1)
+        # What is clearly worse than another thing is no match either.
+        near &= ~renumbered & (blend >= _SHARE_OF_RENUMBERED * blend.max(where=renumbered, initial=-1))
+        scores: Array = near * blend.clip(0.01, 1)
         return scores
 
 

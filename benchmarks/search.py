@@ -1,0 +1,163 @@
+"""Measures fuzzy search on a folder of public data: python benchmarks/search.py DATA [--only PART] [--values N]
+
+DATA holds matching/*/{values.csv,queries.csv}. Times are CPU time on one thread. `embedding` is compared with
+fastembed if --fastembed names a Python that has it. `scale` embeds every value, so give it --home to keep them.
+"""
+
+import argparse
+import csv
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean, median, quantiles
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import factloom
+from factloom.evaluation.matching import evaluate_matching
+from factloom.models.embedder import open_embedder
+from factloom.models.hub import model_files
+from factloom.progress import Progress
+from factloom.search import ranking, text_index, vectors
+from factloom.settings import Settings
+
+SETTINGS = Settings(threads=1)
+SCHEMA = {"name": "places", "fields": [{"name": "id", "type": "int"}, {"name": "text", "indexed": True}]}
+FASTEMBED = """
+import sys, time, fastembed
+texts = sys.stdin.read().splitlines()
+model = fastembed.TextEmbedding("sentence-transformers/all-MiniLM-L6-v2", threads=1, specific_model_path=sys.argv[1])
+list(model.embed(texts[:10]))
+started = time.process_time()
+list(model.embed(texts))
+print(time.process_time() - started)
+"""
+
+
+def read_texts(data: Path, pattern: str) -> list[str]:
+    texts = []
+    for path in sorted(data.glob(f"matching/{pattern}/values.csv")):
+        with path.open(encoding="utf-8", newline="") as file:
+            texts += [row["text"] for row in csv.DictReader(file)]
+    return texts
+
+
+def accuracy(data: Path, scratch: Path) -> None:
+    """The weights were fitted on every other AutoFJ set, and on every other address and product, from the first."""
+    sets = sorted(data.glob("matching/autofj-*"))
+    for half, name in enumerate(("tuned", "kept aside")):
+        for source in ("chicago-addresses", "abt-buy"):
+            folder = scratch / f"{source}-{half}"
+            folder.mkdir()
+            (folder / "values.csv").write_bytes((data / "matching" / source / "values.csv").read_bytes())
+            header, *lines = (data / "matching" / source / "queries.csv").read_bytes().splitlines(keepends=True)
+            (folder / "queries.csv").write_bytes(b"".join([header, *lines[half::2]]))
+            print(name, evaluate_matching([folder], SETTINGS, None, Progress())[0], flush=True)
+        print(name, "AutoFJ", evaluate_matching(sets[half::2], SETTINGS, None, Progress())[-1], flush=True)
+
+
+def embedding(data: Path, scratch: Path, fastembed: str | None) -> None:
+    """The whole stage, with its files, against fastembed's default: float32, in batches of 256 as they come."""
+    texts = random.Random(0).sample(sorted(set(read_texts(data, "*"))), 5000)
+    open_embedder(SETTINGS).embed(texts[:10])
+    with factloom.open(scratch / "embedding", threads=1) as kb:
+        load(kb, texts, scratch / "texts.csv")
+        print(f"factloom: {len(texts) / seconds(kb._refresh_search):.0f} values a second")
+    if fastembed:
+        files = model_files(SETTINGS.embedding_model, ["onnx/model.onnx", "config.json", "tokenizer_config.json"])
+        model_files(SETTINGS.embedding_model, ["special_tokens_map.json"])
+        (model := scratch / "model").mkdir()
+        for path in [*files.glob("*.json"), files / "onnx" / "model.onnx"]:
+            (model / path.name).symlink_to(path)
+        run = subprocess.check_output([fastembed, "-c", FASTEMBED, model], input="\n".join(texts), text=True)
+        print(f"fastembed: {len(texts) / float(run):.0f} values a second")
+
+
+def made_up_values(data: Path, count: int) -> list[str]:
+    """Addresses and names, of words that are as common as they are in the data."""
+    words, chance = [word for text in read_texts(data, "autofj-*") for word in text.split()], random.Random(0)
+    words = [word for word in words if word.isalpha() and word.istitle()]
+    values: dict[str, None] = {}
+    while len(values) < count:
+        if len(values) % 2:
+            values[" ".join(chance.choices(words, k=chance.randint(2, 4)))] = None
+        else:
+            kind = chance.choice(["St", "Ave", "Rd", "Lane"])
+            values[f"{chance.randint(1, 9999)} {chance.choice(words)} {kind}".upper()] = None
+    return list(values)
+
+
+def misspelt(value: str, chance: random.Random) -> str:
+    place = chance.choice([place for place, character in enumerate(value) if character.isalpha()])
+    return (value[:place] + value[place + 1 :]).title().replace(" Rd", " Road")
+
+
+def scale(values: Sequence[str], home: Path, scratch: Path) -> None:
+    chance = random.Random(1)
+    wanted = chance.sample(values, 300)
+    queries = [misspelt(value, chance) for value in wanted]
+    with factloom.open(home, threads=1, search_embeddings=False) as kb:
+        load(kb, values, home / "values.csv")
+        print(f"3-grams of {len(values):,} values: {seconds(kb._refresh_search):.1f} s", flush=True)
+    with factloom.open(home, threads=1) as kb:
+        print(f"Embedding: {seconds(kb._refresh_search):.0f} s", flush=True)
+        kb.find("warm", "places")
+        for name, search in (
+            ("find", lambda text: kb.find(text, "places")),
+            ("look-up without rows", lambda text: kb._look_up([text], [("places", "text")])),
+        ):
+            times = [1000 * seconds(search, query) for query in queries]
+            print(f"{name}: median {median(times):.1f} ms, p95 {quantiles(times, n=20)[-1]:.1f} ms", flush=True)
+        for name, sought in (("text", queries[:100]), ("vector", list(open_embedder(SETTINGS).embed(queries[:100])))):
+            found = [[match.text for match in matches] for matches in kb.find_all(sought, "places")]
+            with (
+                patch.object(vectors, "MOST_EXACT", sys.maxsize),
+                patch.object(text_index, "MOST_POSTINGS", sys.maxsize),
+                patch.object(ranking, "BY_GRAMS", 5000),
+                patch.object(ranking, "BY_VECTOR", 5000),
+            ):
+                exact = [[match.text for match in matches] for matches in kb.find_all(sought, "places")]
+            shares = [len({*ours} & {*best}) / len(best) for ours, best in zip(found, exact, strict=True) if best]
+            right = fmean(ours[:1] == [value] for ours, value in zip(found, wanted, strict=False))
+            print(f"By {name}: {fmean(shares):.3f} of the exact search's top 10; the original first for {right:.2f}")
+        load(kb, ["1 Added Street", "2 Added Street"], scratch / "more.csv")
+        print(f"Indexing two more values: {seconds(kb._refresh_search):.2f} s")
+        kb.remove(scratch / "more.csv")
+
+
+def load(kb: factloom.KnowledgeBase, values: Sequence[str], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("id", "text"), *enumerate(values)])
+    kb.add_schema(SCHEMA)
+    kb.add(path, schema="places")
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    started = time.process_time()
+    work(*arguments)
+    return time.process_time() - started
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", choices=["accuracy", "embedding", "scale"])
+    parser.add_argument("--values", type=int, default=1_000_000)
+    parser.add_argument("--home", type=Path)
+    parser.add_argument("--fastembed", metavar="PYTHON")
+    options = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        if options.only in (None, "accuracy"):
+            accuracy(options.data, scratch)
+        if options.only in (None, "embedding"):
+            embedding(options.data, scratch, options.fastembed)
+        if options.only in (None, "scale"):
+            scale(made_up_values(options.data, options.values), options.home or scratch / "scale", scratch)
+
+
+if __name__ == "__main__":
+    main()
