@@ -41,13 +41,13 @@ def _whole_literal(node: ValueNode) -> int:
     return int(node.value)
 
 
-def _written(kind: Kind, value: object) -> str:
+def _written(kind: Kind, value: object, node: ValueNode | None = None) -> str:
     """It stays text in the plan, so that no digit is lost. A Python date or Decimal is welcome as a variable."""
     text = _duration(value) if isinstance(value, timedelta) else str(value)
     try:
         read_constant(Value(value if kind != "number" and isinstance(value, int | float) else text), kind)
     except Error as error:
-        raise GraphQLError(str(error)) from None
+        raise GraphQLError(str(error), node) from None
     return text
 
 
@@ -55,7 +55,7 @@ def _written_literal(kind: Kind, node: ValueNode) -> str:
     is_number = kind == "number" and isinstance(node, IntValueNode | FloatValueNode)
     if not (is_number or isinstance(node, StringValueNode)):
         raise GraphQLError(f"Write {print_ast(node):.60} in quotes.", node)
-    return _written(kind, node.value if isinstance(node, StringValueNode) else print_ast(node))
+    return _written(kind, node.value if isinstance(node, StringValueNode) else print_ast(node), node)
 
 
 def _scalar(name: str, kind: Kind, description: str) -> GraphQLScalarType:
