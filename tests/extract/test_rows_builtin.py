@@ -123,6 +123,24 @@ CASES = {
             {"code": "K7", "habitat": "grassland", "damaged": "No"},
         ],
     ),
+    "letters that the reader has no token for": (
+        STAFF,
+        "Bjørn Ødegård is an employee in Sales. His manager is Łucja Šimek.",
+        [{"name": "Bjørn Ødegård", "department": "Sales", "manager": "Łucja Šimek"}],
+    ),
+    "an address and a labelled code": (
+        {"name": "customer", "fields": [{"name": "customer_id"}, {"name": "name"}, {"name": "email"}]},
+        "Our customer Jane Doe, ID C002, can be reached at jane.doe@example.org.",
+        [{"customer_id": "C002", "name": "Jane Doe", "email": "jane.doe@example.org"}],
+    ),
+    "a row without a name": (
+        {
+            "name": "meeting",
+            "fields": [{"name": "chair"}, {"name": "starts", "type": "timestamp"}, {"name": "room"}],
+        },
+        "The meeting starts on 3 May 2024 at 14:30 in room B12.",
+        [{"starts": "3 May 2024 at 14:30", "room": "B12"}],
+    ),
     "nothing but choices": (
         {"name": "ticket", "fields": [{"name": "priority", "enum": ["low", "high"]}]},
         "This ticket has high priority.\n\nThanks for reading.\n\nThe paper jam is a low priority matter.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import regex
 
@@ -16,7 +17,9 @@ from factloom.models.embedder import Embedder
 
 _LEAST_SCORE = 0.5
 _LEAST_CUE, _CLEAR_CUE = 0.3, 0.45
-_ENTRY_SCORE = 2
+_ENTRY_SCORE, _GIVEAWAY_SCORE, _GUESS_SCORE = 2, 0.97, 0.1
+"""The check adds from -0.5 to 0.5, so a number or date that the reader did not pick must be all but certain."""
+_MOST_GUESSES = 2
 _ENTAILED = _CONTRADICTED = 0.7
 _NEGATIVE_PREFIX = regex.compile(r"(?i)\b(?:un|non|dis|in|ir)\w{4}")
 _TRUTH_WORDS = {"yes": 0, "true": 0, "y": 0, "no": 1, "false": 1, "n": 1}
@@ -64,14 +67,17 @@ class Claims:
     def of(self, name: str, passage: Passage, reading: Reading) -> list[Claim]:
         subject = self._table.subject(name)
         entries, labelled = self._entries(passage)
-        taken = [*passage.words.find(name), *(claim.span for claim in entries)]
+        # In small letters, as in an e-mail address, the same words are not the name.
+        named = [span for span in passage.words.find(name) if name.islower() or not span.of(passage.text).islower()]
+        taken = [*named, *(claim.span for claim in entries)]
         columns = [column for column in self._table.columns if column not in (self._table.anchor, *labelled)]
         if all(remark.entry for remark in passage.remarks.values()):
             columns = [column for column in columns if not column.is_copied]
         phrases = Phrases(passage.words, taken, self._embedder)
-        answers = reading.answers(passage.words, [column for column in columns if not column.truths])
+        answers = reading.answers(passage.text, [column for column in columns if not column.truths])
         answers = [answer for answer in answers if not any(map(answer.span.overlaps, taken))]
         proposed = [claim for column in columns for claim in self._proposed(column, answers, passage, phrases)]
+        proposed = [claim for claim in proposed if not any(map(claim.span.overlaps, taken))]
         statements = [claim.column.statements(subject, claim.value) for claim in proposed]
         verdicts = reading.verdicts(passage.text, [each for group in statements for each in group])
         checked = [
@@ -103,6 +109,18 @@ class Claims:
             for answer in own:
                 span = answer.span if column.is_typed else _trimmed(answer.span, passage)
                 yield Claim(column, span.of(passage.text), span, answer.probability)
+            if not column.is_typed:
+                for found in column.giveaway.finditer(passage.text):
+                    yield Claim(column, found[0], Span(*found.span()), _GIVEAWAY_SCORE)
+            elif not own:
+                unclaimed = (
+                    s
+                    for s in typed_values(column.field.type, passage.text)
+                    if not any(s.overlaps(a.span) for a in answers)
+                )
+                yield from (
+                    Claim(column, s.of(passage.text), s, _GUESS_SCORE) for s in islice(unclaimed, _MOST_GUESSES)
+                )
         elif not column.truths:
             for choice, span, nearness in self._choices[column].mentions(phrases, [answer.span for answer in own]):
                 answered = max((answer.probability for answer in own if answer.span.overlaps(span)), default=0)

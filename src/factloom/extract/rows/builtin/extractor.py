@@ -26,6 +26,7 @@ _VERSION = 1
 _SECONDS_A_FIELD_AND_SENTENCE = 0.08
 _LONGEST_PASSAGE = 700
 _HIGHEST_CONFIDENCE = 0.95
+_SURE = 0.85
 _ENOUGH = 1.3
 """Of the reader's belief in a row's name and in its values, added up."""
 _TELLING_FIELDS = 3
@@ -78,7 +79,7 @@ class BuiltinRowExtractor:
         if not kind:
             return None
         values = {column: claim.value for column, (claim, _) in best.items()}
-        values |= {self._table.anchor: subject.name} if self._table.anchor else {}
+        values |= {self._table.anchor: subject.name} if self._table.anchor and subject.name else {}
         named = next((remark for remark in subject.remarks if subject.name in remark.text), subject.remarks[0])
         # A heading that stands above the chunk has no place in it.
         places = [place for place in (named.place, *(place for _, place in best.values())) if place.end]
@@ -91,14 +92,19 @@ class BuiltinRowExtractor:
     def _kind(self, subject: Subject, scores: Sequence[float], reading: Reading) -> float:
         """How likely it is to be of the table's kind; 0 if too little speaks for that."""
         anchor = self._table.anchor
-        if anchor is None or (subject.probability and subject.probability + sum(scores) > _ENOUGH):
-            return subject.probability if scores else 0
-        statement = (
-            f"{subject.name} is a {self._table.noun if anchor.is_name or subject.probability else anchor.label}."
-        )
-        text = Passage(next(_in_passages(subject.remarks)), subject.name).text
-        said = reading.verdicts(text, [statement])[statement].yes
-        if said > (0.75 if scores else 0.9) and (scores or subject.probability):
+        if anchor is None or not subject.name:
+            return 0.7 if len(scores) >= (2 if anchor else 1) else 0
+        if subject.probability and subject.probability + sum(scores) > _ENOUGH:
+            return subject.probability
+        passage = Passage(next(_in_passages(subject.remarks)), subject.name)
+        rivals = [column for column in self._table.columns if column is not anchor and column.is_copied]
+        answers = reading.answers(passage.text, rivals)
+        if any(a.probability > _SURE and a.span.of(passage.text) == subject.name for a in answers):
+            return 0
+        noun = self._table.noun if anchor.is_name or subject.probability else anchor.label
+        statement = f"{subject.name} is {'an' if noun[:1] in 'aeiou' else 'a'} {noun}."
+        said = reading.verdicts(passage.text, [statement])[statement].yes
+        if (scores and said > 0.6) or (subject.probability and said > _SURE):
             return said
         labelled = sum(remark.entry is not None for remark in subject.remarks)
         return 0.5 if len(scores) + labelled >= _TELLING_FIELDS else 0

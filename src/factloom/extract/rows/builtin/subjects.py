@@ -20,6 +20,7 @@ _SHORT_REMARK = 7
 @dataclass(eq=False)
 class Subject:
     name: str
+    """Its value in the anchor; empty for a paragraph that has none and needs none."""
     probability: float
     """That it is of the table's kind, by the reader's answer alone."""
     remarks: list[Remark] = field(default_factory=list)
@@ -27,11 +28,11 @@ class Subject:
 
 def find_subjects(paragraphs: Iterable[Sequence[Remark]], table: Table, reading: Reading) -> list[Subject]:
     if table.anchor is None:
-        return [Subject("", 1, list(remarks)) for remarks in paragraphs if remarks]
+        return [Subject("", 0, list(remarks)) for remarks in paragraphs if remarks]
     finder = _Finder(table, table.anchor, reading)
     for remarks in paragraphs:
         finder.read(remarks)
-    return finder.subjects
+    return sorted(finder.subjects, key=lambda subject: subject.remarks[0].place)
 
 
 class _Finder:
@@ -61,6 +62,8 @@ class _Finder:
         # A paragraph that names nothing goes on about the last thing; a table's row is a thing of its own.
         if len(self._current) == 1 and len({remark.place for remark in waiting}) == len(waiting):
             self._current[0].remarks += waiting
+        elif waiting and not (self._table.anchor_is_unique or self._anchor.field.required):
+            self.subjects.append(Subject("", 0, waiting))
 
     def _entered(self, remark: Remark) -> list[tuple[Subject, Remark]]:
         if not remark.entry or remark.entry[0] is not self._anchor:
@@ -89,7 +92,7 @@ class _Finder:
         needs_name = bool(self._current) and not self._current[0].name.islower()
         if needs_name and not names:
             return None
-        answers = self._reading.answers(Words(remark.text), [self._anchor])
+        answers = self._reading.answers(remark.text, [self._anchor])
         best = max(answers, key=lambda answer: answer.probability, default=None)
         if best is None or (needs_name and not any(map(best.span.overlaps, names))):
             return None
@@ -120,7 +123,7 @@ class _Finder:
     def _claim_on(self, span: Span, text: str) -> float:
         """How sure the reader is that these words are the value of another field."""
         rivals = [column for column in self._table.columns if column is not self._anchor and not column.truths]
-        answers = self._reading.answers(Words(text), rivals)
+        answers = self._reading.answers(text, rivals)
         return max((answer.probability for answer in answers if answer.span.overlaps(span)), default=0)
 
     def _is_introduced(self, text: str, name: Span) -> bool:

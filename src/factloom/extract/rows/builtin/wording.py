@@ -16,6 +16,9 @@ _NAMING = ("name", "full name", "title")
 _NEEDS_OWNER = (*_NAMING, "id", "number", "no", "code", "reference", "key")
 _CONDITION = regex.compile(r"(?i)(?:whether(?: or not)?|(?:true|yes) (?:if|when)) (.+)")
 _ASIDE = regex.compile(r"[,;:(]|\.(?:\s|$)")
+_ADDRESSES = dict.fromkeys(("email", "mail"), r"\b[\w.+-]{1,64}@\w[\w.-]*\w") | dict.fromkeys(
+    ("url", "website"), r"\b(?:https?://|www\.)[^\s<>()]*[\w/]"
+)
 _LONGEST_GIST = 12
 
 
@@ -72,6 +75,13 @@ class Column:
         return f"{subject} {'' if opens_with_verb else 'has ' if is_noun else 'is '}{self.label}."
 
     @cached_property
+    def giveaway(self) -> regex.Pattern[str]:
+        """Matches a value that needs no reading: an e-mail or web address, or a code after the label, as "room B12"."""
+        last = (self.label.removesuffix(" address").split() or [""])[-1]
+        code = rf"\b{regex.escape(last)} #?\K(?=[\w/-]{{0,40}}\d)\w[\w/-]*\w(?![.,]?\w)"
+        return regex.compile(_ADDRESSES.get(last, code), regex.IGNORECASE)
+
+    @cached_property
     def meanings(self) -> list[str]:
         """Phrases that a text which gives the field may come near to."""
         described = _CONDITION.sub(r"\1", self._gist).lower().split()
@@ -106,7 +116,7 @@ class Table:
 
     def subject(self, anchor: str) -> str:
         """How a statement refers to the row that has this value in the anchor."""
-        return "it" if self.anchor is None else anchor if self.anchor.is_name else f"the {self.noun}"
+        return "it" if not anchor else anchor if self.anchor and self.anchor.is_name else f"the {self.noun}"
 
 
 def word_schema(schema: Schema) -> Table:
