@@ -50,7 +50,7 @@ class RowRun(Run[ExtractedRow]):
 
     def _store(self, edition: Edition, work: Work[ExtractedRow]) -> None:
         try:
-            self._load(edition, work)
+            self._hand_over(edition, work)
         except Error as error:
             self._report.failed.append(Failure(edition.name, str(error)))
         else:
@@ -58,9 +58,9 @@ class RowRun(Run[ExtractedRow]):
                 self._forget_old_chunks(work)
 
     def _try(self, work: Work[ExtractedRow]) -> None:
-        self._load(work.edition, work)
+        self._hand_over(work.edition, work)
 
-    def _load(self, edition: Edition, work: Work[ExtractedRow]) -> None:
+    def _hand_over(self, edition: Edition, work: Work[ExtractedRow]) -> None:
         names = [field.name for field in self._schema.fields]
         breaks = [found.start() for found in re.finditer("\n", work.document.text)]
         rows = [
