@@ -8,12 +8,12 @@ from factloom.names import words
 from factloom.tables.cells import dates, numbers
 from factloom.tables.cells.others import IPV4, READINGS, UUID
 from factloom.tables.cells.reading import Ambiguous, Column, fitting
-from factloom.tables.columns import absent, reading_of, trimmed
+from factloom.tables.columns import absent, reading_of
 from factloom.tables.mapping import FieldOptions, ReadOptions
 from factloom.tables.schema import Field, FieldType
-from factloom.tables.sql import matches
+from factloom.tables.sql import matches, trimmed
 
-_CODE = re.compile(r"\b(?:zip|zipcode|post ?code|postal code|plz|(?:tele)?phone|fax|isbn|ean|upc|ssn)(?: number| no)?$")
+_CODE = re.compile(r"\b(?:zip|(?:zip|post|postal) ?code|plz|(?:tele)?phone|fax|isbn|ean|upc|ssn)(?: number| no)?$")
 _MONEY = re.compile(r"\b(?:price|cost|amount|total|salary|revenue|fee|balance|tax|paid|payment|usd|eur|gbp)s?\b")
 _WHOLE = r"-?(?:0|[1-9]\d{0,17})"
 _DECIMAL = rf"-?(?:0?|[1-9]\d{{0,{numbers.DECIMAL_DIGITS - 1}}})(?:\.\d{{1,{numbers.DECIMAL_PLACES}}})?"
@@ -84,9 +84,9 @@ def _guess(name: str, column: Column, options: FieldOptions) -> _Guess:
 
 def _is_formatted(column: Column, options: FieldOptions) -> bool:
     """The user gave a date format that its first value follows."""
-    if not options.date_format or len(options.date_format) <= 3 or not column.values:
+    if not options.date_format or options.date_format in dates.ORDERS or not column.values:
         return False
-    reading = dates.date_reading("timestamp", options.date_format)
+    reading = dates.date_reading("timestamp", dates.checked_format(column, options.date_format))
     query = f"SELECT {reading.spelt('t')} IS NOT NULL FROM (SELECT $1 AS t)"
     return bool(column.connection.execute(query, column.values[:1]).fetchall()[0][0])
 
@@ -117,8 +117,9 @@ def _guesses(name: str, column: Column, values: list[str], options: FieldOptions
 
 def _moment(kind: FieldType, column: Column, options: FieldOptions) -> _Guess:
     reading, cell = reading_of(Field(column.name, kind), column, options), column.cell
-    clean = f"{matches(cell, dates.CLEAN[kind])} AND TRY_CAST({cell} AS {kind}) IS NOT NULL"
-    if len(fitting(dates.CLEAN[kind], column.values)) == len(column.values):
+    exact = dates.CLEAN[kind].replace(r"\d+", r"\d{1,6}0*")
+    clean = f"{matches(cell, exact)} AND TRY_CAST({cell} AS {kind}) IS NOT NULL"
+    if len(fitting(exact, column.values)) == len(column.values):
         return _Guess(kind, f"CASE WHEN {clean} THEN true ELSE {clean.replace(cell, trimmed(cell))} END")
     return _Guess(kind, f"CASE WHEN {clean} THEN true ELSE {reading.spelt(trimmed(cell))} IS NOT NULL END")
 

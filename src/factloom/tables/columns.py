@@ -18,7 +18,7 @@ from factloom.tables.mapping import FieldOptions, ReadOptions
 from factloom.tables.matching import listed, match_columns
 from factloom.tables.raw import RawTable
 from factloom.tables.schema import INTEGER_TYPES, NUMBER_TYPES, Field, FieldType, Schema
-from factloom.tables.sql import literal, literals, matches
+from factloom.tables.sql import literal, literals, matches, trimmed
 from factloom.values.datatypes import decimal_form
 
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ _STORED: dict[FieldType, str] = {
     "decimal": f"DECIMAL(38, {DECIMAL_PLACES})", "duration": "INTERVAL", "inet": "VARCHAR",
 }  # fmt: skip
 _BITS = dict(zip(INTEGER_TYPES, (7, 15, 31, 63, 127), strict=True))
-_BLANKS = "' ' || chr(9) || chr(10) || chr(13) || chr(160) || chr(0)"
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ def reading_of(field: Field, column: Column | None, options: FieldOptions) -> Re
     """How the column spells values of the field's type. Raises Ambiguous if the file leaves that open."""
     if field.type in NUMBER_TYPES:
         mark = "."
-        if column and column.position not in column.raw.types:
+        if column and column.raw.types.get(column.position, "text") == "text":
             mark = options.decimal_mark or decimal_mark(column, whole=field.type in INTEGER_TYPES)
         return number_reading(field.type, duckdb_type(field), mark)
     if field.type in ("date", "timestamp"):
@@ -99,14 +98,10 @@ def reading_of(field: Field, column: Column | None, options: FieldOptions) -> Re
     return time_reading() if field.type == "time" else READINGS[field.type]
 
 
-def trimmed(cell: str) -> str:
-    return f"trim({cell}, {_BLANKS})"
-
-
 def absent(cell: str, options: FieldOptions) -> str:
     """Whether a cell that should be a number, a date or the like says that there is none."""
     markers = (*MISSING, *(marker.lower() for marker in options.missing))
-    return f"({cell} IS NULL OR lower({trimmed(cell)}) IN ({literals(markers)}))"
+    return f"coalesce(lower({trimmed(cell)}) IN ({literals(markers)}), true)"
 
 
 def _conversion(
@@ -133,10 +128,7 @@ def _conversion(
 
 
 def _text(cell: str, options: FieldOptions) -> str:
-    value = cell
-    if options.trim:
-        padded = f"{cell} < '!' OR suffix({cell}, ' ') OR contains({cell}, chr(160)) OR suffix({cell}, chr(10))"
-        value = f"CASE WHEN {padded} THEN nullif({trimmed(cell)}, '') ELSE {cell} END"
+    value = trimmed(cell) if options.trim else cell
     if options.missing:
         value = f"CASE WHEN {trimmed(cell)} NOT IN ({literals(options.missing)}) THEN {value} END"
     if options.case == "title":

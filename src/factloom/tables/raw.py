@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from factloom.tables.schema import FieldType
+from factloom.tables.sql import BLANKS
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -51,13 +52,13 @@ class RawTable:
 
     def sample(self, connection: DuckDBPyConnection) -> Sample:
         if self._sample is None:
-            cells = ", ".join(f"trim(c{position})" for position in range(len(self.columns)))
+            cells = ", ".join(f"c{position}" for position in range(len(self.columns)))
             rows = connection.execute(f"SELECT line, {cells} FROM {self.sql} LIMIT {SAMPLE_ROWS}").fetchall()
             self._sample = Sample([{} for _ in self.columns], len(rows))
             for position, values in enumerate(self._sample.values, 1):
                 for row in rows:
-                    if row[position]:
-                        values.setdefault(row[position], row[0])
+                    if value := (row[position] or "").strip(BLANKS):
+                        values.setdefault(value, row[0])
         return self._sample
 
     def look_for(self, wanted: list[tuple[int, str]], connection: DuckDBPyConnection) -> list[tuple[str, int] | None]:
@@ -67,7 +68,9 @@ class RawTable:
         found = ", ".join(f"CASE WHEN {condition} THEN c{at} END AS f{n}" for n, (at, condition) in enumerate(wanted))
         firsts = ", ".join(f"arg_min(f{n}, line), min(if(f{n} IS NULL, NULL, line))" for n in range(len(wanted)))
         [row] = connection.execute(f"SELECT {firsts} FROM (SELECT line, {found} FROM {self.sql})").fetchall()
-        results = [(value.strip(), line) if line else None for value, line in zip(row[::2], row[1::2], strict=True)]
+        results = [
+            (value.strip(BLANKS), line) if line else None for value, line in zip(row[::2], row[1::2], strict=True)
+        ]
         for (position, _), result in zip(wanted, results, strict=True):
             if result:
                 self.sample(connection).values[position].setdefault(*result)

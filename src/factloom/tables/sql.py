@@ -4,6 +4,8 @@ import glob
 from collections.abc import Iterable
 from pathlib import Path
 
+BLANKS = " \t\n\r\f\xa0\0"
+
 
 def literal(text: str) -> str:
     quoted = "'" + text.encode(errors="replace").decode().replace("'", "''") + "'"
@@ -21,6 +23,12 @@ def file_literal(path: Path) -> str:
 
 def matches(text: str, pattern: str) -> str:
     return f"regexp_full_match({text}, {literal(pattern)})"
+
+
+def trimmed(text: str) -> str:
+    """NULL if nothing is left. Trimming is slow, so it is kept for the texts that need it."""
+    is_padded = matches(text, r"(?s)[\s\x00\xa0].*|.*[\s\x00\xa0]")
+    return f"CASE WHEN {is_padded} THEN nullif(trim({text}, {literal(BLANKS)}), '') ELSE {text} END"
 
 
 def let(name: str, value: str, body: str) -> str:

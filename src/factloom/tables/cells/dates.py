@@ -1,7 +1,9 @@
 """Dates, times of day and timestamps. A timestamp with a zone is kept as UTC."""
 
 import re
+from contextlib import suppress
 
+from factloom.errors import Error
 from factloom.tables.cells.reading import Ambiguous, Choice, Column, Reading, fitting
 from factloom.tables.schema import FieldType
 from factloom.tables.sql import let, literal, matches
@@ -35,11 +37,12 @@ _MONTHS = "".join(f" {name}={number}" for name, number in MONTHS.items())
 _LATE, _EARLY, _APART = r"(?:1[3-9]|2\d|3[01])", r"(?:0?[1-9]|1[0-2])", "[-/.] ?"
 _BEFORE, _AFTER = r"(?:[A-Za-z]+\.?,? )?", rf"{_APART}(?:\d{{4}}|\d\d)(?:\D.*)?"
 _UNEQUAL = "|".join(f"0?{a}{_APART}0?(?:{'|'.join(str(b) for b in range(1, 13) if b != a)})" for a in range(1, 13))
-_ORDERS = Choice(
+_DAY_OR_MONTH = Choice(
     {"mdy": _BEFORE + _EARLY + _APART + _LATE + _AFTER, "dmy": _BEFORE + _LATE + _APART + _EARLY + _AFTER},
     f"{_BEFORE}(?:{_UNEQUAL}){_AFTER}",
     TIMESTAMP,
 )
+ORDERS = ("dmy", "mdy", "ymd")
 _ASK = "Give the option date_format"
 _COUNTS = {"unix": (10**6, "1970-01-01"), "unix_ms": (1000, "1970-01-01"), "excel": (86400 * 10**6, "1899-12-30")}
 _TOKENS = {
@@ -57,7 +60,7 @@ _TOKENS = {
 
 def date_format(column: Column, given: str | None) -> str:
     """The user's, or else "dmy" or "mdy", as the column's values and then the other columns prove it."""
-    form = given or _order(column)
+    form = checked_format(column, given) if given else _order(column)
     if short := fitting(_SHORT_YEAR, column.values):
         firsts, lasts = ({int(re.findall(r"\d+", value.split(" ")[0])[end]) for value in short} for end in (0, -1))
         # Days vary more than years do.
@@ -67,19 +70,37 @@ def date_format(column: Column, given: str | None) -> str:
     return form
 
 
+def checked_format(column: Column, form: str) -> str:
+    """With % codes in place of letters such as DD and YYYY."""
+    from duckdb import InvalidInputException
+
+    if form in (*ORDERS, *_COUNTS):
+        return form
+    coded = form
+    if "%" not in form:
+        letters = re.sub("[yd]", lambda letter: letter[0].upper(), form) if "HH" in form else form.upper()
+        coded = re.sub("|".join(_TOKENS), lambda token: _TOKENS[token[0]], letters)
+    with suppress(InvalidInputException):
+        column.connection.execute(f"SELECT try_strptime('', {literal(coded)})")
+        if re.search("%-?[Yycx]", coded):
+            return coded
+    others = ", ".join((*ORDERS, *_COUNTS))
+    raise Error(f"{form!r} is not a date format. Write one with a year, such as %d/%m/%Y, or one of: {others}.")
+
+
 def _order(column: Column) -> str:
-    proved, doubt = _ORDERS.settle(column)
+    proved, doubt = _DAY_OR_MONTH.settle(column)
     if doubt is None:
         return proved or ""
-    nearby = _ORDERS.of_neighbours(column) or ("dmy" if re.match(r"\d+\.", doubt) else None)
-    if nearby is not None and nearby in _ORDERS.proofs:
+    nearby = _DAY_OR_MONTH.of_neighbours(column) or ("dmy" if re.match(r"\d+\.", doubt) else None)
+    if nearby is not None and nearby in _DAY_OR_MONTH.proofs:
         return nearby
     raise Ambiguous(f"{column.place(doubt)} may have the day or the month first. {_ASK}, as dmy or mdy.")
 
 
 def date_reading(kind: FieldType, form: str) -> Reading:
     def moment(text: str) -> str:
-        if form in ("", "dmy", "mdy", "ymd"):
+        if form in ("", *ORDERS):
             return _moment(text, form)
         value = _counted(text, *_COUNTS[form]) if form in _COUNTS else _formatted(text, form)
         return let("m", value, "CASE WHEN year(m) BETWEEN 1 AND 9999 THEN m END")
@@ -90,7 +111,7 @@ def date_reading(kind: FieldType, form: str) -> Reading:
     example = {"dmy": "31/01/2024", "mdy": "01/31/2024"}.get(form, "2024-01-31")
     like = f"in the format {form}" if len(form) > 3 else f"such as {example}{' 13:30' * (kind != 'date')}"
     # A format such as %Y-%d-%m gives its own meaning to what looks clean.
-    clean = None if re.match("%Y-%d|YYYY-DD", form, re.IGNORECASE) else CLEAN[kind]
+    clean = None if form.startswith("%Y-%d") else CLEAN[kind]
     return Reading(f"a {kind} {like}", clean, day if kind == "date" else moment)
 
 
@@ -115,7 +136,7 @@ def _moment(text: str, order: str) -> str:
         pattern = literal(f"^{_WEEKDAY}{layout}{_CLOCK}$")
         groups = "|".join(f"\\{parts.index(part) + 1}" for part in "ymd")
         if layout == _NUMERIC and not order:
-            cases += f" WHEN {matches('t', _ORDERS.doubtful)} THEN NULL"
+            cases += f" WHEN {matches('t', _DAY_OR_MONTH.doubtful)} THEN NULL"
         cases += f" WHEN regexp_matches(t, {pattern}) THEN regexp_replace(t, {pattern}, '{groups}|\\4')"
     year = "CASE WHEN length(p[1]) = 4 THEN p[1] WHEN length(p[1]) = 2 THEN if(p[1] < '69', '20', '19') || p[1] END"
     month = f"if(p[2] < ':', p[2], split_part(split_part({literal(_MONTHS)}, ' ' || p[2] || '=', 2), ' ', 1))"
@@ -138,12 +159,6 @@ def _counted(text: str, microseconds: int, start: str) -> str:
 
 
 def _formatted(text: str, form: str) -> str:
-    if "%" not in form:
-        form = form if "HH" in form else form.upper()
-        form = re.sub("[yd]", lambda letter: letter[0].upper(), form)
-        form = re.sub("|".join(_TOKENS), lambda token: _TOKENS[token[0]], form)
-    if not re.search("%-?[Yycx]", form):
-        raise Ambiguous(f"The date format {form!r} has no year. Write one such as %d/%m/%Y, dmy, mdy, unix or excel.")
     # %Y would take the year 24 as it stands, and strptime takes words such as "epoch" for dates.
     digits = r".*\d{4}.*" if "%Y" in form else r".*\d.*"
     return f"CASE WHEN {matches(text, digits)} THEN make_timestamp(epoch_us(try_strptime({text}, {literal(form)}))) END"

@@ -15,6 +15,8 @@ from factloom.tables.readers.json_stream import JsonStream
 from factloom.tables.readers.records import KeyPath, Record, record_table
 from factloom.tables.readers.text import LONGEST_ROW, open_text
 
+_LISTS = ("data", "results", "items", "rows", "records", "features")
+
 
 def read_json(job: Job, encoding: str, named_lines: bool) -> RawTable:
     given = job.options.record_path
@@ -49,7 +51,7 @@ def _all_records(stream: JsonStream, path: KeyPath) -> Iterator[Record]:
             is_found = True
             yield record
     if path and not is_found:
-        raise Error(f"It has no records at {'.'.join(path)!r}. Give another record_path, or none.")
+        raise Error(f"It has no records at {'.'.join(path)!r}. Check the file, or give another record_path.")
 
 
 def _records(stream: JsonStream, path: KeyPath) -> Iterator[Record]:
@@ -98,6 +100,7 @@ def _survey(stream: JsonStream, path: KeyPath, found: Counter[tuple[KeyPath, str
         for key in stream.members():
             _survey(stream, (*path, key) if len(found) < 10_000 else path[:1], found)
     elif stream.peek() == "[":
+        found[path, "[]"] += 1
         for _ in stream.items():
             found[path, type(stream.record().value).__name__] += 1
     else:
@@ -117,6 +120,8 @@ def _find_records(stream: JsonStream) -> tuple[KeyPath, list[str]]:
         others = list(dict.fromkeys(".".join(path[: len(best)]) for path in paths if path != best))
         note = f"The rows are those under {'.'.join(best)!r}. Left out: {listed(others)}. For others, give record_path."
         return best, [note] if others else []
+    if envelope := [path for path, kind in found if kind == "[]" and path[-1] in _LISTS]:
+        return envelope[0], []
     wrapper: KeyPath = ()
     while all(
         len(path) > len(wrapper) + 1 and path[: len(wrapper) + 1] == paths[0][: len(wrapper) + 1] for path in paths

@@ -46,8 +46,8 @@ class Layout:
     """The numbers of cells that a row may have. They differ only by delimiters at the end of the line."""
     kinds: dict[int, str]
     """The columns that hold numbers or dates."""
-    fewest: int
-    """How many values the emptiest of the ordinary rows has."""
+    usual_values: int
+    """How many values an ordinary row has."""
     notes: list[str]
 
     def misfit(self, row: Row) -> str | None:
@@ -75,7 +75,7 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
     lengths = {width, usual} if usual >= first.extent else {width}
     counts = sorted(len(row.filled) for row in body) or [0]
     header = first if has_header else None
-    return Layout(header, first.line + has_header, width, frozenset(lengths), kinds, counts[len(counts) // 4], notes)
+    return Layout(header, first.line + has_header, width, frozenset(lengths), kinds, counts[len(counts) // 2], notes)
 
 
 def split_tail(rows: list[Row], layout: Layout, footer: int | None, is_sheet: bool) -> tuple[list[Row], list[str]]:
@@ -103,6 +103,8 @@ def _start(rows: Sequence[Row], header: int | None) -> int:
 def _is_title(row: Row, below: Sequence[Row]) -> bool:
     """A title is narrower than the table, and a row of names follows it."""
     filled, near = len(row.filled), below[:_DEEPEST_HEADER]
+    if row.cells[0].startswith("# ") and below and len(row.cells) != len(below[len(below) // 2].cells):
+        return True
     counts = Counter(at for other in near for at, cell in enumerate(other.cells) if cell.strip())
     most = max(counts.values(), default=0)
     used = sum(count >= most / 4 for count in counts.values())
@@ -165,7 +167,7 @@ def _is_data(row: Row, body: Sequence[Row], kinds: dict[int, str]) -> bool:
 def _footnotes(rows: Sequence[Row], layout: Layout, is_sheet: bool) -> int:
     """Where the sparse rows of words at the end begin."""
     start = len(rows)
-    while start > 1 and len(filled := rows[start - 1].filled) < layout.fewest and not any(map(_kind, filled)):
+    while start > 1 and len(filled := rows[start - 1].filled) < layout.usual_values and not any(map(_kind, filled)):
         start -= 1
     sparse = rows[start:]
     if all(len(row.filled) > max(1, layout.width // 3) for row in sparse):

@@ -30,12 +30,12 @@ def read_workbook(job: Job) -> list[RawTable]:
 
 def _tables(job: Job, book: CalamineWorkbook) -> list[RawTable]:
     if job.options.sheet is not None:
-        table = _table(job, book.get_sheet_by_name(_chosen(book.sheet_names, job.options.sheet)))
+        table = _table(job, book, _chosen(book.sheet_names, job.options.sheet))
         if table is None:
             raise Error(f"The sheet {job.options.sheet!r} is empty. Its sheets are: {listed(book.sheet_names)}.")
         return [table]
     shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    read = {name: table for name in shown if (table := _table(job, book.get_sheet_by_name(name)))}
+    read = {name: table for name in shown if (table := _table(job, book, name))}
     if not read:
         raise Error("It has no sheet with anything in it.")
     kept = {name: table for name, table in read.items() if not _is_notes(name, table, job)} or read
@@ -65,8 +65,8 @@ def _is_notes(name: str, table: RawTable, job: Job) -> bool:
     return not sample.rows or (len(table.columns) == 1 and bool(_NOTES.fullmatch(name) or table.columns[0][-1] in ".:"))
 
 
-def _table(job: Job, sheet: CalamineSheet) -> RawTable | None:
-    rows = without_gaps(_rows(sheet))
+def _table(job: Job, book: CalamineWorkbook, name: str) -> RawTable | None:
+    rows = without_gaps(_rows(book.get_sheet_by_name(name, load_merged_cells=False)))
     if not (head := list(islice(rows, HEAD_ROWS))):
         return None
     return grid_table(job, find_layout(head, job.options), chain(head, rows), None)

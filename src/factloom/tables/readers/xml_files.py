@@ -23,6 +23,8 @@ class _Element:
     line: int
     attributes: dict[str, str]
     texts: list[str] = field(default_factory=list)
+    """Its own, and those of its children."""
+    has_text: bool = False
     children: dict[str, list[object]] = field(default_factory=dict)
 
 
@@ -35,7 +37,7 @@ class _Outline:
 
     def add(self, element: _Element, parent: _Element) -> None:
         self.sizes[element.path] += 1 + len(element.attributes)
-        if element.children or (element.attributes and not "".join(element.texts).strip()):
+        if element.children or (element.attributes and not element.has_text):
             self.structured.add(element.path)
         if element.path[-1] in parent.children:
             self.repeated.add(element.path)
@@ -93,8 +95,7 @@ def _records(job: Job, encoding: str, path: KeyPath, repeated: set[KeyPath]) -> 
             ready.append(Record(element.line, {name or path[-1]: value for name, value in values.items()}))
         elif element.path[: len(path)] == path:
             parent.children.setdefault(element.path[-1], []).append(_value(element, repeated))
-            if "".join(parent.texts).strip():
-                parent.texts += element.texts
+            parent.texts += element.texts
 
     for _ in _parse(job, encoding, close):
         yield from ready
@@ -102,12 +103,12 @@ def _records(job: Job, encoding: str, path: KeyPath, repeated: set[KeyPath]) -> 
 
 
 def _value(element: _Element, repeated: set[KeyPath]) -> object:
-    text = "".join(element.texts)
+    text = "".join(element.texts) if element.has_text else ""
     if not element.attributes and not element.children:
         return text
     children = {name: all if (*element.path, name) in repeated else all[0] for name, all in element.children.items()}
     attributes = {f"@{name}" if name in children else name: value for name, value in element.attributes.items()}
-    return ({"": text} if text.strip() else {}) | attributes | children
+    return ({"": text} if text else {}) | attributes | children
 
 
 def _parse(job: Job, encoding: str, close: Callable[[_Element, _Element], None]) -> Iterator[None]:
@@ -125,10 +126,11 @@ def _parse(job: Job, encoding: str, close: Callable[[_Element, _Element], None])
         stack.append(_Element((*stack[-1].path, name), parser.CurrentLineNumber, attributes))
 
     def characters(text: str) -> None:
+        element = stack[-1]
+        element.has_text |= not text.isspace()
         # The white space between a million records would add up.
-        if stack[-1].texts and stack[-1].children and text.isspace() and stack[-1].texts[-1].isspace():
-            return
-        stack[-1].texts.append(text)
+        if element.has_text or (element.texts and not element.texts[-1].isspace()):
+            element.texts.append(text)
 
     def outside(*_: object) -> int:
         raise Error(f"Line {parser.CurrentLineNumber} uses an entity from another file. Write its text out.")
