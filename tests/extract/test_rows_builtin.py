@@ -169,6 +169,16 @@ def test_a_text_about_something_else_gives_no_rows(schema, text):
     assert values(schema, text) == []
 
 
+def test_a_table_keeps_its_header_from_chunk_to_chunk():
+    first = "| Number | Supplier |\n|---|---|\n" + "".join(f"| A-{n} | Acme Ltd |\n" for n in range(300))
+    second = "| Supplier | Number |\n|---|---|\n" + "".join(f"| Fjord AS | B-{n} |\n" for n in range(300))
+    assert values(INVOICES, f"{first}\n{second}") == [
+        {"number": f"{letter}-{n}", "supplier": supplier}
+        for letter, supplier in (("A", "Acme Ltd"), ("B", "Fjord AS"))
+        for n in range(300)
+    ]
+
+
 def test_another_language_is_refused():
     staff = extractor(parse_schema(STAFF))
     assert "only English" in staff.refusal("Ada Voss ist seit Mai in der Abteilung für Finanzen und wird bezahlt.")

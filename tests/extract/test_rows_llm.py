@@ -122,6 +122,11 @@ def test_the_request_fences_the_text_and_lets_every_field_be_null(server):
     assert values["properties"]["department"]["anyOf"][0]["enum"] == STAFF["fields"][2]["enum"]
 
 
+def test_the_model_is_shown_the_header_of_a_table_that_began_earlier(server):
+    extracted(server, text="| No. | From |\n|---|---|\n" + "| A-1 | Acme Ltd |\n" * 200)
+    assert re.search(r"<(header-\w{16})>\nNo\. \| From\n</\1>", server.requests[-1].prompt)
+
+
 def test_a_reply_without_rows_fails_the_chunk(server):
     with pytest.raises(ChunkFailed, match='has no list of "rows"'):
         extracted(server, reply='{"answer": 1}')

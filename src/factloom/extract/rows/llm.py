@@ -9,6 +9,7 @@ from factloom.extract.llm.asking import Asking
 from factloom.extract.llm.prompt import Prompt
 from factloom.extract.llm.reply import CONFIDENCE
 from factloom.extract.protocol import Cost, Job
+from factloom.extract.rows.headers import Headers
 from factloom.extract.rows.protocol import ExtractedRow, meaning_of
 from factloom.extract.rows.reply import read_rows, reply_schema
 from factloom.models.language_model import estimate_tokens
@@ -24,6 +25,7 @@ class LanguageModelRowExtractor(Asking):
     def __init__(self, schema: Schema, settings: Settings) -> None:
         super().__init__(settings, ("rows", _VERSION, CONFIDENCE, meaning_of(schema)))
         self._schema = schema
+        self._headers = Headers()
         self._prompt = Prompt(Path(__file__).with_name("prompt.jinja"))
 
     @property
@@ -34,5 +36,5 @@ class LanguageModelRowExtractor(Asking):
         return self._cost(chunk, estimate_tokens(self._prompt.source + meaning_of(self._schema)))
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job[ExtractedRow]:
-        prompt = self._prompt.render(chunk, schema=self._schema)
+        prompt = self._prompt.render(chunk, schema=self._schema, header=self._headers.above(chunk))
         return self._job(prompt, reply_schema(self._schema), partial(read_rows, self._schema, chunk), chunk.text)

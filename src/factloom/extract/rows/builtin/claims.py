@@ -72,7 +72,9 @@ class Claims:
         taken = [*named, *(claim.span for claim in entries)]
         columns = [column for column in self._table.columns if column not in (self._table.anchor, *labelled)]
         if all(remark.entry for remark in passage.remarks.values()):
-            columns = [column for column in columns if not column.is_copied]
+            columns = [
+                column for column in columns if any(r.entry and r.entry[0] is column for r in passage.remarks.values())
+            ]
         phrases = Phrases(passage.words, taken, self._embedder)
         answers = reading.answers(passage.text, [column for column in columns if not column.truths])
         answers = [answer for answer in answers if not any(map(answer.span.overlaps, taken))]

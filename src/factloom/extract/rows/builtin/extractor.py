@@ -13,6 +13,7 @@ from factloom.extract.rows.builtin.reading import Reading
 from factloom.extract.rows.builtin.remarks import Remark, RemarkReader
 from factloom.extract.rows.builtin.subjects import Subject, find_subjects
 from factloom.extract.rows.builtin.wording import Column, word_schema
+from factloom.extract.rows.headers import Headers
 from factloom.extract.rows.protocol import ExtractedRow, meaning_of
 from factloom.extract.rows.spans import Span
 from factloom.models.embedder import Embedder
@@ -41,6 +42,7 @@ class BuiltinRowExtractor:
         self._schema, self._embedder, self._settings = schema, embedder, settings
         self._table = word_schema(schema)
         self._remarks = RemarkReader(self._table)
+        self._headers = Headers()
         self._claims = Claims(self._table, embedder)
 
     @property
@@ -59,12 +61,13 @@ class BuiltinRowExtractor:
         return Cost(_SECONDS_A_FIELD_AND_SENTENCE * len(self._schema.fields) * len(chunk.sentences), 0)
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job[ExtractedRow]:
-        key = _digest(self.fingerprint, chunk.text, chunk.sentences, chunk.heading, chunk.start == 0)
-        return Job(key, lambda: self._extract(chunk))
+        header = self._headers.above(chunk)
+        key = _digest(self.fingerprint, chunk.text, chunk.sentences, chunk.heading, header)
+        return Job(key, lambda: self._extract(chunk, header))
 
-    def _extract(self, chunk: Chunk) -> Extraction[ExtractedRow]:
+    def _extract(self, chunk: Chunk, header: str) -> Extraction[ExtractedRow]:
         reading = Reading(open_reader(self._settings))
-        subjects = find_subjects(self._remarks.paragraphs(chunk), self._table, reading)
+        subjects = find_subjects(self._remarks.paragraphs(chunk, header), self._table, reading)
         return Extraction([row for subject in subjects if (row := self._row(subject, reading))])
 
     def _row(self, subject: Subject, reading: Reading) -> ExtractedRow | None:

@@ -13,6 +13,7 @@ from factloom.extract.builtin.grammar import split_clauses
 from factloom.extract.builtin.language import is_foreign
 from factloom.extract.builtin.tokens import Token, tags_of, tokenise
 from factloom.extract.rows.builtin.wording import Column, Table
+from factloom.extract.rows.headers import opens_with_header
 from factloom.extract.rows.spans import Span
 from factloom.names import words
 
@@ -55,14 +56,14 @@ class RemarkReader:
         spellings = "|".join(r"[ _-]?".join(map(regex.escape, label.split())) for label in self._labelled)
         self._label = regex.compile(rf"(?:^|(?<=[\s(])(?=\p{{Lu}})|(?<=[,;.] ))(?i:{spellings}) *:\s+")
 
-    def paragraphs(self, chunk: Chunk) -> Iterator[list[Remark]]:
-        """Each row of a table is a paragraph."""
+    def paragraphs(self, chunk: Chunk, header: str) -> Iterator[list[Remark]]:
+        """Each row of a table is a paragraph. `header` is that of a table which began before the chunk."""
         if chunk.heading and not (chunk.sentences and chunk.sentences[0].kind == "heading"):
             yield [Remark(chunk.heading, Span(0, 0), is_heading=True)]
         for _, group in groupby(chunk.sentences, key=lambda sentence: sentence.paragraph):
             sentences = list(group)
             if sentences[0].kind == "row":
-                yield from self._table(chunk, sentences)
+                yield from self._table(chunk, sentences, header)
             else:
                 yield [remark for sentence in sentences for remark in self._sentence(chunk, sentence)]
 
@@ -78,17 +79,16 @@ class RemarkReader:
             value = text[label.end() : end].rstrip(" ,;.\n")
             yield self._entry(label[0].strip(": \n"), value, Span(place.start + label.start(), place.start + end))
 
-    def _table(self, chunk: Chunk, sentences: Sequence[Sentence]) -> Iterator[list[Remark]]:
+    def _table(self, chunk: Chunk, sentences: Sequence[Sentence], earlier_header: str) -> Iterator[list[Remark]]:
         places = [Span(sentence.start, sentence.end) for sentence in sentences]
-        rows = [([cell.strip() for cell in place.of(chunk.text).split("|")], place) for place in places]
-        header = rows[0][0]
+        rows = [(_cells(place.of(chunk.text)), place) for place in places]
         if any(len(cells) == 2 and self._column(cells[0]) for cells, _ in rows[1:]):
             yield [self._entry(cells[0], " ".join(cells[1:]), place) for cells, place in rows]
-        # A chunk that opens in the middle of a table has no header, and its cells would be anyone's guess.
-        elif places[0].start or not chunk.start or any(map(self._column, header)):
-            for cells, place in rows[1:]:
-                if len(cells) == len(header):
-                    yield [self._entry(label, cell, place) for label, cell in zip(header, cells, strict=True) if cell]
+            return
+        header = rows.pop(0)[0] if opens_with_header(chunk, sentences) else _cells(earlier_header)
+        for cells, place in rows:
+            if len(cells) == len(header):
+                yield [self._entry(label, cell, place) for label, cell in zip(header, cells, strict=True) if cell]
 
     def _entry(self, label: str, value: str, place: Span) -> Remark:
         label = label.rstrip(": ")
@@ -99,6 +99,10 @@ class RemarkReader:
 
     def _column(self, label: str) -> Column | None:
         return self._labelled.get(words(label.rstrip(": ")))
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in row.split("|")]
 
 
 def _clauses(sentence: Remark) -> Iterator[Remark]:
