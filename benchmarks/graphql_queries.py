@@ -63,13 +63,14 @@ TESTS = {"eq": "=", "not": "!=", "gt": ">", "gte": ">=", "lt": "<", "lte": "<="}
 
 
 def milliseconds(run: Callable[[str], object], text: str, rows: int) -> float:
+    """The first half of the runs only bring the table into memory."""
     times, numbers = [], random.Random(0)
-    while sum(times) < 0.5 or len(times) < 9:
+    while sum(times) < 2 or len(times) < 10:
         filled = text.replace("#", str(numbers.randrange(rows)))
         started = time.process_time()
         run(filled)
         times.append(time.process_time() - started)
-    return median(times) * 1000
+    return median(times[len(times) // 2 :]) * 1000
 
 
 def measure(kb: KnowledgeBase, rows: int) -> None:

@@ -52,6 +52,8 @@ CASES = {
         names(("or", ("starts_with", "$s.name", "t"), ("starts_with", ("lower", "$s.name"), "g"))),
         ["Gull"],
     ),
+    "a long list of numbers": (names(("not", ("in", "$s.tons", *range(-100, 101)))), ["Tern"]),
+    "a long list of texts": (names(("in", "$s.name", "O'Hare", '"\\\0😀', *map(str, range(99)))), ["O'Hare"]),
     "an empty list": (names(("not", ("in", "$s.tons"))), ["Tern", "Gull", "Auk", "O'Hare"]),
     "a null in a list": (names(("not", ("in", "$s.tons", 900, None))), ["Gull", "Auk"]),
     "a null in a query's values": (plan("p:port", "$p.name", where=("not", ("in", "$p.code", HOMES))), ["Ulm", "Nil"]),

@@ -21,7 +21,7 @@ from factloom.graphql.documents import Documents, Invalid
 from factloom.graphql.execution import Execution, Json, SourcedTables
 from factloom.graphql.filters import Filters, Similar
 from factloom.graphql.schema import SchemaBuilder, roots
-from factloom.graphql.selections import Request, refuse_deep
+from factloom.graphql.selections import Request, check_form
 from factloom.graphql.tables import Table, graphql_tables
 from factloom.plans.from_schemas import from_schemas
 from factloom.plans.plan import Column, Expression, Node, Plan, Ref
@@ -66,7 +66,7 @@ class Api:
         table = self.tables[schema]
         type = self._builder.filter(table)
         try:
-            refuse_deep({"where": where})
+            check_form({"where": where})
         except GraphQLError as error:
             raise Error(error.message) from None
         renamed = _renamed(where, table)

@@ -41,7 +41,7 @@ Layout = Mapping[str, "Cell | Nested | Layout"]
 
 
 class Compiled:
-    """Its plan has no limit yet."""
+    """Its plan has no limit yet. GraphQL's own validation has done the work of `check`."""
 
     def __init__(
         self, table: Table, selection: Selection, gives: Gives, similar: Similar, via: Reference | None
@@ -126,7 +126,7 @@ class Compiled:
         order = [Order(_ref(self._ordered_by(name)), direction == "DESC") for name, direction in asked]
         order = order or list(self.filters.best_first(ROW))
         # Rows come as they were loaded unless a sort or a join moves them, and then a first page needs no full scan.
-        moved = order or self.parent_key or any(isinstance(part, Exists) for part in parts(where))
+        moved = order or self.parent_key or any(map(_may_join, parts(where)))
         return [*order, Order(Ref(ROW))] if moved else []
 
     def _ordered_by(self, name: str) -> TableColumn:
@@ -145,6 +145,10 @@ class Compiled:
             else:
                 order += [Order(self._measured(name, field)[0], way == "DESC") for field, way in entry.items()]
         return [*order, *map(Order, self._keys)]
+
+
+def _may_join(part: Expression) -> bool:
+    return isinstance(part, Exists) or (isinstance(part, Call) and part.op == "in")
 
 
 def _ref(column: TableColumn) -> Expression:

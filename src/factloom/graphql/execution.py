@@ -16,7 +16,6 @@ from factloom.graphql.filters import MOST_SIMILAR, Similar
 from factloom.graphql.schema import DEFAULT_LIMIT
 from factloom.graphql.selections import Selection
 from factloom.graphql.tables import SOURCE, Reference, Table
-from factloom.plans.check import check
 from factloom.plans.plan import Call, Expression, Plan, Value, all_of, call
 from factloom.plans.sql import Tables, render_sql
 from factloom.plans.vocabulary import Vocabulary
@@ -59,11 +58,9 @@ class Execution:
 
     def _compile(self, table: Table, selection: Selection, gives: Gives, via: Reference | None, path: Path) -> Compiled:
         self._path = path
-        if min(selection.arguments.get("limit", 0), selection.arguments.get("offset", 0)) < 0:
-            raise Error("limit and offset cannot be negative.")
+        if selection.arguments.get("limit", 0) < 0 or not 0 <= selection.arguments.get("offset", 0) < 2**62:
+            raise Error("limit and offset cannot be negative, nor offset absurdly large.")
         compiled = Compiled(table, selection, gives, self._similar, via)
-        for problem in check(compiled.plan, self._vocabulary):
-            raise Error(problem.message)
         if compiled.filters.cut_off:
             self._note(
                 path, MOST_SIMILAR, f"`similar` took only the {MOST_SIMILAR} nearest values. Give more of the text."
@@ -129,6 +126,9 @@ class Execution:
     def _pages(self, plan: Plan, nested: Nested, compiled: Compiled, path: Path) -> list[Row]:
         """For each parent, as many of its rows as the limit allows."""
         assert compiled.parent_cell
+        target = nested.reference.target.schema
+        if nested.reference.to_one and target.key and not target.inferred:
+            return self._run(replace(plan, order_by=()))
         one = (1, "Several rows have the value that is referred to, and the first is given.")
         limit, reason = one if nested.reference.to_one else self._limit(nested.selection)
         # Each parent may bring one row too many, which only shows that there are more.

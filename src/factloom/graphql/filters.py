@@ -11,6 +11,7 @@ from factloom.plans.plan import Call, Exists, Expression, Link, Node, Operator, 
 # The stored values of a schema's field that are like a text, with their scores, best first.
 Similar = Callable[[str, str, str], Sequence[tuple[str, float]]]
 MOST_SIMILAR = 100
+_MOST_REFERENCES = 100
 
 OPERATORS: dict[str, Operator] = {
     "eq": "=",
@@ -33,6 +34,7 @@ class Filters:
     found: list[tuple[Expression, list[Value]]] = field(default_factory=list)
     """What each `similar` found."""
     cut_off: bool = False
+    _references: int = 0
 
     def condition(self, table: Table, var: str, where: Mapping[str, Any]) -> Expression:
         return Call("and", tuple(self._entry(table, var, name, test) for name, test in given(where)))
@@ -59,6 +61,9 @@ class Filters:
         return Call("and" if table.logic[name] == "and" else "or", tuple(self.condition(table, var, t) for t in test))
 
     def _any(self, reference: Reference, var: str, where: Mapping[str, Any]) -> Expression:
+        self._references += 1
+        if self._references > _MOST_REFERENCES:
+            raise Error(f"A filter follows more than {_MOST_REFERENCES} references. Put `or` or `in` inside one.")
         other = f"{var}'"
         subject, object = (other, var) if reference.backwards else (var, other)
         nodes, links = (Node(other, reference.target.schema.name),), (Link(subject, reference.relation.id, object),)

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import partial
 from math import isfinite
@@ -28,17 +28,21 @@ from factloom.plans.vocabulary import Kind
 from factloom.tables.schema import INTEGER_TYPES, FieldType
 from factloom.values.datatypes import Duration, decimal_form, duration_form
 
+_MOST_DIGITS = 300
+
 
 def _whole(value: object) -> int:
     if isinstance(value, bool) or not (isinstance(value, int) or (isinstance(value, float) and value.is_integer())):
         raise GraphQLError(f"Int cannot represent non-integer value: {value!r:.60}")
+    if abs(value) >= 10**_MOST_DIGITS:
+        raise GraphQLError(f"Int cannot have more than {_MOST_DIGITS} digits.")
     return int(value)
 
 
 def _whole_literal(node: ValueNode) -> int:
     if not isinstance(node, IntValueNode):
         raise GraphQLError(f"Int cannot represent non-integer value: {print_ast(node):.60}", node)
-    return int(node.value)
+    return _whole(int(node.value[: _MOST_DIGITS + 2]))
 
 
 def _written(kind: Kind, value: object, node: ValueNode | None = None) -> str:
@@ -70,7 +74,7 @@ def _scalar(name: str, kind: Kind, description: str) -> GraphQLScalarType:
 # GraphQL's own Int stops at 32 bits, and graphql-core lets no other type be made under its name.
 INT = GraphQLScalarType(
     "WholeNumber",
-    description="A whole number of any size.",
+    description="A whole number, not limited to 32 bits.",
     coerce_input_value=_whole,
     coerce_input_literal=_whole_literal,
 )
@@ -105,18 +109,14 @@ def _duration(value: timedelta) -> str:
     return duration_form(Duration(0, Decimal(value // timedelta(microseconds=1)).scaleb(-6)))
 
 
-def _iso(value: Any) -> str:
-    return str(value.isoformat())
-
-
 # For the types whose values are not JSON as they are. None of these is given a null.
 TO_JSON: dict[FieldType, Callable[[Any], object]] = {
     "float": _float,
     "double": _float,
     "decimal": _decimal,
-    "date": _iso,
-    "time": _iso,
-    "timestamp": _iso,
+    "date": date.isoformat,
+    "time": time.isoformat,
+    "timestamp": datetime.isoformat,
     "duration": _duration,
     "uuid": str,
     "blob": lambda value: b64encode(value).decode(),

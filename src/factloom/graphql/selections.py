@@ -54,7 +54,7 @@ class Request:
     ) -> None:
         self.operation = _operation(document, operation_name)
         self.fragments = {d.name.value: d for d in document.definitions if isinstance(d, FragmentDefinitionNode)}
-        refuse_deep(variables)
+        check_form(variables)
         values = get_variable_values(schema, self.operation.variable_definitions or (), dict(variables), max_errors=20)
         if isinstance(values, list):
             raise Invalid(values)
@@ -123,9 +123,11 @@ class Request:
         return skip["if"] or not include["if"]
 
 
-def refuse_deep(values: Mapping[str, Any]) -> None:
+def check_form(values: Mapping[str, Any]) -> None:
     level: list[Any] = [values]
     for _ in range(_MOST_VARIABLE_DEPTH):
+        if not all(isinstance(key, str) for part in level if isinstance(part, Mapping) for key in part):
+            raise GraphQLError("The keys of a variable or a filter must be text.")
         items = (item for part in level for item in (part.values() if isinstance(part, Mapping) else part))
         if not (level := [item for item in items if isinstance(item, dict | list | tuple)]):
             return

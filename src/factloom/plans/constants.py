@@ -41,7 +41,7 @@ def _text(value: object) -> str:
 
 
 def _number(value: object) -> Decimal:
-    if not _NUMBER.fullmatch(str(value)):
+    if type(value) is not int and not _NUMBER.fullmatch(str(value)):
         raise ValueError
     return Decimal(str(value))
 

@@ -27,7 +27,7 @@ from factloom.plans.plan import (
 )
 from factloom.plans.scope import Scope
 from factloom.plans.signatures import SIGNATURES
-from factloom.plans.sql_values import Sql, joinable, literal, operation
+from factloom.plans.sql_values import Sql, among, joinable, literal, operation
 from factloom.plans.vocabulary import Kind, Relation, Vocabulary
 from factloom.tables.schema import Field, Schema
 
@@ -162,9 +162,15 @@ class _Renderer:
         return f"(SELECT * FROM {table} WHERE {self._expression(test, scope).text} OFFSET 0) {alias}"
 
     def _indexed_test(self, node: Node, pattern: Pattern, scope: Scope) -> Expression | None:
-        """A test of an indexed field against constants; of the earliest index, as the key comes first."""
+        """A test of an indexed field against constants, if there is anything to keep it apart from.
+
+        It is that of the earliest index, as the key comes first.
+        """
+        conditions = conjuncts(pattern.where)
+        if isinstance(pattern, Plan) and len(conditions) == len(pattern.nodes) == 1 and not pattern.order_by:
+            return None
         tests: dict[str, Expression] = {}
-        for test in conjuncts(pattern.where):
+        for test in conditions:
             if isinstance(test, Call) and test.op in ("=", "in") and isinstance(ref := test.args[0], Ref):
                 attribute = scope.attribute(ref) if ref.var == node.var else None
                 if attribute and all(isinstance(argument, Value) for argument in test.args[1:]):
@@ -239,8 +245,7 @@ class _Renderer:
             return f"({sql.text} IN (SELECT o0 FROM ({statement.sql}) WHERE o0 IS NOT NULL))"
         sql = self._expression(tested, scope)
         constants = (read_constant(value, sql.kind) for value in listed if isinstance(value, Value))
-        literals = ", ".join(literal(constant, sql.field) for constant in constants if constant is not None)
-        return f"({sql.text} IN ({literals}))" if literals else "FALSE"
+        return among(sql, [constant for constant in constants if constant is not None])
 
     def _alias(self, var: str) -> str:
         return self._aliases.setdefault(var, f"t{len(self._aliases)}")

@@ -1,5 +1,6 @@
 """Values and operators in DuckDB's SQL. Constants are written as literals, which DuckDB runs sooner than parameters."""
 
+import json
 from base64 import b64decode
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from factloom.tables.schema import NUMBER_TYPES, Field
 from factloom.values.datatypes import decimal_form
 
 _MOST_DIGITS = 38
+_MOST_LITERALS = 32
 _MOMENTS = {date: "DATE", datetime: "TIMESTAMP", time: "TIME"}
 _FORMS = {
     "is_null": "({} IS NULL)",
@@ -60,6 +62,19 @@ def literal(constant: Constant, meets: Field | None = None) -> str:
     if isinstance(constant, timedelta):
         return f"to_microseconds({constant // timedelta(microseconds=1)})"
     return f"{_MOMENTS[type(constant)]} '{constant.isoformat()}'"
+
+
+def among(tested: Sql, constants: Sequence[Constant]) -> str:
+    """DuckDB takes some 50 microseconds to plan each literal, so a long list of keys goes as one piece of JSON."""
+    if len(constants) > _MOST_LITERALS:
+        keys: Sequence[object] = [normalize("NFC", text) for text in constants if isinstance(text, str)]
+        if tested.kind == "integer":
+            keys = [int(n) for n in constants if isinstance(n, Decimal) and abs(n) < 2**63 and n == int(n)]
+        if (tested.kind == "integer" or tested.type == "text") and len(keys) == len(constants):
+            form = '["BIGINT"]' if tested.kind == "integer" else '["VARCHAR"]'
+            return f"({tested.text} IN (SELECT unnest(from_json({literal(json.dumps(keys))}, '{form}'))))"
+    literals = ", ".join(literal(constant, tested.field) for constant in constants)
+    return f"({tested.text} IN ({literals}))" if literals else "FALSE"
 
 
 def operation(op: str, arguments: Sequence[Sql]) -> str:
