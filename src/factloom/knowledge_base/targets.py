@@ -1,0 +1,67 @@
+"""What this collection's questions can be answered on."""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from factloom.knowledge_base.core import Core
+from factloom.stores.record.record import Record
+from factloom.stores.snapshots import Snapshots
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from factloom.questions.graph.target import GraphTarget
+    from factloom.questions.table_target import TableTarget
+    from factloom.questions.targets import Target
+    from factloom.stores.rows.view import RowView
+
+
+class TargetMethods(Core):
+    def _targets(self) -> list[Target]:
+        """The graph if it has a statement, then the tables if there is a schema. Each lasts until the next write."""
+        with self._database.reading():
+            has_graph = any(claim.status == "accepted" for claim in self._record.claims.all())
+        view = self._rows.view()
+        targets: list[Target] = [self._graph_target()] if has_graph else []
+        return [*targets, self._table_targets(view)] if view.schemas else targets
+
+    def _graph_target(self) -> GraphTarget:
+        while True:
+            folder = self._overviews.current()
+            try:
+                return self._graph_targets(folder)
+            except FileNotFoundError:
+                # A newer overview can replace the one that is about to be read.
+                if folder == self._overviews.current():
+                    raise
+
+    @cached_property
+    def _overviews(self) -> Snapshots:
+        return Snapshots(self._record, self.home, "overview", self._build_overview)
+
+    @cached_property
+    def _graph_targets(self) -> Callable[[Path], GraphTarget]:
+        from factloom.questions.graph.overview import read_overview
+        from factloom.questions.graph.target import GraphTarget
+
+        def target(folder: Path) -> GraphTarget:
+            return GraphTarget(read_overview(folder), folder.name, self._record, self._sparql, self.settings.query_rows)
+
+        return lru_cache(maxsize=1)(target)
+
+    @cached_property
+    def _table_targets(self) -> Callable[[RowView], TableTarget]:
+        from factloom.questions.table_target import TableTarget
+
+        return lru_cache(maxsize=1)(lambda view: TableTarget(view, self._record, self.settings.query_rows))
+
+    def _build_overview(self, record: Record, folder: Path, earlier: object) -> None:
+        from pyoxigraph import Store
+
+        from factloom.questions.graph.overview import write_overview
+        from factloom.questions.graph.survey import survey
+
+        write_overview(survey(record, Store.read_only(str(self._graph.current())), self.settings.language), folder)

@@ -1,0 +1,132 @@
+"""A pattern's variables, links and attributes, as triple patterns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import inf
+
+from factloom.plans.from_ontology import CLASS, IS_A, OWN_CLASS, SUBCLASS_OF
+from factloom.plans.plan import Link, Node, Ref, Rows
+from factloom.plans.sparql.layout import HOLE, Layout
+from factloom.plans.sparql.terms import NOTHING, Term, iri
+from factloom.plans.sparql.text import Group, Step, Variables, braced, filtered
+
+
+@dataclass(eq=False)
+class Frame:
+    """One pattern. A Ref gets its variable, and its triple pattern, when it is first used."""
+
+    layout: Layout
+    variables: Variables
+    nodes: Mapping[str, Node | Rows]
+    optional: bool = False
+    group: Group = field(default_factory=Group)
+    required: set[Ref] = field(default_factory=set)
+    """A match in which one of these is null is of no use."""
+    names: dict[Ref, str] = field(default_factory=dict)
+    preferred: Mapping[Ref, str] = field(default_factory=dict)
+    """The variables of the columns that select a Ref as it is."""
+    terms: dict[Ref, Term] = field(default_factory=dict)
+    _guards: dict[str, str] = field(default_factory=dict)
+
+    def name(self, ref: Ref) -> str:
+        if ref not in self.names:
+            wanted = f"{ref.var} {ref.attribute}" if ref.attribute else ref.var
+            self.names[ref] = self.preferred.get(ref) or self.variables.new(wanted)
+        return self.names[ref]
+
+    def known(self) -> list[str]:
+        return [*self.names.values(), *self._guards.values()]
+
+    def subject(self, var: str) -> str:
+        node = self.nodes[var]
+        return iri(node.iri) if isinstance(node, Node) and node.iri is not None else self.name(Ref(var))
+
+    def subject_outside(self, var: str) -> str:
+        """An unbound variable would match anything, so a null is replaced by what matches nothing."""
+        if var not in self._guards:
+            self._guards[var] = self.variables.new(f"{var} if any")
+            self.group.afterwards.append(
+                f"BIND(COALESCE({self.term(Ref(var)).text}, {NOTHING}) AS {self._guards[var]})"
+            )
+        return self._guards[var]
+
+    def term(self, ref: Ref) -> Term:
+        if ref not in self.terms:
+            self.terms[ref] = self._attribute(ref, ref.attribute) if ref.attribute else self._thing(ref)
+        return self.terms[ref]
+
+    def value(self, subject: str, attribute: str, variable: str) -> tuple[str, list[str], Term]:
+        """The triple pattern for a value, the conditions that go with it, and the value."""
+        stored = self.layout.properties[attribute]
+        term = Term(stored.reading.replace(HOLE, variable), stored.form, stored.reading in (HOLE, f"STR({HOLE})"))
+        return f"{subject} {stored.path} {variable} .", [f"isLiteral({variable})"] * stored.mixed, term
+
+    def add_class(self, node: Node, linked: bool) -> None:
+        subject = self.subject(node.var)
+        ways = [way.replace(HOLE, subject) for way in self.layout.members[node.of]] if node.of else []
+        if node.of == CLASS.id:
+            self._keep_classes(subject)
+        if len(ways) == 1 and "[]" not in ways[0].split():
+            self.group.steps.append(Step(f"{ways[0]} ."))
+        elif ways and (linked or node.iri):
+            self.group.filters.append(f"({' || '.join(f'EXISTS {braced([way])}' for way in ways)})")
+        elif ways:
+            union = braced(["\nUNION ".join(braced([way]) for way in ways)])
+            self.group.steps.append(Step(braced([f"SELECT DISTINCT {subject} WHERE {union}"])))
+
+    def add_link(self, link: Link, subject: str, object: str) -> None:
+        stored = self.layout.properties[IS_A.id if link.relation == OWN_CLASS.id else link.relation]
+        path = stored.path
+        if link.transitive and link.relation not in (IS_A.id, OWN_CLASS.id, SUBCLASS_OF.id):
+            path = f"({path})+" if "|" in path else f"{path}+"
+        matches = 1 if subject.startswith("<") else stored.sharing if object.startswith("<") else inf
+        self.group.steps.append(Step(f"{subject} {path} {object} .", matches))
+        if stored.mixed:
+            self.group.filters.append(f"!isLiteral({object})")
+        if link.relation in (IS_A.id, OWN_CLASS.id, SUBCLASS_OF.id):
+            self._keep_classes(object)
+        if link.relation == SUBCLASS_OF.id:
+            self._keep_classes(subject)
+            self.group.filters.append(f"({subject} != {object})")
+        if link.relation == OWN_CLASS.id:
+            other, above = self.variables.new("other class"), self.layout.properties[SUBCLASS_OF.id].path
+            narrower = [f"({other} != {object})", f"EXISTS {{ {other} {above} {object} }}"]
+            narrower.append(f"NOT EXISTS {{ {object} {above} {other} }}")
+            self.group.filters.append(f"NOT EXISTS {braced([f'{subject} a {other} .', *map(filtered, narrower)])}")
+
+    def add_look_up(self, var: str, attribute: str, literals: Sequence[str], may_repeat: bool) -> None:
+        stored, subject = self.layout.properties[attribute], self.subject(var)
+        matches = stored.sharing * len(literals)
+        if len(literals) == 1:
+            self.group.steps.append(Step(f"{subject} {stored.path} {literals[0]} .", matches))
+            return
+        variable = self.variables.new(f"{var} {attribute}")
+        lines = [f"VALUES {variable} {{ {' '.join(literals)} }}", f"{subject} {stored.path} {variable} ."]
+        if may_repeat:
+            lines = [braced([f"SELECT DISTINCT {subject} WHERE {braced(lines)}"])]
+        self.group.steps += [Step(line, matches) for line in lines]
+
+    def _thing(self, ref: Ref) -> Term:
+        subject = self.subject(ref.var)
+        if self.optional and subject.startswith("<"):
+            self.group.values.append(f"BIND({subject} AS {self.name(ref)})")
+            subject = self.name(ref)
+        return Term(subject, "entity", True)
+
+    def _attribute(self, ref: Ref, attribute: str) -> Term:
+        stored, node = self.layout.properties[attribute], self.nodes[ref.var]
+        variable = self.name(ref) if stored.reading == HOLE else self.variables.new(f"{ref.var} {attribute}")
+        triple, conditions, term = self.value(self.subject(ref.var), attribute, variable)
+        if ref in self.required or (isinstance(node, Node) and node.of in stored.complete):
+            self.group.steps.append(Step(triple))
+            self.group.filters += conditions
+            return term
+        self.group.values.append(f"OPTIONAL {braced([triple, *map(filtered, conditions)])}")
+        return replace(term, certain=False)
+
+    def _keep_classes(self, name: str) -> None:
+        others = f" && {name} NOT IN ({', '.join(self.layout.not_classes)})" if self.layout.not_classes else ""
+        if name.startswith("?") and (condition := f"(isIRI({name}){others})") not in self.group.filters:
+            self.group.filters.append(condition)

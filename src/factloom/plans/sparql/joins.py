@@ -1,0 +1,132 @@
+"""What a pattern's conditions allow: look-ups in an index, and joins in place of a test of every match."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from factloom.plans.constants import read_constant
+from factloom.plans.plan import (
+    TESTS,
+    Call,
+    Column,
+    Exists,
+    Expression,
+    Node,
+    Pattern,
+    Plan,
+    Query,
+    Ref,
+    Rows,
+    Subquery,
+    Value,
+    all_of,
+    call,
+    column_names,
+    conjuncts,
+    parts,
+)
+from factloom.plans.scope import Scope
+from factloom.plans.sparql.layout import Layout
+from factloom.plans.sparql.terms import DATATYPES, NUMBERS, constant
+from factloom.plans.vocabulary import unique_name
+
+_TOLERANT = ("is_null", "and", "or", "if", "coalesce", "in")
+
+
+def needed(condition: Expression) -> set[Ref]:
+    """The Refs that cannot be null if the condition is true."""
+    match condition:
+        case Call("not", (Call("is_null", (tested,)),)) | Call("in", (tested, *_)):
+            return _nulling(tested)
+    return _nulling(condition)
+
+
+def many_valued(test: Call, scope: Scope) -> list[Ref]:
+    """The attributes of which any value will do for this test. A test inside it has its own."""
+    found = []
+    for argument in test.args:
+        if isinstance(argument, Ref) and is_many_valued(argument, scope):
+            found.append(argument)
+        elif isinstance(argument, Call) and argument.op not in TESTS:
+            found += many_valued(argument, scope)
+    return list(dict.fromkeys(found))
+
+
+def is_many_valued(ref: Ref, scope: Scope) -> bool:
+    attribute = scope.attribute(ref)
+    return bool(attribute and not attribute.single)
+
+
+def sought(condition: Expression, scope: Scope, layout: Layout) -> tuple[Ref, list[str]] | None:
+    """The Ref that the condition equates with constants, and all the RDF terms that those can be stored as."""
+    if not (isinstance(condition, Call) and condition.op in ("=", "in")):
+        return None
+    ref, *values = sorted(condition.args, key=lambda argument: isinstance(argument, Value))
+    if not (isinstance(ref, Ref) and all(isinstance(value, Value) for value in values)):
+        return None
+    if isinstance(scope.variables[ref.var], Rows) or (condition.op == "in" and ref is not condition.args[0]):
+        return None
+    read = (read_constant(value, scope.kind(ref)) for value in values if isinstance(value, Value))
+    terms = [constant(value, entity=ref.attribute is None) for value in read if value is not None]
+    if ref.attribute is None:
+        return (ref, list(dict.fromkeys(term.text for term in terms))) if terms else None
+    stored, literals = layout.properties[ref.attribute], []
+    for term in terms:
+        if term.form != stored.form and not (term.form in NUMBERS and stored.form in NUMBERS):
+            return None
+        quoted = term.text[: term.text.rindex('"') + 1] if term.text.startswith('"') else f'"{term.text}"'
+        own = f"^^{DATATYPES[term.form]}" if term.form in DATATYPES else ""
+        literals += [term.text if suffix == own else quoted + suffix for suffix in stored.suffixes]
+    return (ref, list(dict.fromkeys(literals))) if literals else None
+
+
+def with_semi_joins(plan: Plan, scope: Scope, layout: Layout) -> Plan:
+    """The same plan, in which `in` a query, and an Exists that has a constant to start from, are joins."""
+    own = {node.var for node in plan.nodes if isinstance(node, Node) and node.iri is None}
+    nodes, conditions, taken = list(plan.nodes), [], set(scope.variables)
+    for condition in conjuncts(plan.where):
+        refs, query = _as_join(condition, own, scope, layout, start=not _has_constant(plan, scope, layout))
+        if query is None:
+            conditions.append(condition)
+            continue
+        nodes.append(rows := Rows(unique_name(" found", taken), query))
+        conditions += [call("=", ref, Ref(rows.var, name)) for ref, name in zip(refs, column_names(query), strict=True)]
+    return replace(plan, nodes=tuple(nodes), where=all_of(*conditions))
+
+
+def _as_join(
+    condition: Expression, own: set[str], scope: Scope, layout: Layout, start: bool
+) -> tuple[list[Ref], Query | None]:
+    match condition:
+        case Call("in", (Ref(var, None) as ref, Subquery(query))) if var in own:
+            if isinstance(query, Plan) and query.limit is None and not (query.offset or query.order_by):
+                return [ref], replace(query, distinct=True)
+            column = Column(column_names(query)[0], Ref("listed", column_names(query)[0]))
+            return [ref], Plan(nodes=(Rows("listed", query),), select=(column,), distinct=True)
+        case Exists(pattern) if start and not pattern.optional:
+            inner = {node.var for node in pattern.nodes}
+            shared = sorted({var for link in pattern.links for var in (link.subject, link.object)} - inner)
+            closed = all(var in inner for var in _used(pattern.where))
+            if shared and closed and own.issuperset(shared) and _has_constant(pattern, scope.inside(pattern), layout):
+                select = tuple(Column(var, Ref(var)) for var in shared)
+                nodes = (*map(Node, shared), *pattern.nodes)
+                query = Plan(nodes=nodes, links=pattern.links, where=pattern.where, select=select, distinct=True)
+                return list(map(Ref, shared)), query
+    return [], None
+
+
+def _used(condition: Expression | None) -> Iterator[str | None]:
+    """None stands for whatever an Exists uses."""
+    for part in parts(condition) if condition else ():
+        if isinstance(part, Ref | Exists):
+            yield part.var if isinstance(part, Ref) else None
+
+
+def _has_constant(pattern: Pattern, scope: Scope, layout: Layout) -> bool:
+    fixed = any(isinstance(node, Node) and node.iri for node in pattern.nodes)
+    return fixed or any(sought(condition, scope, layout) for condition in conjuncts(pattern.where))
+
+
+def _nulling(expression: Expression) -> set[Ref]:
+    if isinstance(expression, Call) and expression.op not in _TOLERANT:
+        return {ref for argument in expression.args for ref in _nulling(argument)}
+    return {expression} if isinstance(expression, Ref) else set()

@@ -1,0 +1,240 @@
+"""Patterns and expressions, which hold each other."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import inf
+from typing import Protocol
+
+from factloom.plans.constants import read_constant
+from factloom.plans.plan import (
+    TESTS,
+    Call,
+    Exists,
+    Expression,
+    Node,
+    Pattern,
+    Query,
+    Ref,
+    Rows,
+    Subquery,
+    Value,
+    column_names,
+    conjuncts,
+)
+from factloom.plans.scope import Scope
+from factloom.plans.signatures import SIGNATURES
+from factloom.plans.sparql import joins
+from factloom.plans.sparql.frames import Frame
+from factloom.plans.sparql.layout import HOLE, Form, Layout
+from factloom.plans.sparql.terms import NOTHING, NULL, Term, among, cast, constant, negated, operation, present, widest
+from factloom.plans.sparql.text import Group, Step, Variables, bare, braced, filtered
+from factloom.plans.vocabulary import Kind
+
+# A look-up with more matches than this, and than another has, is left to a filter.
+_FEW = 100
+
+
+class Selects(Protocol):
+    layout: Layout
+    variables: Variables
+
+    def columns(self, query: Query) -> Sequence[Term]: ...
+    def select(self, query: Query, names: Sequence[str], forms: Sequence[Form] = ()) -> str: ...
+
+
+@dataclass(frozen=True)
+class Place:
+    """One place in a plan."""
+
+    selects: Selects
+    scope: Scope
+    top: Group
+    """The plan's own group. A subquery is joined there, to be run once."""
+    frames: Mapping[str, Frame] = field(default_factory=dict)
+    around: tuple[Frame, ...] = ()
+    in_exists: bool = False
+    in_where: bool = False
+    given: Mapping[Expression, Term] = field(default_factory=dict)
+    """Keys and aggregates, or the values that a test is being tried on."""
+
+    def matching(self, pattern: Pattern, frame: Frame) -> Place:
+        """Fills the frame's group, and gives the place inside it."""
+        frames = {**self.frames, **dict.fromkeys(frame.nodes, frame)}
+        place = replace(self, scope=self.scope.inside(pattern), frames=frames, around=(*self.around, frame), given={})
+        conditions = conjuncts(pattern.where)
+        needed = (ref for condition in conditions for ref in joins.needed(condition))
+        frame.required |= {ref for ref in needed if not joins.is_many_valued(ref, place.scope)}
+        shared = [refs for condition in conditions if (refs := place._share_variable(condition, frame))]
+        conditions = [c for c in conditions if not (isinstance(c, Call) and c.op == "=" and c.args in shared)]
+        place._add_nodes(pattern, frame)
+        for ref in (ref for refs in shared for ref in refs):
+            place.term(ref)
+        for link in pattern.links:
+            frame.add_link(link, place._subject(link.subject), place._subject(link.object))
+        conditions = place._look_up(conditions, frame)
+        for part in pattern.optional:
+            inner = place.frame(part, optional=True)
+            inner.preferred = frame.preferred
+            frame.group.optional.append(inner.group)
+            place = replace(place, frames=place.matching(part, inner).frames)
+        tester = replace(place, in_where=True)
+        frame.group.filters += [tester.term(condition, "boolean", only_truth=True).text for condition in conditions]
+        return place
+
+    def frame(self, pattern: Pattern, optional: bool = False) -> Frame:
+        return Frame(self.selects.layout, self.selects.variables, {node.var: node for node in pattern.nodes}, optional)
+
+    def term(self, expression: Expression, kind: Kind = "any", only_truth: bool = False) -> Term:
+        """With `only_truth`, false and null need not be told apart."""
+        if isinstance(expression, Value):
+            return constant(read_constant(expression, kind), entity=kind == "entity")
+        if expression in self.given:
+            return self.given[expression]
+        if isinstance(expression, Ref):
+            frame = self.frames[expression.var]
+            return frame.term(expression) if frame in self.around else replace(frame.term(expression), certain=False)
+        if isinstance(expression, Exists):
+            frame = self.frame(expression.exists)
+            replace(self, in_exists=True).matching(expression.exists, frame)
+            return Term(frame.group.exists(self._known()), "boolean", True)
+        if isinstance(expression, Subquery):
+            name = self.selects.variables.new(column_names(expression.query)[0])
+            self.top.steps.append(Step(braced([f"OPTIONAL {braced([self.selects.select(expression.query, [name])])}"])))
+            return Term(name, self.selects.columns(expression.query)[0].form)
+        if self.in_where and expression.op in TESTS and (refs := joins.many_valued(expression, self.scope)):
+            return self._for_any(expression, refs, only_truth)
+        return self._call(expression, only_truth)
+
+    def _call(self, call: Call, only_truth: bool) -> Term:
+        takes, values = SIGNATURES[call.op].takes, call.args[call.op == "if" :]
+        kind = self.scope.common_kind(values) if takes == "any" else takes
+        if call.op == "in" and isinstance(listed := call.args[-1], Subquery) and call.args[1:]:
+            return self._in_query(self.term(call.args[0], kind), listed.query, only_truth)
+        terms = [self.term(value, kind, only_truth and call.op in ("and", "or")) for value in values]
+        if call.op == "in":
+            return among(terms[0], [term for term in terms[1:] if term.text != NULL])
+        if call.op == "if":
+            terms.insert(0, self.term(call.args[0], "boolean", only_truth=True))
+        return operation(call.op, terms)
+
+    def _for_any(self, test: Call, refs: Sequence[Ref], only_truth: bool) -> Term:
+        group, given = Group(), dict(self.given)
+        for ref in refs:
+            variable = self.selects.variables.new(f"{ref.var} {ref.attribute}")
+            triple, conditions, term = self.frames[ref.var].value(self._subject(ref.var), ref.attribute or "", variable)
+            if ref in joins.needed(test) or test.args == (ref,):
+                group.steps.append(Step(triple))
+                group.filters += conditions
+            else:
+                group.values.append(f"OPTIONAL {braced([triple, *map(filtered, conditions)])}")
+            given[ref] = term if ref in joins.needed(test) else replace(term, certain=False)
+        if test.op == "is_null" and test.args == tuple(refs):
+            return Term(negated(group.exists(self._known())), "boolean", True)
+        tried = replace(self, in_exists=True, given=given)._call(test, only_truth).text
+        true, false = (
+            replace(group, filters=[*group.filters, t]).exists(self._known()) for t in (tried, negated(tried))
+        )
+        if only_truth or tried == "false":
+            return Term(true, "boolean", True)
+        return Term(f"IF({true}, true, IF({false}, false, {NULL}))", "boolean")
+
+    def _in_query(self, tested: Term, query: Query, only_truth: bool) -> Term:
+        form, new = widest([tested, self.selects.columns(query)[0]]), self.selects.variables.new
+        value, tested = new(column_names(query)[0]), cast(tested, form)
+        listed = [braced([self.selects.select(query, [value], [form])]), f"FILTER(BOUND({value}))"]
+        if self.in_exists or len(self.around) > 1:
+            found = f"EXISTS {braced([*listed, f'FILTER({value} = {tested.text})'])}"
+        else:
+            # A left join runs the query once, where EXISTS would run it for every match.
+            key, flag = new("sought"), new("found")
+            keys = f"SELECT DISTINCT (COALESCE({value}, {NOTHING}) AS {key}) (true AS {flag}) WHERE {braced(listed)}"
+            self.top.bindings += [
+                f"BIND(COALESCE({bare(tested.text)}, {NOTHING}) AS {key})",
+                f"OPTIONAL {braced([keys])}",
+            ]
+            found = f"BOUND({flag})"
+        if only_truth or tested.certain:
+            return Term(found, "boolean", True)
+        size = new("listed")
+        self.top.steps.append(Step(braced([f"SELECT (COUNT(*) AS {size}) WHERE {braced(listed)}"])))
+        return Term(f"IF({present(tested)} || {size} = 0, {found}, {NULL})", "boolean")
+
+    def _add_nodes(self, pattern: Pattern, frame: Frame) -> None:
+        linked = {var for link in pattern.links for var in (link.subject, link.object)}
+        for node in pattern.nodes:
+            if isinstance(node, Node):
+                frame.add_class(node, node.var in linked)
+                continue
+            refs, bound = [Ref(node.var, name) for name in column_names(node.query)], []
+            for ref, column in zip(refs, self.selects.columns(node.query), strict=True):
+                frame.terms[ref] = Term(frame.name(ref), column.form, column.certain or ref in frame.required)
+                bound += [f"FILTER(BOUND({frame.name(ref)}))"] * (ref in frame.required and not column.certain)
+            rows = braced([self.selects.select(node.query, [frame.name(ref) for ref in refs])])
+            frame.group.steps.append(Step(braced([rows, *bound]) if bound else rows, 0))
+
+    def _share_variable(self, condition: Expression, frame: Frame) -> tuple[Ref, Ref] | None:
+        """Two Refs that must be equal become one variable, so that the store joins on it."""
+        if not (isinstance(condition, Call) and condition.op == "="):
+            return None
+        first, second = condition.args
+        if not (isinstance(first, Ref) and isinstance(second, Ref)) or first == second:
+            return None
+        if self._plain_form(first) in (None, "any") or self._plain_form(first) != self._plain_form(second):
+            return None
+        for own, other in ((first, second), (second, first)):
+            if own.var not in frame.nodes or own in frame.names:
+                continue
+            if other.var not in frame.nodes and not self.term(other).certain:
+                continue
+            name = self.frames[other.var].name(other)
+            # A query cannot give two of its columns one name.
+            if not any(
+                n == name and isinstance(frame.nodes[r.var], Rows) and r.var == own.var for r, n in frame.names.items()
+            ):
+                frame.names[own] = name
+                return first, second
+        return None
+
+    def _plain_form(self, ref: Ref) -> Form | None:
+        """Its form, if its value is simply that of a variable in a triple pattern or subquery."""
+        node = self.scope.variables[ref.var]
+        if self.frames.get(ref.var) not in self.around:
+            return None
+        if isinstance(node, Rows):
+            # Inside EXISTS, a bound variable would reach into the subquery and change what its limit keeps.
+            columns = dict(zip(column_names(node.query), self.selects.columns(node.query), strict=True))
+            return None if self.in_exists else columns[ref.attribute or ""].form
+        if ref.attribute is None:
+            return None if node.iri else "entity"
+        stored = self.selects.layout.properties[ref.attribute]
+        return stored.form if stored.reading == HOLE and not joins.is_many_valued(ref, self.scope) else None
+
+    def _look_up(self, conditions: Sequence[Expression], frame: Frame) -> list[Expression]:
+        """Returns the conditions that are left to test."""
+        layout, left, found = self.selects.layout, [], []
+        for condition in conditions:
+            ref, terms = joins.sought(condition, self.scope, layout) or (None, [])
+            if ref and ref.var in frame.nodes and frame.subject(ref.var).startswith("?"):
+                sharing = layout.properties[ref.attribute].sharing if ref.attribute else 1
+                found.append((sharing * len(terms), condition, ref, terms))
+            else:
+                left.append(condition)
+        fewest = min([inf, *(step.matches for step in frame.group.steps if step.matches), *(one[0] for one in found)])
+        for matches, condition, ref, terms in found:
+            if len(terms) > 1 and matches > max(fewest, _FEW):
+                left.append(condition)
+            elif ref.attribute is None:
+                frame.group.steps.append(Step(f"VALUES {frame.name(ref)} {{ {' '.join(terms)} }}", matches))
+            else:
+                may_repeat = joins.is_many_valued(ref, self.scope) and not self.in_exists
+                frame.add_look_up(ref.var, ref.attribute, terms, may_repeat)
+        return left
+
+    def _subject(self, var: str) -> str:
+        frame = self.frames[var]
+        return frame.subject(var) if frame in self.around else frame.subject_outside(var)
+
+    def _known(self) -> set[str]:
+        return {name for frame in self.frames.values() for name in frame.known()}

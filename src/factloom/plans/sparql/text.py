@@ -1,0 +1,121 @@
+"""The text of a query: its groups of patterns, its variables and its prefixes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from math import inf
+
+from factloom.plans.vocabulary import unique_name
+
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_IRI = re.compile(rf"{_STRING}|<([^<>\s]*+)>")
+_VARIABLE = re.compile(rf"{_STRING}|<[^<>\s]*+>|(\?\w+)")
+_BRACKET = re.compile(rf"{_STRING}|<[^<>\s]*+>|[()]")
+_LOCAL_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]*")
+_WIDTH = 90
+
+
+class Variables:
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def new(self, wanted: str) -> str:
+        return "?" + unique_name("_".join(re.findall("[A-Za-z0-9]+", wanted))[:40] or "v", self._taken)
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    matches: float = inf
+    """About how many it has, if it holds a constant to look up."""
+
+
+@dataclass
+class Group:
+    """It is written out last, since using an attribute anywhere adds to the group that has its variable."""
+
+    steps: list[Step] = field(default_factory=list)
+    values: list[str] = field(default_factory=list)
+    """What extends the matches before the optional groups do."""
+    optional: list[Group] = field(default_factory=list)
+    bindings: list[str] = field(default_factory=list)
+    filters: list[str] = field(default_factory=list)
+    afterwards: list[str] = field(default_factory=list)
+    """What follows it, if it is optional."""
+
+    def lines(self) -> list[str]:
+        # Of patterns that look alike, Oxigraph starts with the first.
+        steps = sorted(self.steps, key=lambda step: step.matches)
+        return [*(step.text for step in steps), *self._extensions(), *map(filtered, self.filters)]
+
+    def exists(self, known: Iterable[str]) -> str:
+        """Oxigraph joins inside EXISTS without its indexes, so each pattern is nested in the one before it."""
+        bound, waiting, ordered = set(known), list(self.steps), []
+
+        def cost(step: Step) -> tuple[bool, bool, float]:
+            used = _variables(step.text)
+            return not used <= bound, used.isdisjoint(bound), step.matches
+
+        while waiting:
+            waiting.remove(step := min(waiting, key=cost))
+            bound |= _variables(step.text)
+            ordered.append(step.text)
+        levels: list[list[str]] = []
+        for line in [*ordered, *self._extensions()]:
+            if levels and line.startswith("BIND"):
+                levels[-1].append(line)
+            else:
+                levels.append([line])
+        inner = [*(levels.pop() if levels else ()), *map(filtered, self.filters)]
+        while levels:
+            inner = [*levels.pop(), f"FILTER EXISTS {braced(inner)}"]
+        return f"EXISTS {braced(inner)}"
+
+    def _extensions(self) -> list[str]:
+        optional = (
+            line for group in self.optional for line in (f"OPTIONAL {braced(group.lines())}", *group.afterwards)
+        )
+        return [*self.values, *optional, *self.bindings]
+
+
+def braced(lines: Iterable[str]) -> str:
+    text = "\n".join(lines)
+    if text.count("\n") < 2 and len(text) < _WIDTH:
+        return "{ " + text.replace("\n", " ").removesuffix(" .") + " }"
+    return "{\n  " + text.replace("\n", "\n  ") + "\n}"
+
+
+def bare(expression: str) -> str:
+    """Without a pair of brackets round the whole of it."""
+    depth = 0
+    for token in _BRACKET.finditer(expression) if expression.startswith("(") else ():
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if not depth:
+            return expression[1:-1] if token.end() == len(expression) else expression
+    return expression
+
+
+def filtered(condition: str) -> str:
+    return f"FILTER {condition}" if condition.startswith(("EXISTS", "NOT EXISTS")) else f"FILTER({bare(condition)})"
+
+
+def with_prefixes(query: str, prefixes: Mapping[str, str]) -> str:
+    names = {namespace: name for name, namespace in prefixes.items()}
+    used: dict[str, str] = {}
+
+    def shortened(token: re.Match[str]) -> str:
+        name = token[1] or ""
+        cut = max(map(name.rfind, "#/:")) + 1
+        if name[:cut] not in names or not _LOCAL_NAME.fullmatch(name[cut:]):
+            return token[0]
+        used[names[name[:cut]]] = name[:cut]
+        return f"{names[name[:cut]]}:{name[cut:]}"
+
+    body = _IRI.sub(shortened, query)
+    return "".join(f"PREFIX {name}: <{namespace}>\n" for name, namespace in sorted(used.items())) + body
+
+
+def _variables(text: str) -> set[str]:
+    return set(_VARIABLE.findall(text)) - {""}

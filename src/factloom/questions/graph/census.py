@@ -1,0 +1,103 @@
+"""How a graph uses its classes and properties, counted in one pass."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
+
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Store
+
+from factloom.namespaces import OWL, RDF, RDFS
+from factloom.ontology import vocabulary as words
+
+Types = frozenset[str]
+LABEL = RDFS + "label"
+_UNTYPED: Types = frozenset()
+_OF_INDIVIDUALS = (OWL + "NamedIndividual", OWL + "Thing", RDFS + "Resource")
+_OF_TERMS = (words.SUBCLASS_OF, words.SUBPROPERTY_OF, words.DOMAIN, words.RANGE, *words.INVERSE_OF, RDF + "first")
+_DEFINING = (
+    *_OF_TERMS,
+    *(OWL + name for name in ("equivalentClass", "equivalentProperty", "unionOf", "intersectionOf")),
+)
+
+
+@dataclass
+class Usage:
+    """Of one property, with entities as its values or with literals."""
+
+    subjects: Counter[Types] = field(default_factory=Counter)
+    """How many subjects it has with each set of types."""
+    objects: set[Types] = field(default_factory=set)
+    values: Counter[object] = field(default_factory=Counter)
+    single: bool = True
+    in_data: bool = False
+    """Something other than an ontology's own individual has it."""
+
+
+class Census:
+    def __init__(self, store: Store, declared: Collection[str]) -> None:
+        """`declared` are the individuals of the stored ontologies."""
+        self._store = store
+        self.relations: dict[str, Usage] = defaultdict(Usage)
+        self.attributes: dict[str, Usage] = defaultdict(Usage)
+        self.definitions: list[Quad] = []
+        """What is said of classes and properties, by ontologies or within the data."""
+        self.in_data: set[Types] = set()
+        self.of_individuals: set[str] = set()
+        """The classes of RDF and OWL themselves, such as owl:Thing, that individuals have."""
+        self._terms = {quad.subject for predicate in _DEFINING for quad in self._quads(predicate)}
+        self._types = self._read_types()
+        self.members = Counter(self._types.values())
+        own = set(map(NamedNode, declared))
+        # The index keeps each subject's statements together.
+        for subject, quads in groupby(self._quads(None), attrgetter("subject")):
+            self._count(subject, list(quads), subject not in own)
+
+    def _quads(self, predicate: str | None) -> Iterator[Quad]:
+        return self._store.quads_for_pattern(None, NamedNode(predicate) if predicate else None, None, DefaultGraph())
+
+    def _read_types(self) -> dict[object, Types]:
+        types: dict[object, Types] = {}
+        shared: dict[Types, Types] = {}
+        for kind, quads in groupby(self._quads(words.TYPE), attrgetter("object")):
+            if isinstance(kind, NamedNode) and not words.is_built_in(kind.value):
+                self._terms.add(kind)
+                for quad in quads:
+                    wider = types.get(quad.subject, _UNTYPED) | {kind.value}
+                    types[quad.subject] = shared.setdefault(wider, wider)
+            elif isinstance(kind, NamedNode) and kind.value in _OF_INDIVIDUALS:
+                self.of_individuals.add(kind.value)
+            else:
+                self._terms.update(quad.subject for quad in quads)
+        return types
+
+    def _count(self, subject: object, quads: list[Quad], in_data: bool) -> None:
+        types = self._types.get(subject, _UNTYPED)
+        if subject in self._terms:
+            self.definitions += quads
+            in_data = False
+            quads = [quad for quad in quads if quad.predicate.value == LABEL or (types and _is_own(quad))]
+        if in_data:
+            self.in_data.add(types)
+        seen: set[int] = set()
+        for quad in quads:
+            predicate, value = quad.predicate.value, quad.object
+            if isinstance(value, Literal):
+                usage = self.attributes[predicate]
+            elif predicate in (words.TYPE, OWL + "sameAs"):
+                continue
+            else:
+                usage = self.relations[predicate]
+                usage.objects.add(self._types.get(value, _UNTYPED))
+            usage.values[value] += 1
+            if id(usage) in seen:
+                usage.single = False
+            else:
+                seen.add(id(usage))
+                usage.subjects[types] += 1
+                usage.in_data |= in_data
+
+
+def _is_own(quad: Quad) -> bool:
+    return not words.is_built_in(quad.predicate.value)

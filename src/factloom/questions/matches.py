@@ -1,0 +1,203 @@
+"""The matches that reach a query's result, found by running further plans on the same target."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from factloom.plans.plan import (
+    TESTS,
+    Call,
+    Column,
+    Combination,
+    Exists,
+    Expression,
+    Node,
+    Pattern,
+    Plan,
+    Query,
+    Ref,
+    Rows,
+    Subquery,
+    Value,
+    all_of,
+    call,
+    column_names,
+    parts,
+)
+from factloom.plans.scope import Scope
+from factloom.plans.sparql.joins import many_valued
+from factloom.plans.vocabulary import Vocabulary
+from factloom.results import QueryResult
+
+Row = tuple[Any, ...]
+_MOST_CONSTANTS = 1000
+
+
+@dataclass(frozen=True)
+class Match:
+    pattern: Pattern
+    values: Mapping[Ref, Any]
+    """Each variable's thing, and the values of the attributes that the result depends on."""
+
+
+class Matches:
+    """`run` takes plans as they are, so a query must already be `settled`.
+
+    It reads at most `most` matches of each pattern. After that, `truncated` is true.
+    """
+
+    def __init__(self, run: Callable[[Query], QueryResult], vocabulary: Vocabulary, most: int) -> None:
+        self._run = run
+        self._vocabulary = vocabulary
+        self._most = most
+        self.truncated = False
+
+    def of(self, query: Query, wanted: Collection[Row] | None = None) -> Iterator[Match]:
+        """Those behind the wanted rows of the query, or behind all its rows."""
+        if isinstance(query, Combination) or (query.distinct and _is_cut(query)):
+            rows = self._kept(query, wanted)
+            plans = query.queries if isinstance(query, Combination) else [replace(_uncut(query), distinct=False)]
+            for plan in plans[:1] if isinstance(query, Combination) and query.combine == "except" else plans:
+                yield from self.of(plan, rows)
+            return
+        scope = Scope(self._vocabulary).inside(query)
+        outputs = [column.value for column in query.select]
+        body, keys = replace(query, distinct=False), outputs
+        if query.is_grouped():
+            keys = query.group_keys()
+            if wanted is not None or query.having or _is_cut(query):
+                groups = self._kept(_selecting(body, [*outputs, *keys]), wanted)
+                wanted = dict.fromkeys(row[len(outputs) :] for row in groups)
+            body = replace(_uncut(query), distinct=False, group_by=(), having=None, order_by=())
+        refs = list(dict.fromkeys(_refs(query, scope)))
+        if wanted is not None and not _is_cut(body):
+            body = replace(body, where=all_of(body.where, *_narrowing(keys, wanted, scope)), order_by=())
+        rows = self._kept(_selecting(body, [*keys, *refs]), wanted)
+        found = [dict(zip(refs, row[len(keys) :], strict=False)) for row in rows]
+        yield from (Match(query, values) for values in found)
+        if found or (query.is_grouped() and not keys and wanted != {}):
+            yield from self._beneath(query, scope, found)
+
+    def _beneath(self, plan: Plan, scope: Scope, found: Sequence[Mapping[Ref, Any]]) -> Iterator[Match]:
+        """The matches of the queries and patterns within a plan, and the values that passed its tests."""
+        for node in scope.variables.values():
+            if isinstance(node, Rows):
+                yield from self.of(node.query, _rows(found, [Ref(node.var, c) for c in column_names(node.query)]))
+        used = [part for expression in _expressions(plan) for part in parts(expression)]
+        lists = {part.args[-1]: part.args[0] for part in used if isinstance(part, Call) and part.op == "in"}
+        for part in dict.fromkeys(used):
+            if isinstance(part, Subquery):
+                tested = lists.get(part)
+                known = isinstance(tested, Ref) and found and tested in found[0]
+                yield from self.of(part.query, _rows(found, [tested]) if known and isinstance(tested, Ref) else None)
+            elif isinstance(part, Exists):
+                yield from self._within(part.exists, scope, found)
+        for test in _tests(plan):
+            for ref in many_valued(test, scope):
+                yield from self._passing(test, ref, scope, found)
+
+    def _within(self, pattern: Pattern, scope: Scope, found: Sequence[Mapping[Ref, Any]]) -> Iterator[Match]:
+        outer = [node for var, node in scope.variables.items() if var in set(_variables(pattern))]
+        keys = [ref for node in outer for ref in _own_refs(node)]
+        plan = Plan(
+            nodes=(*outer, *pattern.nodes),
+            links=pattern.links,
+            optional=pattern.optional,
+            where=pattern.where,
+            select=(),
+        )
+        # A constant column gives a pattern that uses no outer variable something to select.
+        wanted = dict.fromkeys(
+            (*row, True) for row in _rows(found, keys) if None not in row or any(isinstance(n, Rows) for n in outer)
+        )
+        return self.of(_selecting(plan, [*keys, Value(True)]), wanted)
+
+    def _passing(self, test: Call, ref: Ref, scope: Scope, found: Sequence[Mapping[Ref, Any]]) -> Iterator[Match]:
+        """The values for which a test is true. Where there are none, it rests on all of them."""
+        things = dict.fromkeys(row for row in _rows(found, [Ref(ref.var)]) if None not in row)
+        narrowing = _narrowing([Ref(ref.var)], things, scope)
+        if not narrowing:
+            self.truncated |= bool(things)
+            return
+        alone = all(part == ref or isinstance(part, Call | Value) for part in parts(test))
+        node = scope.variables[ref.var]
+        plan = Plan(nodes=(node,), where=narrowing[0], select=())
+        rows = self._kept(_selecting(plan, [Ref(ref.var), ref, test if alone else Value(True)]), things)
+        passed = {thing for thing, _, outcome in rows if outcome}
+        for thing, value, outcome in rows:
+            if outcome or thing not in passed:
+                yield Match(Pattern(), {Ref(ref.var): thing, ref: value})
+
+    def _kept(self, query: Query, wanted: Collection[Row] | None) -> dict[Row, None]:
+        """The rows that start with a wanted one."""
+        if wanted is not None and not wanted:
+            return {}
+        if isinstance(query, Plan) and (query.limit is None or query.limit > self._most):
+            query = replace(query, limit=self._most + 1)
+        result = self._run(query)
+        self.truncated |= result.truncated or len(result.rows) > self._most
+        width = len(next(iter(wanted or ()), ()))
+        return dict.fromkeys(row for row in result.rows if wanted is None or row[:width] in wanted)
+
+
+def _is_cut(plan: Plan) -> bool:
+    return plan.limit is not None or bool(plan.offset)
+
+
+def _uncut(plan: Plan) -> Plan:
+    return replace(plan, limit=None, offset=0)
+
+
+def _selecting(plan: Plan, expressions: Sequence[Expression]) -> Plan:
+    return replace(plan, select=tuple(Column(f"c{i}", one) for i, one in enumerate(expressions or [Value(True)])))
+
+
+def _rows(found: Sequence[Mapping[Ref, Any]], refs: Sequence[Ref]) -> dict[Row, None]:
+    return dict.fromkeys(tuple(values[ref] for ref in refs) for values in found)
+
+
+def _narrowing(keys: Sequence[Expression], wanted: Collection[Row], scope: Scope) -> list[Expression]:
+    """Conditions that the wanted rows meet, from those of their values that a constant can say exactly."""
+    conditions: list[Expression] = []
+    for index, key in enumerate(keys):
+        values, kind = {row[index] for row in wanted}, scope.kind(key)
+        exact = kind in ("entity", "text", "integer", "date") and not isinstance(key, Value) and None not in values
+        texts = sorted(map(str, values))
+        if exact and 0 < len(texts) <= _MOST_CONSTANTS and not any(text.startswith("_:") for text in texts):
+            conditions.append(call("in", key, *map(Value, texts)))
+    return conditions
+
+
+def _conditions(pattern: Pattern) -> list[Expression]:
+    return [part.where for part in (pattern, *pattern.optional) if part.where]
+
+
+def _expressions(plan: Plan) -> list[Expression]:
+    return [*plan.outputs(), *plan.group_by, *_conditions(plan)]
+
+
+def _tests(plan: Plan) -> list[Call]:
+    used = (part for condition in _conditions(plan) for part in parts(condition))
+    return list(dict.fromkeys(part for part in used if isinstance(part, Call) and part.op in TESTS))
+
+
+def _own_refs(node: Node | Rows) -> list[Ref]:
+    return [Ref(node.var)] if isinstance(node, Node) else [Ref(node.var, name) for name in column_names(node.query)]
+
+
+def _refs(plan: Plan, scope: Scope) -> Iterator[Ref]:
+    """All that can be selected without repeating a match."""
+    tried = {ref for test in _tests(plan) for ref in many_valued(test, scope)}
+    yield from (ref for node in scope.variables.values() for ref in _own_refs(node))
+    yield from (part for one in (*plan.outputs(), *plan.group_by) for part in parts(one) if isinstance(part, Ref))
+    yield from (part for one in _conditions(plan) for part in parts(one) if isinstance(part, Ref) and part not in tried)
+
+
+def _variables(pattern: Pattern) -> Iterator[str]:
+    for one in (pattern, *pattern.optional):
+        yield from (var for link in one.links for var in (link.subject, link.object))
+    for part in (part for condition in _conditions(pattern) for part in parts(condition)):
+        if isinstance(part, Ref):
+            yield part.var
+        elif isinstance(part, Exists):
+            yield from _variables(part.exists)

@@ -1,0 +1,114 @@
+"""The tables as the target of questions."""
+
+import json
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache, cached_property, lru_cache
+from hashlib import sha256
+
+from factloom.errors import Error
+from factloom.plans.from_schemas import from_schemas
+from factloom.plans.plan import Call, Column, Node, Order, Plan, Query, Ref, call, column_names
+from factloom.plans.sql import render_sql
+from factloom.plans.vocabulary import Vocabulary
+from factloom.questions.matches import Matches
+from factloom.questions.settling import settled
+from factloom.questions.targets import Cited
+from factloom.results import Evidence, QueryResult
+from factloom.stores.record.record import Record
+from factloom.stores.rows.view import END, LINE, ROW_ID, SOURCE, START, RowView
+from factloom.tables.columns import python_cell
+
+_MOST_MATCHES = 1000
+
+
+class TableTarget:
+    """One state of the tables."""
+
+    language = "sql"
+    languages = ("sql", "graphql")
+
+    def __init__(self, view: RowView, record: Record, most_rows: int) -> None:
+        self.view = view
+        self.version = sha256(repr([(name, view.version(name)) for name in view.schemas]).encode()).hexdigest()[:16]
+        self._record = record
+        self._most_rows = most_rows
+        self._commonest = cache(self._read_commonest)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return from_schemas(self.view.schemas.values())
+
+    def render(self, query: Query, language: str | None = None) -> str:
+        if language in (None, "sql"):
+            return render_sql(settled(query), self.vocabulary, self.view).sql
+        if language != "graphql":
+            raise Error(f"A question about tables can be written in sql or graphql, not in {language!r}.")
+        from factloom.graphql.api import api_of
+        from factloom.graphql.rendering import render_graphql
+
+        if (request := render_graphql(query, api_of(self.view))) is None:
+            raise Error("GraphQL cannot say this question. Ask for it in sql.")
+        return f"{request.query}\n# variables: {json.dumps(request.variables)}" if request.variables else request.query
+
+    def run(self, query: Query) -> QueryResult:
+        return self._run(settled(query))
+
+    def citations(self, query: Query, limit: int) -> Cited:
+        matches = Matches(self._run, self.vocabulary, max(limit, _MOST_MATCHES))
+        rows: dict[tuple[str, int], None] = {}
+        for match in matches.of(settled(query)):
+            for node in (node for part in (match.pattern, *match.pattern.optional) for node in part.nodes):
+                if isinstance(node, Node) and node.of and (id := match.values[Ref(node.var)]) is not None:
+                    rows[node.of, id] = None
+            if len(rows) > limit:
+                break
+        listed, by_table = list(rows)[:limit], defaultdict(list)
+        for table, id in listed:
+            by_table[table].append(id)
+        with self._record.database.reading():
+            found = {(table, id): one for table, ids in by_table.items() for id, one in self._evidence(table, ids)}
+        return Cited([found[row] for row in listed], truncated=matches.truncated or len(rows) > limit)
+
+    def labels(self, iris: Iterable[str]) -> dict[str, str]:
+        return {}
+
+    def samples(self, attribute: str, limit: int) -> list[object]:
+        return self._commonest(attribute, limit)
+
+    def _run(self, query: Query) -> QueryResult:
+        rows = render_sql(query, self.vocabulary, self.view, most_rows=self._most_rows + 1).run(self.view)
+        return QueryResult(column_names(query), rows[: self._most_rows], len(rows) > self._most_rows)
+
+    def _read_commonest(self, attribute: str, limit: int) -> list[object]:
+        domain, value = self.vocabulary.attributes[attribute].domain, Ref("row", attribute)
+        if not domain:
+            return []
+        plan = Plan(
+            nodes=(Node("row", min(domain[0])),),
+            where=call("not", call("is_null", value)),
+            select=(Column("value", value),),
+            group_by=(value,),
+            order_by=(Order(Call("count"), descending=True),),
+            limit=limit,
+        )
+        return [row[0] for row in self.run(plan).rows]
+
+    def _evidence(self, table: str, ids: Collection[int]) -> Iterator[tuple[int, Evidence]]:
+        """A table's text is not kept, so its rows have no offsets."""
+        fields, texts = self.view.schemas[table].fields, lru_cache(maxsize=1)(self._record.sources.document)
+        columns = ", ".join(self.view.column(table, field.name) for field in fields)
+        sql = (
+            f"SELECT {ROW_ID}, {SOURCE}, {LINE}, {START}, {END}, {columns} FROM {self.view.table(table)} "
+            f"WHERE {ROW_ID} IN ({', '.join(map(str, ids))}) ORDER BY {SOURCE}"
+        )
+        for id, source, line, start, end, *cells in self.view.execute(sql):
+            if start is None:
+                named = ((f.name, python_cell(f, cell)) for f, cell in zip(fields, cells, strict=True))
+                quote = "; ".join(f"{name}: {value}" for name, value in named if value is not None)
+                yield id, Evidence(self.view.source_name(source), 0, 0, quote, line=line)
+            else:
+                document = texts(source)
+                place = (bisect_right(document.pages, start), None) if document.pages else (None, line)
+                yield id, Evidence(self.view.source_name(source), start, end, document.text[start:end], *place)
