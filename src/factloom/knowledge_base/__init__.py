@@ -12,10 +12,11 @@ from factloom.knowledge_base.ontologies import OntologyMethods
 from factloom.knowledge_base.search import SearchMethods
 from factloom.knowledge_base.sources import SourceMethods
 from factloom.knowledge_base.tables import TableMethods
+from factloom.knowledge_base.targets import TargetMethods
 from factloom.progress import Progress
 
 
-class KnowledgeBase(OntologyMethods, SourceMethods, TableMethods, FactMethods, GraphqlMethods, SearchMethods, CollectionMethods):
+class KnowledgeBase(OntologyMethods, SourceMethods, TableMethods, FactMethods, GraphqlMethods, SearchMethods, TargetMethods, CollectionMethods):
     """One collection of a knowledge base. Threads can share it, and any number of processes can have it open."""
 
     def refresh(self) -> None:
