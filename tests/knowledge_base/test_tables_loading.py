@@ -221,7 +221,8 @@ def test_removal_leaves_no_trace(open_kb, how):
 
 def test_small_sources_share_files(kb):
     kb.add_schema(PORT)
-    folder = [write(kb, f"{n:02}.csv", "code,berths", f"p{n},{n}") for n in range(12)][0].parent
+    for n in range(12):
+        folder = write(kb, f"{n:02}.csv", "code,berths", f"p{n},{n}").parent
     kb.add(folder)
     kb.remove(folder / "05.csv")
     assert rows(kb, "port") == [(f"p{n}", n) for n in range(12) if n != 5]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shutil
+
 from factloom.errors import Error, did_you_mean
 from factloom.knowledge_base.core import Core
 from factloom.stores.rows.store import RowStore
@@ -23,4 +25,5 @@ class CollectionMethods(Core):
             with rows.discarding(), self._database.writing():
                 record.delete()
             discard_indexes(record, self.home)
+            shutil.rmtree(self.home / "vectors" / record.folder_name, ignore_errors=True)
             self._database.scrub()

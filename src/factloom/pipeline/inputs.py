@@ -5,6 +5,7 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import file_digest, sha256
@@ -84,10 +85,10 @@ def stream_input(
     stream: BinaryIO, name: str | None, megabytes: float, as_table: bool, spool: Callable[[], Path]
 ) -> Input | TableInput:
     """Its name says what it is. Without one, its first lines do. A table is copied into the folder `spool()`."""
-    head, suffix = stream.read(_HEAD_BYTES), PurePath(_allowed(name) or "").suffix.lower()
+    head = stream.read(_HEAD_BYTES)
     if not isinstance(head, bytes):
         raise Error('A stream must give bytes. Open it with "rb", or use `add_text`.')
-    if as_table or is_table_name(name or "") or (suffix not in SUFFIXES | RDF_SUFFIXES and _looks_tabular(head)):
+    if _is_table(_allowed(name) or "", as_table, lambda: head):
         path = spool() / (PurePath(name or "").name or "input")
         try:
             with path.open("wb") as file:
@@ -102,7 +103,7 @@ def stream_input(
 
 
 def find_inputs(paths: Iterable[Path], home: Path, megabytes: float, as_tables: bool) -> Found:
-    """With `as_tables`, a file that is named is a table whatever its suffix."""
+    """With `as_tables`, a file that is named is a table unless its suffix rules that out."""
     found = Found()
     files: dict[Path, bool] = {}
     passed_over: Counter[str] = Counter()
@@ -120,7 +121,7 @@ def find_inputs(paths: Iterable[Path], home: Path, megabytes: float, as_tables: 
             beside = os.listdir(path.parent) if path.parent.is_dir() else []  # noqa: PTH208
             found.failed.append(Failure(_name(path), f"There is no such file.{did_you_mean(path.name, beside)}"))
         else:
-            files[path] = as_tables or is_table_name(path.name)
+            files[path] = _is_table(path.name, as_tables, partial(_head, path))
     found.inputs = [Input(_name(file), partial(_read, file, megabytes)) for file, table in files.items() if not table]
     found.tables = [TableInput(_name(file), file) for file, table in files.items() if table]
     if passed_over:
@@ -135,6 +136,22 @@ def _allowed(name: str | None) -> str | None:
     if name == ONTOLOGY:
         raise Error(f"The source name {ONTOLOGY!r} is reserved. Choose another.")
     return name
+
+
+def _is_table(name: str, said_to_be: bool, head: Callable[[], bytes]) -> bool:
+    suffix = PurePath(name).suffix.lower()
+    if suffix in SUFFIXES | RDF_SUFFIXES:
+        return said_to_be and suffix == ".txt"
+    return said_to_be or is_table_name(name) or _looks_tabular(head())
+
+
+def _head(path: Path) -> bytes:
+    """A pipe is not looked at, as it can be read only once."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(_HEAD_BYTES)
+    return b""
 
 
 def _is_schema(file: Path) -> bool:

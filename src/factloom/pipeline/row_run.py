@@ -76,7 +76,7 @@ class RowRun(Run[ExtractedRow]):
         types = {name: OWN_TYPES[name] for name in (LINE, CONFIDENCE, START, END)}
         shape = dump([types | {f"c{position}": "VARCHAR" for position in range(len(names))}])
         text = json.dumps(rows, ensure_ascii=False).encode(errors="replace").decode()
-        with self._loading.bench() as bench:
+        with self._loading.workshop() as workshop, workshop.bench("Checking the rows") as bench:
             sql = bench.keep(f"SELECT unnest(from_json(?, '{shape}'), recursive := true)", [text])
             # Prose groups its digits as a file with commas between its cells does.
             raw = RawTable(self._schema.name, names, sql, delimiter=",")

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from factloom.errors import Error
 from factloom.pipeline.publisher import Publisher
@@ -23,7 +22,7 @@ from factloom.tables.schema import Schema, referenced
 
 
 def proposed_schema(store: RowStore, path: Path, options: ReadOptions, tell: Callable[[str], None]) -> Schema:
-    with TemporaryDirectory() as folder, workbench(Path(folder, "trial"), store.settings, "Inferring") as bench:
+    with workbench(None, store.settings, "Inferring") as bench:
         raw, *others = read_tables(path, options, bench.connection, bench.folder)
         if others:
             raise Error(f"It has several tables: {listed([t.name for t in (raw, *others)])}. Name one sheet.")

@@ -1,12 +1,10 @@
 """Loading tables. A source's rows replace its earlier ones in one transaction, or nothing changes."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from factloom.documents.document import Document
 from factloom.errors import Error
@@ -26,7 +24,7 @@ from factloom.stores.rows.intake import Intake
 from factloom.stores.rows.keys import key_holds
 from factloom.stores.rows.store import RowStore
 from factloom.stores.rows.view import CONFIDENCE, END, LINE, ROW_ID, START
-from factloom.stores.rows.workbench import Workbench, workbench
+from factloom.stores.rows.workbench import Workbench, Workshop
 from factloom.tables.columns import python_cell
 from factloom.tables.mapping import ReadOptions
 from factloom.tables.matching import match_columns
@@ -34,6 +32,9 @@ from factloom.tables.mending import without_reasons
 from factloom.tables.raw import RawTable
 from factloom.tables.readers.reading import read_tables
 from factloom.tables.schema import Schema
+
+# Inference reads a file several times. A larger one is parsed again each time, in place of being held.
+_PARSED_ONCE_BYTES = 100_000_000
 
 
 class Loading:
@@ -52,12 +53,13 @@ class Loading:
 
     def files(self, inputs: Sequence[TableInput]) -> None:
         meter = _Meter(self._progress, inputs)
-        for input in inputs:
-            try:
-                self._file(input, meter.reach)
-            except Error as error:
-                self._report.failed.append(Failure(input.name, str(error)))
-            meter.next()
+        with self.workshop() as workshop:
+            for input in inputs:
+                try:
+                    self._file(workshop, input, meter.reach)
+                except Error as error:
+                    self._report.failed.append(Failure(input.name, str(error)))
+                meter.next()
         if self._new_schemas and len(self._store.view().schemas) > 1:
             self._report.notes += link_tables(self._store, self._new_schemas)
 
@@ -77,12 +79,8 @@ class Loading:
         self._report.unchanged.append(edition.name)
         return True
 
-    @contextmanager
-    def bench(self) -> Iterator[Workbench]:
-        with TemporaryDirectory() as elsewhere:
-            folder = Path(elsewhere, "trial") if self._options.trial else self._store.folder / "loading"
-            with workbench(folder, self._store.settings, "Loading") as bench:
-                yield bench
+    def workshop(self) -> Workshop:
+        return Workshop(None if self._options.trial else self._store.folder / "loading", self._store.settings)
 
     def load(
         self,
@@ -106,16 +104,18 @@ class Loading:
         intake.admit({}, replacing=False)
         self._show(intake, name, document)
 
-    def _file(self, input: TableInput, reach: Callable[[float], None]) -> None:
-        options = self._read
+    def _file(self, workshop: Workshop, input: TableInput, reach: Callable[[float], None]) -> None:
         edition = Edition(input.name, "table", input.digest(), self.recipe())
-        if not self.is_current(edition):
-            with self.bench() as bench:
-                tables = [
-                    without_reasons(raw) for raw in read_tables(input.path, options, bench.connection, bench.folder)
-                ]
-                reach(0.2)
-                self.load(bench, edition, Document(""), tables, reach)
+        if self.is_current(edition):
+            return
+        with workshop.bench("Loading") as bench:
+            tables = [
+                without_reasons(raw) for raw in read_tables(input.path, self._read, bench.connection, bench.folder)
+            ]
+            if input.size() < _PARSED_ONCE_BYTES:
+                tables = [replace(raw, sql=bench.keep(f"FROM {raw.sql}")) for raw in tables]
+            reach(0.2)
+            self.load(bench, edition, Document(""), tables, reach)
 
     def _attempt(
         self,

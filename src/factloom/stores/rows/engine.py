@@ -26,7 +26,7 @@ def connect(settings: Settings, megabytes: int, spill_to: str) -> DuckDBPyConnec
             **({"threads": settings.threads} if settings.threads else {}),
         }
     )
-    connection.execute("SET enable_progress_bar = false; SET GLOBAL TimeZone = 'UTC'")
+    connection.execute("SET GLOBAL TimeZone = 'UTC'")
     return connection
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import secrets
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Self
 
 from factloom.settings import Settings
 from factloom.stores.record.tables import Segment
@@ -61,14 +63,46 @@ class Workbench:
         return Segment(name, rows, hidden, types, indexed)
 
 
+class Workshop:
+    """Gives one clean workbench after another, all on one engine, which takes longer to start than a small file."""
+
+    def __init__(self, folder: Path | None, settings: Settings) -> None:
+        """The caller holds a lock that makes the folder its own. With none, the system's temporary folder is used."""
+        self._stack = ExitStack()
+        self._folder = folder or Path(self._stack.enter_context(TemporaryDirectory()), "trial")
+        self._settings = settings
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @contextmanager
+    def bench(self, doing: str) -> Iterator[Workbench]:
+        with (
+            explained(doing, "load_memory_mb"),
+            self._engine.cursor() as connection,
+            TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as folder,
+        ):
+            try:
+                yield Workbench(connection, Path(folder))
+            finally:
+                attached = self._engine.execute("SELECT database_name FROM duckdb_databases() WHERE path NOTNULL")
+                for (name,) in attached.fetchall():
+                    self._engine.execute(f"DETACH {name}")
+
+    @cached_property
+    def _engine(self) -> DuckDBPyConnection:
+        # What is there was left by a process that died.
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._stack.callback(shutil.rmtree, self._folder, ignore_errors=True)
+        spill = str(self._folder / "spill")
+        return self._stack.enter_context(connect(self._settings, self._settings.load_memory_mb, spill))
+
+
 @contextmanager
-def workbench(folder: Path, settings: Settings, doing: str) -> Iterator[Workbench]:
-    """The caller holds a lock that makes the folder its own, so what is in it was left by a process that died."""
-    shutil.rmtree(folder, ignore_errors=True)
-    try:
-        with explained(doing, "load_memory_mb"):
-            folder.mkdir(parents=True, exist_ok=True)
-            with connect(settings, settings.load_memory_mb, str(folder / "spill")) as connection:
-                yield Workbench(connection, folder)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+def workbench(folder: Path | None, settings: Settings, doing: str) -> Iterator[Workbench]:
+    with Workshop(folder, settings) as workshop, workshop.bench(doing) as bench:
+        yield bench
