@@ -10,9 +10,8 @@ from factloom.settings import Settings
 TEXT = "The ferry Tern was built in 1998 by Halden Yards. It calls at Oda."
 
 
-@pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
+def year_built(settings):
+    return open_reader(settings).answer([f"{TEXT}\nWhen was the ferry built?"])[0].text
 
 
 @pytest.fixture(scope="module")
@@ -57,17 +56,17 @@ def test_it_is_loaded_once(reader):
     assert open_reader(Settings()) is reader
 
 
-def test_rivals_share_one_conversion(cache):
+def test_rivals_share_one_conversion(tmp_path):
     with ThreadPoolExecutor(2) as pool:
-        readers = list(pool.map(lambda threads: open_reader(Settings(cache_dir=cache, threads=threads)), (1, 2)))
-    assert [each.answer([f"{TEXT}\nWhen was the ferry built?"])[0].text for each in readers] == ["1998", "1998"]
-    assert len([path for path in (cache / "readers").iterdir() if path.is_dir()]) == 1
+        years = pool.map(year_built, [Settings(cache_dir=tmp_path, threads=threads) for threads in (1, 2)])
+    assert list(years) == ["1998", "1998"]
+    assert len([path for path in (tmp_path / "readers").iterdir() if path.is_dir()]) == 1
 
 
 def test_a_cache_that_cannot_be_written(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(Error, match="set cache_dir"):
-        open_reader(Settings(cache_dir=tmp_path / "file"))
+        year_built(Settings(cache_dir=tmp_path / "file"))
 
 
 @pytest.mark.parametrize("config", [json.dumps({"model_type": "bert"}), "{", "[]"])
@@ -76,4 +75,4 @@ def test_a_folder_with_another_model(tmp_path, config):
     (tmp_path / "model.safetensors").touch()
     (tmp_path / "tokenizer.json").touch()
     with pytest.raises(Error, match="Flan-T5"):
-        open_reader(Settings(reader_model=str(tmp_path), cache_dir=tmp_path / "cache"))
+        year_built(Settings(reader_model=str(tmp_path), cache_dir=tmp_path / "cache"))

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +31,8 @@ class Reply:
 class Reader:
     """Prompts of up to about 400 words are read whole."""
 
-    def __init__(self, folder: Path, threads: int | None) -> None:
-        import ctranslate2
-        from tokenizers import Tokenizer
-
-        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
-        self._model = ctranslate2.Translator(str(folder), compute_type="int8", intra_threads=threads or 0)
+    def __init__(self, model: str, cache_dir: Path, threads: int | None) -> None:
+        self._name, self._cache_dir, self._threads = model, cache_dir, threads
 
     def answer(self, prompts: Sequence[str], most_tokens: int = 32) -> list[Reply]:
         """The likeliest reply to each prompt."""
@@ -49,6 +45,8 @@ class Reader:
 
     def choose(self, prompts: Sequence[str], options: Sequence[str]) -> list[list[float]]:
         """For each prompt, how belief is shared among the options, which must begin with different words."""
+        if not prompts:
+            return []
         first_tokens = [self._tokenizer.encode(option).ids[0] for option in options]
         shares = []
         for found in self._decode(prompts, max_decoding_length=1, return_logits_vocab=True):
@@ -58,6 +56,8 @@ class Reader:
         return shares
 
     def _decode(self, prompts: Sequence[str], **options: Any) -> list[Any]:
+        if not prompts:
+            return []
         sources = [self._tokens(prompt) for prompt in prompts]
         results: list[Any] = self._model.translate_batch(
             sources, beam_size=1, max_batch_size=_BATCH_TOKENS, batch_type="tokens", disable_unk=True, **options
@@ -69,15 +69,29 @@ class Reader:
         tokens = self._tokenizer.tokenize(prompt, add_special_tokens=False)
         return [token for token in tokens if token not in ("</s>", "<pad>")] + ["</s>"]
 
+    @cached_property
+    def _folder(self) -> Path:
+        return _converted(self._name, self._cache_dir)
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        return Tokenizer.from_file(self._folder / "tokenizer.json").compile()
+
+    @cached_property
+    def _model(self) -> Any:
+        import ctranslate2
+
+        return ctranslate2.Translator(str(self._folder), compute_type="int8", intra_threads=self._threads or 0)
+
+
+_shared_reader = cache(Reader)
+
 
 def open_reader(settings: Settings) -> Reader:
-    """The first call on a machine fetches and converts the model; the first in a process loads it."""
-    return _reader(settings.reader_model, settings.cache_dir, settings.threads)
-
-
-@cache
-def _reader(model: str, cache_dir: Path, threads: int | None) -> Reader:
-    return Reader(_converted(model, cache_dir), threads)
+    """The first prompt on a machine fetches and converts the model; the first in a process loads it."""
+    return _shared_reader(settings.reader_model, settings.cache_dir, settings.threads)
 
 
 def _converted(model: str, cache_dir: Path) -> Path:

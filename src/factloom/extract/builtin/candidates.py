@@ -23,7 +23,8 @@ def make_candidates(proposals: Sequence[Proposal], classifier: Classifier, reade
     proposals = [proposal for proposal in proposals if confidence(proposal) >= _WORTH_A_REVIEW]
     ends = [(thing, p.slot.domain) for p in proposals for thing in _subjects(p)]
     ends += [(thing, p.slot.range) for p in proposals for thing in _objects(p)]
-    classifier.ask_about([(thing.text, side) for thing, side in ends if thing.shape is Shape.PHRASE], reader)
+    classifier.ask_about_names([thing.text for thing, side in ends if Kind.ORGANISATION in side.kinds], reader)
+    classifier.ask_about_phrases([(thing.text, side) for thing, side in ends if thing.shape is Shape.PHRASE], reader)
     found = [
         Candidate(name, "rdf:type", typing.iri, quote=sentence, confidence=_lowered(_STATED_CLASS, typing))
         for name, typing, sentence in classifier.statements()

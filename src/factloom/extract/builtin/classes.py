@@ -26,6 +26,7 @@ _SYNONYMS = {
     "medicine": "drug",
 }
 _LIKELY, _UNLIKELY = 0.5, 0.1
+_PERHAPS_PERSON, _SURELY_PERSON = 0.3, 0.9
 # The reader's belief that a phrase is a kind of some class, plus the cosine of the two.
 _MEMBER, _PERHAPS_MEMBER = 0.55, 0.4
 
@@ -57,6 +58,7 @@ class Classifier:
         self._stated: dict[str, set[str]] = defaultdict(set)
         self._learnt: dict[str, set[str]] = defaultdict(set)
         self._memberships: dict[tuple[str, str], float] = {}
+        self._people: set[str] = set()
         for individual in individuals:
             for name in (individual.label, *individual.names):
                 self._stated[name_key(name)] |= individual.types
@@ -70,8 +72,10 @@ class Classifier:
             for description in descriptions:
                 noun = description.words[-1]
                 called = self._classes_called(description.words)
-                for iri in self._slots.classes_of_kind(kind_of_noun(noun)):
-                    if namespace(iri) not in map(namespace, called) and self._agrees(name, kind_of_noun(noun)):
+                is_role = noun.endswith(("er", "or", "ist", "ian")) and self._kinds.is_personal(name)
+                kind = kind_of_noun(noun) or (Kind.PERSON if is_role else None)
+                for iri in self._slots.classes_of_kind(kind):
+                    if namespace(iri) not in map(namespace, called) and self._agrees(name, kind):
                         yield name, Typing(iri, Fit.STATED), description.sentence
                 for iri in called:
                     # A broad ontology's Series or Role is seldom what a text means by that word.
@@ -89,13 +93,22 @@ class Classifier:
         if iri:
             self._learnt[name_key(name)].add(iri)
 
-    def ask_about(self, phrases: Iterable[tuple[str, Side]], reader: Reader) -> None:
+    def ask_about_phrases(self, phrases: Iterable[tuple[str, Side]], reader: Reader) -> None:
         """Finds out whether each everyday phrase can name a member, as "aspirin" can a drug and "version" cannot."""
         pairs = sorted({(text.lower(), self._slots.class_noun(iri)) for text, side in phrases for iri in side.classes})
         beliefs = reader.choose([f"Is {text} a kind of {noun}?" for text, noun in pairs], ("yes", "no"))
         for pair, (belief, _) in zip(pairs, beliefs, strict=True):
             phrase, noun = self._kinds.vectors(pair)
             self._memberships[pair] = belief + float(phrase @ noun)
+
+    def ask_about_names(self, names: Iterable[str], reader: Reader) -> None:
+        """Gets a second opinion on the names that may be people's."""
+        unsure = sorted(
+            {name for name in names if " " in name and self._kinds.of_name(name)[Kind.PERSON] > _PERHAPS_PERSON}
+        )
+        options = ("person", "organization", "place", "other")
+        beliefs = reader.choose([f"Is {name} a person, organization, place or other?" for name in unsure], options)
+        self._people |= {name for name, shares in zip(unsure, beliefs, strict=True) if shares[0] > _SURELY_PERSON}
 
     def classify(self, name: str, side: Side, vocabulary: str, is_name: bool = True) -> Typing:
         # What another ontology calls the thing has no bearing on this one's properties.
@@ -146,6 +159,8 @@ class Classifier:
             # Ships, films and towns are named after people; companies seldom go by a bare full name.
             named_after = {Kind.PERSON: Fit.PLAUSIBLE, Kind.ORGANISATION: Fit.WRONG}
             return Fit.WRONG if said else named_after.get(wanted, Fit.DOUBTFUL)
+        if wanted is Kind.ORGANISATION and name in self._people:
+            return Fit.WRONG
         if wanted is Kind.PERSON:
             unlike = " " in name and self._share(name, iri) < _UNLIKELY
             return Fit.WRONG if said else Fit.DOUBTFUL if unlike else Fit.PLAUSIBLE

@@ -45,6 +45,7 @@ FUNCTION_WORDS = {word: tag for tag, members in _CLOSED_CLASSES.items() for word
 
 # Words of one family that no suffix connects.
 _KIN = {
+    "alternative": "alternate",
     "birth": "bear",
     "death": "die",
     "author": "write",

@@ -9,18 +9,18 @@ from factloom.extract.builtin.english import lemmas, singular, word_set
 from factloom.extract.builtin.tokens import Token, spell, tags_of
 
 # What may come before the subject: "In 1990,", "Built in Oda,", "Later".
-OPENING = r"(?:\.*+(?:[pvgcyx][^,]*+,(?:[NY],)*+|p[DY]|x|kw(?=N)))*?\.*"
+OPENING = r"(?:\.*+(?:[pvgcyx][^,]*+,(?:[NY],)*+|p[DY]|x|kw(?=t?N))){0,3}?\.*"
 # What may come before a name and leave it the same thing: "the old ferry", "the Danish firm".
 LEAD = r"(?:[td]?(?:[YN]?[wvg]{0,2}w)?\.?)"
 ASIDE = r"(?:\.?(?:\([^()]*+\))?)"
-_ENDS_NAME = r"(?![wz][bhm]|s|w[vz]|wN)"
+_ENDS_NAME = r"(?![wz][bhm]|s|w[vzo]|wN)"
 _SUBJECT = regex.compile(rf"{OPENING}(?:(?:t?Ns|i)(?=w+N))?{LEAD}(N){_ENDS_NAME}")
 _OWNER = regex.compile(rf"{OPENING}{LEAD}(N)s")
 _NEXT_CLAUSE = regex.compile(
-    r"(?<=[bhmvzw].*)(?:;|,?[ac](?=(?:tw?)?[NP]x?(?:[bhm]|[vz][^,a.)]))|,[ac](?=t?w+oN[bh])|(?:,?a|,)(?=i[wvgN]+b))"
+    r"(?<=[bhmvzw].*)(?:;|,?[ac](?=(?:tw?)?[NP]x?(?:[bhm]|[vz][^,a.)]))|,[ac](?=t?w+oN[bh])|(?:,?[ac]|,)(?=i[wvgN]+b))"
 )
 _NAME_ITEM = rf"{LEAD}(?P<item>N){ASIDE}"
-_ANY_ITEM = r"[td]?(?:Qw?o?)?(?P<item>N(?![wz])|(?:wQ|[wvgN]{0,2})[wzg])(?![wzN])"
+_ANY_ITEM = r"[td]?(?:Qw?o?)?(?P<item>N(?![wz])|(?:wQ|[wvgN]{0,2})[wzg])(?![wzN])" + ASIDE
 _PLACES_WITH_OF = word_set("city town village port state province island county region district kingdom")
 NOT_REALLY = word_set("former fake false would-be proposed planned possible potential alleged future ex vice deputy")
 _DESCRIPTIONS = [
@@ -28,6 +28,7 @@ _DESCRIPTIONS = [
     for pattern in (
         rf"^{OPENING}{LEAD}(?P<name>N){ASIDE},?r?x?bx?d(?P<noun>[YNwvgx]{{0,6}}w)(?![wzNs])",
         rf"^{OPENING}(?P<name>N)(?:,(?P<name>N))*,?a(?P<name>N)bk?(?P<noun>[Nw]{{0,3}}z)(?![wzNs])",
+        r"^t?(?P<name>N):d(?P<noun>[YNwvg]{0,6}w)(?![wzNs])",
         rf"(?<![op]t?)(?P<name>N){ASIDE},d(?P<noun>[YNwvg]{{0,6}}w)(?![wzNs])",
         r"(?<=^|[tdsopy,]|[vz])(?P<noun>[Nwv]{0,2}w)\.?(?P<name>N)(?![wNs][bhvz.,]|s)",
     )
@@ -48,6 +49,17 @@ def mark_naming_words(tokens: Sequence[Token]) -> list[Token]:
     return marked
 
 
+def without_amounts(tokens: Sequence[Token]) -> Sequence[Token]:
+    """The list "450g flour, 1 pinch of salt" as "flour, salt"."""
+    amounts = [found for found in regex.finditer(r"(?<=^|,)Q(?:[wzN]o|(?P<unit>w))?(?=[Nwzv])", tags_of(tokens))]
+    dropped = {
+        at
+        for found in amounts
+        for at in range(found.start(), found.end() - bool(found["unit"] and tokens[found.end() - 1].space))
+    }
+    return [token for at, token in enumerate(tokens) if at not in dropped] if len(amounts) > 1 else tokens
+
+
 def subject_of(tags: str) -> int | None:
     """Where the name is that a clause has as its subject."""
     found = _SUBJECT.match(tags)
@@ -58,6 +70,17 @@ def topic_of(tags: str) -> int | None:
     """The subject, or its owner: Tern in "Tern's home port is Oda" and in "The home port of Tern is Oda"."""
     found = _SUBJECT.match(tags) or _OWNER.match(tags) or regex.match(rf"{OPENING}t[wvg]+o{LEAD}(N)", tags)
     return found.start(1) if found else None
+
+
+def is_apart(tokens: Sequence[Token], subject: int, object: int) -> bool:
+    """Whether the object is in a relative clause on another name, as Vik is in "Tern meets Gull, which calls at Vik"."""
+    found = regex.finditer(r"N[,(]?[rjc]", tags_of(tokens), pos=subject + 1, endpos=max(object, subject + 1))
+    return any(tokens[at.end() - 1].tag != "c" or tokens[at.end() - 1].text == "where" for at in found)
+
+
+def is_owner(tags: str, at: int) -> bool:
+    """Whether the name only says whose something else is: "Tern's captain", "the captain of Tern"."""
+    return tags[at + 1 : at + 2] == "s" or bool(regex.search(r"[wz]ot?$", tags[:at]))
 
 
 def split_clauses(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:

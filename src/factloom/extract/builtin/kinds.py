@@ -25,11 +25,11 @@ class Kind(Enum):
 _NOUNS = {
     Kind.PERSON: "person human people man woman employee author artist athlete politician scientist doctor physician "
     "patient student teacher manager director engineer musician singer actor writer player researcher captain chef "
-    "president king queen founder officer lawyer pilot professor chairman ceo executive composer painter coach",
+    "president king queen founder officer lawyer pilot professor chairman ceo cfo executive composer painter coach",
     Kind.ORGANISATION: "organisation organization company corporation firm business institution institute university "
     "college school agency bank team club party band group council committee association society ministry department "
     "airline publisher press studio manufacturer commission foundation union league laboratory inc ltd llc plc corp "
-    "co gmbh ag fc sc industries productions pictures records holdings partners lines systems bros entertainment",
+    "co gmbh ag fc sc industries productions pictures records holdings partners solutions technologies labs lines systems bros entertainment",
     Kind.PLACE: "place location city town village country state province region county district island continent "
     "port harbour airport river lake sea mountain valley street road park station municipality township kingdom "
     "republic observatory stadium building bay area territory",

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from factloom.extract.builtin.english import lemmas, word_set
+from factloom.extract.builtin.english import lemmas
 from factloom.extract.builtin.grammar import list_around
 from factloom.extract.builtin.kinds import Kind
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.slots import Shape, Side, Slot
-from factloom.extract.builtin.tokens import spell
+from factloom.extract.builtin.tokens import SAYS_WHAT_IT_IS, TITLES, spell
 
 _LONGEST_TEXT = 10
 _VALUES = [
@@ -22,8 +22,6 @@ _VALUES = [
     (Shape.NUMBER, "Y"),
 ]
 _NATIONALITY = regex.compile(r"\w{2,}(?:ian|can|ean|ese|ish)")
-# Nouns that follow a name and say what it is: "the Lazio region".
-_SAME_THING = word_set("region district province area river valley stadium airport club mission language")
 _PHRASE = regex.compile(r"[td]?(?P<words>(?:wQ|[Nwvg]{0,2})[wzg])")
 
 
@@ -75,10 +73,18 @@ def as_object(passage: Passage, start: int, end: int, slot: Slot) -> Mention | N
             return replace(value, exact=wanted != "Y" or shape is Shape.NUMBER)
     if slot.takes_things and (thing := as_thing(passage, start, end, slot.range)):
         return thing
-    text = regex.fullmatch(r"[td.]?([^.,:bhmnPkrc](?:[^bhmnPr]*[^.,:(tdopyac])?)[.,]*", tags)
+    text = regex.fullmatch(r"[td.]?([^.,:bhmnPkrcx](?:[^bhmnPr]*[^.,:(tdopyac])?)[.,]*", tags)
     if Shape.TEXT in slot.shapes and text and len(tags) <= _LONGEST_TEXT and tags.count("(") == tags.count(")"):
         return mention(passage, start + text.start(1), start + text.end(1), Shape.TEXT)
     return None
+
+
+def as_subject(passage: Passage, start: int, end: int, side: Side) -> Mention | None:
+    """A name that qualifies a role can be a subject: Norline, in "Norline founder Karl Moe"."""
+    qualifies = regex.match(r"N[wz]N", passage.tags[start:]) and end == start + 1
+    if qualifies and not _NATIONALITY.fullmatch(passage.tokens[start].text):
+        return as_thing(passage, start, end, side) or mention(passage, start, end, Shape.NAME)
+    return as_thing(passage, start, end, side)
 
 
 def as_thing(passage: Passage, start: int, end: int, side: Side) -> Mention | None:
@@ -104,12 +110,16 @@ def _as_name(passage: Passage, at: int, side: Side) -> Mention | None:
     """None where the name only describes something else: "a Danish ferry", "the Norline office"."""
     token, following = passage.tokens[at], passage.tags[at + 1 : at + 2]
     last = token.text.rpartition(" ")[2]
-    if last.islower() and token.doubtful and last not in _SAME_THING and last not in side.noun.split():
+    if token.text.lower() in TITLES:
+        return None
+    if last.islower() and token.doubtful and last not in side.noun.split():
         return None if side.needs_name else mention(passage, at, at + 1, Shape.PHRASE)
+    if following == "w" and passage.tokens[at + 1].text in side.noun.split() and side.kinds == {Kind.PLACE}:
+        return mention(passage, at, at + 1 + (passage.tokens[at + 1].text not in SAYS_WHAT_IT_IS), Shape.NAME)
     if following in ("w", "z") and not regex.search(r"N,?a$", passage.tags[:at]):
         noun = passage.tokens[at + 1].text
         describes = "NOUN" in lemmas(noun) if following == "w" else "VERB" not in lemmas(noun)
-        same = noun in _SAME_THING or (noun in side.noun.split() and Kind.OTHER in side.kinds)
+        same = noun in SAYS_WHAT_IT_IS or (noun in side.noun.split() and Kind.OTHER in side.kinds)
         if (describes or _NATIONALITY.fullmatch(token.text)) and not (same and passage.tags[at - 1 : at] != "d"):
             return None
     return mention(passage, at, at + 1, Shape.NAME)

@@ -171,7 +171,10 @@ class _DiscourseReader:
             return None
         first, *rest = tokenise(label.lower())
         opening = [replace(owner, referents=(owner.text,)), Token("'s", "s", ""), replace(first, space=" "), *rest]
-        items = [replace(token, text=",", tag=",") if token.tag == ";" else token for token in self._in_full(value)]
+        items = [
+            replace(token, text=",", tag=",") if token.tag == ";" else token
+            for token in self._in_full(grammar.without_amounts(value))
+        ]
         return [*opening, Token(":", ":", ""), *items]
 
     def _resolved(self, tokens: Sequence[Token]) -> Sequence[Token]:

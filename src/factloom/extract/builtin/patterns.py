@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import regex
 
-from factloom.extract.builtin.english import FUNCTION_WORDS, root
+from factloom.extract.builtin.english import FUNCTION_WORDS, lemmas, root, singular
 from factloom.extract.builtin.grammar import ASIDE, LEAD, NOT_REALLY, OPENING, subject_of
-from factloom.extract.builtin.kinds import Kind
+from factloom.extract.builtin.kinds import Kind, kind_of_noun
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.questions import Form, Wording
 from factloom.extract.builtin.slots import Slot, cue_roots
@@ -33,7 +33,11 @@ _WHEN = r"(?:x|[pL][DY],?)*"
 _ALSO = rf"(?:(?:,v)*av)?{_WHEN}"
 _PATTERNS = {
     "direct": [rf"{_VERB}C+x?{_O}"],
-    "linked": [rf"{_VERB}C+{_ALSO}L{_O}", rf"{_VERB}C+[pyL]t?N(?:,N)*,?a?L{_O}", rf"{_VERB}C+(?P<object>[DY])"],
+    "linked": [
+        rf"{_VERB}C+{_ALSO}L{_O}",
+        rf"{_VERB}C+[py]t?N(?:,N)*,?a?L{_O}",
+        rf"{_VERB}C+(?:Lt?N(?:,N)*,?L)?(?P<object>[DY])",
+    ],
     "active for passive": [rf"(?<![b]x?){_VERB}C+(?P<subject>{_END})"],
     "passive for active": [rf"{_VERB}C+{_ALSO}L(?P<subject>{_END})"],
     "noun": [
@@ -50,6 +54,7 @@ _PATTERNS = {
         rf"{_VERB}[pg][di]w?C+o{_O}",
         rf"[tdk]w?C+[b:]{_O}",
     ],
+    "role": [r"(?P<subject>N)C+(?P<object>N)"],
 }
 _COMPILED = {name: [regex.compile(pattern) for pattern in patterns] for name, patterns in _PATTERNS.items()}
 _HARMLESS = frozenset({"current", "present", "official", "own", "total", "main", "chief", "sole", "key"})
@@ -70,8 +75,12 @@ def _echoes(passage: Passage, slot: Slot, wording: Wording) -> Iterator[Echo]:
     for start, end in _places(passage, roots):
         last = wording.words[-1]
         if wording.form is Form.NOUN:
-            if passage.tags[end - 1] != "v" or passage.tokens[end - 1].text == last:
+            # "Oda is a city in Norway" does not make Oda the city of Norway.
+            describes = passage.tags[start - 1 : end + 1] == "dwp" and kind_of_noun(last) is Kind.PLACE
+            if (passage.tags[end - 1] != "v" or passage.tokens[end - 1].text == last) and not describes:
                 yield from _match(passage, *_whole_label(passage, start, end, wording), (), "noun")
+            if Kind.PERSON in slot.range.kinds and _is_role(passage, start, last):
+                yield from _match(passage, start, end, (), "role")
             yield from _as_verb(passage, roots, _prepositions(slot, wording), (start, end))
         elif last in FUNCTION_WORDS:
             alike = _TIME if slot.takes_times else _PLACE if wording.form is Form.COMPLEMENT else ()
@@ -93,6 +102,12 @@ def _whole_label(passage: Passage, start: int, end: int, wording: Wording) -> Sp
     if start > 1 and words[start - 1] == "of" and words[start - 2] in wording.words:
         start -= 2
     return start, end
+
+
+def _is_role(passage: Passage, at: int, noun: str) -> bool:
+    """As in "Norline founder Karl Moe"."""
+    word = passage.tokens[at].text.lower()
+    return singular(word) == noun and (passage.tags[at] == "w" or "VERB" not in lemmas(word))
 
 
 def _is_verb(passage: Passage, at: int, label_word: str) -> bool:

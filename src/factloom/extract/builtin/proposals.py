@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+import regex
+
 from factloom.extract.builtin import mentions
 from factloom.extract.builtin.classes import Classifier, Fit, Typing
-from factloom.extract.builtin.grammar import subject_of, topic_of
+from factloom.extract.builtin.grammar import is_apart, is_owner, subject_of, topic_of
 from factloom.extract.builtin.mentions import Mention
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.patterns import echoes
@@ -16,12 +18,12 @@ from factloom.extract.builtin.ranking import Ranker, Ranking
 from factloom.extract.builtin.slots import THINGS, Shape, Side, Slot
 from factloom.models.reader import Reader
 
-_MOST_QUESTIONS = 6
-_EXTRA_QUESTIONS = 2
+_MOST_QUESTIONS = 5
 _LEAST_PROBABILITY = 0.1
-_LEAST_BROAD_CUE = 0.8
+_CLEAR_CUE = 0.8
 # Each token of a reply costs a pass through the decoder, and its first few tell which name is meant.
 _OBJECT_TOKENS, _SUBJECT_TOKENS = 8, 5
+_LEAST_LEAD = -0.3
 _MOST_RIVALS = 2
 
 
@@ -52,6 +54,14 @@ class Proposal:
     @property
     def relevance(self) -> float:
         return self.ranking.relevance(self.slot, self.object.start, self.object.end)
+
+    @property
+    def is_strained(self) -> bool:
+        """Whether grammar speaks against the subject."""
+        if self.subject is None or self.parsed:
+            return False
+        owns_other = is_owner(self.passage.tags, self.subject.start) and self.cue < _CLEAR_CUE
+        return owns_other or is_apart(self.passage.tokens, self.subject.start, self.object.start)
 
     @property
     def promise(self) -> float:
@@ -114,7 +124,7 @@ def _can_be_stated(ranking: Ranking, slot: Slot, classifier: Classifier) -> bool
     if not _any_fits(passage, names, slot.domain, slot, classifier):
         return False
     if classifier.needs_evidence(slot):
-        if ranking.cue(slot, 0, len(passage.tokens)) < _LEAST_BROAD_CUE:
+        if ranking.cue(slot, 0, len(passage.tokens)) < _CLEAR_CUE:
             return False
         return not slot.takes_things or _any_fits(passage, names, slot.range, slot, classifier)
     return slot.shapes != {Shape.NAME} or _any_fits(passage, names, slot.range, slot, classifier)
@@ -131,7 +141,7 @@ def _echoed(ranking: Ranking, slot: Slot) -> list[Proposal]:
     found: dict[Mention, Proposal] = {}
     for echo in echoes(passage, slot):
         value = mentions.as_object(passage, *echo.object, slot)
-        subject = mentions.as_thing(passage, *echo.subject, slot.domain) if echo.subject else None
+        subject = mentions.as_subject(passage, *echo.subject, slot.domain) if echo.subject else None
         if value and (subject or not echo.subject) and not (subject and subject.overlaps(value)):
             found.setdefault(value, Proposal(ranking, slot, value, subject, echo.words, bool(subject) and echo.exact))
     parsed = [proposal for proposal in found.values() if proposal.parsed]
@@ -151,7 +161,7 @@ def _worth_asking(ranking: Ranking, found: Sequence[Proposal], classifier: Class
         used = {thing.start for p in exact for thing in mentions.with_siblings(passage, p.object, p.slot.range)}
         spare = [at for at in ends if at not in used] if len(ends) > 1 else []
         others = len([at for at in spare if at != topic_of(passage.tags)])
-        budget = min(_MOST_QUESTIONS, others + (_EXTRA_QUESTIONS if others else not own))
+        budget = min(_MOST_QUESTIONS, others + 1 if others or not own else 0)
         settled = {proposal.slot for proposal in own}
         objects = [at for at in spare if at != topic_of(passage.tags)]
         open_slots = (slot for slot in ranking.best(vocabulary, objects) if slot not in settled)
@@ -185,7 +195,7 @@ def _best_rivals(proposals: Sequence[Proposal]) -> list[Proposal]:
         for place, proposal in enumerate(group):
             others = [other.promise for other in group if other is not proposal]
             proposal.lead = proposal.promise - max(others) if others else 1.0
-            if place < _MOST_RIVALS or proposal.parsed:
+            if (place < _MOST_RIVALS and proposal.lead > _LEAST_LEAD) or proposal.parsed:
                 kept.append(proposal)
     return kept
 
@@ -195,12 +205,25 @@ def _subjects(passage: Passage, value: Mention, slot: Slot) -> list[Mention]:
     return [name for name in mentions.names(passage) if not any(map(name.overlaps, listed)) and name.text != value.text]
 
 
+def _is_plain(proposal: Proposal, topic: Mention, options: Sequence[Mention]) -> bool:
+    """Whether the object comes after the topic, in a clause that has no other subject."""
+    passage, end = proposal.passage, proposal.object.start
+    rivals = [
+        option
+        for option in options
+        if option != topic and regex.match(r"[,(]?[rjcsbhvz]", passage.tags[option.end :]) and option.start < end
+    ]
+    return topic.start < end and not rivals and options[0] == topic
+
+
 def _ask_subjects(proposals: Sequence[Proposal], reader: Reader) -> None:
     unsure = []
     for proposal in proposals:
         options = _subjects(proposal.passage, proposal.object, proposal.slot)
         topic = next((option for option in options if option.start == topic_of(proposal.passage.tags)), None)
-        if topic and (len(options) == 1 or "{subject}" in proposal.slot.term.question):
+        if topic and (
+            len(options) == 1 or "{subject}" in proposal.slot.term.question or _is_plain(proposal, topic, options)
+        ):
             proposal.subject = topic
         elif options:
             unsure.append((proposal, options))

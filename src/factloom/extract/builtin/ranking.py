@@ -31,6 +31,7 @@ _OF_RIGHT_KIND = 0.2
 _FOR_PLAIN_WORDS = 0.25
 _FOR_EACH_TOKEN_AWAY = 0.03
 _FOR_EACH_BETTER_PROPERTY = 0.08
+_LEAST_RELEVANCE = 0.28
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Vocabulary:
     @property
     def least_relevance(self) -> float:
         """The more properties there are, the more seem relevant by chance."""
-        return max(0.15, 0.2 * math.log(len(self.columns) / 15))
+        return max(_LEAST_RELEVANCE, 0.18 * math.log(len(self.columns) / 15))
 
 
 class Ranker:
@@ -146,7 +147,8 @@ def _cosines(rows: Vectors, columns: Vectors) -> Vectors:
 
 
 def _starts(lengths: NDArray[np.intp]) -> NDArray[np.intp]:
-    return np.subtract(lengths.cumsum(), lengths, dtype=np.intp)
+    starts: NDArray[np.intp] = lengths.cumsum() - lengths
+    return starts
 
 
 def _allowed(side: Side) -> list[bool]:

@@ -40,6 +40,7 @@ _TOKEN = regex.compile(
       | \S""",
     regex.VERBOSE,
 )
+_LONGEST_NAME = 16
 _MEASURE = regex.compile(r"(?:-?\p{Ll}{1,9}(?:/\p{Ll}+)?)?")
 _YEAR = regex.compile(r"1\d{3}|20\d\d")
 _PARTICLES = word_set("de del della der den di da do dos du la le van von bin ibn al el y e & upon am")
@@ -47,6 +48,9 @@ _CALENDAR = word_set(
     "monday tuesday wednesday thursday friday saturday sunday january february march april may june july august "
     "september october november december bc bce ad ce usd eur gbp"
 )
+# Nouns that follow a name and say what it is: "the Lazio region".
+SAYS_WHAT_IT_IS = word_set("region district province area stadium club mission language company")
+_ROYAL = word_set("king queen prince princess emperor head")
 TITLES = word_set(
     "president chairman chairwoman ceo cfo coo cto director professor captain king queen prince princess pharaoh "
     "emperor senator governor mayor minister secretary judge chief officer founder manager head dean rector"
@@ -59,7 +63,7 @@ def tokenise(sentence: str, declared: Collection[str] = (), spellings: Collectio
     for index, token in enumerate(tokens):
         if token.tag == "?":
             tokens[index] = _capitalised(tokens, index, spellings)
-    return _join_compounds(_join_names(tokens))
+    return _join_compounds(_join_names(_join_opening_title(tokens)))
 
 
 def _words(sentence: str, declared: Collection[str]) -> Iterator[Token]:
@@ -77,7 +81,9 @@ def _words(sentence: str, declared: Collection[str]) -> Iterator[Token]:
         elif start in numbers and _is_number(sentence, start, numbers[start], end):
             end, tag = numbers[start], "Q"
         text = sentence[start:end]
-        yield Token(text, "Y" if tag in "DQ" and _YEAR.fullmatch(text) else tag, " " if start > done else "")
+        if tag in "DQ" and text.isdigit():
+            tag = "Y" if _YEAR.fullmatch(text) else "Q"
+        yield Token(text, tag, " " if start > done else "")
         done = end
 
 
@@ -100,16 +106,21 @@ def _tag(match: regex.Match[str]) -> str:
         return text if text in ",:;()" else "."
     if text[0].isdigit():
         return "w" if regex.fullmatch(r"\d+\p{Ll}[\p{Ll}-]*", text) else "Z"
+    if regex.match(r"\p{Ll}{2,}-(?<!al-|el-)", text):
+        return tag_of(text.lower())
     return tag_of(text) if text.islower() else "?" if any(map(str.isupper, text)) else "N"
 
 
 def _capitalised(tokens: Sequence[Token], index: int, spellings: Collection[str]) -> Token:
     token, word = tokens[index], tokens[index].text.lower()
     following = tags_of(tokens[index + 1 : index + 2])
-    opens = all(earlier.tag in ".(" for earlier in tokens[:index]) or tokens[index - 1].tag == ":"
+    opens = all(earlier.tag in ".(" for earlier in tokens[max(index - 3, 0) : index]) or tokens[index - 1].tag == ":"
     in_name = following == "?" or (not opens and tokens[index - 1].tag == "N")
-    if word in _CALENDAR and not in_name:
+    if (word in _CALENDAR and not in_name) or (word == "one" and opens and following != "?"):
         return replace(token, tag="k")
+    if word in TITLES and word not in _ROYAL and tags_of(tokens[index + 1 : index + 3]) == "??":
+        # "President Ada Voss" is a title and a name.
+        return replace(token, tag="w")
     if token.text[1:] != word[1:]:
         return replace(token, tag="N")
     if word in FUNCTION_WORDS:
@@ -135,13 +146,26 @@ def _capitalised(tokens: Sequence[Token], index: int, spellings: Collection[str]
     return replace(token, tag="N", doubtful=True) if is_noun and word not in spellings else replace(token, tag=tag)
 
 
+def _join_opening_title(tokens: list[Token]) -> list[Token]:
+    """In "Gone for Good is a 1990 film", all before the verb is the title."""
+    found = regex.match(
+        r"(?!t[wzvg]|[ptdki]N?b)([^,(b]{1,9}?[NQY])(?:\([^()]*\))?bd([YNwvg]{1,9})", tags_of(tokens[:60])
+    )
+    if not found or not any(kind_of_noun(token.text) is Kind.WORK for token in tokens[slice(*found.span(2))]):
+        return tokens
+    start, end = int(tokens[0].tag in "td"), found.end(1)
+    if end - start < 2 or any(token.tag in "wzvg" for token in tokens[start + 1 : end]):
+        return tokens
+    return [*tokens[:start], Token(spell(tokens[start:end]), "N", tokens[start].space), *tokens[end:]]
+
+
 def _join_names(tokens: list[Token]) -> list[Token]:
     joined: list[Token] = []
     index = 0
     while index < len(tokens):
         end = index + 1
         if tokens[index].tag == "N" or _opens_name(tokens, index):
-            while step := _continuation(tokens, index, end):
+            while end - index < _LONGEST_NAME and (step := _continuation(tokens, index, end)):
                 end += step
             end = max(end, _end_of_title(tokens, index))
         if end == index + 1:
@@ -156,15 +180,22 @@ def _join_compounds(tokens: list[Token]) -> list[Token]:
     """ "Arrabbiata sauce" is not Arrabbiata. With an article, as in "the Norline ferry", it is no name at all."""
     for found in reversed(list(regex.finditer(r"(?<![tdkiswvQY]|Na|N,)Nw(?=$|[bhvz(),.ropya])", tags_of(tokens)))):
         name, noun = tokens[found.start() : found.end()]
-        is_verb = "VERB" in lemmas(noun.text) and regex.match(r"z|[opy]", tags_of(tokens[found.end() :][:1]))
-        if ("NOUN" in lemmas(noun.text) or not lemmas(noun.text)) and not (is_verb and found.start() == 0):
+        is_verb = "VERB" in lemmas(noun.text) and regex.match(
+            r"z|[opy]", tags_of(tokens[found.end() : found.end() + 1])
+        )
+        is_noun = "NOUN" in lemmas(noun.text) or not lemmas(noun.text)
+        if is_noun and noun.text not in SAYS_WHAT_IT_IS and not (is_verb and found.start() == 0):
             tokens[found.start() : found.end()] = [Token(spell([name, noun]), "N", name.space, doubtful=True)]
     return tokens
 
 
+def _tag_before(tokens: Sequence[Token], index: int) -> str:
+    return tokens[index - 1].tag if index else ""
+
+
 def _opens_name(tokens: Sequence[Token], index: int) -> bool:
     """A number may, as in "the 2006 Winter Games"."""
-    before, after = tags_of(tokens[:index][-1:]), tags_of(tokens[index : index + 8])
+    before, after = _tag_before(tokens, index), tags_of(tokens[index : index + 8])
     return (
         before in ("", "t", "w") and tokens[index].text[0].isdigit() and bool(regex.match(r"[QYZ]:?t?N++(?!w)", after))
     )
@@ -179,12 +210,13 @@ def _continuation(tokens: Sequence[Token], start: int, end: int) -> int:
     if ahead[:2] == ":N" and tokens[end - 1].tag == "Y":
         return 2
     if ahead[0] == "N":
-        # "President Ada Voss" is a title and a name.
-        return 0 if last in TITLES and ahead[:2] == "NN" and not is_known(word.lower()) else 1
+        return 1
+    if ahead[:4] == ".N.N" and word in '"“' and tokens[end + 2].text in '"”':
+        return 4
     if ahead[0] in "QYZ" and word[0].isdigit() and tokens[end].space and tokens[end - 1].tag == "N":
         counts = ahead[1:2] in ("w", "z") and end > 1 and tokens[start - 1].tag in "vz"
         return 0 if counts or (ahead[0] != "Z" and not word.isdigit()) else 1
-    if ahead[:2] == "tN" and tags_of(tokens[:start][-1:]) not in ("p", "v", "z") and tokens[end - 1].tag == "N":
+    if ahead[:2] == "tN" and _tag_before(tokens, start) not in ("p", "v", "z") and tokens[end - 1].tag == "N":
         return 2
     if word in _PARTICLES:
         particles = 2 if ahead[2:3] == "N" and tokens[end + 1].text in _PARTICLES else 1
@@ -200,7 +232,7 @@ def _linked_part(tokens: Sequence[Token], start: int, end: int, ahead: str) -> i
     link = regex.match(r"[opas]t?(N+)", ahead)
     if not link or (tokens[end - 1].doubtful and word != "of"):
         return 0
-    plain = "NOUN" in lemmas(last) and last not in TITLES
+    plain = "NOUN" in lemmas(last) and last not in TITLES and _tag_before(tokens, start) != "Q"
     everyday = all(is_known(token.text.lower()) for token in tokens[end + link.start(1) : end + link.end()])
     if word == "of":
         return link.end(1) - len(link[1]) + 1 if plain else 0
@@ -218,13 +250,17 @@ def _linked_part(tokens: Sequence[Token], start: int, end: int, ahead: str) -> i
 def _end_of_title(tokens: Sequence[Token], start: int) -> int:
     """Where a name with small words in it ends, if quotation marks or a singular verb show that it is one."""
     ahead = tags_of(tokens[start : start + 14])
+    if start and tokens[start - 1].text in '"“‘' and (quoted := regex.match(r"[^.,wzvg]*N(?=,?\.)", ahead)):
+        end = start + quoted.end()
+        if tokens[end + (tokens[end].tag == ",")].text in '"”’':
+            return end
     title = regex.match(r"[NYQ](?:[NYQtdopas:]*N)?", ahead)
     if not title or start + title.end() == len(tokens):
         return 0
     end = start + title.end()
-    if start and tokens[start - 1].text in '"“‘' and tokens[end].text in '"”’':
-        return end
-    opens = tags_of(tokens[:start]) in ("", "t", "d") or (":" in title[0] and tokens[start - 1].tag == "w")
+    opens = (start < 2 and _tag_before(tokens, start) in ("", "t", "d")) or (
+        ":" in title[0] and tokens[start - 1].tag == "w"
+    )
     first = tokens[start].text.lower()
     joins = "a" in title[0] or ":" in title[0] or (is_known(first) and first not in TITLES and "s" not in title[0])
     return end if opens and joins and tokens[end].text in ("is", "was", "(") else 0
