@@ -11,12 +11,15 @@ from factloom.tables.cells.reading import Ambiguous, Column, fitting
 from factloom.tables.columns import absent, reading_of
 from factloom.tables.mapping import FieldOptions, ReadOptions
 from factloom.tables.schema import Field, FieldType
-from factloom.tables.sql import matches, trimmed
+from factloom.tables.sql import literals, matches, trimmed
 
 _CODE = re.compile(r"\b(?:zip|(?:zip|post|postal) ?code|plz|(?:tele)?phone|fax|isbn|ean|upc|ssn)(?: number| no)?$")
 _MONEY = re.compile(r"\b(?:price|cost|amount|total|salary|revenue|fee|balance|tax|paid|payment|usd|eur|gbp)s?\b")
+_CAST_TO_NULL = ("NA", "N/A", "n/a", "NULL", "null")
+_NOTHING = r"[^\s\S]"
 _WHOLE = r"-?(?:0|[1-9]\d{0,17})"
-_DECIMAL = rf"-?(?:0?|[1-9]\d{{0,{numbers.DECIMAL_DIGITS - 1}}})(?:\.\d{{1,{numbers.DECIMAL_PLACES}}})?"
+_PLACES = rf"\.\d{{1,{numbers.DECIMAL_PLACES}}}"
+_DECIMAL = rf"-?(?:(?:0|[1-9]\d{{0,{numbers.DECIMAL_DIGITS - 1}}})(?:{_PLACES})?|{_PLACES})"
 _LONG_TIMESTAMP = r".*:\d\d[.,]\d{6}0*[1-9].*"
 
 
@@ -34,8 +37,10 @@ _SHORT, _LONG = _of_digits(15), _of_digits(17)
 @dataclass(frozen=True)
 class _Guess:
     type: FieldType
+    clean: str = ""
+    """A pattern for the cells that a cast to the type reads without loss."""
     fits: str = ""
-    """SQL: whether the type holds a cell of the column without loss."""
+    """SQL: whether the type holds any other cell without loss."""
     description: str = ""
 
 
@@ -43,27 +48,44 @@ def infer_types(columns: Mapping[str, Column], options: ReadOptions) -> list[Fie
     """A value that refutes a guess joins the sample, for the next guess. Most files are read once."""
     first = next(iter(columns.values()))
     raw, connection = first.raw, first.connection
-    if not raw.sample(connection).is_whole:
+    sample = raw.sample(connection)
+    if not sample.is_whole:
         unseen = [(name, column) for name, column in columns.items() if not column.values]
         raw.look_for([(c.position, f"NOT {absent(c.cell, options.of(name))}") for name, c in unseen], connection)
     guesses = {name: _guess(name, column, options.of(name)) for name, column in columns.items()}
-    unproved = list(columns)
-    while unproved := [name for name in unproved if guesses[name].fits]:
-        misfits = [
-            (c.position, f"CASE WHEN {guesses[name].fits} THEN false ELSE NOT {absent(c.cell, options.of(name))} END")
-            for name, c in ((name, columns[name]) for name in unproved)
-        ]
-        refuted = {
-            name: found for name, found in zip(unproved, raw.look_for(misfits, connection), strict=True) if found
-        }
-        for name, (value, _) in refuted.items():
-            guess = _guess(name, columns[name], options.of(name))
-            if guess == guesses[name]:
-                raw.note(f"{columns[name].place(value)} is not a {guess.type}, so the column is text.")
-                guess = _Guess("text")
-            guesses[name] = guess
-        unproved = list(refuted)
+    unproved = [name for name, guess in guesses.items() if guess.clean]
+    while unproved:
+        tests = {name: _misfit(guesses[name], columns[name], options.of(name)) for name in unproved}
+        wanted = [(columns[name].position, test) for name, test in tests.items()]
+        unproved = []
+        for name, found in zip(tests, raw.look_for(wanted, connection), strict=True):
+            guess, column = guesses[name], columns[name]
+            if found is not None:
+                guesses[name] = _guess(name, column, options.of(name))
+                if guesses[name] == guess and _misfit(guess, column, options.of(name)) == tests[name]:
+                    raw.note(f"{column.place(found)} is not a {guess.type}, so the column is text.")
+                    guesses[name] = _Guess("text")
+                unproved += [name] * bool(guesses[name].clean)
+            elif _looks_clean(guess, column):
+                sample.proved[column.position] = guess.type
     return [Field(name, guess.type, description=guess.description) for name, guess in guesses.items()]
+
+
+def _looks_clean(guess: _Guess, column: Column) -> bool:
+    sample = column.raw.sample(column.connection)
+    values = sample.values[column.position].keys() - _CAST_TO_NULL
+    return column.position not in sample.padded and len(fitting(guess.clean, values)) == len(values)
+
+
+def _misfit(guess: _Guess, column: Column, options: FieldOptions) -> str:
+    """SQL for a cell that refutes the guess. While all seems clean, it is cheapest to try to prove just that."""
+    cell = column.cell
+    clean = matches(cell, guess.clean)
+    if guess.type in dates.CLEAN:
+        clean += f" AND TRY_CAST({cell} AS {guess.type}) IS NOT NULL"
+    if _looks_clean(guess, column):
+        return f"CASE WHEN {clean} THEN false ELSE {cell} NOT IN ({literals(_CAST_TO_NULL)}) END"
+    return f"CASE WHEN {clean} THEN false WHEN {guess.fits} THEN false ELSE NOT {absent(cell, options)} END"
 
 
 def _guess(name: str, column: Column, options: FieldOptions) -> _Guess:
@@ -104,7 +126,7 @@ def _guesses(name: str, column: Column, values: list[str], options: FieldOptions
     patterns: dict[FieldType, str] = {"boolean": "(?i:true|false)", "uuid": UUID, "inet": IPV4}
     for kind, pattern in patterns.items():
         if all_fit(pattern):
-            yield _Guess(kind, f"{matches(cell, READINGS[kind].clean or pattern)} OR {matches(trimmed(cell), pattern)}")
+            yield _Guess(kind, READINGS[kind].clean or pattern, matches(trimmed(cell), pattern))
     if all_fit(numbers.MARKS.any) and (guess := _number(name, column, values, options)):
         yield guess
     # Neither plain digits nor versions, such as 1.2.13, are taken for dates.
@@ -116,12 +138,10 @@ def _guesses(name: str, column: Column, values: list[str], options: FieldOptions
 
 
 def _moment(kind: FieldType, column: Column, options: FieldOptions) -> _Guess:
-    reading, cell = reading_of(Field(column.name, kind), column, options), column.cell
-    exact = dates.CLEAN[kind].replace(r"\d+", r"\d{1,6}0*")
-    clean = f"{matches(cell, exact)} AND TRY_CAST({cell} AS {kind}) IS NOT NULL"
-    if len(fitting(exact, column.values)) == len(column.values):
-        return _Guess(kind, f"CASE WHEN {clean} THEN true ELSE {clean.replace(cell, trimmed(cell))} END")
-    return _Guess(kind, f"CASE WHEN {clean} THEN true ELSE {reading.spelt(trimmed(cell))} IS NOT NULL END")
+    reading = reading_of(Field(column.name, kind), column, options)
+    exact = (reading.clean or _NOTHING).replace(r"\d+", r"\d{1,6}0*")
+    fits = f"{reading.spelt(trimmed(column.cell))} IS NOT NULL AND NOT {matches(column.cell, _LONG_TIMESTAMP)}"
+    return _Guess(kind, exact, fits)
 
 
 def _number(name: str, column: Column, values: list[str], options: FieldOptions) -> _Guess | None:
@@ -145,9 +165,8 @@ def _number(name: str, column: Column, values: list[str], options: FieldOptions)
         if applies and len(fitting(pattern, plain)) == len(plain):
             cell = trimmed(column.cell)
             spelt = f"{matches(cell, spelling)} AND {matches(numbers.plain_sql(cell, mark), pattern)}"
-            is_plain = kind == "bigint" or mark == "."
-            fits = f"CASE WHEN {matches(column.cell, pattern)} THEN true ELSE {spelt} END" if is_plain else spelt
-            return _Guess(kind, fits, f"In {currency}." if currency else "")
+            clean = pattern if kind == "bigint" or mark == "." else _NOTHING
+            return _Guess(kind, clean, spelt, f"In {currency}." if currency else "")
     return None
 
 

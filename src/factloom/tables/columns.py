@@ -28,6 +28,8 @@ _STORED: dict[FieldType, str] = {
     "text": "VARCHAR", "int": "INTEGER", "varint": "HUGEINT", "float": "DOUBLE",
     "decimal": f"DECIMAL(38, {DECIMAL_PLACES})", "duration": "INTERVAL", "inet": "VARCHAR",
 }  # fmt: skip
+# Unlike doubles and dates, which may be infinite.
+_ALWAYS_SOUND = ("bigint", "boolean", "decimal", "uuid")
 _BITS = dict(zip(INTEGER_TYPES, (7, 15, 31, 63, 127), strict=True))
 
 
@@ -113,6 +115,8 @@ def _conversion(
     required = literal(f"{field.name}: a value is required") if is_needed else "NULL"
     if field.type == "text":
         value, checks = _text(cell, options), [("IS NULL", required)] if is_needed else []
+    elif column and _is_proved(field, column, options):
+        value, checks = f"TRY_CAST({cell} AS {stored})", [("IS NULL", required)] if is_needed else []
     else:
         reading = reading_of(field, column, options)
         value = _typed(field, column, reading, options, _default(field, options, connection))
@@ -125,6 +129,13 @@ def _conversion(
         unit = "characters" if field.type == "text" else "bytes"
         checks.append((f"> {field.size}", f"{shown} || ' is longer than {field.size} {unit}'"))
     return Conversion(field, value, tuple(checks))
+
+
+def _is_proved(field: Field, column: Column, options: FieldOptions) -> bool:
+    is_plain = not options.missing and options.default is None and not options.date_format and not options.decimal_mark
+    declared = column.raw.types.get(column.position)
+    proved = declared if declared in _ALWAYS_SOUND else column.raw.sample(column.connection).proved.get(column.position)
+    return is_plain and proved == field.type
 
 
 def _text(cell: str, options: FieldOptions) -> str:

@@ -95,7 +95,8 @@ def _key(fields: Sequence[Field], columns: dict[str, Column]) -> tuple[str, ...]
         cells = [columns[name].cell for name in names]
         present = " AND ".join(f"{cell} IS NOT NULL" for cell in cells)
         distinct = f"count(DISTINCT CASE WHEN {present} THEN hash({', '.join(cells)}) END)"
-        if connection.execute(f"SELECT {distinct} = count(*) FROM {raw.sql}").fetchall()[0][0]:
+        is_seen = len(names) == 1 and raw.sample(connection).is_whole
+        if is_seen or connection.execute(f"SELECT {distinct} = count(*) FROM {raw.sql}").fetchall()[0][0]:
             return names
     return ()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from factloom.tables.schema import FieldType
 from factloom.tables.sql import BLANKS
@@ -23,6 +23,17 @@ class Sample:
     values: list[dict[str, int]]
     """For each column, its distinct values, trimmed, with the first line of each."""
     rows: int
+    padded: set[int] = field(default_factory=set)
+    """The columns in which a value had to be trimmed."""
+    proved: dict[int, FieldType] = field(default_factory=dict)
+    """The columns whose every cell is known to need nothing but a cast to this type."""
+    searches: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+
+    def add(self, position: int, cell: str | None, line: int) -> None:
+        if cell is not None:
+            if (value := cell.strip(BLANKS)) != cell:
+                self.padded.add(position)
+            self.values[position].setdefault(value, line)
 
     @property
     def is_whole(self) -> bool:
@@ -55,23 +66,19 @@ class RawTable:
             cells = ", ".join(f"c{position}" for position in range(len(self.columns)))
             rows = connection.execute(f"SELECT line, {cells} FROM {self.sql} LIMIT {SAMPLE_ROWS}").fetchall()
             self._sample = Sample([{} for _ in self.columns], len(rows))
-            for position, values in enumerate(self._sample.values, 1):
+            for position in range(len(self.columns)):
                 for row in rows:
-                    if value := (row[position] or "").strip(BLANKS):
-                        values.setdefault(value, row[0])
+                    self._sample.add(position, row[position + 1], row[0])
         return self._sample
 
-    def look_for(self, wanted: list[tuple[int, str]], connection: DuckDBPyConnection) -> list[tuple[str, int] | None]:
-        """For each position and condition, the first value that meets it, and its line. These join the sample."""
+    def look_for(self, wanted: list[tuple[int, str]], connection: DuckDBPyConnection) -> list[str | None]:
+        """For each position and condition, the first value that meets it. These join the sample."""
         if not wanted:
             return []
         found = ", ".join(f"CASE WHEN {condition} THEN c{at} END AS f{n}" for n, (at, condition) in enumerate(wanted))
         firsts = ", ".join(f"arg_min(f{n}, line), min(if(f{n} IS NULL, NULL, line))" for n in range(len(wanted)))
-        [row] = connection.execute(f"SELECT {firsts} FROM (SELECT line, {found} FROM {self.sql})").fetchall()
-        results = [
-            (value.strip(BLANKS), line) if line else None for value, line in zip(row[::2], row[1::2], strict=True)
-        ]
-        for (position, _), result in zip(wanted, results, strict=True):
-            if result:
-                self.sample(connection).values[position].setdefault(*result)
-        return results
+        query, done = f"SELECT {firsts} FROM (SELECT line, {found} FROM {self.sql})", self.sample(connection).searches
+        row = done[query] = done.get(query) or connection.execute(query).fetchall()[0]
+        for (position, _), cell, line in zip(wanted, row[::2], row[1::2], strict=True):
+            self.sample(connection).add(position, cell, line)
+        return [cell and cell.strip(BLANKS) for cell in row[::2]]

@@ -43,6 +43,8 @@ _DAY_OR_MONTH = Choice(
     TIMESTAMP,
 )
 ORDERS = ("dmy", "mdy", "ymd")
+_USUAL = r"\d\d?[./]\d\d?[./][12]\d{3}(?: \d\d?:\d\d(?::\d\d)?)?"
+_CODES = {"dmy": "%d/%m/%Y", "mdy": "%m/%d/%Y"}
 _ASK = "Give the option date_format"
 _COUNTS = {"unix": (10**6, "1970-01-01"), "unix_ms": (1000, "1970-01-01"), "excel": (86400 * 10**6, "1899-12-30")}
 _TOKENS = {
@@ -147,7 +149,12 @@ def _moment(text: str, order: str) -> str:
     )
     time = let("k", clock, f"to_microseconds(epoch_us({_TIME_OF_DAY})) - {offset}")
     whole = f"{day} + CASE WHEN p[4] = '' THEN INTERVAL 0 SECOND ELSE {time} END"
-    return let("p", let("t", f"lower({text})", f"string_split(CASE{cases} END, '|')"), whole)
+    any_layout = let("p", let("t", f"lower({text})", f"string_split(CASE{cases} END, '|')"), whole)
+    if order not in ("dmy", "mdy"):
+        return any_layout
+    formats = [_CODES[order] + clock for clock in ("", " %H:%M", " %H:%M:%S")]
+    usual = f"try_strptime(replace({text}, '.', '/'), {formats})"
+    return f"CASE WHEN {matches(text, _USUAL)} THEN {usual} ELSE {any_layout} END"
 
 
 def _counted(text: str, microseconds: int, start: str) -> str:

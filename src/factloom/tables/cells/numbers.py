@@ -2,7 +2,7 @@
 
 import re
 
-from factloom.tables.cells.reading import Ambiguous, Choice, Column, Reading
+from factloom.tables.cells.reading import Ambiguous, Choice, Column, Reading, fitting
 from factloom.tables.schema import INTEGER_TYPES, FieldType
 from factloom.tables.sql import let, literal, matches
 from factloom.values.numbers import CURRENCY_CODES, CURRENCY_SIGNS
@@ -42,7 +42,10 @@ def plain(text: str, mark: str) -> str:
 
 
 def plain_sql(text: str, mark: str) -> str:
-    return f"translate(regexp_replace({text}, {literal(_noise(mark))}, '', 'g'), '(−{mark}', '--.')"
+    usual = f"replace(replace({text}, '{_OTHER[mark]}', ''), '{mark}', '.')"
+    bare = f"regexp_replace({text}, {literal(_noise(mark))}, '', 'g')"
+    other = f"replace(replace(replace({bare}, '(', '-'), '−', '-'), '{mark}', '.')"
+    return f"CASE WHEN {matches(text, '-?[0-9.,]+')} THEN {usual} ELSE {other} END"
 
 
 def _proof(mark: str) -> str:
@@ -60,9 +63,12 @@ MARKS = Choice(
 def decimal_mark(column: Column, whole: bool = False) -> str:
     """The column's own values decide, then its type and the rest of the file."""
     delimiter = column.raw.delimiter
-    proved, doubt = MARKS.settle(column, always_look=delimiter == ";")
+    nearby = MARKS.of_neighbours(column) if delimiter == ";" else None
+    if delimiter == ";" and nearby not in _OTHER:
+        _look_for_marks(column)
+    proved, doubt = MARKS.settle(column)
     if doubt is None:
-        return proved or "."
+        return proved or ("," if nearby == "," else ".")
     written, nearby = "," if "," in doubt else ".", MARKS.of_neighbours(column)
     if delimiter is None and written == "." and nearby != "both":
         return "."
@@ -73,6 +79,14 @@ def decimal_mark(column: Column, whole: bool = False) -> str:
         return answer
     readings = " or ".join(plain(doubt, mark) for mark in (written, _OTHER[written]))
     raise Ambiguous(f'{column.place(doubt)} may be {readings}. Give the option decimal_mark, as "." or ",".')
+
+
+def _look_for_marks(column: Column) -> None:
+    """Neither mark is usual in a file of semicolons, so its first fraction matters, however late it comes."""
+    sample = column.raw.sample(column.connection)
+    if not sample.is_whole:
+        wholes = [at for at, values in enumerate(sample.values) if fitting(r"-?\d+", values)]
+        column.raw.look_for([(at, f"contains(c{at}, '.') OR contains(c{at}, ',')") for at in wholes], column.connection)
 
 
 def number_reading(kind: FieldType, stored: str, mark: str) -> Reading:
@@ -88,6 +102,7 @@ def number_reading(kind: FieldType, stored: str, mark: str) -> Reading:
     else:
         exact = "CASE WHEN isfinite(TRY_CAST(p AS DOUBLE)) THEN TRY_CAST(p AS DOUBLE) END"
         expected, clean = "a number", r"-?\d{1,30}(?:\.\d+)?"
+    exact = f"CASE WHEN {matches('p', clean)} THEN TRY_CAST(p AS {stored}) ELSE {exact} END"
     return Reading(
         expected if mark == "." else f"{expected} (the decimal mark is a comma here)",
         clean if mark == "." else r"-?\d{1,30}",

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
+_NEIGHBOURS_VALUES = 100
+
+
 class Ambiguous(Error):
     """Nothing in the file says which of two things a column's values mean."""
 
@@ -69,10 +72,10 @@ class Choice:
     """A pattern for the values that they read differently."""
     any: str
 
-    def settle(self, column: Column, always_look: bool = False) -> tuple[str | None, str | None]:
+    def settle(self, column: Column) -> tuple[str | None, str | None]:
         """The convention that the column's values prove, and else a value that is in doubt."""
         counts = self._counts(column.values)
-        unsure = always_look or not column.values or fitting(self.doubtful, column.values)
+        unsure = not column.values or fitting(self.doubtful, column.values)
         if not any(counts.values()) and unsure and not column.raw.sample(column.connection).is_whole:
             patterns = (*self.proofs.values(), self.doubtful)
             wanted = [(column.position, matches(f"trim({column.cell})", pattern)) for pattern in patterns]
@@ -89,7 +92,7 @@ class Choice:
         """The one convention that the table's columns prove."""
         proved = set()
         for position in range(len(column.raw.columns)):
-            values = Column(column.raw, position, column.connection).values
+            values = Column(column.raw, position, column.connection).values[:_NEIGHBOURS_VALUES]
             if position == column.position or len(fitting(self.any, values)) == len(values):
                 proved |= {answer for answer, count in self._counts(values).items() if count}
         return None if not proved else proved.pop() if len(proved) == 1 else "both"

@@ -1,4 +1,4 @@
-"""CSV and TSV. Blocks of plain rows are checked and copied whole, and only the others are taken apart."""
+"""CSV and TSV. Runs of plain rows are checked and copied whole, and only the others are taken apart."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from factloom.errors import Error
 from factloom.tables.raw import RawTable
 from factloom.tables.readers.dialect import Dialect, find_dialect
 from factloom.tables.readers.grid import Job, Run, grid_table
-from factloom.tables.readers.layout import Layout, Row, find_layout
+from factloom.tables.readers.layout import TAIL_ROWS, Layout, Row, find_layout
 from factloom.tables.readers.text import LONGEST_ROW, open_text, read_lines
 
 _BLOCK = 1 << 15
@@ -25,7 +25,7 @@ def read_delimited(job: Job, encoding: str, usual: str) -> RawTable:
         if not is_whole and head.count("\n") + head.count("\r") < 20:
             head += read_lines(file, LONGEST_ROW)
         dialect = find_dialect(head, is_whole, options, usual)
-        layout = find_layout(dialect.head(head, 1, is_whole) or dialect.head(head, 1, True), options)
+        layout = find_layout(dialect.head(head, is_whole) or dialect.head(head, True), options)
         if layout.header and layout.header.fault:
             raise Error(f"Line {layout.header.line}, the header: {layout.header.fault}. Correct the line.")
         return grid_table(job, layout, _items(file, head, dialect, layout), dialect.delimiter)
@@ -36,47 +36,60 @@ def _items(file: TextIO, text: str, dialect: Dialect, layout: Layout) -> Iterato
     ahead = [read_lines(file, _BLOCK), read_lines(file, _BLOCK)]
     while text:
         # The first and last rows are always looked at, for titles and totals.
-        if line > layout.first_line and ahead[1] and (run := plain.run(text, line)):
-            yield run
-            line, text, gap = line + run.count_of_lines, "", False
-        else:
-            used = 0
-            for row, used, line in dialect.rows(text, line, is_last=not ahead[0] or len(text) > LONGEST_ROW):  # noqa: B007, B020
+        at, limit = 0, len(text) if ahead[1] else _start_of_tail(text, ahead[0])
+        while at < len(text):
+            if line >= layout.first_line and at < limit and (end := plain.end(text, at, limit)) > at:
+                lines = _with_newlines(text[at:end])
+                yield (run := Run(line, lines.count("\n"), lines))
+                at, line, gap = end, line + run.count_of_lines, False
+            elif found := dialect.row(text, at, line, is_last=not ahead[0] or len(text) > LONGEST_ROW):
+                row, at, line = found
                 if not (is_empty := not "".join(row.cells).strip()):
                     yield row._replace(after_gap=True) if gap else row
                 gap = is_empty
-            text = text[used:]
-        text, ahead = text + ahead[0], [ahead[1], read_lines(file, max(_BLOCK, len(text)))]
+            else:
+                break
+        text, ahead = text[at:] + ahead[0], [ahead[1], read_lines(file, max(_BLOCK, len(text) - at))]
+
+
+def _start_of_tail(text: str, last_block: str) -> int:
+    rest = (text + last_block).rstrip("\r\n").rsplit("\n", 2 * TAIL_ROWS)
+    return min(len(rest[0]) + 1, len(text)) if len(rest) > 2 * TAIL_ROWS else 0
+
+
+def _with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 class _PlainRows:
-    """Tells, without a step for each row, whether each line of a block is a row that DuckDB reads as we would."""
+    """Finds, without a step for each, the lines that hold one row each, which DuckDB reads as we would."""
 
     def __init__(self, dialect: Dialect, layout: Layout) -> None:
-        self._dialect = dialect
-        self._mark = mark = dialect.delimiter.encode()
-        self._row = mark * (layout.width - 1) + b"\n"
-        self._content = bytes(set(range(256)) - set(mark + b'\n"'))
+        self._row = dialect.delimiter.encode() * (layout.width - 1) + b"\n"
+        self._content = bytes(set(range(256)) - set(self._row + b'"'))
         self._masked = bytes.maketrans(self._content, b"x" * len(self._content))
-        self._header = "\n" + dialect.delimiter.join(layout.header.cells) + "\n" if layout.header else "\0"
+        mark, banned = re.escape(dialect.delimiter), dialect.quote + "\\" * dialect.backslash
+        self._is_simple = banned == '"' and dialect.delimiter.isascii()
+        header = re.escape(dialect.delimiter.join(layout.header.cells if layout.header else []))
+        odd = rf'(?:[{mark} \t"]*+|{header})[\r\n]'
+        self._odd, self._after_odd = re.compile(odd), re.compile(f"\n{odd}")
+        bare = rf'[^{mark}"{re.escape(banned)}\r\n]*+'
+        cell = rf'(?:"(?:[^{re.escape(banned)}\r\n]++|"")*+"|{bare})' if dialect.quote == '"' else bare
+        self._rows = re.compile(rf"(?:(?!{odd}){cell}(?:{mark}{cell}){{{layout.width - 1}}}(?:\r\n?+|\n))*+")
 
-    def run(self, text: str, line: int) -> Run | None:
-        dialect = self._dialect
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        if len(self._mark) > 1 or self._header in "\n" + text or (dialect.quote == "'" and "'" in text):
-            return None
-        data = text.encode(errors="replace")
-        if len(self._row) == 1 and (b"\n\n" in data or data.startswith(b"\n")):
-            return None
-        outside = data
+    def end(self, text: str, start: int, limit: int) -> int:
+        if start == 0 and limit == len(text) and self._is_simple and self._all_are_plain(_with_newlines(text)):
+            return limit
+        found = self._rows.match(text, start, limit)
+        return found.end() if found else start
+
+    def _all_are_plain(self, text: str) -> bool:
+        """Several times quicker than the pattern: it leaves only the delimiters outside quotes, and compares."""
+        outside = data = text.encode(errors="replace")
         if b'"' in data:
             parts = data.split(b'"')
-            if dialect.quote != '"' or len(parts) % 2 == 0 or (dialect.backslash and b"\\" in data):
-                return None
             outside = b'"'.join(parts[::2]).translate(self._masked)
-            if b'x"' in outside or b'"x' in outside:
-                return None
-        count = data.count(b"\n")
-        is_even = outside.translate(None, self._content + b'"') == self._row * count
-        return Run(line, count, text) if is_even else None
+            if len(parts) % 2 == 0 or b'x"' in outside or b'"x' in outside:
+                return False
+        is_even = outside.translate(None, self._content + b'"') == self._row * data.count(b"\n")
+        return is_even and not self._odd.match(text) and not self._after_odd.search(text)

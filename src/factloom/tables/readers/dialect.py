@@ -15,7 +15,6 @@ _DELIMITERS = "\t;,|"
 _LINE = re.compile(r"([^\r\n]*+)(?:\r\n?|\n|\Z)")
 _BREAK = re.compile(r"\r\n?|\n")
 _ESCAPE = re.compile(r'\\(["\\])|"(")')
-_UNCLOSED = "a quote is never closed"
 
 
 @dataclass(frozen=True)
@@ -34,44 +33,36 @@ class Dialect:
         quoted = rf"{space}=?{quote}({inside})(?:{quote}{space}|(\Z))"
         return re.compile(rf"(?:{quoted}|([^{mark}\r\n]*+))({mark}|\r\n?|\n|\Z)", re.DOTALL)
 
-    def rows(self, text: str, line: int, is_last: bool) -> Iterator[tuple[Row, int, int]]:
-        """Each row, with the offset and line after it. Stops at a quoted cell that goes on in later text."""
-        at = 0
-        while at < len(text):
-            physical = _LINE.match(text, at)
-            assert physical
-            if not self.quote or self.quote not in physical[1]:
-                row, at, lines = Row(line, physical[1].split(self.delimiter)), physical.end(), 1
-            elif (found := self._quoted_row(text, at, is_last)) is None:
-                return
-            elif found == _UNCLOSED:
-                row, at, lines = Row(line, physical[1].split(self.delimiter), _UNCLOSED), physical.end(), 1
-            else:
-                assert not isinstance(found, str)
-                row, lines = Row(line, found[0]), len(_BREAK.findall(text, at, found[1]))
-                at = found[1]
-            line += lines
-            yield row, at, line
-
-    def _quoted_row(self, text: str, start: int, is_last: bool) -> tuple[list[str], int] | str | None:
+    def row(self, text: str, at: int, line: int, is_last: bool) -> tuple[Row, int, int] | None:
+        """The row at an offset, and the offset and line after it. None if a quoted cell goes on in later text."""
+        physical = _LINE.match(text, at)
+        assert physical
+        as_written = Row(line, physical[1].split(self.delimiter))
+        if not self.quote or self.quote not in physical[1]:
+            return as_written, physical.end(), line + 1
         cells = []
-        for cell in self._cell.finditer(text, start):
+        for cell in self._cell.finditer(text, at):
             inside, cut_short, bare, after = cell.groups()
-            if cut_short is not None:
-                return _UNCLOSED if is_last else None
-            if bare is None:
-                doubled = self.quote * 2
-                cells.append(_ESCAPE.sub(r"\1\2", inside) if self.backslash else inside.replace(doubled, self.quote))
-            elif bare.lstrip().startswith(self.quote) and bare.count(self.quote) % 2:
-                return _UNCLOSED
-            else:
-                cells.append(bare)
+            if cut_short is not None and not is_last:
+                return None
+            if cut_short is not None or (bare and bare.lstrip()[:1] == self.quote and bare.count(self.quote) % 2):
+                return as_written._replace(fault="a quote is never closed"), physical.end(), line + 1
+            cells.append(self._unquoted(inside) if bare is None else bare)
             if after != self.delimiter:
                 break
-        return cells, cell.end()
+        return Row(line, cells), cell.end(), line + len(_BREAK.findall(text, at, cell.end()))
 
-    def head(self, text: str, line: int, is_last: bool, count: int = HEAD_ROWS) -> list[Row]:
-        return list(islice(without_gaps(row for row, _, _ in self.rows(text, line, is_last)), count))
+    def head(self, text: str, is_last: bool) -> list[Row]:
+        def rows() -> Iterator[Row]:
+            at, line = 0, 1
+            while at < len(text) and (found := self.row(text, at, line, is_last)):
+                row, at, line = found
+                yield row
+
+        return list(islice(without_gaps(rows()), HEAD_ROWS))
+
+    def _unquoted(self, inside: str) -> str:
+        return _ESCAPE.sub(r"\1\2", inside) if self.backslash else inside.replace(self.quote * 2, self.quote)
 
 
 def find_dialect(text: str, is_last: bool, options: ReadOptions, usual: str) -> Dialect:
@@ -82,7 +73,7 @@ def find_dialect(text: str, is_last: bool, options: ReadOptions, usual: str) -> 
     escapes = (False, True) if '\\"' in text and quotes == ['"'] else (False,)
     delimiters = options.delimiter or [mark for mark in _DELIMITERS if mark in text] or usual
     dialects = [Dialect(mark, quote, escape) for mark in delimiters for quote in quotes for escape in escapes]
-    heads = {dialect: dialect.head(text, 1, is_last) for dialect in dialects}
+    heads = {dialect: dialect.head(text, is_last) for dialect in dialects}
     best = max(dialects, key=lambda dialect: _fit(heads[dialect], dialect))
     if options.delimiter or not _is_one_column(heads[best], best):
         return best

@@ -65,7 +65,8 @@ class _Copy:
 
     def __init__(self, file: ScratchCsv, refusals: Refusals, layout: Layout) -> None:
         self._file, self._refusals, self._layout = file, refusals, layout
-        self._line = 1
+        self._line = self.start = 0
+        self.has_gaps = False
         self.repeated_headers: list[int] = []
 
     def add(self, item: Row | Run) -> None:
@@ -82,7 +83,10 @@ class _Copy:
             self._file.add((item.cells + [""] * layout.width)[: layout.width])
 
     def _move_to(self, line: int, count: int) -> None:
-        if line > self._line:
+        if not self.start:
+            self.start = line
+        elif line > self._line:
+            self.has_gaps = True
             empty = '""' + self._file.delimiter * (self._layout.width - 1) + "\n"
             self._file.file.write(empty * (line - self._line))
         self._line = line + count
@@ -110,8 +114,8 @@ def grid_table(job: Job, layout: Layout, items: Iterable[Row | Run], delimiter: 
         notes.append(f"The header comes again on line {copy.repeated_headers[0]}. Its repeats were left out.")
     kept = _used(job.connection, scan, header) if layout.header else range(layout.width)
     cells = ", ".join(f"c{old} AS c{new}" for new, old in enumerate(kept))
-    filled = " OR ".join(f"c{at} IS NOT NULL" for at in kept)
-    sql = f"(SELECT ordinality AS line, {cells} FROM {scan} WITH ORDINALITY WHERE {filled})"
+    filled = " OR ".join(f"c{at} IS NOT NULL" for at in kept) if copy.has_gaps else "true"
+    sql = f"(SELECT ordinality + {copy.start - 1} AS line, {cells} FROM {scan} WITH ORDINALITY WHERE {filled})"
     columns = [names[at] for at in kept]
     return RawTable(job.name, columns, sql, refused, layout.notes + notes, bool(layout.header), delimiter)
 

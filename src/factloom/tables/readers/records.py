@@ -1,7 +1,7 @@
 """Nested records, as JSON and XML have them, laid flat under dotted names."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -44,21 +44,21 @@ def record_table(job: Job, records: Iterable[Record]) -> RawTable:
             elif value is not None:
                 refusals.add(line, NOT_A_RECORD, [_cell(value)])
         scan, refused = file.scan({"line": "BIGINT"} | text_columns(len(positions)), ragged=True), refusals.sql
-    kept = columns_of(positions, lambda path: _has_values(job, scan, positions[path]))
+    return flat_table(job, scan, list(positions), refused)
+
+
+def flat_table(job: Job, scan: str, paths: list[KeyPath], refused: str) -> RawTable:
+    """`scan` has a column for each path. A null in place of a nested record makes no column of the table."""
+    parents = {path[:length] for path in paths for length in range(1, len(path))}
+    kept = [at for at, path in enumerate(paths) if path not in parents or _has_values(job, scan, at)]
     if not kept:
         raise Error("Its records hold no values.")
-    cells = ", ".join(f"c{positions[path]} AS c{at}" for at, path in enumerate(kept))
-    return RawTable(job.name, dotted(kept), f"(SELECT line, {cells} FROM {scan})", refused)
+    cells = ", ".join(f"c{old} AS c{new}" for new, old in enumerate(kept))
+    return RawTable(job.name, dotted(paths[at] for at in kept), f"(SELECT line, {cells} FROM {scan})", refused)
 
 
 def dotted(paths: Iterable[KeyPath]) -> list[str]:
     return column_names([".".join(filter(None, path)) for path in paths])
-
-
-def columns_of(paths: Collection[KeyPath], has_values: Callable[[KeyPath], bool]) -> list[KeyPath]:
-    """A null in place of a nested record makes no column."""
-    parents = {path[:length] for path in paths for length in range(1, len(path))}
-    return [path for path in paths if path not in parents or has_values(path)]
 
 
 def refuse_width(count: int) -> None:
@@ -67,7 +67,7 @@ def refuse_width(count: int) -> None:
 
 
 def _has_values(job: Job, scan: str, position: int) -> bool:
-    return bool(job.connection.execute(f"SELECT 1 FROM {scan} WHERE c{position} IS NOT NULL LIMIT 1").fetchall())
+    return bool(job.connection.execute(f"SELECT 1 FROM {scan} WHERE c{position} NOT LIKE '{{%' LIMIT 1").fetchall())
 
 
 def _cells(record: dict[str, object], positions: dict[KeyPath, int]) -> list[str]:

@@ -11,7 +11,7 @@ from typing import IO
 from factloom.tables.raw import NO_REFUSALS
 from factloom.tables.sql import file_literal, literal
 
-_USUAL_BUFFER = 1 << 20
+_USUAL_BUFFER = 1 << 24
 
 
 class ScratchCsv:
@@ -35,7 +35,7 @@ class ScratchCsv:
     def scan(self, columns: dict[str, str], ragged: bool = False, quote: str = '"') -> str:
         self.file.flush()
         listed = ", ".join(f"{name}: '{kind}'" for name, kind in columns.items())
-        size = max(_USUAL_BUFFER, 16 * self._longest)
+        size = max(min(self.file.tell() + 4096, _USUAL_BUFFER), 16 * self._longest)
         return f"""read_csv({file_literal(Path(self.file.name))}, columns={{{listed}}}, header=false,
             delim={literal(self.delimiter)}, quote='{quote}', escape='{quote}', new_line='\\n', auto_detect=false,
             hive_partitioning=false, buffer_size={size}, max_line_size={size // 2}, null_padding={ragged},
