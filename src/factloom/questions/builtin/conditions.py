@@ -1,0 +1,89 @@
+"""A test of an attribute against what the question gives: names, texts, numbers and dates."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import cast
+
+from factloom.plans.plan import Call, Expression, Operator, Ref, Value, call
+from factloom.plans.vocabulary import Attribute
+from factloom.questions.builtin.items import Item, Unreadable
+from factloom.questions.builtin.lexicon import content_words, difference
+
+_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
+_FLAGS = ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"f", "t"}, {"false", "true"})
+_YES = frozenset({"1", "yes", "y", "t", "true"})
+
+
+def compare(ref: Ref, attribute: Attribute, op: str, value: Item, samples: Sequence[object]) -> Call:
+    tests = [_test(ref, attribute, cast(Operator, op), one, samples) for one in (value, *value.others)]
+    if len(tests) > 1 and all(test.op == "=" and test.args[0] == tests[0].args[0] for test in tests):
+        return call("in", tests[0].args[0], *(test.args[1] for test in tests))
+    return tests[0] if len(tests) == 1 else call("or", *tests)
+
+
+def _test(ref: Ref, attribute: Attribute, op: Operator, value: Item, samples: Sequence[object]) -> Call:
+    dated = attribute.kind in ("date", "timestamp")
+    if op in ("contains", "starts_with", "ends_with") and attribute.kind in ("text", "any") and value.tag != "V":
+        return call(op, call("lower", ref), Value((value.meaning or value.text).lower()))
+    if value.tag == "V" and op == "=":
+        return call("=", ref, Value(value.meaning))
+    if value.tag == "Q" and op == "=" and attribute.kind in ("text", "any"):
+        return call("=", call("lower", ref), Value(value.meaning.lower()))
+    if value.tag == "D" and dated:
+        return _within(ref, op, value.meaning)
+    if value.tag == "N" and dated and (value.meaning or 1000 <= value.number <= 2200):
+        return call(op, call("month" if value.meaning else "year", ref), Value(value.number))
+    if value.tag == "N" and op == "=" and attribute.kind == "text":
+        return call("=", ref, Value(value.text))
+    if value.tag == "N" and (number := as_number(ref, attribute, samples)):
+        said = (scale for word, scale in _SCALES.items() if word in value.text and has_word(attribute, word))
+        scale = next(said, None)
+        return call(op, number, Value(value.number / scale if scale else value.number))
+    raise Unreadable(why=f'I could not compare {attribute.label} with "{value.text}".')
+
+
+def _within(ref: Ref, op: Operator, period: str) -> Call:
+    """A day or a month is a stretch of time: "after March" starts in April."""
+    whole_month = period.count("-") == 1
+    first = date.fromisoformat(f"{period}-01".zfill(10) if whole_month else period.zfill(10))
+    first = min(first, date(9999, 11, 1))
+    following = (first + timedelta(31)).replace(day=1) if whole_month else first + timedelta(1)
+    start, end = Value(first.isoformat()), Value(following.isoformat())
+    if op == "=":
+        return call("and", call(">=", ref, start), call("<", ref, end))
+    return call(">=" if op[0] == ">" else "<", ref, start if op in (">=", "<") else end)
+
+
+def as_number(ref: Ref, attribute: Attribute, samples: Sequence[object]) -> Expression | None:
+    """Numbers are often kept as text."""
+    if attribute.kind in ("integer", "number"):
+        return ref
+    if samples and all(str(sample).lstrip("-").replace(".", "", 1).isdecimal() for sample in samples):
+        return call("number", ref) if isinstance(samples[0], str) else ref
+    return None
+
+
+def is_set(ref: Ref, samples: Sequence[object]) -> Call:
+    """For a flag, that it says yes. For anything else, that it has a value."""
+    spellings = {str(sample).lower(): sample for sample in samples}
+    if spellings and any(flags.issuperset(spellings) for flags in _FLAGS):
+        yes = next((sample for spelling, sample in spellings.items() if spelling in _YES), None)
+        if isinstance(yes, bool | int | str):
+            return call("=", ref, Value(yes))
+    return call("not", call("is_null", ref))
+
+
+def has_word(attribute: Attribute, word: str) -> bool:
+    known = content_words(f"{attribute.label} {attribute.description}")
+    return any(difference(word.lower(), other) is not None for other in known)
+
+
+def contradicts(first: Call | None, second: Call | None) -> bool:
+    """Whether no one value passes both tests, so that "both ... and" must speak of two things."""
+    if not (first and second and first.args[0] == second.args[0] and len(first.args) == len(second.args) == 2):
+        return False
+    tests = {test.op[0]: test.args[1].value for test in (first, second) if isinstance(test.args[1], Value)}
+    below, above = tests.get("<"), tests.get(">")
+    if isinstance(below, int | float) and isinstance(above, int | float):
+        return below < above
+    return first.op == second.op == "=" and first != second

@@ -1,0 +1,212 @@
+"""Which terms of a vocabulary some words of a question may mean."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import regex
+from rapidfuzz.distance import OSA
+
+from factloom.extract.builtin.english import FUNCTION_WORDS, lemmas, root, singular
+from factloom.names import words
+from factloom.ontology.terms import Requirement
+from factloom.plans.vocabulary import Attribute, Class, Property, Relation, Term, Vocabulary
+from factloom.questions.builtin.phrases import AMOUNT, KIND_WORDS, SLIGHT_WORDS, SYNONYMS, TIME
+
+Words = tuple[str, ...]
+
+_WORD = regex.compile(r"[\p{L}\p{M}]+|\d+")
+_ENDING = regex.compile(r"(?<=\w{4})(?:al|ure?|ship|ise|ous|y|ie|nage|ed)$")
+_KEY_WORDS = frozenset({"id", "code", "key", "ref", "fk"})
+_NAME_WORDS = ("name", "title", "label")
+
+
+@dataclass(frozen=True)
+class _Name:
+    term: Term
+    words: Words
+    context: Words
+    """The words of the term's class, which a question may add or leave out."""
+
+
+class Lexicon:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.terms = [term for term in vocabulary.terms.values() if not term.built_in]
+        self.attributes = [term for term in self.terms if isinstance(term, Attribute)]
+        self.relations = [term for term in self.terms if isinstance(term, Relation)]
+        self._by_initial: dict[str, dict[str, list[_Name]]] = defaultdict(lambda: defaultdict(list))
+        for term in self.terms:
+            context = self.class_words(term.domain) if isinstance(term, Property) else ()
+            for spelling in dict.fromkeys(map(content_words, _spellings(term))):
+                for word in spelling:
+                    for initial in {other[0] for other in (word, root(word), *SYNONYMS.get(singular(word), ()))}:
+                        self._by_initial[initial][word].append(_Name(term, spelling, context))
+
+    def matches(self, said: Words) -> dict[Term, float]:
+        """Each term that accounts for all these words, with the doubt that it is meant."""
+        found: dict[Term, float] = {}
+        readings = [said, ("".join(said),), ("".join(word[0] for word in said),)][: min(len(said), 3)]
+        for reading in readings:
+            for name in {name for word in reading for name in self._names_with(word)}:
+                doubt = _doubt(reading, name)
+                if doubt is not None and (reading is said or reading[0] in name.words):
+                    found[name.term] = min(doubt, found.get(name.term, doubt))
+        return found
+
+    def _names_with(self, word: str) -> Iterator[_Name]:
+        for initial in {word[0], root(word)[0]}:
+            for other, names in self._by_initial.get(initial, {}).items():
+                if difference(word, other) is not None:
+                    yield from names
+
+    def class_words(self, requirement: Requirement) -> Words:
+        labels = (self.vocabulary.classes[id].label for group in requirement for id in sorted(group))
+        return tuple(word for label in labels for word in content_words(label))
+
+    def own_words(self, term: Property) -> Words:
+        """Those of its name that do not merely repeat a class's: none for ship.port_id -> port."""
+        around = self.class_words(term.domain + (term.range if isinstance(term, Relation) else ()))
+        return tuple(w for w in content_words(term.label) if all(difference(other, w) is None for other in around))
+
+    def is_nameless(self, relation: Relation) -> bool:
+        return SLIGHT_WORDS.issuperset(self.own_words(relation))
+
+    def links(self, classes: frozenset[str]) -> list[Relation]:
+        """If the class only links other things, as a table of calls links ships and ports, its relations to those."""
+        relations = [relation for relation in self.relations if relation.domain == (classes,) and relation.range]
+        return relations if len(relations) > 1 and not any(map(self.names_of, classes)) else []
+
+    def is_named_link(self, classes: frozenset[str]) -> bool:
+        """True of "calls", and false of "ship_ports"."""
+        ends = [word for relation in self.links(classes) for word in self.class_words(relation.range)]
+        return bool(ends) and any(
+            all(difference(end, word) is None for end in ends) for word in self.class_words((classes,))
+        )
+
+    def is_key(self, attribute: Attribute) -> bool:
+        named = not _KEY_WORDS.isdisjoint(content_words(attribute.label))
+        return named or self.refers(attribute) or (attribute.identifies and attribute.kind == "text")
+
+    def refers(self, attribute: Attribute) -> bool:
+        return _stem(attribute) in self._references
+
+    def is_time(self, attribute: Attribute) -> bool:
+        dated = {"year", "date"} & {*content_words(attribute.label)}
+        return attribute.kind in ("date", "timestamp") or bool(dated and attribute.kind != "text")
+
+    def is_amount(self, attribute: Attribute) -> bool:
+        return attribute.kind in ("integer", "number") and not (self.is_key(attribute) or self.is_time(attribute))
+
+    def measuring(self, word: str) -> list[Attribute]:
+        if word in (TIME, AMOUNT):
+            return list(filter(self.is_time if word == TIME else self.is_amount, self.attributes))
+        return [term for term in self.matches((word,)) if isinstance(term, Attribute) and not self.is_key(term)]
+
+    def attributes_of(self, class_id: str) -> list[Attribute]:
+        return [attribute for attribute in self.attributes if self.vocabulary.meets(class_id, attribute.domain)]
+
+    def names_of(self, class_id: str) -> list[Attribute]:
+        """What a member is called by: one attribute, a first and a last name, or none."""
+        texts = {a: self.own_words(a) for a in self.attributes_of(class_id) if a.kind in ("text", "any")}
+        for wanted in (*((word,) for word in _NAME_WORDS), ("full", "name"), ()):
+            if found := [a for a, own in texts.items() if own == wanted and not self.refers(a)]:
+                return found[:1]
+        return [a for a, own in texts.items() if own[-1:] == ("name",) and own[0] in ("first", "last", "f", "l")]
+
+    def key_of(self, class_id: str) -> list[Attribute]:
+        attributes = self.attributes_of(class_id)
+        named = [a for a in attributes if (own := self.own_words(a)) and _KEY_WORDS.issuperset(own)]
+        return (named or [a for a in attributes if a.identifies])[:1]
+
+    def sorted_into(self, categories: frozenset[str]) -> list[Class]:
+        """If these classes are of categories, the classes of the things that have one."""
+        if KIND_WORDS.isdisjoint(map(singular, self.class_words((categories,)))):
+            return []
+        toward = (relation for relation in self.relations if relation.range and self.fits(categories, relation.range))
+        domains = (relation.domain[0] for relation in toward if relation.domain and self.is_nameless(relation))
+        return [self.vocabulary.classes[id] for domain in domains for id in sorted(domain)]
+
+    def fits(self, classes: frozenset[str], requirement: Requirement) -> bool:
+        """Whether a member of all these classes may meet it."""
+        kin = [self._kin[id] for id in classes if id in self._kin]
+        return not kin or all(any(group & family for family in kin) for group in requirement)
+
+    @cached_property
+    def _references(self) -> set[tuple[Requirement, frozenset[str]]]:
+        return set(map(_stem, self.relations))
+
+    @cached_property
+    def _kin(self) -> dict[str, set[str]]:
+        kin = {id: {id, *term.ancestors} for id, term in self.vocabulary.classes.items()}
+        for id, term in self.vocabulary.classes.items():
+            for ancestor in term.ancestors:
+                kin[ancestor].add(id)
+        return kin
+
+
+def _stem(term: Property) -> tuple[Requirement, frozenset[str]]:
+    """Equal for a relation and the attribute that holds its key."""
+    return term.domain, frozenset([term.field] if term.field else set(content_words(term.label)) - {"ref", "fk"})
+
+
+def _spellings(term: Term) -> Iterator[str]:
+    for name in (term.label, *term.synonyms):
+        yield name
+        if isinstance(term, Class):
+            yield from regex.split(r"[()]", name)
+
+
+@lru_cache(maxsize=65536)
+def content_words(name: str) -> Words:
+    found = [part for word in _WORD.findall(words(name)) for part in _unglued(word)]
+    return tuple([word for word in found if word not in FUNCTION_WORDS] or found)
+
+
+def _unglued(word: str) -> Words:
+    """A name such as "tailnum" or "fname" is two words."""
+    if lemmas(word) or not 4 <= len(word) <= 30:
+        return (word,)
+
+    def known(part: str) -> int:
+        return len(part) + 2 if part in ("id", "num") or (len(part) > 2 and lemmas(part)) else 0
+
+    splits = [(word[:cut], word[cut:]) for cut in range(1, len(word) - 1) if known(word[cut:])]
+    splits = [(head, tail) for head, tail in splits if known(head) or len(tail) > 3 or tail == "id"]
+    return max(splits, key=lambda split: sum(map(known, split)), default=(word,))
+
+
+@lru_cache(maxsize=262144)
+def difference(said: str, named: str) -> float | None:
+    """0 for the same word, more for one of its family or its abbreviation, and None for another word."""
+    if said == named or singular(said) == singular(named):
+        return 0
+    if _ENDING.sub("", root(said)) == _ENDING.sub("", root(named)) or root(said) == named.removesuffix("nage"):
+        return 0.25
+    if singular(said) in SYNONYMS.get(singular(named), ()):
+        return 0.5
+    if said.isalpha() and len(said) > len(named) and (len(named) < 4 or not lemmas(named)):
+        letters = iter(said)
+        skeleton = len(named) > 2 and not set(named[1:]) & set("aeiou") and all(letter in letters for letter in named)
+        if said.startswith(named) or (skeleton and said[0] == named[0]):
+            return 0.5 if lemmas(named) else 0.3
+    misspelt = min(len(said), len(named)) > 4 and not (lemmas(said) and lemmas(named)) and said.isalpha()
+    return 0.5 if misspelt and OSA.distance(said, named) == 1 else None
+
+
+def _doubt(said: Sequence[str], name: _Name) -> float | None:
+    left, doubt, added = list(name.words), 0.0, set()
+    for word in said:
+        if near := [(apart, other) for other in left if (apart := difference(word, other)) is not None]:
+            doubt += min(near)[0]
+            left.remove(min(near)[1])
+        elif word not in added and any(difference(word, other) == 0 for other in name.context):
+            added.add(word)
+        else:
+            return None
+    telling = [word for word in name.words if all(difference(other, word) is None for other in name.context)]
+    matched = [word for word in telling or name.words if word not in left]
+    if not any(len(word) > 2 or word in said or f"{word}s" in said for word in matched):
+        return None
+    return doubt + sum(0.05 if word not in telling else 0.2 if word in SLIGHT_WORDS else 0.6 for word in left)

@@ -1,0 +1,161 @@
+"""From a tree of things and the facts about them to a pattern.
+
+The things that the answer shows, counts or sorts are the pattern's own. What is said of the others becomes a test
+that such things exist, so a ship that calls at two ports in Norway is still listed once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from factloom.plans.plan import Call, Exists, Expression, Link, Node, Pattern, Ref, Value, all_of, call
+from factloom.questions.builtin.conditions import contradicts
+from factloom.questions.builtin.items import Unreadable
+from factloom.questions.builtin.lexicon import Lexicon
+from factloom.questions.builtin.sketch import Edge, Fact, Sketch, Thing
+
+
+@dataclass
+class _Clause:
+    """Facts that hold, or are denied, together."""
+
+    things: list[Thing]
+    conditions: list[Expression] = field(default_factory=list)
+    denied: bool = False
+    alternative: bool = False
+    """It is joined to the clause before it by "or"."""
+    inner: list[_Clause] = field(default_factory=list)
+    about: Thing | None = None
+
+
+class Tree:
+    def __init__(self, sketch: Sketch, root: Thing, lexicon: Lexicon) -> None:
+        self._sketch, self._lexicon = sketch, lexicon
+        self._up: dict[Thing, tuple[Thing, Edge]] = {}
+        reached = [root]
+        for thing in reached:
+            for edge in sketch.edges:
+                for near, far in ((edge.subject, edge.object), (edge.object, edge.subject)):
+                    if near is thing and far not in reached:
+                        self._up[far] = (near, edge)
+                        reached.append(far)
+
+    def span(self, things: Iterable[Thing], known: Iterable[Thing] = ()) -> list[Thing]:
+        """These things and those on their way to the root, up to any that is known."""
+        found: dict[Thing, None] = {}
+        for thing in things:
+            while thing not in known:
+                found[thing] = None
+                if thing not in self._up:
+                    break
+                thing = self._up[thing][0]
+        return sorted(found, key=lambda thing: thing.var)
+
+    def is_one(self, things: Iterable[Thing]) -> bool:
+        """Whether each of them is the only one of the thing above it."""
+        edges = [(thing, self._up[thing][1]) for thing in things if thing in self._up]
+        return all(edge.object is thing and edge.relation.single for thing, edge in edges)
+
+    def pattern(self, own: list[Thing], facts: list[Fact], optional: list[Thing], repeats: bool) -> Pattern:
+        """`repeats` says that a match may be repeated without harm, which allows plain joins."""
+        clauses = self._clauses(facts, own + optional)
+        apart = [clause for clause in clauses if clause.about in optional]
+        clauses = [clause for clause in clauses if clause not in apart]
+        things, conditions = list(own), []
+        for clause, following in zip(list(clauses), [*clauses[1:], None], strict=False):
+            alone = not (clause.denied or clause.alternative or (following and following.alternative))
+            sole = self.is_one(thing for thing in clause.things if not _iri(thing, clause.conditions))
+            if (
+                alone
+                and not clause.inner
+                and (repeats or sole)
+                and not any({*clause.things} & {*other.things} for other in clauses if other is not clause)
+            ):
+                things += clause.things
+                conditions += clause.conditions
+                clauses.remove(clause)
+        main = self._pattern(things, conditions + self._tests(clauses))
+        extra = (self._pattern(optional, self._tests(apart)),) if optional else ()
+        return Pattern(nodes=main.nodes, links=main.links, optional=extra, where=main.where)
+
+    def _clauses(self, facts: list[Fact], own: list[Thing]) -> list[_Clause]:
+        clauses: list[_Clause] = []
+        current, last = None, Fact(own[0], -1)
+        for fact in sorted(facts, key=lambda fact: fact.at):
+            joints = [tag for at, tag in self._sketch.connectives.items() if last.at < at < fact.at]
+            if fact.condition is None and fact.thing in own:
+                if {*joints} & {*"n|"}:
+                    raise Unreadable(why='I could not tell what "not" or "or" applies to.')
+            elif "|" in joints and "n" not in joints and current and fact.thing is last.thing and last.condition:
+                current.conditions[-1] = call("or", current.conditions[-1], fact.condition or Value(True))
+            else:
+                current = self._place(fact, last, joints, current, clauses, own)
+            last = fact
+        if any(at > last.at and tag != "&" for at, tag in self._sketch.connectives.items()):
+            raise Unreadable(why='I could not tell what "not" or "or" applies to.')
+        return clauses
+
+    def _place(
+        self,
+        fact: Fact,
+        last: Fact,
+        joints: list[str],
+        current: _Clause | None,
+        clauses: list[_Clause],
+        own: list[Thing],
+    ) -> _Clause:
+        things = self.span([fact.thing], own)
+        conditions: list[Expression] = [fact.condition] if fact.condition else []
+        about = next((self._up[thing][0] for thing in things if self._up[thing][0] in own), fact.thing)
+        denied, alternative = joints.count("n") % 2 == 1, "|" in joints
+        if alternative and (current is None or current.denied or current not in clauses):
+            raise Unreadable(why='I could not tell what "or" applies to.')
+        twice = contradicts(last.condition, fact.condition)
+        if current and {*things} & {*current.things} and not (alternative or twice or (denied and "&" in joints)):
+            if denied:  # "owners of dogs that have had no treatment"
+                inner = _Clause([thing for thing in things if thing not in current.things], conditions, denied=True)
+                current.inner.append(inner)
+                return inner
+            if not (current.denied and "&" in joints):
+                current.things += [thing for thing in things if thing not in current.things]
+                current.conditions += conditions
+                return current
+        # "not at Oda and Vik" denies both.
+        beside = self._sketch.tags[last.at + 1 : fact.at] in ("&", "&p")
+        denied = denied or bool(current and current.denied and twice and beside)
+        clauses.append(_Clause(things, conditions, denied, alternative, about=about))
+        return clauses[-1]
+
+    def _tests(self, clauses: list[_Clause]) -> list[Expression]:
+        tests: list[Expression] = []
+        for clause in clauses:
+            conditions = clause.conditions + self._tests(clause.inner)
+            test = Exists(self._pattern(clause.things, conditions)) if clause.things else all_of(*conditions)
+            if test is None:
+                raise Unreadable(why='I could not tell what "not" applies to.')
+            test = call("not", test) if clause.denied else test
+            tests.append(call("or", tests.pop(), test) if clause.alternative and tests else test)
+        return tests
+
+    def _pattern(self, things: list[Thing], conditions: list[Expression]) -> Pattern:
+        nodes = tuple(Node(thing.var, self._class(thing), _iri(thing, conditions)) for thing in things)
+        fixed = [call("=", Ref(node.var), Value(node.iri)) for node in nodes]
+        edges = [self._up[thing][1] for thing in things if thing in self._up]
+        return Pattern(
+            nodes=nodes,
+            links=tuple(Link(edge.subject.var, edge.relation.id, edge.object.var) for edge in edges),
+            where=all_of(*(condition for condition in conditions if condition not in fixed)),
+        )
+
+    def _class(self, thing: Thing) -> str | None:
+        """The narrowest of its classes. A link says enough about an entity whose class the question leaves open."""
+        classes = self._lexicon.vocabulary.classes
+        if not (self._lexicon.vocabulary.tables or thing.said) and self._sketch.edges:
+            return None
+        return max(sorted(thing.classes), key=lambda id: len(classes[id].ancestors), default=None)
+
+
+def _iri(thing: Thing, conditions: list[Expression]) -> str | None:
+    tests = (test.args for test in conditions if isinstance(test, Call) and test.op == "=")
+    return next((str(b.value) for a, b in tests if a == Ref(thing.var) and isinstance(b, Value)), None)

@@ -1,0 +1,121 @@
+"""The English that means the same whatever the data is about. The tags are explained in items.py."""
+
+# Each key has the tags, if the words add anything, and then their meaning.
+_PHRASES = {
+    "": "the, a, an, any, some, please, me, us, we, you, i, there, also, ever, either, both, corresponding, respective,"
+    " respectively, can, could, would, currently, already, it, them, this, these, those, ones, one of,"
+    " someone, anyone, something, anything, value, values, record, records, entries, overall, altogether, possible,"
+    " our, my, exist, exists, recorded, listed, stored, known, available, just, so far, then, to know, to see, out,"
+    " in all, substring, string, word, letter, combinations, combination, pairs, as well, ended up, got, get, being",
+    "w": "what, which, list, show, find, give, return, tell, display, compute, calculate, report, name, provide,"
+    " identify, retrieve, select, need, want, would like, how much",
+    "W who": "who, whom",
+    "W when": "when, what time",
+    "W where": "where",
+    "b": "is, are, was, were, be, been, do, does, did, will, equals, equal to, equal, exactly, =",
+    "r": "they, he, she, that, which, who, whom, whose, where, when, with, has, have, had, having, belong, belongs, belonging,"
+    " associated, related, involve, involves, involved, involving, located, based, situated, live, lives, living,"
+    " lived, reside, resides, come, comes, came, coming, shared, share, use, uses, used, using, held, happened,"
+    " occurred, took place, appear, appears, carry, carries, hold, holds",
+    "n": "not, no, never, neither, without, n't, none, other than, except, except for, excluding, outside, non, lack, lacks",
+    "o": "of",
+    "y": "by, in terms of, according to",
+    "p": "in, on, at, to, for, from, as, into, among, across, during, through, within, out of",
+    "m": "named, called, titled, with the name, with name",
+    "'": "'s, '",
+    "i": "its, their, his, her, his or her",
+    "e": "each, every, per, grouped by, group by, broken down by",
+    "l": "all",
+    "&": "and, but, as well as, along with, together with, while",
+    "|": "or",
+    ",": "(, ), :",
+    ".": "., ?, !, ;",
+    "=": "than, than that of, than those of",
+    "u": "distinct, different, unique, distinctive",
+    "k": "kind, kinds, type, types, sort, sorts, subclass, subclasses, class, classes",
+    "#": "how many, number of, numbers of, count, count of, counts of, count the number of, total number of,"
+    " total count of, amount of",
+    "g avg": "average, mean, on average, avg",
+    "g sum": "total, sum, in total, combined, total amount of, sum of the total",
+    "^ max": "maximum, max, maximal, most, top, greatest",
+    "^ min": "minimum, min, minimal, least, fewest, bottom",
+    "f": "common, commonly, frequent, frequently, often, popular, times, number of times",
+    "> >": "more, over, above, greater, exceeds, exceed, exceeding, in excess of, after, beyond, >",
+    "> <": "less, fewer, under, below, before, prior to, <",
+    "> >=": "at least, no less than, no fewer than, not less than, since, greater than or equal to, on or after, >=",
+    "z >=": "or more, or above, or higher, or greater, or later, or after, or over, and above, and over",
+    "> <=": "at most, no more than, not more than, up to, less than or equal to, on or before, <=",
+    "z <=": "or less, or fewer, or below, or lower, or earlier, or before, or under, and below, and under",
+    ">N >": "multiple, several",
+    "^f max": "commonest",
+    "^f min": "rarest",
+    "&n": "nor",
+    "B": "between",
+    "t contains": "contain, contains, containing, include, includes, including, substring, word, letter, mentions",
+    "t starts_with": "start with, starts with, starting with, begin with, begins with, beginning with",
+    "t ends_with": "end with, ends with, ending with, end in, ends in, ending in",
+    "s": "order, ordered, sort, sorted, sorting, rank, ranked, arranged",
+    "d min": "ascending, increasing, ascendingly, alphabetical, alphabetically, alphabetic, lexicographical,"
+    " lexicographic, chronological, chronologically",
+    "d max": "descending, decreasing, descendingly, reverse, reversed",
+    "U": "year, years, month, months, week, weeks, day, days, hour, hours, minute, minutes, second, seconds, mm, cm, m,"
+    " km, metres, meters, kilometres, kilometers, miles, feet, inches, g, kg, grams, kilograms, pounds, tons, tonnes,"
+    " percent, %, dollars, euros",
+}
+PHRASES: dict[str, list[str]] = {",": [","]}
+for _tags, _phrases in _PHRASES.items():
+    for _phrase in _phrases.split(", "):
+        PHRASES.setdefault(_phrase, []).append(_tags)
+
+# These add nothing either, but only when the vocabulary has no use for them.
+VAGUE_NOUNS = frozenset({"people", "person", "money", "item", "thing", "event", "information", "data", "level"})
+
+_SYNONYMS = (
+    "sex gender, phone telephone, price cost fee, salary wage pay, company firm business, employee staff worker, "
+    "customer client, country nation, nationality citizenship, city town, maker manufacturer, start begin, "
+    "end finish, id identifier, type kind category, location place, quantity amount, height altitude elevation"
+)
+SYNONYMS = {word: group.split() for group in _SYNONYMS.split(", ") for word in group.split()}
+
+# What an adjective measures, as words to look for in the attributes' names, the likeliest first. TIME is any date
+# or year, and AMOUNT any quantity. A minus turns the scale round: the older, the earlier the birth.
+TIME, AMOUNT = "TIME", "AMOUNT"
+_SCALES = {
+    ("old", "young new"): f"age -birth -{TIME}",
+    ("late recent recently last", "early first"): TIME,
+    ("large big", "small little"): f"size area capacity {AMOUNT}",
+    ("high", "low"): "height altitude elevation",
+    ("tall", "short"): "height",
+    ("long", "short"): "length duration distance",
+    ("far", "near close"): "distance",
+    ("wide", "narrow"): "width",
+    ("deep", "shallow"): "depth",
+    ("heavy", "light"): "weight mass tonnage",
+    ("fast quick", "slow"): "speed",
+    ("expensive costly dear", "cheap"): "price cost amount fee",
+}
+# These can also describe any attribute, as in "the highest price".
+GENERAL_ADJECTIVES = frozenset({"large", "big", "small", "little", "high", "low", "long", "short", "late", "early"})
+ADJECTIVES: dict[str, tuple[str, list[str]]] = {}
+for _sides, _scale in _SCALES.items():
+    for _direction, _adjectives in zip(("max", "min"), _sides, strict=True):
+        for _adjective in _adjectives.split():
+            ADJECTIVES.setdefault(_adjective, (_direction, []))[1].extend(_scale.split())
+
+# Words that point to an attribute or relation which the question does not name.
+POINTERS = {
+    "when": [TIME],
+    "where": ["location", "place", "address", "city", "town", "hometown", "country"],
+    "how much": ["price", "cost", "amount", "fee"],
+    "from": ["origin", "source"],
+    "to": ["destination", "dest", "target"],
+}
+# A verb that the vocabulary lacks may stand for a link that has no name of its own, unless it denies the link.
+DENYING_VERBS = frozenset(
+    ["avoid", "ban", "cancel", "cease", "close", "decline", "delay", "deny", "dislike", "drop", "end", "exclude", "fail", "fire", "hate", "ignore", "leave", "lose", "miss", "quit", "refuse", "reject", "remove", "replace", "retire", "return", "skip", "stop"]
+)
+# Words that a term's name can have and a question leave out.
+SLIGHT_WORDS = frozenset(
+    ["id", "code", "key", "number", "num", "no", "count", "amount", "value", "name", "ref", "fk", "yn", "flag", "address", "index", "date", "text", "details", "millions", "thousands", "mm", "cm", "m", "km", "g", "kg", "usd", "eur"]
+)
+KIND_WORDS = frozenset({"category", "type", "kind", "class"})

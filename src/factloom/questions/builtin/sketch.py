@@ -1,0 +1,84 @@
+"""What a question says, between its words and its plan."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from factloom.plans.plan import Aggregate, Call, Expression, Ref
+from factloom.plans.vocabulary import Attribute, Relation
+
+
+@dataclass(eq=False)
+class Thing:
+    var: str
+    classes: frozenset[str]
+    at: int
+    """The place of the item that brought it up."""
+    said: bool = False
+    """A noun stands for it. Otherwise an attribute, a name or a path implies it."""
+    named: bool = False
+
+
+class Edge(NamedTuple):
+    subject: Thing
+    relation: Relation
+    object: Thing
+    said: bool = False
+
+
+class Measure(NamedTuple):
+    """A thing or its attribute, or an aggregate of those."""
+
+    thing: Thing
+    attribute: Attribute | None = None
+    aggregate: Aggregate | None = None
+    at: int = 0
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.thing.var, self.attribute and self.attribute.id)
+
+
+class Fact(NamedTuple):
+    """A condition on a thing. With none, that there is such a thing."""
+
+    thing: Thing
+    at: int
+    condition: Call | None = None
+
+
+class Threshold(NamedTuple):
+    measure: Measure
+    test: Call
+    """It lacks its first argument."""
+
+
+class Rank(NamedTuple):
+    measure: Measure
+    descending: bool
+
+
+@dataclass
+class Sketch:
+    tags: str
+    things: list[Thing] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    outputs: list[Measure] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    groups: list[Measure] = field(default_factory=list)
+    thresholds: list[Threshold] = field(default_factory=list)
+    order: list[Rank] = field(default_factory=list)
+    best: Rank | None = None
+    limit: int | None = None
+    distinct: bool = False
+    yes_or_no: bool = False
+    connectives: dict[int, str] = field(default_factory=dict)
+    """The tags of the "not", "and" and "or" between facts, by place."""
+    doubt: float = 0
+
+    def add_thing(self, classes: frozenset[str], at: int, said: bool = False) -> Thing:
+        self.things.append(Thing(f"x{len(self.things) + 1}", classes, at, said))
+        return self.things[-1]
+
+
+def applied(test: Call, first: Expression) -> Call:
+    return Call(test.op, (first, *test.args))

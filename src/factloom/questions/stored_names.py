@@ -1,0 +1,137 @@
+"""Where names are looked for: the text cells of the tables, and the graph's entities and literals."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain
+
+from pyoxigraph import Literal
+
+from factloom.names import name_key
+from factloom.plans.vocabulary import Vocabulary
+from factloom.questions.linking import Stored
+from factloom.search.match import Match
+from factloom.search.spelling import plain_words
+from factloom.stores.directory import Directory
+from factloom.stores.graph.sparql import Sparql
+from factloom.stores.record.encoding import dump, load_mention
+from factloom.stores.record.record import Record
+from factloom.stores.rows.view import RowView
+
+# An attribute with no more values than this is read once and kept. The others are searched for each question.
+MOST_KEPT = 5000
+_LONGEST_VALUE = 120
+_MOST_NEAR = 30
+
+
+class _Kept:
+    def __init__(self, values: Iterable[Stored]) -> None:
+        self._by_key: dict[str, list[Stored]] = defaultdict(list)
+        self._by_word: dict[str, list[Stored]] = defaultdict(list)
+        for stored in values:
+            if len(stored.value) <= _LONGEST_VALUE:
+                self._by_key[name_key(stored.value)].append(stored)
+
+    def spelt(self, texts: Collection[str]) -> Iterator[Stored]:
+        return chain.from_iterable(self._by_key.get(key, ()) for key in set(map(name_key, texts)))
+
+    def near(self, texts: Sequence[str]) -> Iterator[Stored]:
+        """Those that share one of a text's rarer words."""
+        if not self._by_word:
+            by_word = defaultdict(list)
+            for key, values in self._by_key.items():
+                for word in set(plain_words(key)):
+                    by_word[word] += values
+            self._by_word = by_word
+        for text in texts:
+            holders = sorted(filter(None, map(self._by_word.get, plain_words(text))), key=len)
+            yield from chain.from_iterable(found[: _MOST_NEAR * 10] for found in holders[:2])
+
+
+class Cells:
+    def __init__(self, view: RowView, vocabulary: Vocabulary, look_up: Callable[..., list[list[Match]]]) -> None:
+        self._view, self._look_up = view, look_up
+        self._columns = {
+            (table, attribute.field): Stored("", attribute.id, classes=attribute.domain[0])
+            for attribute in vocabulary.attributes.values()
+            if attribute.kind == "text" and attribute.field
+            for table in attribute.domain[0]
+        }
+        values = {column: self._read(column, "{0} IS NOT NULL", MOST_KEPT + 1) for column in self._columns}
+        self._large = [column for column, found in values.items() if len(found) > MOST_KEPT]
+        self._kept = _Kept(stored for column, found in values.items() if column not in self._large for stored in found)
+
+    def spelt(self, texts: Collection[str]) -> Iterator[Stored]:
+        yield from self._kept.spelt(texts)
+        lowered = sorted({text.lower() for text in texts})
+        for column in self._large if lowered else ():
+            yield from self._read(column, "lower({0}) IN (SELECT unnest(?))", _MOST_NEAR, lowered)
+
+    def near(self, texts: Sequence[str]) -> Iterator[Stored]:
+        yield from self._kept.near(texts)
+        indexed = [(t, field) for t, field in self._columns if (field,) in self._view.schemas[t].fuzzy_indexes]
+        for match in chain.from_iterable(self._look_up(texts, indexed, limit=_MOST_NEAR, meaning=False)):
+            yield self._columns[match.schema or "", match.index_name]._replace(value=match.text)
+
+    def _read(self, column: tuple[str, str], test: str, limit: int, *parameters: object) -> list[Stored]:
+        cell = f"{self._view.column(*column)}::VARCHAR"
+        sql = f"SELECT DISTINCT {cell} FROM {self._view.table(column[0])} WHERE {test.format(cell)} LIMIT {limit}"
+        return [self._columns[column]._replace(value=value) for (value,) in self._view.execute(sql, parameters)]
+
+
+class GraphNames:
+    def __init__(
+        self,
+        record: Record,
+        vocabulary: Vocabulary,
+        look_up: Callable[..., list[list[Match]]],
+        sparql: Sparql,
+        language: str,
+    ) -> None:
+        self._record, self._look_up, self._sparql, self._language = record, look_up, sparql, language
+        self._classes = {term.iri: id for id, term in vocabulary.classes.items() if not term.built_in}
+        texts = (term for term in vocabulary.attributes.values() if term.kind in ("text", "any") and not term.built_in)
+        self._attributes = {term.iri: term.id for term in texts}
+        self._kept = _Kept(chain.from_iterable(map(self._first_values, self._attributes)))
+
+    def spelt(self, texts: Collection[str]) -> Iterator[Stored]:
+        sql = (
+            "SELECT iri, name, NULL FROM individuals WHERE collection = ?1 AND name_key IN (SELECT value FROM json_each(?2)) "
+            "UNION SELECT entity, NULL, mention FROM mentions "
+            "WHERE collection = ?1 AND name_key IN (SELECT value FROM json_each(?2)) AND uses"
+        )
+        with self._record.database.reading():
+            rows = list(self._record.database.run(sql, [self._record.key, dump(sorted(set(map(name_key, texts))))]))
+        entities = self._entities((iri, name or load_mention(mention).name) for iri, name, mention in rows)
+        # The graph's index is by exact spelling, so the usual ones are tried.
+        cases = {case(text) for text in texts for case in (str, str.lower, str.upper, str.title, str.capitalize)}
+        return self._with_literals(entities, cases | {stored.value for stored in self._kept.spelt(texts)})
+
+    def near(self, texts: Sequence[str]) -> Iterator[Stored]:
+        matches = chain.from_iterable(self._look_up(texts, kinds=["entity"], limit=_MOST_NEAR, meaning=False))
+        entities = self._entities((match.index_value[0], match.text) for match in matches)
+        names = {entity.value for entity in entities}
+        return chain(entities, (stored for stored in self._kept.near(texts) if stored.value not in names))
+
+    def _entities(self, names: Iterable[tuple[str, str]]) -> list[Stored]:
+        with self._record.database.reading():
+            directory = Directory(self._record)
+            return [
+                Stored(name, None, iri, self._ids(directory.profile(iri).types)) for iri, name in dict.fromkeys(names)
+            ]
+
+    def _with_literals(self, entities: list[Stored], texts: Collection[str]) -> Iterator[Stored]:
+        """A literal that is only an entity's own name is left out."""
+        yield from entities
+        literals = " ".join(f"{Literal(text)} {Literal(text, language=self._language)}" for text in sorted(texts))
+        named = {(entity.value, entity.iri) for entity in entities}
+        query = f"SELECT ?v ?p (SAMPLE(?s) AS ?holder) {{ VALUES ?v {{ {literals} }} ?s ?p ?v }} GROUP BY ?v ?p"
+        for value, property, holder in self._sparql.query(query, {}).rows:
+            if property in self._attributes and (value, holder) not in named:
+                yield Stored(value, self._attributes[property])
+
+    def _first_values(self, iri: str) -> Iterator[Stored]:
+        query = f"SELECT DISTINCT ?v {{ SELECT ?v {{ ?s <{iri}> ?v }} LIMIT {MOST_KEPT} }}"
+        return (Stored(v, self._attributes[iri]) for (v,) in self._sparql.query(query, {}).rows if isinstance(v, str))
+
+    def _ids(self, iris: Iterable[str]) -> frozenset[str]:
+        return frozenset(self._classes[iri] for iri in iris if iri in self._classes)
