@@ -13,6 +13,8 @@ from factloom.tables.schema import Field, Schema
 MORE = """
 :P17 a owl:DatatypeProperty ; rdfs:label "launch date" ; rdfs:domain :Ferry ; rdfs:range xsd:date .
 <http://example.org/other#Ship> a owl:Class .
+:code a owl:DatatypeProperty ; rdfs:domain :Port .
+<http://example.org/other#code> a owl:DatatypeProperty ; rdfs:domain :Company .
 """
 SHIPS = plan("s:Ferry", "$s")
 
@@ -28,6 +30,7 @@ def where(condition):
 
 GOOD = [
     plan("s:Ferry p", "$p.label", links=["s callsAt p"], where=(">", "$s.tonnage", "900")),
+    plan("p:Port c:Company", "$p.code", "$c.Company.code"),
     plan("s:Ship_2", "$s.launch_date"),
     plan((Node("s", iri=NS + "tern"), Node("c", "Class")), "$c.label", links=["s own_class c"]),
     plan((Node("a", "Class"), Node("b", iri=NS + "Ship")), "$a", links=["a subclass_of b"]),

@@ -1,6 +1,7 @@
 """An ontology as a vocabulary. A term's id is its local name, or its label where the local name says nothing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -70,7 +71,10 @@ _OPAQUE = re.compile(r"[A-Za-z]{0,12}[_-]?\d+|[0-9a-fA-F-]{16,}|")
 
 
 def from_ontology(ontology: Ontology) -> Vocabulary:
-    """A property that takes both entities and literals is a relation, and an attribute whose id ends in _value."""
+    """A property that shares its name is told apart by its class, as in Port.name.
+
+    One that takes both entities and literals is a relation, and an attribute whose id ends in _value.
+    """
     taken = {term.id for term in _BUILT_IN}
     reserved = {term.iri for term in _BUILT_IN}
     ids = {term.iri: unique_name(_readable(term), taken) for term in _own_first(ontology.classes.values())}
@@ -78,9 +82,12 @@ def from_ontology(ontology: Ontology) -> Vocabulary:
         Class(**_wording(ontology.classes[iri], id), ancestors=_ids(ontology.ancestors(iri), ids))
         for iri, id in ids.items()
     ]
+    times = Counter([*taken, *(_readable(term) for term in ontology.properties.values() if not term.borrowed)])
     for iri in (term.iri for term in _own_first(ontology.properties.values()) if term.iri not in reserved):
         term = ontology.properties[iri]
         name, domain = _readable(term), tuple(_ids(group, ids) for group in term.domain)
+        if times[name] > 1 and len(owners := frozenset[str]().union(*domain)) == 1:
+            name = f"{min(owners)}.{name}"
         if term.takes_entities:
             relation = Relation(
                 **_wording(term, unique_name(name, taken)),

@@ -75,8 +75,8 @@ class Vocabulary:
         }
 
     def attribute(self, name: str, of: str | None = None) -> Attribute | None:
-        """The attribute with this id. Given a table, its column's bare name will do."""
-        return self._columns.get((of or "", name)) or self.attributes.get(name)
+        """The attribute with this id. Given its class, what follows the dot in an id such as port.name will do."""
+        return self._columns.get((of or "", name)) or self.attributes.get(f"{of}.{name}") or self.attributes.get(name)
 
     def meets(self, class_id: str, requirement: Requirement) -> bool:
         """Whether every member of the class meets it."""
