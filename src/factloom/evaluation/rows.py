@@ -63,10 +63,6 @@ class _Outcome:
     """None if the extractor failed."""
 
 
-def is_rows_folder(folder: Path) -> bool:
-    return folder.is_dir() and any(path.name.lower() == "schema.json" for path in folder.iterdir())
-
-
 def evaluate_rows(
     folders: Sequence[Path], extractors: Sequence[str], settings: Settings, limit: int | None, progress: Progress
 ) -> list[RowScore]:
