@@ -85,6 +85,12 @@ def test_a_table_joins_a_schema_that_it_fits_or_gets_its_own(kb):
     assert kb.schema("report").key == ()
 
 
+def test_lists_of_ids_are_told_apart_by_their_names(kb):
+    for number, name in enumerate(["paid_2023", "paid_2024", "overdue"]):
+        load(kb, f"{name}.csv", "invoice_id", number)
+    assert kb.row_counts() == {"overdue": 1, "paid_2023": 2}
+
+
 def test_a_file_stays_with_the_schema_that_was_named_for_it(kb):
     kb.add_schema(PORT)
     load(kb, "a.csv", "code,berths,remark", "ODA,1,deep", schema="port")

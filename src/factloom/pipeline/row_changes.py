@@ -62,7 +62,7 @@ class RowChange:
 
     @contextmanager
     def publishing(
-        self, note_source: Callable[[], None] = lambda: None, reach: Callable[[float], None] = lambda share: None
+        self, note_source: Callable[[], None] | None = None, reach: Callable[[float], None] = lambda share: None
     ) -> Iterator[None]:
         """`note_source` writes to the record before the graph follows the rows, and the caller's block after."""
         replaced = {name: settle(draft) for name, draft in self.drafts.items() if is_keyed(draft)}
@@ -78,13 +78,15 @@ class RowChange:
                     tables.put(table)
                 for name in self.stale:
                     tables.make_stale(name)
-                note_source()
+                if note_source:
+                    note_source()
                 for name in self.drafts:
                     tables.set_replaced(name, replaced.get(name, {}))
                 for name in self.vacated:
                     tables.delete(name)
-                view = self._store.view()
-                publisher.rows_changed(view, [name for name in self.drafts if name in view.schemas])
+                # A schema whose mapping no longer suits the ontology must not stand in the way of a removal.
+                is_removal = self._withdrawn and note_source is None
+                publisher.rows_changed(self._store.view(), () if is_removal else self.drafts.keys() - self.vacated)
                 yield
 
     def _require_current(self, names: Collection[str]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import count
 
 from factloom.errors import Error
+from factloom.names import words
 from factloom.pipeline.row_changes import RowChange
 from factloom.stores.record.tables import StoredTable
 from factloom.stores.rows.draft import Draft
@@ -13,7 +14,7 @@ from factloom.tables.cells.reading import Column
 from factloom.tables.columns import conversions
 from factloom.tables.inference import infer_schema
 from factloom.tables.mapping import ReadOptions
-from factloom.tables.matching import match_columns, match_schema
+from factloom.tables.matching import loose, match_columns, match_schema
 from factloom.tables.raw import RawTable
 from factloom.tables.schema import INTEGER_TYPES, NUMBER_TYPES, Field, FieldType, Schema
 
@@ -28,7 +29,8 @@ def choose_table(change: RowChange, raw: RawTable, options: ReadOptions, is_alon
     if options.schema:
         found: Schema | None = change.draft(options.schema).schema
     else:
-        found = _former(change, raw, options, is_alone) or match_schema(raw, schemas.values(), options)
+        open_to_it = (schema for schema in schemas.values() if not _is_other_list(schema, raw))
+        found = _former(change, raw, options, is_alone) or match_schema(raw, open_to_it, options)
     if found and found.name not in change.vacated - {options.schema}:
         draft = change.draft(found.name)
         if found.inferred:
@@ -61,6 +63,13 @@ def _former(change: RowChange, raw: RawTable, options: ReadOptions, is_alone: bo
     return match_schema(raw, schemas, options)
 
 
+def _is_other_list(schema: Schema, raw: RawTable) -> bool:
+    """A table of nothing but ids, such as customer_id, means what its name says: paid is not overdue."""
+    only, *others = schema.fields
+    is_list = schema.inferred and not others and only.primary_key and " " in words(only.name)
+    return is_list and [*filter(str.isalpha, loose(schema.name))] != [*filter(str.isalpha, loose(raw.name))]
+
+
 def _with_references_of(earlier: Schema, schema: Schema) -> Schema:
     references = {(field.name, field.type): field.references for field in earlier.fields}
     return replace(schema, fields=tuple(replace(f, references=references.get((f.name, f.type))) for f in schema.fields))
@@ -79,7 +88,7 @@ def _widened(change: RowChange, draft: Draft, raw: RawTable, options: ReadOption
             fields.append(replace(field, type=_wider(draft, field, found[column.position].type, column, options)))
         else:
             fields.append(field)
-        if fields[-1].type == "text" != field.type:
+        if fields[-1].type == "text" != field.type and draft.pieces:
             change.stale.add(schema.name)
             raw.note(
                 f"The field {field.name!r} of {schema.name!r} is now text, to hold this file's values. "
