@@ -23,6 +23,11 @@ class Reply:
     body: str | None = None
     """The whole response, in place of one made from the fields above."""
 
+    def streamed(self):
+        pieces = (self.content[at : at + 7] for at in range(0, len(self.content), 7))
+        events = [*(json.dumps({"choices": [{"delta": {"content": piece}}]}) for piece in pieces), "[DONE]"]
+        return "".join(f"data: {event}\n\n" for event in events).encode()
+
     def encoded(self):
         if self.body is not None:
             return self.body.encode()
@@ -77,7 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
         reply = self.server.model.answer(Request(self.path, headers, body))
-        content = reply.encoded()
+        content = reply.streamed() if body.get("stream") and reply.status == 200 else reply.encoded()
         with suppress(ConnectionError):  # The client may have given up.
             self.send_response(reply.status)
             for name, value in {

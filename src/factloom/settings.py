@@ -38,6 +38,14 @@ class Settings(BaseModel):
     llm_retries: Annotated[int, Field(ge=0)] = 4
     llm_reply_tokens: PositiveInt = 8192
 
+    planner: Literal["builtin", "llm"] | None = None
+    planner_model: str | None = None
+    planner_url: str | None = None
+    planner_key: SecretStr | None = None
+    wording_model: str | None = None
+    wording_url: str | None = None
+    wording_key: SecretStr | None = None
+
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     embedding_url: str | None = None
     embedding_key: SecretStr | None = None

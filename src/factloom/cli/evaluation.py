@@ -14,10 +14,12 @@ app = typer.Typer()
 @app.command("eval")
 def evaluate(
     context: typer.Context,
-    folders: Annotated[list[Path], typer.Argument(help="Each holds an ontology and cases.jsonl.")],
+    folders: Annotated[list[Path], typer.Argument(help="Gold folders, all of one kind.")],
     extractors: Annotated[
         list[str] | None,
-        typer.Option("--extractor", metavar="NAME", help="builtin, llm or llm:MODEL. Repeat it to compare."),
+        typer.Option(
+            "--extractor", "--planner", metavar="NAME", help="builtin, llm or llm:MODEL. Repeat it to compare."
+        ),
     ] = None,
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Take N cases, evenly spread, a folder.")
@@ -25,15 +27,15 @@ def evaluate(
     as_json: Json = False,
     as_csv: Csv = False,
 ) -> None:
-    """Score factloom on a gold set, and compare extractors."""
+    """Score factloom on a gold set, and compare models."""
     from factloom.cli.progress import Bars
-    from factloom.evaluation.extraction import evaluate_extraction
+    from factloom.evaluation.folders import evaluate_folders
     from factloom.settings import load_settings
 
     session: Session = context.obj
     settings = load_settings(session.home, session.collection, dict(session.settings))
     with Bars() as bars:
-        scores = evaluate_extraction(folders, extractors or [], settings, limit, bars)
+        scores = evaluate_folders(folders, extractors or [], settings, limit, bars)
     print_records(scores, as_json, as_csv, "There is nothing to score.")
-    if any(score.failed for score in scores):
+    if any(getattr(score, "failed", 0) for score in scores):
         raise typer.Exit(1)

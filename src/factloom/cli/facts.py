@@ -124,6 +124,11 @@ def print_facts(facts: Sequence["Fact"], as_json: bool = False, as_csv: bool = F
         tell(empty)
 
 
+def quote_line(evidence: "Evidence") -> str:
+    place = f"{short(evidence.source)}, {f'page {evidence.page}' if evidence.page else f'line {evidence.line}'}"
+    return harmless(f'"{" ".join(evidence.quote.split())}"  ') + typer.style(harmless(place), dim=True)
+
+
 def _row(fact: "Fact", evidence: "Evidence") -> tuple[object, ...]:
     labels = (fact.subject.label, fact.predicate.label, fact.object.label)
     place = (evidence.source, evidence.page, evidence.line)
@@ -136,8 +141,7 @@ def _lines(fact: "Fact", indent: str = "") -> Iterator[str]:
     if fact.status != "accepted":
         yield typer.style(harmless(f"{indent}    {fact.status}: {fact.reason}"), fg="yellow")
     for evidence in fact.evidence[:_QUOTES_SHOWN]:
-        place = f"{short(evidence.source)}, {f'page {evidence.page}' if evidence.page else f'line {evidence.line}'}"
-        yield harmless(f'{indent}    "{" ".join(evidence.quote.split())}"  ') + typer.style(harmless(place), dim=True)
+        yield f"{indent}    {quote_line(evidence)}"
     if len(fact.evidence) > _QUOTES_SHOWN:
         yield f"{indent}    ... and {count(len(fact.evidence) - _QUOTES_SHOWN, 'more quote')}"
     for rival in fact.rivals:

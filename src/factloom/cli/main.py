@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from factloom.cli import collections, demo, evaluation, facts, graphql, ontologies, schemas, search, sources
+from factloom.cli import collections, demo, evaluation, facts, graphql, ontologies, questions, schemas, search, sources
 from factloom.cli.session import Session
 from factloom.errors import Error
 
@@ -26,6 +26,7 @@ app.add_typer(demo.app)
 app.add_typer(ontologies.app, name="ontology")
 app.add_typer(schemas.app, name="schema")
 app.add_typer(sources.app)
+app.add_typer(questions.app)
 app.add_typer(facts.app)
 app.add_typer(graphql.app)
 app.add_typer(search.app)

@@ -6,22 +6,21 @@ from typing import Any
 
 from factloom.knowledge_base.collections import CollectionMethods
 from factloom.knowledge_base.core import PathLike
-from factloom.knowledge_base.facts import FactMethods
 from factloom.knowledge_base.graphql import GraphqlMethods
 from factloom.knowledge_base.ontologies import OntologyMethods
-from factloom.knowledge_base.search import SearchMethods
+from factloom.knowledge_base.questions import QuestionMethods
 from factloom.knowledge_base.sources import SourceMethods
 from factloom.knowledge_base.tables import TableMethods
-from factloom.knowledge_base.targets import TargetMethods
 from factloom.progress import Progress
 
 
-class KnowledgeBase(OntologyMethods, SourceMethods, TableMethods, FactMethods, GraphqlMethods, SearchMethods, TargetMethods, CollectionMethods):
+class KnowledgeBase(OntologyMethods, SourceMethods, TableMethods, QuestionMethods, GraphqlMethods, CollectionMethods):
     """One collection of a knowledge base. Threads can share it, and any number of processes can have it open."""
 
     def refresh(self) -> None:
         """Bring the indexes up to date now, which the next query would otherwise do."""
-        self._graph.current()
+        self._targets()
+        self._refresh_search()
 
 
 def open(

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
@@ -135,6 +135,25 @@ class LanguageModel:
             reminder = f"\n\nYour last reply {problem}. Reply with the JSON object alone, and keep it short."
         advice = "Raise llm_reply_tokens or lower chunk_size" if cut_off else "Try again, or name another llm_model"
         raise ChunkFailed(f"The reply of {self.name} {problem}: {self._shown(text)}. {advice}.", tokens)
+
+    def stream(self, prompt: str) -> Iterator[str]:
+        """Plain text, in the pieces in which it arrives."""
+        import httpx2
+        import openai
+
+        from factloom.models.endpoint import own_headers
+
+        client = self._open()
+        headers = None if self.url == OPENAI_URL else own_headers(client)
+        try:
+            with client.chat.completions.create(
+                model=self.name, messages=[{"role": "user", "content": prompt}], stream=True, extra_headers=headers
+            ) as chunks:
+                yield from (choice.delta.content or "" for chunk in chunks for choice in chunk.choices or ())
+        except openai.APIStatusError as error:
+            raise self._refusal(error) from None
+        except (openai.APIError, httpx2.HTTPError, ValueError, AttributeError) as error:
+            raise self._silence(error.__cause__ or error) from None
 
     def _complete(self, prompt: str, schema: JsonObject) -> _Completion:
         import openai

@@ -17,6 +17,7 @@ class RecentVectors:
     """Keeps the vectors of the texts that were used last."""
 
     def __init__(self, embedder: Embedder, limit: int) -> None:
+        self.name = embedder.name
         self._embedder, self._limit = embedder, limit
         self._recent: OrderedDict[str, Vectors] = OrderedDict()
         self._lock = Lock()

@@ -23,6 +23,15 @@ def fenced(content: str, name: str = "data") -> str:
     return f"<{tag}>\n{content}\n</{tag}>"
 
 
+def environment() -> "jinja2.Environment":
+    from jinja2 import StrictUndefined
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    sandbox = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    sandbox.filters["fenced"] = fenced
+    return sandbox
+
+
 class Prompt:
     def __init__(self, path: Path | None) -> None:
         from charset_normalizer import from_bytes
@@ -56,9 +65,4 @@ class Prompt:
 
     @cached_property
     def _template(self) -> "jinja2.Template":
-        from jinja2 import StrictUndefined
-        from jinja2.sandbox import ImmutableSandboxedEnvironment
-
-        environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-        environment.filters["fenced"] = fenced
-        return environment.from_string(self.source)
+        return environment().from_string(self.source)

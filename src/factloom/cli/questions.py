@@ -1,0 +1,91 @@
+"""factloom ask."""
+
+import json
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from factloom.cli.facts import quote_line
+from factloom.cli.output import count, harmless, print_json, print_rows, tell
+from factloom.cli.session import Csv, Json, knowledge_base
+
+if TYPE_CHECKING:
+    from factloom.questions.answers import Answer
+
+app = typer.Typer()
+
+_SHOWN_ROWS = 50
+_SHOWN_CITATIONS = 8
+
+
+@app.command()
+def ask(
+    context: typer.Context,
+    questions: Annotated[list[str], typer.Argument(metavar="QUESTION...", help="In quotes; - reads one a line.")],
+    to: Annotated[
+        str | None, typer.Option(metavar="LANGUAGE", help="Only translate: graphql, sql, sparql or cypher.")
+    ] = None,
+    approve: Annotated[bool, typer.Option("--approve", help="Keep this reading of the question.")] = False,
+    unapprove: Annotated[bool, typer.Option("--unapprove", help="Forget an approved reading.")] = False,
+    as_json: Json = False,
+    as_csv: Csv = False,
+) -> None:
+    """Answer a question in plain language, with its query and sources."""
+    kb = knowledge_base(context)
+    asked = [line for line in sys.stdin if line.strip()] if questions == ["-"] else questions
+    if len(questions) > 1 and all(" " not in word for word in questions):
+        asked = [" ".join(questions)]
+    single = len(asked) == 1 and questions != ["-"]
+    for question in asked if approve or unapprove else ():
+        (kb.approve if approve else kb.unapprove)(question)
+    if to:
+        translations = [kb.translate(question, language=to.lower()) for question in asked]
+        if as_json:
+            print_json(translations[0] if single else translations)
+        for translation in () if as_json else translations:
+            print(
+                harmless(translation.query)
+                + (f"\n# variables: {json.dumps(translation.variables)}" if translation.variables else "")
+            )
+    elif as_json:
+        print_json(kb.ask(asked[0]) if single else kb.ask_all(asked))
+    elif single and kb.settings.wording_model and not as_csv:
+        answer = kb.ask(asked[0], on_text=lambda piece: print(harmless(piece), end="", flush=True))
+        print_answer(replace(answer, text="", notes=[]))
+    else:
+        for question, answer in zip(asked, kb.ask_all(asked), strict=True):
+            if not single:
+                tell(f"\n{question.strip()}")
+            (_print_csv if as_csv else print_answer)(answer)
+
+
+def print_answer(answer: "Answer") -> None:
+    if len(answer.columns) > 1 and answer.rows and answer.text:
+        print_rows(answer.columns, _labelled(answer)[:_SHOWN_ROWS])
+        more = [f"... and {len(answer.rows) - _SHOWN_ROWS:,} more, which --csv lists."] * (
+            len(answer.rows) > _SHOWN_ROWS
+        )
+        print(harmless("".join(f"{line}\n" for line in (*more, *answer.notes))), end="")
+    else:
+        typer.secho(harmless(answer.text), bold=answer.answered)
+    if answer.answered and answer.citations:
+        print("\nSources:")
+        for evidence in answer.citations[:_SHOWN_CITATIONS]:
+            typer.echo(f"  {quote_line(evidence)}")
+        if len(answer.citations) > _SHOWN_CITATIONS:
+            print(f"  ... and {count(len(answer.citations) - _SHOWN_CITATIONS, 'more', 'more')}, which --json lists")
+    if answer.query:
+        typer.secho(harmless(f"\nRead as: {answer.reading}\n\n{answer.query}"), dim=True)
+
+
+def _print_csv(answer: "Answer") -> None:
+    if answer.answered:
+        print_rows(answer.columns, _labelled(answer), as_csv=True)
+    for line in answer.notes if answer.answered else [answer.text]:
+        tell(line)
+
+
+def _labelled(answer: "Answer") -> list[list[object]]:
+    return [[answer.labels.get(cell, cell) if isinstance(cell, str) else cell for cell in row] for row in answer.rows]

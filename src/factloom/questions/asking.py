@@ -1,0 +1,112 @@
+"""From a question to a query that has run: by an approved plan, a model's, or the built-in planner's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+from factloom.errors import Error, TimedOut
+from factloom.models.embedder import Embedder
+from factloom.models.language_model import LanguageModel
+from factloom.questions.attempts import Attempt, Linked
+from factloom.questions.builtin.planner import plan_question
+from factloom.questions.emptiness import Near
+from factloom.questions.linking import LinkedName
+from factloom.questions.memory import PlanCache, approved_plan, examples
+from factloom.questions.planning import Planned, Unplanned
+from factloom.questions.running import Outcome, run
+from factloom.questions.selecting import relevance
+from factloom.questions.targets import Target
+
+
+@dataclass(frozen=True)
+class Means:
+    """What the knowledge base lends to answer a question."""
+
+    targets: Sequence[Target]
+    link: Callable[[str, Target], list[LinkedName]]
+    near: Near
+    embedder: Embedder
+    model: LanguageModel | None
+    cache: PlanCache
+    approved: dict[str, str]
+
+
+@dataclass
+class Asking:
+    """One question. Without `runs`, a plan is made and checked but never tried."""
+
+    question: str
+    means: Means
+    hints: Sequence[str] = ()
+    runs: bool = True
+    notes: list[str] = field(default_factory=list)
+    model_calls: int = 0
+    tokens: int = 0
+    _outcomes: dict[Attempt, Outcome] = field(default_factory=dict, init=False)
+
+    def plan(self) -> Attempt | Unplanned:
+        if attempt := approved_plan(self.question, self.means.approved, self.means.targets):
+            return attempt
+        by_model = self._by_model(self.means.model) if self.means.model else None
+        if isinstance(by_model, Attempt):
+            return by_model
+        built_in = self._built_in()
+        return by_model if by_model and isinstance(built_in, Unplanned) and not built_in.readings else built_in
+
+    def outcome(self, attempt: Attempt) -> Outcome:
+        if attempt not in self._outcomes:
+            self._outcomes[attempt] = run(attempt, self.means.near)
+        return self._outcomes[attempt]
+
+    @cached_property
+    def linked(self) -> list[Linked]:
+        """The targets, those where most of the question's words mean something first. The graph wins a tie."""
+        linked = [Linked(target, self.means.link(self.question, target)) for target in self.means.targets]
+        return sorted(linked, key=lambda one: -self._relevance(one)) if len(linked) > 1 else linked
+
+    def _relevance(self, linked: Linked) -> int:
+        return relevance(self.question, linked.target.vocabulary, linked.names)
+
+    def _by_model(self, model: LanguageModel) -> Attempt | Unplanned | None:
+        from factloom.questions.llm.planner import ModelPlanner
+
+        shown = examples(self.question, self.means.approved, self.means.targets)
+        context = [self.hints, shown, self.runs, str(date.today())]
+        if attempt := self.means.cache.get(self.question, context):
+            return attempt
+        linked = [one for one in self.linked if len(self.linked) == 1 or self._relevance(one)] or self.linked
+        planner = ModelPlanner(model, self.means.embedder.embed, self.question, linked, shown, self.hints)
+        try:
+            planned = planner.plan(self._objection)
+        except Error as error:
+            self.notes.append(f"The model could not be used, so the built-in planner was. {error}")
+            return None
+        finally:
+            self.model_calls, self.tokens = planner.calls, planner.tokens
+        if isinstance(planned, Attempt):
+            self.means.cache.put(self.question, context, planned)
+        return planned
+
+    def _objection(self, attempt: Attempt) -> str | None:
+        """Raises Error for a query that cannot run."""
+        try:
+            emptiness = self.outcome(attempt).emptiness if self.runs else None
+        except TimedOut:
+            return "It ran past the time limit."
+        return emptiness.reason if emptiness and emptiness.near else None
+
+    def _built_in(self) -> Attempt | Unplanned:
+        attempts, refusals = [], []
+        for target, names in self.linked:
+            planned = plan_question(self.question, target, names, self.means.embedder)
+            if isinstance(planned, Planned):
+                attempts.append(Attempt(target, planned.query, planned.confidence, "builtin"))
+            elif planned.readings and not attempts:
+                return planned
+            else:
+                refusals.append(planned)
+        if len(attempts) > 1 and self.runs:
+            # Where both can read the question, one may still lack the data.
+            attempts.sort(key=lambda attempt: self.outcome(attempt).emptiness is not None)
+        return attempts[0] if attempts else refusals[0]

@@ -1,0 +1,99 @@
+"""Why a plan finds nothing: the condition that empties it, and stored values near the one that it asks for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from factloom.plans.from_ontology import LABEL
+from factloom.plans.plan import (
+    Call,
+    Column,
+    Exists,
+    Expression,
+    Node,
+    Pattern,
+    Plan,
+    Query,
+    Ref,
+    Value,
+    all_of,
+    conjuncts,
+)
+from factloom.plans.scope import Scope
+from factloom.plans.vocabulary import Attribute
+from factloom.plans.walking import every
+from factloom.questions.restating import Restater
+from factloom.questions.targets import Target
+from factloom.results import QueryResult
+
+# The stored values of an attribute that are near a text.
+Near = Callable[[Target, Attribute, str], Sequence[str]]
+
+_MOST_CONDITIONS = 8
+
+
+class Emptiness(NamedTuple):
+    reason: str
+    near: Sequence[str] = ()
+    unknown_name: bool = False
+    """The question is about something that is not stored, so even "none" or "no" would be a guess."""
+
+
+def explain_emptiness(query: Query, result: QueryResult, target: Target, near: Near) -> Emptiness | None:
+    """None when there is a result, or nothing useful to say about there being none."""
+    nothing = len(result.rows) <= 1 and all(cell in (None, 0) for row in result.rows for cell in row)
+    if not (nothing and isinstance(query, Plan)):
+        return None
+    asked = query.select[0].value
+    pattern = asked.exists if not query.nodes and isinstance(asked, Exists) else query
+    if not pattern.nodes or _matches(pattern, target):
+        return Emptiness("There are matches, but none is left after grouping and cutting.") if not result.rows else None
+    conditions = conjuncts(pattern.where)[:_MOST_CONDITIONS]
+    if unknown := next(filter(None, (_unknown_value(c, pattern, target, near) for c in conditions)), None):
+        return unknown
+    if pattern is not query:
+        return None
+    iris = [*(node.iri for node in every(Node, query)), *(value.value for value in every(Value, query))]
+    restater = Restater(query, target.vocabulary, target.labels(iri for iri in iris if isinstance(iri, str)))
+    for condition in conditions:
+        others = all_of(*(other for other in conjuncts(pattern.where) if other is not condition))
+        if _matches(replace(pattern, where=others), target):
+            return Emptiness(f"There would be matches but for this condition: {restater.condition(query, condition)}.")
+    if conditions and _matches(replace(pattern, where=None), target):
+        return Emptiness("No one condition is the cause: several of them leave no match.")
+    return Emptiness("Nothing stored is linked in this way." if pattern.links else "Nothing of this kind is stored.")
+
+
+def _matches(pattern: Pattern, target: Target) -> bool:
+    first = Plan(
+        nodes=pattern.nodes,
+        links=pattern.links,
+        optional=pattern.optional,
+        where=pattern.where,
+        select=(Column("found", Value(1)),),
+        limit=1,
+    )
+    return bool(target.run(first).rows)
+
+
+def _unknown_value(condition: Expression, pattern: Pattern, target: Target, near: Near) -> Emptiness | None:
+    """For a test of one attribute against one text, when nothing at all passes it."""
+    refs, texts = list(every(Ref, condition)), [v.value for v in every(Value, condition) if isinstance(v.value, str)]
+    if not (isinstance(condition, Call) and condition.op in ("=", "in", "contains") and len(refs) == len(texts) == 1):
+        return None
+    scope = Scope(target.vocabulary).inside(pattern)
+    node, attribute = scope.variables.get(refs[0].var), scope.attribute(refs[0])
+    if not (isinstance(node, Node) and attribute and attribute.kind in ("text", "any")):
+        return None
+    alone = Pattern(nodes=(node,), where=condition)
+    if not (node.of or node.iri):
+        alone = Pattern(nodes=pattern.nodes, links=pattern.links, where=condition)
+    if _matches(alone, target):
+        return None
+    kind = target.vocabulary.classes[node.of].label if node.of else ""
+    values = near(target, attribute, texts[0])
+    hint = f" Near values: {', '.join(map(repr, values))}." if values else ""
+    is_name = attribute.id == LABEL.id or attribute.identifies or attribute.label.split()[-1:] == ["name"]
+    return Emptiness(
+        f"{f'No {kind}' if kind else 'Nothing'} has the {attribute.label} {texts[0]!r}.{hint}", values, is_name
+    )

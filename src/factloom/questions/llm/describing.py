@@ -1,0 +1,78 @@
+"""A target's selected terms, its values and the question's names, as a model is shown them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from factloom.names import words
+from factloom.ontology.terms import Requirement
+from factloom.plans.vocabulary import Attribute, Class, Relation, Term
+from factloom.questions.linking import LinkedName
+from factloom.questions.targets import Target
+
+_FEW_VALUES = 8
+_MOST_NAMES = 40
+_MOST_READINGS = 8
+
+
+def describe(question: str, target: Target, terms: Sequence[Term], names: Sequence[LinkedName]) -> str:
+    by_domain: dict[str, list[Term]] = defaultdict(list)
+    for term in terms:
+        if isinstance(term, Attribute | Relation):
+            by_domain[_classes(term.domain)].append(term)
+    lines = []
+    for term in (term for term in terms if isinstance(term, Class)):
+        above = ", ".join(sorted(term.ancestors - {term.id}))
+        lines.append(f"class {term.id}{f' (a kind of {above})' if above else ''}{_about(term)}")
+        lines += _properties(by_domain.pop(term.id, []), target)
+    for domain, properties in by_domain.items():
+        lines += [f"of {domain}", *_properties(properties, target)]
+    if readings := list(_readings(question, names)):
+        lines += ["", "Possible readings of names in the question:", *readings]
+    return "\n".join(lines)
+
+
+def _properties(terms: Sequence[Term], target: Target) -> Iterator[str]:
+    for term in terms:
+        if isinstance(term, Relation):
+            yield f"  relation {term.id} to {_classes(term.range)}{', transitive' * term.transitive}{_about(term)}"
+        elif isinstance(term, Attribute):
+            marks = ", unique" * term.identifies + _values(term, target)
+            yield f"  attribute {term.id}: {term.kind}{marks}{_about(term)}"
+
+
+def _values(attribute: Attribute, target: Target) -> str:
+    if attribute.built_in or attribute.kind not in ("text", "any", "integer"):
+        return ""
+    values = attribute.choices or target.samples(attribute.id, _FEW_VALUES + 1)
+    complete = bool(attribute.choices) or len(values) <= _FEW_VALUES
+    shown = ", ".join(_quoted(value, 40) for value in (values[:30] if complete else values[:3]))
+    return f", {'values' if complete else 'such as'} {shown}" if values else ", with no values"
+
+
+def _about(term: Term) -> str:
+    label = [term.label] * (words(term.label) not in words(term.id))
+    said = "; ".join([*label, *term.synonyms[:3], *filter(None, [" ".join(term.description.split())[:200]])])
+    iri = f" <{term.iri}>" if term.iri else ""
+    return iri + (f" // {said}" if said else "")
+
+
+def _classes(requirement: Requirement) -> str:
+    return " and ".join(" or ".join(sorted(group)) for group in requirement) or "anything"
+
+
+def _readings(question: str, names: Sequence[LinkedName]) -> Iterator[str]:
+    by_span: dict[tuple[int, int], list[LinkedName]] = defaultdict(list)
+    for name in sorted(names, key=lambda name: -name.score):
+        by_span[name.start, name.end].append(name)
+    for (start, end), found in sorted(list(by_span.items())[:_MOST_NAMES]):
+        for name in found[:_MOST_READINGS]:
+            kinds = f" ({', '.join(sorted(name.classes))})" if name.classes else ""
+            meaning = f"the entity <{name.iri}>{kinds}" if name.iri else f"a value of {name.attribute}"
+            yield f"  {_quoted(question[start:end], 80)}: {_quoted(name.value, 200)}, {meaning}"
+
+
+def _quoted(value: object, length: int) -> str:
+    if isinstance(value, int | float):
+        return json.dumps(value)
+    return json.dumps(str(value)[:length] + "…" * (len(str(value)) > length), ensure_ascii=False)
