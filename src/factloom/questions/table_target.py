@@ -7,7 +7,9 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from hashlib import sha256
 
-from factloom.errors import Error
+from duckdb import InterruptException
+
+from factloom.errors import Error, TimedOut
 from factloom.plans.from_schemas import from_schemas
 from factloom.plans.plan import Call, Column, Node, Order, Plan, Query, Ref, call, column_names
 from factloom.plans.sql import render_sql
@@ -78,7 +80,12 @@ class TableTarget:
         return self._commonest(attribute, limit)
 
     def _run(self, query: Query) -> QueryResult:
-        rows = render_sql(query, self.vocabulary, self.view, most_rows=self._most_rows + 1).run(self.view)
+        try:
+            rows = render_sql(query, self.vocabulary, self.view, most_rows=self._most_rows + 1).run(self.view)
+        except Error as error:
+            if isinstance(error.__cause__, InterruptException):
+                raise TimedOut(str(error)) from None
+            raise
         return QueryResult(column_names(query), rows[: self._most_rows], len(rows) > self._most_rows)
 
     def _read_commonest(self, attribute: str, limit: int) -> list[object]:

@@ -63,14 +63,17 @@ class Frame:
         term = Term(stored.reading.replace(HOLE, variable), stored.form, stored.reading in (HOLE, f"STR({HOLE})"))
         return f"{subject} {stored.path} {variable} .", [f"isLiteral({variable})"] * stored.mixed, term
 
-    def add_class(self, node: Node, linked: bool) -> None:
+    def add_class(self, node: Node, links: Sequence[Link]) -> None:
+        relations = [link.relation for link in links if node.var in (link.subject, link.object)]
+        if node.of == CLASS.id and SUBCLASS_OF.id in relations:
+            return
         subject = self.subject(node.var)
         ways = [way.replace(HOLE, subject) for way in self.layout.members[node.of]] if node.of else []
         if node.of == CLASS.id:
             self._keep_classes(subject)
         if len(ways) == 1 and "[]" not in ways[0].split():
             self.group.steps.append(Step(f"{ways[0]} ."))
-        elif ways and (linked or node.iri):
+        elif ways and (relations or node.iri):
             self.group.filters.append(f"({' || '.join(f'EXISTS {braced([way])}' for way in ways)})")
         elif ways:
             union = braced(["\nUNION ".join(braced([way]) for way in ways)])

@@ -162,10 +162,9 @@ class Place:
         return Term(f"IF({present(tested)} || {size} = 0, {found}, {NULL})", "boolean")
 
     def _add_nodes(self, pattern: Pattern, frame: Frame) -> None:
-        linked = {var for link in pattern.links for var in (link.subject, link.object)}
         for node in pattern.nodes:
             if isinstance(node, Node):
-                frame.add_class(node, node.var in linked)
+                frame.add_class(node, pattern.links)
                 continue
             refs, bound = [Ref(node.var, name) for name in column_names(node.query)], []
             for ref, column in zip(refs, self.selects.columns(node.query), strict=True):

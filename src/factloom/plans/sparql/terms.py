@@ -160,7 +160,7 @@ def _special(op: str, terms: Sequence[Term], certain: bool) -> Term:
 def among(tested: Term, constants: Sequence[Term]) -> Term:
     if not constants:
         return constant(False)
-    form = "timestamp" if widest([tested, *constants]) == "timestamp" else "any"
+    form: Form = "timestamp" if widest([tested, *constants]) == "timestamp" else "any"
     listed = ", ".join(cast(term, form).text for term in constants)
     return Term(f"({cast(tested, form).text} IN ({listed}))", "boolean", tested.certain and tested.form != "any")
 

@@ -29,7 +29,7 @@ def matched_triples(query: str, run: Callable[[str], QueryResult], most: int) ->
     end = _after_brackets(words, start)
     if "EXISTS" in words[:start] or "{" in words[end:]:
         return QueryResult([], [])
-    template, index = [], start + 1
+    template, index = list[str](), start + 1
     while index < end - 1:
         if words[index] in ("FILTER", "BIND", "VALUES"):
             openers = "{" if words[index] == "VALUES" else "({"

@@ -7,7 +7,7 @@ from heapq import nsmallest
 
 from pyoxigraph import Literal, Store
 
-from factloom.namespaces import PREFIXES, local_name
+from factloom.namespaces import PREFIXES, XSD, local_name
 from factloom.ontology import terms
 from factloom.ontology.building import Builder
 from factloom.ontology.hierarchy import Ontology, Role
@@ -16,6 +16,7 @@ from factloom.ontology.reading import OntologyFile, as_ntriples
 from factloom.ontology.vocabulary import namespace_of
 from factloom.plans.from_ontology import CLASS, IS_A, SUBCLASS_OF, from_ontology
 from factloom.plans.sparql.layout import Layout, Stored
+from factloom.plans.sparql.terms import DATATYPES
 from factloom.plans.vocabulary import Attribute, Property, unique_name
 from factloom.questions.graph.census import LABEL, Census, Types, Usage
 from factloom.questions.graph.classes import Classes
@@ -59,9 +60,12 @@ class _Survey:
                 attribute.choices if attribute.choices and {v.value for v in literals} <= {*attribute.choices} else ()
             )
             attributes.append(replace(attribute, kind=kind, single=usage.single, choices=choices))
+            datatype = XSD + "string" if kind == "text" else DATATYPES.get(stored.form, "").strip("<>")
             short = (value for value in literals if len(value.value) <= _LONGEST_SAMPLE)
             commonest = nsmallest(_MOST_SAMPLES, short, key=lambda value: (-usage.values[value], value.value))
-            samples[attribute.id] = list(dict.fromkeys((value.value, value.datatype.value) for value in commonest))
+            samples[attribute.id] = list(
+                dict.fromkeys((value.value, datatype or value.datatype.value) for value in commonest)
+            )
         for relation in vocabulary.relations.values():
             if not relation.built_in:
                 usage = self._usage(relation.iri, self._census.relations)

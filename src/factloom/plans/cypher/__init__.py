@@ -1,0 +1,1 @@
+"""A checked plan over a graph, as a Cypher query."""

@@ -1,0 +1,43 @@
+"""The clauses of one pattern. They are written out last, since using an attribute anywhere can add one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from factloom.plans.plan import Ref
+
+
+@dataclass
+class Clauses:
+    names: dict[Ref, str] = field(default_factory=dict)
+    """Its variables: of nodes, of columns, and of attributes whose values repeat the match."""
+    matched: list[str] = field(default_factory=list)
+    types: list[str] = field(default_factory=list)
+    has_paths: bool = False
+    later: list[str] = field(default_factory=list)
+    optional: list[Clauses] = field(default_factory=list)
+    conditions: list[str] = field(default_factory=list)
+
+    def lines(self) -> list[str]:
+        lines = [f"MATCH {', '.join(self.matched)}"] if self._is_one_match() else [f"MATCH {m}" for m in self.matched]
+        # Several paths can link one pair.
+        lines += ["WITH DISTINCT *"] * self.has_paths + self.later + [part._as_optional() for part in self.optional]
+        if self.conditions:
+            lines += [] if lines and lines[-1].startswith(("MATCH", "WITH")) else ["WITH *"]
+            lines.append(f"WHERE {' AND '.join(self.conditions)}")
+        return lines
+
+    def _is_one_match(self) -> bool:
+        """One MATCH never uses a relationship twice, as two links of a plan may."""
+        return bool(self.matched) and len(set(self.types)) == len(self.types)
+
+    def _as_optional(self) -> str:
+        if self._is_one_match() and not (self.has_paths or self.later):
+            return "OPTIONAL " + " ".join(self.lines())
+        return block("OPTIONAL CALL (*)", [*self.lines(), f"RETURN {', '.join(self.names.values())}"])
+
+
+def block(opening: str, lines: list[str]) -> str:
+    if len(lines) == 1 and "\n" not in lines[0]:
+        return f"{opening} {{ {lines[0]} }}"
+    return f"{opening} {{\n  " + "\n".join(lines).replace("\n", "\n  ") + "\n}"

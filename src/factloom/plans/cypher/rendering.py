@@ -1,0 +1,240 @@
+"""Queries for Neo4j 5.24 or later, over the layout in `layout`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from factloom.plans import from_ontology
+from factloom.plans.constants import read_constant
+from factloom.plans.cypher import layout
+from factloom.plans.cypher.clauses import Clauses, block
+from factloom.plans.cypher.layout import IRI, RESOURCE, quoted_name
+from factloom.plans.cypher.terms import Parameter, Term, alike, as_kind, literal, operation, parameter, rounded
+from factloom.plans.plan import (
+    AGGREGATES,
+    TESTS,
+    Call,
+    Combination,
+    Exists,
+    Expression,
+    Link,
+    Node,
+    Pattern,
+    Plan,
+    Query,
+    Ref,
+    Rows,
+    Subquery,
+    Value,
+    column_names,
+    conjuncts,
+    parts,
+)
+from factloom.plans.scope import Scope
+from factloom.plans.signatures import SIGNATURES
+from factloom.plans.sparql.joins import is_many_valued, many_valued
+from factloom.plans.vocabulary import Kind, Vocabulary, unique_name
+
+# The words that a variable cannot be, and the variables that `terms` uses.
+_RESERVED = "all and any case distinct false inf infinity nan none not null or single true when xor d n"
+
+
+@dataclass(frozen=True)
+class Cypher:
+    text: str
+    parameters: dict[str, Parameter]
+
+
+def render_cypher(query: Query, vocabulary: Vocabulary, *, inline: bool = False) -> Cypher:
+    """With `inline`, constants are written into the text, so that it can be run as it is."""
+    renderer = _Renderer(vocabulary, inline)
+    lines, _ = renderer.query(query, list(map(renderer.variable, column_names(query))))
+    return Cypher("\n".join(lines), renderer.parameters)
+
+
+@dataclass(frozen=True)
+class _Place:
+    scope: Scope
+    lists: list[str] = field(default_factory=list)
+    """The values of the plan's subqueries, which are collected once."""
+    owners: Mapping[str, Clauses] = field(default_factory=dict)
+    given: Mapping[Expression, Term] = field(default_factory=dict)
+    in_where: bool = False
+
+
+class _Renderer:
+    def __init__(self, vocabulary: Vocabulary, inline: bool) -> None:
+        self.parameters: dict[str, Parameter] = {}
+        self._vocabulary = vocabulary
+        self._inline = inline
+        self._taken = set(_RESERVED.split())
+        self._kinds: dict[str, Kind] = {}
+
+    def variable(self, wanted: str) -> str:
+        name = "_".join(re.findall("[a-z0-9]+", wanted.lower()))[:40]
+        return unique_name(name if name[:1].isalpha() else f"v{name}", self._taken)
+
+    def query(self, query: Query, names: Sequence[str]) -> tuple[list[str], list[Kind]]:
+        if isinstance(query, Combination):
+            return self._combination(query, names)
+        place, clauses = self._pattern(query, _Place(Scope(self._vocabulary)))
+        before, grouping = place.lists, list[str]()
+        if query.is_grouped():
+            place, grouping = self._grouped(query, place)
+        terms = [self._term(column.value, place) for column in query.select]
+        named = {column.value: name for column, name in zip(query.select, names, strict=True)}
+        keys = []
+        for order in query.order_by:
+            key = named.get(order.by) or self._term(order.by, place).text
+            keys.append(f"{key} IS NULL, {key} DESC" if order.descending else key)
+        having = [f"WHERE {self._term(query.having, place, 'boolean').text}"] if query.having else []
+        first = before or ([] if query.nodes else [f"true AS {self.variable('start')}"])
+        lines = [*(f"WITH {', '.join(first)}" for _ in first[:1]), *clauses.lines(), *grouping]
+        lines += [f"WITH *, {', '.join(place.lists)}"] if grouping and place.lists else []
+        listed = ", ".join(f"{term.text} AS {name}" for term, name in zip(terms, names, strict=True))
+        lines += [*having, f"RETURN {'DISTINCT ' * query.distinct}{listed}"]
+        lines += [f"ORDER BY {', '.join(keys)}"] * bool(keys) + [f"SKIP {query.offset:d}"] * bool(query.offset)
+        return lines + [f"LIMIT {query.limit}"] * (query.limit is not None), [term.kind for term in terms]
+
+    def _combination(self, query: Combination, names: Sequence[str]) -> tuple[list[str], list[Kind]]:
+        own, part = [self.variable(name) for name in names], self.variable("part")
+        rendered = [self.query(one, own) for one in query.queries]
+        across = zip(*(kinds for _, kinds in rendered), strict=True)
+        kinds = [alike([Term("", kind) for kind in column])[0].kind for column in across]
+        body: list[str] = []
+        for number, (lines, its_kinds) in enumerate(rendered, 1):
+            terms = (as_kind(Term(name, its), kind) for name, its, kind in zip(own, its_kinds, kinds, strict=True))
+            listed = ", ".join(f"{term.text} AS {name}" for term, name in zip(terms, own, strict=True))
+            body += [*["UNION"] * bool(body), block("CALL ()", lines), f"RETURN {listed}, {number} AS {part}"]
+        found, lines = self.variable("parts"), [block("CALL ()", body)]
+        lines.append(f"WITH {', '.join(own)}, collect({part}) AS {found}")
+        kept = {"intersect": [f"WHERE size({found}) = {len(rendered)}"], "except": [f"WHERE {found} = [1]"]}
+        listed = ", ".join(f"{inner} AS {name}" for inner, name in zip(own, names, strict=True))
+        return [*lines, *kept.get(query.combine, []), f"RETURN {listed}"], kinds
+
+    def _grouped(self, plan: Plan, matches: _Place) -> tuple[_Place, list[str]]:
+        used = (part for output in plan.outputs() for part in parts(output, into_aggregates=False))
+        calls = [part for part in used if isinstance(part, Call) and part.op in AGGREGATES] or [Call("count")]
+        given, listed = {}, []
+        for expression in dict.fromkeys([*plan.group_keys(), *calls]):
+            term = self._term(expression, matches)
+            given[expression] = replace(term, text=self.variable("total" if expression in calls else "key"))
+            listed.append(f"{term.text} AS {given[expression].text}")
+        return replace(matches, lists=[], given=given), [f"WITH {', '.join(listed)}"]
+
+    def _pattern(self, pattern: Pattern, around: _Place) -> tuple[_Place, Clauses]:
+        clauses = Clauses()
+        owners = {**around.owners, **{node.var: clauses for node in pattern.nodes}}
+        place = replace(around, scope=around.scope.inside(pattern), owners=owners, given={})
+        for node in pattern.nodes:
+            if isinstance(node, Rows):
+                refs = [Ref(node.var, name) for name in column_names(node.query)]
+                names = [clauses.names.setdefault(ref, self.variable(f"{ref.var} {ref.attribute}")) for ref in refs]
+                lines, kinds = self.query(node.query, names)
+                self._kinds.update(zip(names, kinds, strict=True))
+                clauses.later.append(block("CALL ()", lines))
+            else:
+                clauses.names[Ref(node.var)] = self.variable(node.var)
+        unwritten = {node.var: node for node in pattern.nodes if isinstance(node, Node)}
+        for link in pattern.links:
+            self._link(link, [self._node(var, place, unwritten) for var in (link.subject, link.object)], place, clauses)
+        clauses.matched += [self._node(var, place, unwritten) for var in list(unwritten)]
+        for part in pattern.optional:
+            inside, its_clauses = self._pattern(part, place)
+            place = replace(place, owners=inside.owners)
+            clauses.optional.append(its_clauses)
+        tester = replace(place, in_where=True)
+        clauses.conditions += [self._term(test, tester, "boolean").text for test in conjuncts(pattern.where)]
+        return place, clauses
+
+    def _node(self, var: str, place: _Place, unwritten: dict[str, Node]) -> str:
+        """Its labels are written where it first appears."""
+        text = place.owners[var].names[Ref(var)]
+        if node := unwritten.pop(var, None):
+            text += f":{quoted_name(node.of)}" if node.of else ""
+            if node.iri is not None:
+                text += f":{RESOURCE} {{{IRI}: {self._term(Value(node.iri), place, 'entity').text}}}"
+        return f"({text})"
+
+    def _link(self, link: Link, ends: Sequence[str], place: _Place, clauses: Clauses) -> None:
+        subject, object = (place.owners[var].names[Ref(var)] for var in (link.subject, link.object))
+        type, is_path = quoted_name(link.relation), link.transitive
+        if link.relation == from_ontology.SUBCLASS_OF.id:
+            type, is_path = layout.SUBCLASS_OF, True
+            clauses.conditions.append(f"{subject} <> {object}")
+        elif link.relation == from_ontology.OWN_CLASS.id:
+            type, is_path, other, above = from_ontology.IS_A.id, False, self.variable("other"), layout.SUBCLASS_OF
+            narrower = f"MATCH ({subject})-[:{type}]->({other})-[:{above}*]->({object})"
+            clauses.conditions.append(f"NOT EXISTS {{ {narrower} WHERE NOT ({object})-[:{above}*]->({other}) }}")
+        clauses.matched.append(f"{ends[0]}-[:{type}{'*' * is_path}]->{ends[1]}")
+        clauses.types.append(type)
+        clauses.has_paths |= is_path
+
+    def _term(self, expression: Expression, place: _Place, kind: Kind = "any") -> Term:
+        if isinstance(expression, Value):
+            return self._constant(expression, place.scope.kind(expression) if kind == "any" else kind)
+        if expression in place.given:
+            return place.given[expression]
+        if isinstance(expression, Ref):
+            return self._ref(expression, place)
+        if isinstance(expression, Exists):
+            lines = self._pattern(expression.exists, place)[1].lines() or ["WITH *"]
+            simple = lines[0].startswith("MATCH") and all(line.startswith("WHERE") for line in lines[1:])
+            return Term(block("EXISTS", lines if simple else [*lines, "RETURN true"]), "boolean")
+        if isinstance(expression, Subquery):
+            values = self._collected(expression.query, place)
+            return replace(values, text=f"{values.text}[0]")
+        if place.in_where and expression.op in TESTS and (refs := many_valued(expression, place.scope)):
+            each = {ref: Term(self.variable(f"each {ref.attribute}"), place.scope.kind(ref)) for ref in refs}
+            text = self._call(expression, replace(place, given=dict([*place.given.items(), *each.items()]))).text
+            for ref, term in each.items():
+                text = f"any({term.text} IN coalesce({self._property(ref, place)}, [null]) WHERE {text})"
+            return Term(text, "boolean")
+        return self._call(expression, place)
+
+    def _call(self, call: Call, place: _Place) -> Term:
+        takes, values = SIGNATURES[call.op].takes, call.args[call.op == "if" :]
+        kind = place.scope.common_kind(values) if takes == "any" else takes
+        if call.op == "round":
+            term, digits = self._term(values[0], place, kind), next(iter(values[1:]), None)
+            return Term(rounded(term, int(digits.value or 0) if isinstance(digits, Value) else 0), term.kind)
+        if call.op == "in" and values[1:] and isinstance(listed := values[1], Subquery):
+            found, each = self._collected(listed.query, place), self.variable("each")
+            tested, value = alike([self._term(values[0], place, kind), Term(each, found.kind)])
+            return Term(
+                f"({tested.text} IN [{each} IN {found.text} WHERE {each} IS NOT NULL | {value.text}])", "boolean"
+            )
+        values = (values[0], *(v for v in values[1:] if v != Value(None))) if call.op == "in" else values
+        terms = alike([self._term(value, place, kind) for value in values])
+        result = place.scope.kind(call)
+        if call.op == "if":
+            terms.insert(0, self._term(call.args[0], place, "boolean"))
+        return Term(operation(call.op, terms), terms[-1].kind if result in ("date", "timestamp") else result)
+
+    def _ref(self, ref: Ref, place: _Place) -> Term:
+        owner, kind = place.owners[ref.var], place.scope.kind(ref)
+        if ref.attribute is None:
+            return Term(f"{owner.names[ref]}.{IRI}", kind)
+        if ref not in owner.names and is_many_valued(ref, place.scope):
+            owner.names[ref] = self.variable(f"{ref.var} {ref.attribute}")
+            owner.later.append(f"UNWIND coalesce({self._property(ref, place)}, [null]) AS {owner.names[ref]}")
+        text = owner.names.get(ref) or self._property(ref, place)
+        return Term(text, self._kinds.get(text, kind))
+
+    def _property(self, ref: Ref, place: _Place) -> str:
+        return f"{place.owners[ref.var].names[Ref(ref.var)]}.{quoted_name(ref.attribute or '')}"
+
+    def _collected(self, query: Query, place: _Place) -> Term:
+        lines, kinds = self.query(query, [self.variable(column_names(query)[0])])
+        place.lists.append(f"{block('COLLECT', lines)} AS {(name := self.variable('listed'))}")
+        return Term(name, kinds[0])
+
+    def _constant(self, constant: Value, kind: Kind) -> Term:
+        if (value := parameter(read_constant(constant, kind))) is None:
+            return Term("null", kind)
+        kind = "timestamp" if isinstance(value, datetime) else kind
+        if self._inline:
+            return Term(literal(value), kind)
+        self.parameters[name := f"p{len(self.parameters)}"] = value
+        return Term(f"${name}", kind)

@@ -1,0 +1,89 @@
+"""Values and operators in Cypher, whose nulls are already a plan's."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+
+from factloom.plans.constants import Constant
+from factloom.plans.plan import COMPARISONS
+from factloom.plans.vocabulary import Kind
+
+Parameter = bool | int | float | str | date | time | datetime | timedelta
+
+_MOMENTS: dict[type, str] = {date: "date", datetime: "localdatetime", time: "localtime"}
+_JOINTS = {op: op for op in (*COMPARISONS, "+", "-", "*")} | {"!=": "<>", "and": "AND", "or": "OR", "concat": "+"}
+_JOINTS |= {"contains": "CONTAINS", "starts_with": "STARTS WITH", "ends_with": "ENDS WITH"}
+_ON_TEXT = {"contains", "starts_with", "ends_with", "lower", "length", "concat", "text"}
+_FORMS = {
+    "is_null": "({0} IS NULL)",
+    "not": "(NOT {0})",
+    "if": "CASE WHEN {0} THEN {1} ELSE {2} END",
+    "lower": "toLower({0})",
+    "length": "size({0})",
+    "text": "{0}",
+    "year": "{0}.year",
+    "month": "{0}.month",
+    "day": "{0}.day",
+    "days_between": "duration.inDays(date({0}), date({1})).days",
+    "number": "[n IN [toFloatOrNull({0})] WHERE abs(n) < Infinity][0]",
+    "count_distinct": "count(DISTINCT {0})",
+    "sum": "CASE WHEN count({0}) > 0 THEN sum({0}) END",
+}
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str
+    kind: Kind
+
+
+def parameter(constant: Constant) -> Parameter | None:
+    if isinstance(constant, Decimal):
+        return int(constant) if constant == constant.to_integral() and abs(constant) < 2**63 else float(constant)
+    return constant
+
+
+def literal(value: Parameter) -> str:
+    if isinstance(value, timedelta):
+        return f"duration({{microseconds: {value // timedelta(microseconds=1)}}})"
+    if isinstance(value, date | time):
+        return f"{_MOMENTS[type(value)]}('{value.isoformat()}')"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def as_kind(term: Term, kind: Kind) -> Term:
+    if (term.kind, kind) == ("date", "timestamp"):
+        return Term(f"[d IN [{term.text}] WHERE d IS NOT NULL | localdatetime({{date: d}})][0]", kind)
+    return Term(f"toString({term.text})", kind) if kind == "text" and term.kind != "text" else term
+
+
+def alike(terms: Sequence[Term]) -> list[Term]:
+    """Cypher cannot compare a date with a timestamp."""
+    timed = any(term.kind == "timestamp" for term in terms)
+    return [as_kind(term, "timestamp") if timed else term for term in terms]
+
+
+def operation(op: str, terms: Sequence[Term]) -> str:
+    texts = [as_kind(term, "text").text if op in _ON_TEXT else term.text for term in terms]
+    if not texts:
+        return {"and": "true", "or": "false", "count": "count(*)"}[op]
+    if op in COMPARISONS and any(term.kind == "duration" for term in terms):
+        texts = [f"localdatetime('2000-01-01') + {text}" for text in texts]
+    if op == "number" and terms[0].kind == "boolean":
+        texts = [f"toInteger({texts[0]})"]
+    if op == "in":
+        return f"({texts[0]} IN [{', '.join(texts[1:])}])"
+    if op == "/":
+        return f"(toFloat({texts[0]}){''.join(f' / nullIf({text}, 0)' for text in texts[1:])})"
+    if op in _JOINTS:
+        return f"({f' {_JOINTS[op]} '.join(texts)})"
+    return _FORMS[op].format(*texts) if op in _FORMS else f"{op}({', '.join(texts)})"
+
+
+def rounded(term: Term, digits: int) -> str:
+    if digits >= 0:
+        return term.text if term.kind == "integer" else f"round({term.text}, {digits}, 'HALF_UP')"
+    text = f"(round({term.text} / 1e{-digits}, 0, 'HALF_UP') * 1e{-digits})"
+    return f"toInteger{text}" if term.kind == "integer" else text

@@ -1,0 +1,188 @@
+import pytest
+from fleet import HOME, NS, PREFIXES, TAGS, add_fleet, calls_at, fixed, ships
+from harbour import add_harbour, pattern, plan
+from helpers import state
+
+import factloom
+from factloom.errors import TimedOut
+from factloom.plans.plan import Combination, Exists, Link, Node, Pattern, Rows
+
+CALLED = "c call.ship->ship s"
+HEAVIEST = plan("t:ship", ("max", "$t.tons"))
+
+ROW_CITATIONS = {
+    "a look-up": (plan("s:ship", "$s.tons", where=("=", "$s.name", "Gull")), "ship:3"),
+    "what is counted": (plan("s:ship", ("count",), where=(">", "$s.tons", 50)), "ship:2 ship:3"),
+    "after the limit": (plan("s:ship", "$s.name", up=["$s.tons"], limit=1, offset=1), "ship:3"),
+    "the tie that is shown": (plan("s:ship", "$s.name", up=["$s.home"], limit=1), "ship:3"),
+    "after having": (
+        plan("c:call s:ship", "$s.name", links=[CALLED], group=["$s"], having=("<", ("count",), 2)),
+        "call:4 ship:3",
+    ),
+    "a group of nulls": (plan("s:ship", ("count",), group=["$s.home"], having=("is_null", "$s.home")), "ship:5"),
+    "all behind a distinct row": (plan("s:ship", "$s.home", distinct=True, up=["$s.home"], limit=1), "ship:2 ship:3"),
+    "what exists": (
+        plan("s:ship", "$s.name", where=Exists(Pattern(**pattern("c:call", [CALLED], (">", "$c.hours", 3.7))))),
+        "call:5 ship:2",
+    ),
+    "a subquery": (plan("s:ship", "$s.name", where=("=", "$s.tons", HEAVIEST)), "ship:2 ship:3 ship:4 ship:5"),
+    "only the listed rows that are met": (
+        plan("p:port", "$p.name", where=("and", ("in", "$p.code", plan("c:call", "$c.port")), ("=", "$p.name", "Oda"))),
+        "call:2 port:2",
+    ),
+    "a difference": (Combination("except", (plan("p:port", "$p.code"), plan("s:ship", "$s.home"))), "port:4 port:5"),
+    "nothing": (plan("s:ship", "$s.name", where=(">", "$s.tons", HEAVIEST)), ""),
+}
+TERN = (fixed("s", "tern"), Node("p"))
+FACT_CITATIONS = {
+    "behind an inferred statement": (
+        plan(TERN, ("count",), links=["p servedBy s"]),
+        ["tern callsAt oda", "tern callsAt vik", "tern homePort oda"],
+    ),
+    "behind an inverse": (plan((fixed("s", "gull"), Node("p")), "$p", links=["s callsAt p"]), ["vik servedBy gull"]),
+    "classes, where nothing else is used": (plan("s:Ferry", ("count",)), ["auk type Ferry", "tern type Ferry"]),
+    "the value that passes": (ships(("starts_with", "$s.tag", "f")), ['tern tag "fast"']),
+    "converted values": (plan("s:Ship", "$s.crew", up=["$s.crew"], limit=1), ['gull crew "007"']),
+    "the group that is kept": (
+        plan("s:Ship", "$s.tag", group=["$s.tag"], down=[("count",)], limit=1),
+        ['gull tag "red"', 'tern tag "red"'],
+    ),
+    "within rows": (plan((Rows("r", TAGS),), "$r.c0", where=("=", "$r.c1", 1)), ['gull tag "red"']),
+    "within exists": (ships(calls_at("oda")), ["tern callsAt oda", "tern homePort oda"]),
+    "an optional part": (plan("s:Ferry", "$p", optional=(HOME,)), ["auk homePort vik", "tern homePort oda"]),
+    "classes above": (
+        plan((fixed("c", "Ferry"), fixed("d", "Vessel")), "$c", links=[Link("c", "subclass_of", "d", True)]),
+        ["Ferry subClassOf Ship", "Ship subClassOf Vessel"],
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    with factloom.open(tmp_path_factory.mktemp("harbour") / "kb", search_embeddings=False) as kb:
+        add_harbour(kb)
+        yield kb._targets()[0]
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["stored ontology", "ontology in the data"])
+def graph(request, tmp_path_factory):
+    with factloom.open(tmp_path_factory.mktemp("fleet") / "kb") as kb:
+        add_fleet(kb, request.param)
+        yield kb._targets()[0]
+
+
+def statements(cited):
+    def name(term):
+        return term.split("^^")[0].split("@")[0] if term[0] == '"' else term[1:-1].split("#")[-1].removeprefix(NS)
+
+    return sorted(" ".join(map(name, one.quote.split()[:3])) for one in cited.evidence)
+
+
+def load(kb, turtle, name="more.ttl"):
+    (kb.home.parent / name).write_text(PREFIXES + turtle)
+    assert not kb.add(kb.home.parent / name).failed
+    return kb._targets()[0]
+
+
+@pytest.mark.parametrize(("query", "expected"), ROW_CITATIONS.values(), ids=ROW_CITATIONS)
+def test_rows_are_cited(tables, query, expected):
+    cited = tables.citations(query, 20)
+    assert " ".join(sorted(f"{one.source[-8:-4]}:{one.line}" for one in cited.evidence)) == expected
+    assert not cited.truncated
+
+
+def test_a_row_is_its_own_quote(tables):
+    cited = tables.citations(plan("p:port", "$p.name", up=["$p.name"], limit=2), 1)
+    assert ([one.quote for one in cited.evidence], cited.truncated) == (["code: NIL; name: Nil"], True)
+
+
+@pytest.mark.parametrize(("query", "expected"), FACT_CITATIONS.values(), ids=FACT_CITATIONS)
+def test_facts_are_cited(graph, query, expected):
+    cited = graph.citations(query, 20)
+    assert (statements(cited), cited.disputed, cited.truncated) == (expected, False, False)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("SELECT (COUNT(*) AS ?n) { ?s :deck ?d FILTER(?d > 1) }", ['gull deck "3"', 'tern deck "2"']),
+        ("ASK { VALUES ?s { <urn:fleet:auk> } ?s :homePort ?p ; a ?c . # }\n}", ["auk homePort vik"]),
+        ("SELECT ?s { ?s :deck ?d } ORDER BY ?d LIMIT 1", []),
+        ("SELECT ?s { ?s :tows+ ?t }", []),
+        ("SELECT ?s { ?s :tows ?t OPTIONAL { ?t :deck ?d } }", []),
+    ],
+)
+def test_a_query_in_sparql_is_cited_only_where_that_is_sure(graph, query, expected):
+    query = f"PREFIX : <{NS}> {query}"
+    assert graph.run_text(query).rows
+    assert statements(graph.text_citations(query, 20)) == expected
+
+
+def test_a_query_in_sparql_cannot_write(graph):
+    with pytest.raises(factloom.Error, match="read-only"):
+        graph.run_text("DELETE WHERE { ?s ?p ?o }")
+
+
+def test_extracted_facts_are_cited_from_each_source_and_disputes_are_told(kb):
+    state(kb, "a.txt", "Tern:Ferry callsAt Oda:Port", "Tern:Ferry callsAt Vik:Port", "Auk:Ship tonnage 5")
+    state(kb, "b.txt", "Tern:Ferry callsAt Oda:Port", "Tern:Ferry tonnage 900")
+    state(kb, "c.txt", "Tern:Ferry tonnage 950", confidence=0.8)
+    (graph,) = kb._targets()
+    calls = plan("s:Ship p:Port", ("count",), links=["s callsAt p"], where=("=", "$s.label", "Tern"))
+    cited = graph.citations(calls, 9)
+    assert graph.run(calls).rows == [(2,)]
+    assert sorted((one.source, one.quote.split()[3]) for one in cited.evidence) == [
+        ("a.txt", "Oda"),
+        ("a.txt", "Vik"),
+        ("b.txt", "Oda"),
+    ]
+    assert not cited.disputed
+    assert len(graph.citations(plan("p:Port", ("count",)), 9).evidence) == 2
+    unlisted = graph.citations(plan("s:Ship", "$s.tonnage", up=["$s.tonnage"], limit=2), 1)
+    assert (unlisted.evidence[0].source, unlisted.disputed, unlisted.truncated) == ("a.txt", True, True)
+
+
+def test_targets_follow_writes(open_kb):
+    kb = open_kb(ontology=False, search_embeddings=False)
+    assert kb._targets() == []
+    first = load(kb, ':tern a :Ship ; :secret "x" .')
+    assert kb._targets() == [first]
+    second = load(kb, ":oda a :Port .", "ports.ttl")
+    assert (second.version != first.version, set(second.vocabulary.classes)) == (True, {"Class", "Port", "Ship"})
+    kb.remove(kb.home.parent / "more.ttl")
+    assert not any(b"secret" in path.read_bytes() for path in kb.home.rglob("*.json"))
+    add_harbour(kb)
+    graph, tables = kb._targets()
+    assert (graph.language, tables.language, "secret" in graph.vocabulary.terms) == ("sparql", "sql", False)
+
+
+def test_a_large_ontology_keeps_only_what_has_data(open_kb):
+    kb = open_kb("".join(f":Unused{n}a a owl:Class . :one{n} a :Unused{n}a ." for n in range(300)))
+    state(kb, "a.txt", "Tern:Ferry callsAt Oda:Port")
+    own = {id for id, term in kb._targets()[0].vocabulary.terms.items() if not term.built_in}
+    assert own == {"Ferry", "Ship", "Port", "callsAt"}
+
+
+def test_labels_and_samples(graph, tables):
+    assert graph.labels([NS + "tern", NS + "Ferry", "red"]) == {NS + "tern": "Tern", NS + "Ferry": "ferry"}
+    assert (graph.samples("tag", 1), graph.samples("crew", 5)) == (["red"], [7, 12])
+    assert tables.samples("ship.home", 5) == ["ODA", "VIK"]
+
+
+def test_languages(graph, tables):
+    query = plan("s:ship", "$s.name", where=(">", "$s.tons", 50))
+    assert [tables.render(query, language).split()[0] for language in tables.languages] == ["SELECT", "query"]
+    for target, language in ((graph, "sql"), (tables, "cypher")):
+        with pytest.raises(factloom.Error, match="can be written in"):
+            target.render(query, language)
+
+
+def test_limits(open_kb):
+    kb = open_kb(ontology=False, search_embeddings=False)
+    load(kb, "".join(f":s{n} a :ship ; :tons {n} ." for n in range(9)))
+    add_harbour(kb)
+    for target in open_kb(ontology=False, query_rows=2, query_timeout=1)._targets():
+        assert target.run(plan("s:ship", "$s.tons")).truncated
+        tons = [f"$s{n}.tons" for n in range(20)]
+        with pytest.raises(TimedOut):
+            target.run(plan(" ".join(f"s{n}:ship" for n in range(20)), ("sum", ("+", *tons))))
