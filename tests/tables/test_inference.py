@@ -134,3 +134,10 @@ def test_references(tmp_path, name, cells, reference):
         None,
         reference,
     ]
+
+
+def test_a_date_format_finds_its_columns(tmp_path):
+    content = "id,opened,seen_at\n1,44990,44990.5\n"
+    assert "date_format excel" in read(tmp_path, content).notes
+    assert read(tmp_path, content, date_format="excel").rows == [(1, date(2023, 3, 5), datetime(2023, 3, 5, 12))]
+    assert read(tmp_path, "id,day\n1,05032023\n", date_format="%d%m%Y").rows == [(1, date(2023, 3, 5))]

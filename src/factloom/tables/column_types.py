@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from factloom.names import words
 from factloom.tables.cells import dates, numbers
@@ -14,6 +14,8 @@ from factloom.tables.schema import Field, FieldType
 from factloom.tables.sql import literals, matches, trimmed
 
 _CODE = re.compile(r"\b(?:zip|(?:zip|post|postal) ?code|plz|(?:tele)?phone|fax|isbn|ean|upc|ssn)(?: number| no)?$")
+_DATED = re.compile(r"\b(?:date|day|time|timestamp|born|due)\b|(?:[^e]ed| at| on)$")
+_SERIAL_DAY = r"[2-4]\d{4}(?:\.\d+)?"
 _MONEY = re.compile(r"\b(?:price|cost|amount|total|salary|revenue|fee|balance|tax|paid|payment|usd|eur|gbp)s?\b")
 _CAST_TO_NULL = ("NA", "N/A", "n/a", "NULL", "null")
 _NOTHING = r"[^\s\S]"
@@ -48,27 +50,33 @@ def infer_types(columns: Mapping[str, Column], options: ReadOptions) -> list[Fie
     """A value that refutes a guess joins the sample, for the next guess. Most files are read once."""
     first = next(iter(columns.values()))
     raw, connection = first.raw, first.connection
-    sample = raw.sample(connection)
+    sample, own = raw.sample(connection), {name: _options_of(name, options) for name in columns}
     if not sample.is_whole:
         unseen = [(name, column) for name, column in columns.items() if not column.values]
-        raw.look_for([(c.position, f"NOT {absent(c.cell, options.of(name))}") for name, c in unseen], connection)
-    guesses = {name: _guess(name, column, options.of(name)) for name, column in columns.items()}
+        raw.look_for([(c.position, f"NOT {absent(c.cell, own[name])}") for name, c in unseen], connection)
+    guesses = {name: _guess(name, column, own[name]) for name, column in columns.items()}
     unproved = [name for name, guess in guesses.items() if guess.clean]
     while unproved:
-        tests = {name: _misfit(guesses[name], columns[name], options.of(name)) for name in unproved}
+        tests = {name: _misfit(guesses[name], columns[name], own[name]) for name in unproved}
         wanted = [(columns[name].position, test) for name, test in tests.items()]
         unproved = []
         for name, found in zip(tests, raw.look_for(wanted, connection), strict=True):
             guess, column = guesses[name], columns[name]
             if found is not None:
-                guesses[name] = _guess(name, column, options.of(name))
-                if guesses[name] == guess and _misfit(guess, column, options.of(name)) == tests[name]:
+                guesses[name] = _guess(name, column, own[name])
+                if guesses[name] == guess and _misfit(guess, column, own[name]) == tests[name]:
                     raw.note(f"{column.place(found)} is not a {guess.type}, so the column is text.")
                     guesses[name] = _Guess("text")
                 unproved += [name] * bool(guesses[name].clean)
             elif _looks_clean(guess, column):
                 sample.proved[column.position] = guess.type
     return [Field(name, guess.type, description=guess.description) for name, guess in guesses.items()]
+
+
+def _options_of(name: str, options: ReadOptions) -> FieldOptions:
+    """Any number can count days or seconds, so a whole file's format of that kind is for columns named like dates."""
+    is_apt = options.date_format not in dates.COUNTS or _DATED.search(words(name))
+    return (options if is_apt else replace(options, date_format=None)).of(name)
 
 
 def _looks_clean(guess: _Guess, column: Column) -> bool:
@@ -89,7 +97,9 @@ def _misfit(guess: _Guess, column: Column, options: FieldOptions) -> str:
 
 
 def _guess(name: str, column: Column, options: FieldOptions) -> _Guess:
-    if (declared := column.raw.types.get(column.position)) and not _is_formatted(column, options):
+    if formatted := _formatted_type(column, options):
+        return _moment(formatted, column, options)
+    if declared := column.raw.types.get(column.position):
         return _Guess(declared)
     values = [value for value in column.values if value not in options.missing]
     if not values or options.case or _CODE.search(words(name)):
@@ -101,16 +111,21 @@ def _guess(name: str, column: Column, options: FieldOptions) -> _Guess:
         return _Guess("text")
     if guess is None:
         _note_odd_value(column, values)
+    elif _DATED.search(words(name)) and len(fitting(_SERIAL_DAY, values)) == len(values):
+        column.raw.note(f"If the numbers in {name!r} are a spreadsheet's dates, give it the date_format excel.")
     return guess or _Guess("text")
 
 
-def _is_formatted(column: Column, options: FieldOptions) -> bool:
-    """The user gave a date format that its first value follows."""
-    if not options.date_format or options.date_format in dates.ORDERS or not column.values:
-        return False
+def _formatted_type(column: Column, options: FieldOptions) -> FieldType | None:
+    """The type of a column whose values follow the user's date format."""
+    values = [value for value in column.values if value not in options.missing]
+    if not options.date_format or options.date_format in dates.ORDERS or not values:
+        return None
     reading = dates.date_reading("timestamp", dates.checked_format(column, options.date_format))
-    query = f"SELECT {reading.spelt('t')} IS NOT NULL FROM (SELECT $1 AS t)"
-    return bool(column.connection.execute(query, column.values[:1]).fetchall()[0][0])
+    moments = f"SELECT {reading.spelt('t')} AS moment FROM unnest([{literals(values)}]) AS cells(t)"
+    query = f"SELECT count(moment) = count(*), bool_and(moment = moment::DATE) FROM ({moments})"
+    [(all_follow, are_days)] = column.connection.execute(query).fetchall()
+    return None if not all_follow else "date" if are_days else "timestamp"
 
 
 def _guesses(name: str, column: Column, values: list[str], options: FieldOptions) -> Iterator[_Guess]:
@@ -118,11 +133,6 @@ def _guesses(name: str, column: Column, values: list[str], options: FieldOptions
         return bool(fitting(pattern, values[:1])) and len(fitting(pattern, values)) == len(values)
 
     cell = column.cell
-    if _is_formatted(column, options):
-        has_clock = re.search("%-?[HI]|HH|unix", options.date_format or "") or "." in "".join(
-            fitting(r"[\d.]+", values)
-        )
-        yield _moment("timestamp" if has_clock and options.date_format != "%d.%m.%Y" else "date", column, options)
     patterns: dict[FieldType, str] = {"boolean": "(?i:true|false)", "uuid": UUID, "inet": IPV4}
     for kind, pattern in patterns.items():
         if all_fit(pattern):

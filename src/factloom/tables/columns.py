@@ -11,7 +11,7 @@ from uuid import UUID
 from factloom.errors import Error
 from factloom.tables.cells.dates import date_format, date_reading, time_reading
 from factloom.tables.cells.missing import MISSING
-from factloom.tables.cells.numbers import DECIMAL_PLACES, decimal_mark, number_reading
+from factloom.tables.cells.numbers import DECIMAL_DIGITS, DECIMAL_PLACES, decimal_mark, number_reading
 from factloom.tables.cells.others import READINGS
 from factloom.tables.cells.reading import Column, Reading, fitting
 from factloom.tables.mapping import FieldOptions, ReadOptions
@@ -96,7 +96,8 @@ def reading_of(field: Field, column: Column | None, options: FieldOptions) -> Re
             mark = options.decimal_mark or decimal_mark(column, whole=field.type in INTEGER_TYPES)
         return number_reading(field.type, duckdb_type(field), mark)
     if field.type in ("date", "timestamp"):
-        return date_reading(field.type, date_format(column, options.date_format) if column else "")
+        form = date_format(column, options.date_format) if column else ""
+        return date_reading(field.type, form, column.every_value if column else None)
     return time_reading() if field.type == "time" else READINGS[field.type]
 
 
@@ -115,6 +116,8 @@ def _conversion(
     required = literal(f"{field.name}: a value is required") if is_needed else "NULL"
     if field.type == "text":
         value, checks = _text(cell, options), [("IS NULL", required)] if is_needed else []
+        if column and (spaced := next((text for text in column.values if "\xa0" in text), None)):
+            column.raw.note(f"{column.place(spaced)} has a no-break space. Such spaces are kept as they are.")
     elif column and _is_proved(field, column, options):
         value, checks = f"TRY_CAST({cell} AS {stored})", [("IS NULL", required)] if is_needed else []
     else:
@@ -161,8 +164,8 @@ def _typed(field: Field, column: Column | None, reading: Reading, options: Field
         cases += f" WHEN {matches(cell, reading.clean)} THEN TRY_CAST({cell} AS {duckdb_type(field)})"
     cases += f" WHEN {absent(cell, options)} THEN {default}"
     # A small file is quicker to load than the SQL for other spellings is to plan, and mostly needs none.
-    is_clean = reading.clean and len(fitting(reading.clean, column.values)) == len(column.values)
-    if is_clean and column.raw.sample(column.connection).is_whole:
+    values = column.every_value
+    if reading.clean and values is not None and len(fitting(reading.clean, values)) == len(values):
         return f"CASE{cases} ELSE TRY_CAST({trimmed(cell)} AS {duckdb_type(field)}) END"
     return f"CASE{cases} ELSE {reading.spelt(trimmed(cell))} END"
 
@@ -181,8 +184,11 @@ def _default(field: Field, options: FieldOptions, connection: DuckDBPyConnection
 
 def _misfit(field: Field, cell: str, reading: Reading) -> str:
     wrong = literal(f" is not {reading.expected}")
-    if field.type not in INTEGER_TYPES:
+    if field.type == "decimal":
+        beyond = f" has over {DECIMAL_DIGITS} digits or {DECIMAL_PLACES} decimals, which a decimal cannot hold"
+    elif field.type in INTEGER_TYPES:
+        beyond = f" is outside the range of {field.type}, {-(2 ** _BITS[field.type])} to {2 ** _BITS[field.type] - 1}"
+    else:
         return wrong
-    limit = 2 ** _BITS[field.type]
-    beyond = f"' is outside the range of {field.type}, {-limit} to {limit - 1}'"
-    return f"if({matches(trimmed(cell), '[-+]?[0-9]+')}, {beyond}, {wrong})"
+    digits = r"[-+]?\d+" if field.type in INTEGER_TYPES else r"[-+]?(?:\d{27}.*|\d*[.,]\d{13,})"
+    return f"if({matches(trimmed(cell), digits)}, {literal(beyond)}, {wrong})"

@@ -46,7 +46,7 @@ ORDERS = ("dmy", "mdy", "ymd")
 _USUAL = r"\d\d?[./]\d\d?[./][12]\d{3}(?: \d\d?:\d\d(?::\d\d)?)?"
 _CODES = {"dmy": "%d/%m/%Y", "mdy": "%m/%d/%Y"}
 _ASK = "Give the option date_format"
-_COUNTS = {"unix": (10**6, "1970-01-01"), "unix_ms": (1000, "1970-01-01"), "excel": (86400 * 10**6, "1899-12-30")}
+COUNTS = {"unix": (10**6, "1970-01-01"), "unix_ms": (1000, "1970-01-01"), "excel": (86400 * 10**6, "1899-12-30")}
 _TOKENS = {
     "YYYY": "%Y",
     "YY": "%y",
@@ -76,7 +76,7 @@ def checked_format(column: Column, form: str) -> str:
     """With % codes in place of letters such as DD and YYYY."""
     from duckdb import InvalidInputException
 
-    if form in (*ORDERS, *_COUNTS):
+    if form in (*ORDERS, *COUNTS):
         return form
     coded = form
     if "%" not in form:
@@ -86,7 +86,7 @@ def checked_format(column: Column, form: str) -> str:
         column.connection.execute(f"SELECT try_strptime('', {literal(coded)})")
         if re.search("%-?[Yycx]", coded):
             return coded
-    others = ", ".join((*ORDERS, *_COUNTS))
+    others = ", ".join((*ORDERS, *COUNTS))
     raise Error(f"{form!r} is not a date format. Write one with a year, such as %d/%m/%Y, or one of: {others}.")
 
 
@@ -100,11 +100,15 @@ def _order(column: Column) -> str:
     raise Ambiguous(f"{column.place(doubt)} may have the day or the month first. {_ASK}, as dmy or mdy.")
 
 
-def date_reading(kind: FieldType, form: str) -> Reading:
+def date_reading(kind: FieldType, form: str, every_value: list[str] | None = None) -> Reading:
+    """Where `every_value` is known, SQL that none of them needs is left out, as it takes long to plan."""
+    is_usual = every_value is not None and len(fitting(_USUAL, every_value)) == len(every_value)
+
     def moment(text: str) -> str:
         if form in ("", *ORDERS):
-            return _moment(text, form)
-        value = _counted(text, *_COUNTS[form]) if form in _COUNTS else _formatted(text, form)
+            other = "NULL::TIMESTAMP" if is_usual and form in _CODES else _moment(text, form)
+            return _usual_or(text, form, other) if form in _CODES else other
+        value = _counted(text, *COUNTS[form]) if form in COUNTS else _formatted(text, form)
         return let("m", value, "CASE WHEN year(m) BETWEEN 1 AND 9999 THEN m END")
 
     def day(text: str) -> str:
@@ -149,12 +153,13 @@ def _moment(text: str, order: str) -> str:
     )
     time = let("k", clock, f"to_microseconds(epoch_us({_TIME_OF_DAY})) - {offset}")
     whole = f"{day} + CASE WHEN p[4] = '' THEN INTERVAL 0 SECOND ELSE {time} END"
-    any_layout = let("p", let("t", f"lower({text})", f"string_split(CASE{cases} END, '|')"), whole)
-    if order not in ("dmy", "mdy"):
-        return any_layout
+    return let("p", let("t", f"lower({text})", f"string_split(CASE{cases} END, '|')"), whole)
+
+
+def _usual_or(text: str, order: str, other: str) -> str:
+    """A quick way for dates such as 31/01/2024."""
     formats = [_CODES[order] + clock for clock in ("", " %H:%M", " %H:%M:%S")]
-    usual = f"try_strptime(replace({text}, '.', '/'), {formats})"
-    return f"CASE WHEN {matches(text, _USUAL)} THEN {usual} ELSE {any_layout} END"
+    return f"CASE WHEN {matches(text, _USUAL)} THEN try_strptime(replace({text}, '.', '/'), {formats}) ELSE {other} END"
 
 
 def _counted(text: str, microseconds: int, start: str) -> str:

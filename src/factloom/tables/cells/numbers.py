@@ -97,8 +97,7 @@ def number_reading(kind: FieldType, stored: str, mark: str) -> Reading:
         expected, clean = "a whole number", r"-?\d+"
     elif kind == "decimal":
         exact = f"CASE WHEN {places} <= {DECIMAL_PLACES} THEN TRY_CAST(p AS {stored}) END"
-        expected = f"a number of at most {DECIMAL_DIGITS} digits and {DECIMAL_PLACES} decimals"
-        clean = rf"-?\d+(?:\.\d{{1,{DECIMAL_PLACES}}})?"
+        expected, clean = "a number", rf"-?\d+(?:\.\d{{1,{DECIMAL_PLACES}}})?"
     else:
         exact = "CASE WHEN isfinite(TRY_CAST(p AS DOUBLE)) THEN TRY_CAST(p AS DOUBLE) END"
         expected, clean = "a number", r"-?\d{1,30}(?:\.\d+)?"

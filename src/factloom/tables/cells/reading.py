@@ -57,6 +57,11 @@ class Column:
         """Those in the sample, but for the ones that say that there is none."""
         return [value for value in self.raw.sample(self.connection).values[self.position] if not is_missing(value)]
 
+    @property
+    def every_value(self) -> list[str] | None:
+        """None unless the sample is the whole table."""
+        return self.values if self.raw.sample(self.connection).is_whole else None
+
     def place(self, value: str) -> str:
         line = self.raw.sample(self.connection).values[self.position][value]
         return f"Line {line}, column {self.name!r}: {value[:60]!r}"

@@ -75,7 +75,11 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
     lengths = {width, usual} if usual >= first.extent else {width}
     counts = sorted(len(row.filled) for row in body) or [0]
     header = first if has_header else None
-    return Layout(header, first.line + has_header, width, frozenset(lengths), kinds, counts[len(counts) // 2], notes)
+    first_line = first.line + has_header
+    if options.header is None and has_header and len(body) > 1 and _is_units(body[0], _kinds(body[1:])):
+        notes.append(f"{_lines(body[:1])} taken for units. If that is wrong, give the header's line as header.")
+        first_line = body[0].line + 1
+    return Layout(header, first_line, width, frozenset(lengths), kinds, counts[len(counts) // 2], notes)
 
 
 def split_tail(rows: list[Row], layout: Layout, footer: int | None, is_sheet: bool) -> tuple[list[Row], list[str]]:
@@ -162,6 +166,12 @@ def _is_data(row: Row, body: Sequence[Row], kinds: dict[int, str]) -> bool:
     counted = [int(cell) for cell in cells.values() if cell.isdecimal() and len(cell) < 5]
     counts_up = len(counted) == len(cells) > 2 and all(b == a + 1 for a, b in pairwise(counted))
     return not (counts_up and (counted[0] == 0 or len(counted) < len(row.filled)))
+
+
+def _is_units(row: Row, kinds: dict[int, str]) -> bool:
+    """It has only short words, above numbers, and nothing in the first column."""
+    units = [at for at, kind in kinds.items() if kind == "number" and _is_word(row, at) and len(row.cells[at]) <= 12]
+    return not row.cells[0].strip() and len(units) == len(row.filled)
 
 
 def _footnotes(rows: Sequence[Row], layout: Layout, is_sheet: bool) -> int:
