@@ -155,10 +155,9 @@ class Classifier:
                 return Fit.WRONG
         if wanted is None or said is wanted:
             return Fit.PLAUSIBLE
-        if said is Kind.PERSON or (said is None and self._kinds.is_personal(name)):
+        if said is Kind.PERSON:
             # Ships, films and towns are named after people; companies seldom go by a bare full name.
-            named_after = {Kind.PERSON: Fit.PLAUSIBLE, Kind.ORGANISATION: Fit.WRONG}
-            return Fit.WRONG if said else named_after.get(wanted, Fit.DOUBTFUL)
+            return Fit.WRONG if wanted is Kind.ORGANISATION or not self._kinds.is_personal(name) else Fit.DOUBTFUL
         if wanted is Kind.ORGANISATION and name in self._people:
             return Fit.WRONG
         if wanted is Kind.PERSON:
@@ -174,11 +173,7 @@ class Classifier:
 
     def _said_kind(self, name: str) -> Kind | None:
         nouns = [description.words[-1] for description in self._discourse.descriptions.get(name, ())]
-        said = next(filter(None, map(kind_of_noun, nouns)), None)
-        if said or " " not in name or self._kinds.is_personal(name):
-            return said
-        head = kind_of_noun(head_word(name))
-        return head if head in (Kind.ORGANISATION, Kind.PLACE) and self._kinds.of_name(name)[head] > _LIKELY else None
+        return self._kinds.evident(name, nouns)
 
     def _share(self, name: str, iri: str) -> float:
         """How likely the name is to be of the class's kind."""

@@ -102,7 +102,7 @@ def tag_of(word: str) -> str:
     if word.endswith(("n't", "n’t")):
         return "n"
     parts = lemmas(word)
-    if set(parts) == {"ADV"} or (word.endswith("ly") and "NOUN" not in parts and "VERB" not in parts):
+    if set(parts) == {"ADV"} or (word.endswith("ly") and ("ADV" in parts or not {"NOUN", "VERB"} & set(parts))):
         return "x"
     if not parts:
         return "v" if word.endswith("ed") else "z" if singular(word) != word else "w"

@@ -12,6 +12,7 @@ from factloom.extract.builtin.language import is_mostly_foreign
 from factloom.extract.builtin.passages import read_discourse
 from factloom.extract.builtin.proposals import propose
 from factloom.extract.builtin.ranking import Ranker
+from factloom.extract.builtin.referents import Referents
 from factloom.extract.builtin.slots import Slots
 from factloom.extract.protocol import Cost, Extraction, Job
 from factloom.models.reader import open_reader
@@ -57,7 +58,9 @@ class BuiltinExtractor:
 
     def _extract(self, chunk: Chunk, individuals: Sequence[Individual]) -> Extraction:
         declared = sorted({name for each in individuals for name in (each.label, *each.names) if name.strip()})
-        discourse = read_discourse(chunk, declared, self._kinds, lambda noun: bool(self._ontology.classes_named(noun)))
+        discourse = read_discourse(
+            chunk, declared, Referents(self._kinds, lambda noun: bool(self._ontology.classes_named(noun)))
+        )
         classifier = Classifier(self._ontology, self._slots, self._kinds, discourse, individuals)
         reader = open_reader(self._settings)
         proposals = propose(discourse.passages, self._ranker, classifier, reader) if self._slots.all else []

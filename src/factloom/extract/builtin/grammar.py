@@ -35,7 +35,7 @@ _DESCRIPTIONS = [
 ]
 
 
-def mark_naming_words(tokens: Sequence[Token]) -> list[Token]:
+def with_plain_links(tokens: Sequence[Token]) -> list[Token]:
     """Makes "the port of Oda" and "a ship called Tern" read like "the port Oda" and "a ship Tern",
     and "is used to treat" like "can treat"."""
     marked = list(tokens)
@@ -51,7 +51,7 @@ def mark_naming_words(tokens: Sequence[Token]) -> list[Token]:
 
 def without_amounts(tokens: Sequence[Token]) -> Sequence[Token]:
     """The list "450g flour, 1 pinch of salt" as "flour, salt"."""
-    amounts = [found for found in regex.finditer(r"(?<=^|,)Q(?:[wzN]o|(?P<unit>w))?(?=[Nwzv])", tags_of(tokens))]
+    amounts = list(regex.finditer(r"(?<=^|,)Q(?:[wzN]o|(?P<unit>w))?(?=[Nwzv])", tags_of(tokens)))
     dropped = {
         at
         for found in amounts
@@ -73,7 +73,7 @@ def topic_of(tags: str) -> int | None:
 
 
 def is_apart(tokens: Sequence[Token], subject: int, object: int) -> bool:
-    """Whether the object is in a relative clause on another name, as Vik is in "Tern meets Gull, which calls at Vik"."""
+    """Whether the object is in a relative clause on another name, as in "Tern meets Gull, which calls at Vik"."""
     found = regex.finditer(r"N[,(]?[rjc]", tags_of(tokens), pos=subject + 1, endpos=max(object, subject + 1))
     return any(tokens[at.end() - 1].tag != "c" or tokens[at.end() - 1].text == "where" for at in found)
 

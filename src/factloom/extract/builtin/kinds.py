@@ -26,10 +26,11 @@ _NOUNS = {
     Kind.PERSON: "person human people man woman employee author artist athlete politician scientist doctor physician "
     "patient student teacher manager director engineer musician singer actor writer player researcher captain chef "
     "president king queen founder officer lawyer pilot professor chairman ceo cfo executive composer painter coach",
-    Kind.ORGANISATION: "organisation organization company corporation firm business institution institute university "
-    "college school agency bank team club party band group council committee association society ministry department "
-    "airline publisher press studio manufacturer commission foundation union league laboratory inc ltd llc plc corp "
-    "co gmbh ag fc sc industries productions pictures records holdings partners solutions technologies labs lines systems bros entertainment",
+    Kind.ORGANISATION: "organisation organization company corporation firm business institution institute "
+    "university college school agency bank team club party band group council committee association society "
+    "ministry department airline publisher press studio manufacturer commission foundation union league laboratory "
+    "inc ltd llc plc corp co gmbh ag fc sc industries productions pictures records holdings partners solutions "
+    "technologies labs lines systems bros entertainment",
     Kind.PLACE: "place location city town village country state province region county district island continent "
     "port harbour airport river lake sea mountain valley street road park station municipality township kingdom "
     "republic observatory stadium building bay area territory",
@@ -50,6 +51,10 @@ _NAMES = {
     Kind.OTHER: "The Silent Road;A Night to Remember;Love and War;Star Quest II;World Cup;Nobel Prize;Second World War;"
     "Windows XP;Model 300;Journal of Physics;Christianity;Spanish;lasagne;penicillin;Symphony No. 5;Clean Air Act",
 }
+_FIRST_NAMES = (
+    "Mary Ingrid Priya Olga Giulia Fatima Susan Emma Keiko Carmen Alice Helen",
+    "David Carlos Ahmed Pierre Stefan Ivan Rahul George Kenji Peter Henry Marco",
+)
 _SHARPNESS = 15
 _NEAR_NOUN = 0.45
 
@@ -96,6 +101,25 @@ class Kinds:
         if not 2 <= len(parts) <= 5 or regex.search(r"\d|\b(?![IV]+\b)\p{Lu}{2}", name):
             return False
         return self.of_name(name)[Kind.PERSON] > (0.97 if all(map(is_known, parts)) else 0.85)
+
+    def evident(self, name: str, nouns: Iterable[str]) -> Kind | None:
+        """The kind that is plain from the nouns that the text calls a thing, or else from its name."""
+        if said := next(filter(None, map(kind_of_noun, nouns)), None):
+            return said
+        head = kind_of_noun(head_word(name)) if " " in name else None
+        if head in (Kind.ORGANISATION, Kind.PLACE) and head and self.of_name(name)[head] > 0.5:
+            return head
+        return Kind.PERSON if self.is_personal(name) else None
+
+    def is_female(self, name: str) -> bool | None:
+        """By a person's first name; None if that does not tell."""
+        if " " not in name or self.of_name(name)[Kind.PERSON] < 0.5:
+            return None
+        women, men = (self._embed(names.split()).mean(axis=0) for names in _FIRST_NAMES)
+        leaning = float(
+            (self._embed(name.split()[:1])[0] - (women + men) / 2) @ (women - men) / ((women - men) ** 2).sum()
+        )
+        return leaning > 0 if abs(leaning) > 0.2 else None
 
     def of_class(self, labels: Iterable[str]) -> Kind | None:
         """`labels` are those of the class and its ancestors, the most general first."""

@@ -90,7 +90,7 @@ def as_subject(passage: Passage, start: int, end: int, side: Side) -> Mention | 
 def as_thing(passage: Passage, start: int, end: int, side: Side) -> Mention | None:
     """The name among these tokens, or else a short noun phrase, if the class has members that go by one."""
     tags = passage.tags[start:end]
-    named = regex.match(r"[py]?[tdi]?(?:[YN]?[wvgz]{0,2}[wz])?\.?(N)", tags)
+    named = regex.match(r"[py]?[tdik]?Q?(?:[YN]?[wvgz]{0,2}(?:w|z[:,]?t?))?\.?(N)", tags)
     if named and (name := _as_name(passage, start + named.start(1), side)):
         return name
     phrase = _PHRASE.match(tags)
@@ -114,12 +114,17 @@ def _as_name(passage: Passage, at: int, side: Side) -> Mention | None:
         return None
     if last.islower() and token.doubtful and last not in side.noun.split():
         return None if side.needs_name else mention(passage, at, at + 1, Shape.PHRASE)
-    if following == "w" and passage.tokens[at + 1].text in side.noun.split() and side.kinds == {Kind.PLACE}:
+    if (
+        following == "w"
+        and passage.tokens[at + 1].text in side.noun.split()
+        and side.kinds <= {Kind.PLACE, Kind.ORGANISATION}
+        and passage.tags[at - 1 : at] != "d"
+    ):
         return mention(passage, at, at + 1 + (passage.tokens[at + 1].text not in SAYS_WHAT_IT_IS), Shape.NAME)
     if following in ("w", "z") and not regex.search(r"N,?a$", passage.tags[:at]):
         noun = passage.tokens[at + 1].text
         describes = "NOUN" in lemmas(noun) if following == "w" else "VERB" not in lemmas(noun)
-        same = noun in SAYS_WHAT_IT_IS or (noun in side.noun.split() and Kind.OTHER in side.kinds)
+        same = noun in SAYS_WHAT_IT_IS
         if (describes or _NATIONALITY.fullmatch(token.text)) and not (same and passage.tags[at - 1 : at] != "d"):
             return None
     return mention(passage, at, at + 1, Shape.NAME)

@@ -26,7 +26,7 @@ class Echo(NamedTuple):
 
 # In these patterns C is the label's words and L its preposition. The empty group "verb" marks a predicate, whose
 # grammatical subject is the end that the pattern lacks.
-_END = r"(?:x?\.?[DYQZ]|" + LEAD + r"N(?![sw]N|s)w?|[td]?(?:wQ|[wvgN]{0,2})[wzg](?![wzN]))"
+_END = r"(?:(?:[tk]Q?|Q)[wg]?z[:,]?t?N|x?\.?[DYQZ]|" + LEAD + r"N(?![sw]N|s)w?|[td]?(?:wQ|[wvgN]{0,2})[wzg](?![wzN]))"
 _S, _O = rf"(?P<subject>{LEAD}N|[td]?[wvgN]{{0,2}}[wzg])", rf"(?P<object>{_END})"
 _VERB = r"(?P<verb>)"
 _WHEN = r"(?:x|[pL][DY],?)*"
@@ -53,6 +53,8 @@ _PATTERNS = {
         rf"{_VERB}[ij]w?C+[b:,o]{_O}",
         rf"{_VERB}[pg][di]w?C+o{_O}",
         rf"[tdk]w?C+[b:]{_O}",
+        r"(?<![wN])C+(?P<object>[QZ])",
+        r"(?P<object>Q)C+(?![wzN])",
     ],
     "role": [r"(?P<subject>N)C+(?P<object>N)"],
 }
@@ -171,7 +173,7 @@ def _match(passage: Passage, start: int, end: int, prepositions: tuple[str, ...]
 
 
 _HELPERS = regex.compile(r"[bhmnx]+$")
-_NEAREST = regex.compile(rf"(?P<name>N){ASIDE}(?P<relative>,?r)?$")
+_NEAREST = regex.compile(rf"(?P<name>N){ASIDE}(?P<relative>,?r|,d[YNwvg]*wr)?$")
 _PLAIN_SUBJECT = regex.compile(rf"{OPENING}(?P<words>t?[wvgN]{{0,2}}[wzg])")
 _STILL_ABOUT_SUBJECT = regex.compile(
     rf"(?:,N)*(?:,?a{LEAD}N)?{ASIDE}(?:"

@@ -13,7 +13,7 @@ from factloom.extract.builtin.grammar import is_apart, is_owner, subject_of, top
 from factloom.extract.builtin.mentions import Mention
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.patterns import echoes
-from factloom.extract.builtin.questions import ENTAILMENT_OPTIONS, entailment_prompt, question_prompt
+from factloom.extract.builtin.questions import ENTAILMENT_OPTIONS, Form, entailment_prompt, question_prompt
 from factloom.extract.builtin.ranking import Ranker, Ranking
 from factloom.extract.builtin.slots import THINGS, Shape, Side, Slot
 from factloom.models.reader import Reader
@@ -60,7 +60,9 @@ class Proposal:
         """Whether grammar speaks against the subject."""
         if self.subject is None or self.parsed:
             return False
-        owns_other = is_owner(self.passage.tags, self.subject.start) and self.cue < _CLEAR_CUE
+        owns_other = is_owner(self.passage.tags, self.subject.start) and (
+            self.cue < _CLEAR_CUE or self.slot.wordings[0].form is not Form.NOUN
+        )
         return owns_other or is_apart(self.passage.tokens, self.subject.start, self.object.start)
 
     @property
@@ -138,12 +140,16 @@ def _may_hold_fact(passage: Passage) -> bool:
 
 def _echoed(ranking: Ranking, slot: Slot) -> list[Proposal]:
     passage = ranking.passage
-    found: dict[Mention, Proposal] = {}
+    found: dict[tuple[Mention, Mention | None], Proposal] = {}
     for echo in echoes(passage, slot):
         value = mentions.as_object(passage, *echo.object, slot)
         subject = mentions.as_subject(passage, *echo.subject, slot.domain) if echo.subject else None
+        if value and not echo.subject and value.shape not in THINGS and passage.tags.count("N") == 1:
+            subject = next((name for name in mentions.names(passage) if name.start == subject_of(passage.tags)), None)
         if value and (subject or not echo.subject) and not (subject and subject.overlaps(value)):
-            found.setdefault(value, Proposal(ranking, slot, value, subject, echo.words, bool(subject) and echo.exact))
+            found.setdefault(
+                (value, subject), Proposal(ranking, slot, value, subject, echo.words, bool(subject) and echo.exact)
+            )
     parsed = [proposal for proposal in found.values() if proposal.parsed]
     return parsed or list(found.values())
 

@@ -1,14 +1,13 @@
 """A sentence as tagged tokens, in which a name, a date or a number is one token."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import regex
 
 from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, lemmas, tag_of, word_set
 from factloom.extract.builtin.kinds import Kind, kind_of_noun
-from factloom.values.dates import find_dates
-from factloom.values.numbers import find_numbers
+from factloom.extract.builtin.scanning import scan
 
 
 @dataclass(frozen=True)
@@ -32,17 +31,7 @@ def tags_of(tokens: Sequence[Token]) -> str:
     return "".join(token.tag for token in tokens)
 
 
-_TOKEN = regex.compile(
-    r"""(?P<code> (?:https?://|www\.)[^\s<>()"]*[\w/] | [\w.+-]{1,64}+@\w[\w.-]*\w )
-      | (?P<word> (?:\p{Lu}\.){1,6}(?!\p{Ll}) | (?:Dr|Mr|Mrs|Ms|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|Bros|No)\.(?=.)
-                | \w++(?:(?:[-/&.]|['’](?!s\b)|(?<=\d)[,:](?=\d))\w++)*+(?:\+\+|\#)? )
-      | (?P<possessive> ['’‘]s\b | (?<=s)['’](?=\s\w) )
-      | \S""",
-    regex.VERBOSE,
-)
 _LONGEST_NAME = 16
-_MEASURE = regex.compile(r"(?:-?\p{Ll}{1,9}(?:/\p{Ll}+)?)?")
-_YEAR = regex.compile(r"1\d{3}|20\d\d")
 _PARTICLES = word_set("de del della der den di da do dos du la le van von bin ibn al el y e & upon am")
 _CALENDAR = word_set(
     "monday tuesday wednesday thursday friday saturday sunday january february march april may june july august "
@@ -59,56 +48,11 @@ TITLES = word_set(
 
 def tokenise(sentence: str, declared: Collection[str] = (), spellings: Collection[str] = ()) -> list[Token]:
     """`declared` are names in any case; `spellings` are the words found in mid-sentence nearby."""
-    tokens = list(_words(sentence, declared))
+    tokens = [Token(*word) for word in scan(sentence, declared)]
     for index, token in enumerate(tokens):
         if token.tag == "?":
             tokens[index] = _capitalised(tokens, index, spellings)
     return _join_compounds(_join_names(_join_opening_title(tokens)))
-
-
-def _words(sentence: str, declared: Collection[str]) -> Iterator[Token]:
-    """Capitalised words are tagged "?" for now."""
-    known = {date.start: (date.end, "D") for date in find_dates(sentence)}
-    for name in sorted(declared, key=len):
-        spelling = rf"(?<![\w-]){regex.escape(name)}(?![\w+#]|-\w)"
-        known |= {found.start(): (found.end(), "N") for found in regex.finditer(spelling, sentence, regex.IGNORECASE)}
-    numbers = {number.start: number.end for number in find_numbers(sentence)}
-    done = 0
-    while match := _TOKEN.search(sentence, done):
-        start, end, tag = match.start(), match.end(), _tag(match)
-        if start in known:
-            end, tag = known[start]
-        elif start in numbers and _is_number(sentence, start, numbers[start], end):
-            end, tag = numbers[start], "Q"
-        text = sentence[start:end]
-        if tag in "DQ" and text.isdigit():
-            tag = "Y" if _YEAR.fullmatch(text) else "Q"
-        yield Token(text, tag, " " if start > done else "")
-        done = end
-
-
-def _is_number(sentence: str, start: int, end: int, word_end: int) -> bool:
-    written, rest = sentence[start:end], sentence[end:word_end]
-    if written[0].isalpha():
-        return (
-            not rest and written.lower() != "one" and (written.islower() or not sentence[end + 1 : end + 2].isupper())
-        )
-    return bool(_MEASURE.fullmatch(rest)) and rest not in ("st", "nd", "rd", "th", "s")
-
-
-def _tag(match: regex.Match[str]) -> str:
-    text = match[0]
-    if match["code"]:
-        return "Z"
-    if match["possessive"]:
-        return "s"
-    if not match["word"]:
-        return text if text in ",:;()" else "."
-    if text[0].isdigit():
-        return "w" if regex.fullmatch(r"\d+\p{Ll}[\p{Ll}-]*", text) else "Z"
-    if regex.match(r"\p{Ll}{2,}-(?<!al-|el-)", text):
-        return tag_of(text.lower())
-    return tag_of(text) if text.islower() else "?" if any(map(str.isupper, text)) else "N"
 
 
 def _capitalised(tokens: Sequence[Token], index: int, spellings: Collection[str]) -> Token:
@@ -206,7 +150,7 @@ def _continuation(tokens: Sequence[Token], start: int, end: int) -> int:
     ahead = tags_of(tokens[end : end + 6])
     if not ahead:
         return 0
-    last, word = tokens[end - 1].text.lower(), tokens[end].text
+    word = tokens[end].text
     if ahead[:2] == ":N" and tokens[end - 1].tag == "Y":
         return 2
     if ahead[0] == "N":
