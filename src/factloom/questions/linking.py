@@ -111,7 +111,8 @@ def _spans(question: str, tokens: Sequence[Token]) -> Iterator[_Span]:
             text = question[first.start : run[-1].end]
             if all(map(_is_grammar, run)) or (len(run) == 1 and not any(map(str.isalpha, text)) and len(text) < 5):
                 continue
-            if first.word not in ("the", "a", "an") or first.looks_like_name:
+            ends_well = run[-1].text[-1].isalnum() or run[-1].text in ")+#" or run[-1].text[0].isalpha()
+            if ends_well and (first.word not in ("the", "a", "an") or first.looks_like_name):
                 marked = all(token.looks_like_name or not token.text.isalpha() for token in (first, run[-1]))
                 yield _Span(
                     first.start, run[-1].end, text, marked, len(run) == 1 and not marked and is_known(first.word)

@@ -37,7 +37,7 @@ class _Kept:
     def near(self, texts: Sequence[str]) -> Iterator[Stored]:
         """Those that share one of a text's rarer words."""
         if not self._by_word:
-            by_word = defaultdict(list)
+            by_word: dict[str, list[Stored]] = defaultdict(list)
             for key, values in self._by_key.items():
                 for word in set(plain_words(key)):
                     by_word[word] += values
@@ -123,10 +123,12 @@ class GraphNames:
         """A literal that is only an entity's own name is left out."""
         yield from entities
         literals = " ".join(f"{Literal(text)} {Literal(text, language=self._language)}" for text in sorted(texts))
-        named = {(entity.value, entity.iri) for entity in entities}
+        named = {(entity.value, holder) for entity in entities for holder in (entity.iri, "name")}
         query = f"SELECT ?v ?p (SAMPLE(?s) AS ?holder) {{ VALUES ?v {{ {literals} }} ?s ?p ?v }} GROUP BY ?v ?p"
         for value, property, holder in self._sparql.query(query, {}).rows:
-            if property in self._attributes and (value, holder) not in named:
+            if property in self._attributes and named.isdisjoint(
+                {(value, holder), (value, self._attributes[property])}
+            ):
                 yield Stored(value, self._attributes[property])
 
     def _first_values(self, iri: str) -> Iterator[Stored]:

@@ -1,6 +1,5 @@
 """From a sketch whose things are joined to a plan: what is shown, grouped, sorted and cut."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -16,224 +15,182 @@ from factloom.plans.plan import (
     Ref,
     Rows,
     Subquery,
+    Value,
     all_of,
     call,
 )
-from factloom.plans.vocabulary import Attribute, unique_name
+from factloom.plans.vocabulary import unique_name
 from factloom.questions.builtin.conditions import as_number, contradicts
 from factloom.questions.builtin.items import Unreadable
 from factloom.questions.builtin.lexicon import Lexicon
+from factloom.questions.builtin.parse import Samples
 from factloom.questions.builtin.patterns import Tree
-from factloom.questions.builtin.sketch import Fact, Measure, Sketch, Thing, applied
+from factloom.questions.builtin.sketch import Fact, Measure, Rank, Sketch, Thing
 
 _HEADINGS = {"avg": "average", "sum": "total", "min": "lowest", "max": "highest", "count_distinct": "number of"}
+_UNCLEAR_COUNT = "I could not tell what is counted, and for what."
 
 
 class Assembler:
-    def __init__(self, sketch: Sketch, lexicon: Lexicon, samples: Callable[[Attribute], Sequence[object]]) -> None:
+    def __init__(self, sketch: Sketch, lexicon: Lexicon, samples: Samples) -> None:
         self._sketch, self._lexicon, self._samples = sketch, lexicon, samples
-        plain = [output for output in sketch.outputs if not output.aggregate]
-        # What is grouped by is shown, unless something else already shows that thing.
-        shown = [g for g in sketch.groups if g.attribute or all(g.thing is not output.thing for output in plain)]
-        self._outputs = list({o[:3]: o for o in [*shown, *sketch.outputs]}.values())
-        self._ranks = [*filter(None, [sketch.best]), *sketch.order]
-        self._tested = [*(one.measure for one in sketch.thresholds), *(rank.measure for rank in self._ranks)]
-        self._measures = [*self._outputs, *sketch.groups, *self._tested]
-        self._aggregates = [measure for measure in self._measures if measure.aggregate]
-        if sketch.yes_or_no == bool(self._measures) and not (sketch.thresholds and not self._outputs):
-            raise Unreadable(why="I could not tell what the question asks for.")
-        if not (self._outputs or sketch.yes_or_no) or (sketch.limit is not None and sketch.limit < 1):
+        self._tables = lexicon.vocabulary.tables
+        # What is grouped by is shown, unless an attribute already shows that thing.
+        described = {output.thing for output in sketch.outputs if not output.aggregate}
+        shown = [group for group in sketch.groups if group.attribute or group.thing not in described]
+        self._outputs = list({output[:3]: output for output in [*shown, *sketch.outputs]}.values())
+        self._ranks = [*filter(None, [sketch.best]), *(Rank(one, sketch.descending) for one in sketch.order)]
+        self._tested = [one.measure for one in sketch.thresholds] + [rank.measure for rank in self._ranks]
+        measures = [*self._outputs, *sketch.groups, *self._tested]
+        self._aggregates = [measure for measure in measures if measure.aggregate]
+        if sketch.yes_or_no == bool(self._outputs) or (sketch.yes_or_no and self._ranks):
             raise Unreadable(why="I could not tell what the question asks for.")
         self._keys = self._group_keys()
-        first = [*self._keys, *self._outputs, Measure(min(sketch.things, key=lambda thing: thing.at))][0].thing
-        self._tree = Tree(sketch, first, lexicon)
-        self._own = self._tree.span([first, *(measure.thing for measure in [*self._measures, *self._keys])])
+        root = [one.thing for one in (*self._keys, *self._outputs)] or [min(sketch.things, key=lambda t: t.at)]
+        self._tree = Tree(sketch, root[0], lexicon)
+        self._own = self._tree.span([*root, *(measure.thing for measure in measures)])
 
     def query(self) -> Query:
-        facts = self._sketch.facts
-        for first, second in combinations(facts, 2):
-            joints = {tag for at, tag in self._sketch.connectives.items() if first.at < at < second.at}
-            denied = self._sketch.connectives.get(first.at - 1) == "n" or joints & {*"n|"}
-            if first.thing in self._own and contradicts(first.condition, second.condition) and not denied:
-                if (
-                    (first.thing.named
-                    and len(self._own) == 1)
-                    or self._aggregates
-                    or self._ranks
-                    or self._sketch.yes_or_no
-                ):
+        sketch = self._sketch
+        for first, second in combinations(sketch.facts, 2):
+            joints = {tag for at, tag in sketch.connectives.items() if first.at - 2 < at < second.at}
+            if first.thing in self._own and contradicts(first.condition, second.condition) and joints <= {"&"}:
+                # "Countries with ports deeper than 12 and shallower than 8" speaks of two ports.
+                if self._tested or self._aggregates or not any(one.attribute for one in self._outputs):
                     raise Unreadable(why='Nothing can meet both conditions. Did you mean "or"?')
-                halves = ([fact for fact in facts if fact is not other] for other in (second, first))
+                halves = ([fact for fact in sketch.facts if fact is not other] for other in (second, first))
                 return Combination("intersect", tuple(map(self._plan, halves)))
-        plan = self._plan(facts)
-        if self._sketch.yes_or_no:
-            found = Pattern(nodes=plan.nodes, links=plan.links, where=plan.where)
-            return Plan(
-                select=(Column("answer", Exists(Pattern(nodes=(Rows("found", plan),)) if plan.having else found)),)
-            )
-        return plan
+        plan = self._plan(sketch.facts)
+        if not sketch.yes_or_no:
+            return plan
+        found = Pattern(nodes=plan.nodes, links=plan.links, where=plan.where)
+        return Plan(select=(Column("answer", Exists(Pattern(nodes=(Rows("found", plan),)) if plan.having else found)),))
 
     def _group_keys(self) -> list[Measure]:
-        if not self._aggregates:
-            if self._sketch.groups:
-                raise Unreadable(why='I could not tell what is wanted for "each".')
-            return []
-        counted = {measure.thing for measure in self._aggregates}
+        sketch, counted = self._sketch, {measure.thing for measure in self._aggregates}
+        if not counted and sketch.groups:
+            raise Unreadable(why='I could not tell what is wanted for "each".')
         if len(counted) > 1 and any(measure.aggregate in ("sum", "avg") for measure in self._aggregates):
             raise Unreadable(why="I cannot add up one thing while counting another. Ask for one at a time.")
-        keys = list(self._sketch.groups)
-        for output in self._outputs:
+        keys = list(sketch.groups)
+        for output in self._outputs if counted else ():
             if not output.aggregate and all(output[:2] != key[:2] for key in keys):
-                whole = output.thing.said and output.thing not in counted
-                keys.append(Measure(output.thing) if whole and not self._sketch.groups else output)
+                whole = output.thing.said and output.thing not in counted and not sketch.groups
+                keys.append(Measure(output.thing) if whole else output)
         for measure in (measure for measure in self._tested if measure.aggregate):
-            before = [
-                thing
-                for thing in self._sketch.things
-                if thing.at < measure.at and thing is not measure.thing and not self._lexicon.links(thing.classes)
-            ]
-            holder = max((thing for thing in before if thing.said or not keys), key=lambda t: t.at, default=None)
-            if holder and not keys:
-                keys.append(Measure(holder))
+            # The holder is the company in "the company with the most ships".
+            before = [thing for thing in sketch.things if thing.at < measure.at and thing is not measure.thing]
+            holders = [thing for thing in before if (thing.said or not keys) and not self._lexicon.links(thing.classes)]
+            holder = max(holders, key=lambda thing: thing.at, default=None)
+            keys = keys or [Measure(holder)] if holder else keys
             if not keys or any(key[:2] == (measure.thing, None) for key in keys):
-                raise Unreadable(why="I could not tell what is counted, and for what.")
-            if holder and holder.said and not holder.named and all(key.thing is not holder for key in keys):
-                self._sketch.doubt += 1
+                raise Unreadable(why=_UNCLEAR_COUNT)
+            if holder and not holder.named and all(key.thing is not holder for key in keys):
+                sketch.doubt += 1
+            if len({key.thing for key in keys}) > 1 and not sketch.groups and measure not in sketch.order:
+                raise Unreadable(why=_UNCLEAR_COUNT)
         return keys
 
     def _plan(self, facts: list[Fact]) -> Plan:
-        sketch = self._sketch
-        optional = self._optional()
+        sketch, optional, distinct = self._sketch, self._optional(), self._is_set()
+        counts = {measure.aggregate for measure in self._aggregates}
+        repeats = (
+            distinct or sketch.yes_or_no or (counts and counts <= {"count", "count_distinct"} and not self._tables)
+        )
         own = [thing for thing in self._own if thing not in optional]
-        once = not self._aggregates and self._is_set()
-        pattern = self._tree.pattern(own, facts, optional, repeats=once or sketch.yes_or_no or self._counts_only())
+        pattern = self._tree.pattern(own, facts, optional, bool(repeats))
         alone = len(pattern.nodes) == 1 and not optional
         taken: set[str] = set()
-        keys = [ref for key in self._keys for ref in ([key.ref] if key.attribute else [key.ref])]
+        columns = [column for output in self._outputs or self._keys for column in self._columns(output, alone)]
+        tests = (call(one.test.op, self._value(one.measure, alone), *one.test.args) for one in sketch.thresholds)
         plan = Plan(
             nodes=pattern.nodes,
             links=pattern.links,
             optional=pattern.optional,
             where=pattern.where,
-            select=tuple(
-                Column(unique_name(name, taken), value)
-                for output in self._outputs or self._keys
-                for name, value in self._columns(output, alone)
-            ),
-            distinct=once,
-            group_by=tuple(dict.fromkeys(keys)),
-            having=all_of(*(applied(one.test, self._value(one.measure, alone)) for one in sketch.thresholds)),
+            select=tuple(Column(unique_name(name, taken), value) for name, value in columns),
+            distinct=distinct,
+            group_by=tuple(dict.fromkeys(key.ref for key in self._keys)),
+            having=all_of(*tests),
         )
         return self._counted(self._ranked(plan, alone))
 
     def _ranked(self, plan: Plan, alone: bool) -> Plan:
-        sketch, best = self._sketch, self._sketch.best
-        order = [Order(self._sorted_by(rank.measure, alone), rank.descending) for rank in self._ranks]
-        if best and (best.measure.thing.named or (sketch.groups and not best.measure.aggregate) or sketch.yes_or_no):
+        sketch, best, limit = self._sketch, self._sketch.best, self._sketch.limit
+        order = [Order(self._value(rank.measure, alone), rank.descending) for rank in self._ranks]
+        if best and (best.measure.thing.named or (sketch.groups and not best.measure.aggregate)):
             raise Unreadable(why="I could not tell among which things to find the highest or lowest.")
-        if sketch.limit and (not order or (best and sketch.order) or (self._aggregates and not self._keys)):
-            raise Unreadable(why=f"I could not tell which {sketch.limit} are wanted.")
-        limit = sketch.limit
-        if best and not limit:
-            # All that tie for first place are the answer.
-            value = order[0].by
-            if best.measure.aggregate in ("sum", "avg"):
-                limit = 1
-            elif best.measure.aggregate:
-                first = replace(plan, select=(Column("best", value),), order_by=(order.pop(0),), limit=1)
-                plan = replace(plan, having=all_of(plan.having, call("=", value, Subquery(first))))
-            else:
-                extreme = Column("best", call("max" if order.pop(0).descending else "min", value))
-                first = replace(plan, select=(extreme,), distinct=False, group_by=(), having=None)
-                plan = replace(plan, where=all_of(plan.where, call("=", value, Subquery(first))))
+        if limit is not None and (limit < 1 or len(order) != 1 or (self._aggregates and not self._keys)):
+            raise Unreadable(why=f"I could not tell which {limit} are wanted.")
+        if best and not limit and best.measure.aggregate in ("sum", "avg"):
+            limit = 1  # Two sums of the same floats need not be equal.
+        elif best and not limit:
+            plan = _with_ties(plan, order.pop(0), grouped=bool(best.measure.aggregate))
         selected = [column.value for column in plan.select]
         if plan.distinct and any(one.by not in selected for one in order):
             plan = replace(plan, distinct=False, group_by=tuple(dict.fromkeys([*selected, *(o.by for o in order)])))
         return replace(plan, order_by=tuple(order), limit=limit)
 
     def _counted(self, plan: Plan) -> Plan:
-        """ "How many companies have more than two ships" counts the groups."""
-        grouped = [key[:2] for key in self._keys]
-        if not any(
-            output.aggregate and (output[:2] in grouped or (output.thing, None) in grouped) for output in self._outputs
-        ):
+        """The question "How many companies have more than two ships?" counts the groups."""
+        keys = {key[:2] for key in self._keys}
+        if not any(one.aggregate and keys & {one[:2], (one.thing, None)} for one in self._outputs):
             return plan
-        if len(self._outputs) > 1 or not (self._outputs[0].aggregate or "").startswith("count"):
-            raise Unreadable(why="I could not tell what is counted, and for what.")
+        if len(self._outputs) > 1 or self._outputs[0].aggregate not in ("count", "count_distinct"):
+            raise Unreadable(why=_UNCLEAR_COUNT)
         groups = replace(plan, select=(Column("group", plan.group_by[0]),))
         return Plan(nodes=(Rows("groups", groups),), select=(Column(plan.select[0].name, call("count")),))
 
     def _optional(self) -> list[Thing]:
-        """Having none at all is having fewer."""
-        few = [one.measure for one in self._sketch.thresholds if one.test.op[0] == "<"]
-        few += (
-            [best.measure]
-            if (best := self._sketch.best) and not best.descending and "f" not in self._sketch.tags
-            else []
-        )
+        """To have none at all is to have fewer."""
+        sketch = self._sketch
+        few = [one.measure for one in sketch.thresholds]
+        few = few if all(one.test.op[0] == "<" or one.test.args == (Value(0),) for one in sketch.thresholds) else []
+        few += [sketch.best.measure] if sketch.best and not (sketch.best.descending or sketch.commonest) else []
         needed = self._tree.span(key.thing for key in self._keys)
         return self._tree.span((measure.thing for measure in few if measure.aggregate == "count"), needed)
 
-    def _counts_only(self) -> bool:
-        counts = all((measure.aggregate or "").startswith("count") for measure in self._aggregates)
-        return bool(self._aggregates) and counts and not self._lexicon.vocabulary.tables
-
     def _is_set(self) -> bool:
-        """Whether each row is wanted once: "which countries" is, and "the countries of the ships" is not."""
+        """Whether each row is wanted once."""
         sketch, outputs = self._sketch, self._outputs
-        if sketch.yes_or_no:
+        if self._aggregates or not outputs:
             return False
-        if all(output.attribute is None for output in outputs) and not self._lexicon.vocabulary.tables:
-            return True
-        unowned = len(outputs) == 1 and outputs[0].attribute and not outputs[0].thing.said
-        return (
-            sketch.distinct
-            or bool(unowned and not self._ranks)
-            or bool(
-                sketch.best and not sketch.limit and len(outputs) == 1 and outputs[0][:2] == sketch.best.measure[:2]
-            )
-        )
+        if len(outputs) == 1 and outputs[0].attribute and not sketch.limit:
+            if sketch.best and outputs[0][:2] == sketch.best.measure[:2]:
+                return True
+            return sketch.distinct or not (outputs[0].thing.said or self._ranks)
+        return sketch.distinct or not (self._tables or any(output.attribute for output in outputs))
 
     def _columns(self, output: Measure, alone: bool) -> list[tuple[str, Expression]]:
-        classes = [self._lexicon.vocabulary.classes[id] for id in sorted(output.thing.classes)]
-        label = output.attribute.label if output.attribute else classes[-1].label.lower() if classes else "thing"
+        lexicon, id = self._lexicon, max(output.thing.classes, default="")
+        label = output.attribute.label if output.attribute else lexicon.vocabulary.classes[id].label if id else "thing"
         if output.aggregate:
-            name = f"{_HEADINGS[output.aggregate]} {label}" if output.attribute else "count"
-            return [(name, self._value(output, alone))]
-        if output.attribute or not self._lexicon.vocabulary.tables:
+            heading = f"{_HEADINGS[output.aggregate]} {label}" if output.attribute else "count"
+            return [(heading, self._value(output, alone))]
+        if output.attribute or not self._tables:
             return [(label, output.ref)]
-        lexicon, table = self._lexicon, classes[0].id
-        shown = lexicon.names_of(table) or lexicon.key_of(table) or lexicon.attributes_of(table)
+        shown = lexicon.names_of(id) or lexicon.key_of(id) or lexicon.attributes_of(id)
         return [(attribute.label, Ref(output.thing.var, attribute.id)) for attribute in shown]
 
     def _value(self, measure: Measure, alone: bool) -> Expression:
-        if measure.attribute is None:
-            return (
-                measure.ref
-                if not measure.aggregate
-                else call("count")
-                if alone
-                else call("count_distinct", measure.ref)
-            )
-        if measure.aggregate in (None, "count_distinct"):
-            return call("count_distinct", measure.ref) if measure.aggregate else measure.ref
-        number = as_number(measure.ref, measure.attribute, self._samples(measure.attribute))
-        if number is None and (measure.aggregate in ("sum", "avg") or measure.attribute.kind == "text"):
-            raise Unreadable(why=f"The values of {measure.attribute.label} are not numbers.")
-        return call(measure.aggregate or "sum", number or measure.ref)
+        """What is added up, compared or sorted by."""
+        attribute = measure.attribute
+        if measure.aggregate in ("count", "count_distinct"):
+            return call("count") if alone and not attribute else call("count_distinct", measure.ref)
+        if attribute is None:
+            return self._columns(measure, alone)[0][1] if self._tables else Ref(measure.thing.var, "label")
+        number = as_number(measure.ref, attribute, self._samples(attribute))
+        ordered = attribute.kind != "text" or measure in self._sketch.order
+        if number is None and (measure.aggregate in ("sum", "avg") or not ordered):
+            raise Unreadable(why=f"The values of {attribute.label} are not numbers.")
+        return call(measure.aggregate, number or measure.ref) if measure.aggregate else number or measure.ref
 
-    def _sorted_by(self, measure: Measure, alone: bool) -> Expression:
-        if measure.aggregate:
-            return self._value(measure, alone)
-        if measure.attribute is None:
-            tables = self._lexicon.vocabulary.tables
-            return self._columns(measure, alone)[0][1] if tables else Ref(measure.thing.var, "label")
-        number = as_number(measure.ref, measure.attribute, self._samples(measure.attribute))
-        if (
-            number is None
-            and measure.attribute.kind == "text"
-            and self._sketch.best
-            and self._sketch.best.measure is measure
-        ):
-            raise Unreadable(why=f"The values of {measure.attribute.label} are not numbers or dates.")
-        return number or measure.ref
+
+def _with_ties(plan: Plan, order: Order, grouped: bool) -> Plan:
+    """All that tie for first place are the answer."""
+    if grouped:
+        first = replace(plan, select=(Column("best", order.by),), order_by=(order,), limit=1)
+        return replace(plan, having=all_of(plan.having, call("=", order.by, Subquery(first))))
+    extreme = Column("best", call("max" if order.descending else "min", order.by))
+    first = replace(plan, select=(extreme,), distinct=False, group_by=(), having=None)
+    return replace(plan, where=all_of(plan.where, call("=", order.by, Subquery(first))))

@@ -8,10 +8,18 @@ from factloom.plans.plan import Call, Expression, Operator, Ref, Value, call
 from factloom.plans.vocabulary import Attribute
 from factloom.questions.builtin.items import Item, Unreadable
 from factloom.questions.builtin.lexicon import content_words, difference
+from factloom.questions.builtin.sketch import Thing
 
+TEXT_TESTS = ("contains", "starts_with", "ends_with")
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 _FLAGS = ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"f", "t"}, {"false", "true"})
 _YES = frozenset({"1", "yes", "y", "t", "true"})
+
+
+def is_one_of(names: Item, thing: Thing) -> Call:
+    """That the thing is, or has, one of the stored names."""
+    values = [Value(item.name.iri or item.name.value) for item in (names, *names.others) if item.name]
+    return call("in" if values[1:] else "=", Ref(thing.var, names.attribute.id if names.attribute else None), *values)
 
 
 def compare(ref: Ref, attribute: Attribute, op: str, value: Item, samples: Sequence[object]) -> Call:
@@ -23,10 +31,8 @@ def compare(ref: Ref, attribute: Attribute, op: str, value: Item, samples: Seque
 
 def _test(ref: Ref, attribute: Attribute, op: Operator, value: Item, samples: Sequence[object]) -> Call:
     dated = attribute.kind in ("date", "timestamp")
-    if op in ("contains", "starts_with", "ends_with") and attribute.kind in ("text", "any") and value.tag != "V":
+    if op in TEXT_TESTS and attribute.kind in ("text", "any") and value.tag != "V":
         return call(op, call("lower", ref), Value((value.meaning or value.text).lower()))
-    if value.tag == "V" and op == "=":
-        return call("=", ref, Value(value.meaning))
     if value.tag == "Q" and op == "=" and attribute.kind in ("text", "any"):
         return call("=", call("lower", ref), Value(value.meaning.lower()))
     if value.tag == "D" and dated:

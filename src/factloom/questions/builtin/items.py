@@ -29,6 +29,8 @@ class Item:
     attribute: Attribute | None = None
     """Also what a word implies: an age for "oldest", or the column that holds a name."""
     name: LinkedName | None = None
+    stored: bool = False
+    """The text is also a stored name, or a part of one."""
     others: tuple["Item", ...] = ()
     """The rest of a list such as "Oda, Vik or Sund"."""
 

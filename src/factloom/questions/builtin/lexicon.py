@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 import regex
 from rapidfuzz.distance import OSA
 
-from factloom.extract.builtin.english import FUNCTION_WORDS, lemmas, root, singular
+from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, lemmas, root, singular
 from factloom.names import words
 from factloom.ontology.terms import Requirement
 from factloom.plans.vocabulary import Attribute, Class, Property, Relation, Term, Vocabulary
@@ -17,7 +17,7 @@ from factloom.questions.builtin.phrases import AMOUNT, KIND_WORDS, SLIGHT_WORDS,
 Words = tuple[str, ...]
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+|\d+")
-_ENDING = regex.compile(r"(?<=\w{4})(?:al|ure?|ship|ise|ous|y|ie|nage|ed)$")
+_ENDING = regex.compile(r"(?<=\w{4})(?:al|ure?|ship|ise?|ous|y|ie|nage|ed)$")
 _KEY_WORDS = frozenset({"id", "code", "key", "ref", "fk"})
 _NAME_WORDS = ("name", "title", "label")
 
@@ -38,7 +38,7 @@ class Lexicon:
         self.relations = [term for term in self.terms if isinstance(term, Relation)]
         self._by_initial: dict[str, dict[str, list[_Name]]] = defaultdict(lambda: defaultdict(list))
         for term in self.terms:
-            context = self.class_words(term.domain) if isinstance(term, Property) else ()
+            context = self.class_words(term.domain) if isinstance(term, Attribute) else ()
             for spelling in dict.fromkeys(map(content_words, _spellings(term))):
                 for word in spelling:
                     for initial in {other[0] for other in (word, root(word), *SYNONYMS.get(singular(word), ()))}:
@@ -76,6 +76,8 @@ class Lexicon:
     def links(self, classes: frozenset[str]) -> list[Relation]:
         """If the class only links other things, as a table of calls links ships and ports, its relations to those."""
         relations = [relation for relation in self.relations if relation.domain == (classes,) and relation.range]
+        held = {_stem(attribute) for id in classes for attribute in self.attributes_of(id)}
+        relations = [relation for relation in relations if _stem(relation) in held]
         return relations if len(relations) > 1 and not any(map(self.names_of, classes)) else []
 
     def is_named_link(self, classes: frozenset[str]) -> bool:
@@ -184,13 +186,15 @@ def difference(said: str, named: str) -> float | None:
         return 0
     if _ENDING.sub("", root(said)) == _ENDING.sub("", root(named)) or root(said) == named.removesuffix("nage"):
         return 0.25
-    if singular(said) in SYNONYMS.get(singular(named), ()):
+    if {singular(said), infinitive(said)} & {*SYNONYMS.get(singular(named), ())}:
         return 0.5
     if said.isalpha() and len(said) > len(named) and (len(named) < 4 or not lemmas(named)):
         letters = iter(said)
         skeleton = len(named) > 2 and not set(named[1:]) & set("aeiou") and all(letter in letters for letter in named)
-        if said.startswith(named) or (skeleton and said[0] == named[0]):
+        if said.startswith(named):
             return 0.5 if lemmas(named) else 0.3
+        if skeleton and said[0] == named[0]:
+            return 0.9
     misspelt = min(len(said), len(named)) > 4 and not (lemmas(said) and lemmas(named)) and said.isalpha()
     return 0.5 if misspelt and OSA.distance(said, named) == 1 else None
 
@@ -201,7 +205,11 @@ def _doubt(said: Sequence[str], name: _Name) -> float | None:
         if near := [(apart, other) for other in left if (apart := difference(word, other)) is not None]:
             doubt += min(near)[0]
             left.remove(min(near)[1])
-        elif word not in added and any(difference(word, other) == 0 for other in name.context):
+        elif (
+            word not in added
+            and singular(word) in map(singular, name.context)
+            and (word == singular(word) or word == said[-1])
+        ):
             added.add(word)
         else:
             return None

@@ -4,7 +4,7 @@
 _PHRASES = {
     "": "the, a, an, any, some, please, me, us, we, you, i, there, also, ever, either, both, corresponding, respective,"
     " respectively, can, could, would, currently, already, it, them, this, these, those, ones, one of,"
-    " someone, anyone, something, anything, value, values, record, records, entries, overall, altogether, possible,"
+    " everyone, someone, anyone, something, anything, value, values, record, records, entries, overall, altogether, possible,"
     " our, my, exist, exists, recorded, listed, stored, known, available, just, so far, then, to know, to see, out,"
     " in all, substring, string, word, letter, combinations, combination, pairs, as well, ended up, got, get, being",
     "w": "what, which, list, show, find, give, return, tell, display, compute, calculate, report, name, provide,"
@@ -16,7 +16,7 @@ _PHRASES = {
     "r": "they, he, she, that, which, who, whom, whose, where, when, with, has, have, had, having, belong, belongs, belonging,"
     " associated, related, involve, involves, involved, involving, located, based, situated, live, lives, living,"
     " lived, reside, resides, come, comes, came, coming, shared, share, use, uses, used, using, held, happened,"
-    " occurred, took place, appear, appears, carry, carries, hold, holds",
+    " occurred, took place, appear, appears, go, goes, went, gone, carry, carries, hold, holds",
     "n": "not, no, never, neither, without, n't, none, other than, except, except for, excluding, outside, non, lack, lacks",
     "o": "of",
     "y": "by, in terms of, according to",
@@ -72,8 +72,8 @@ VAGUE_NOUNS = frozenset({"people", "person", "money", "item", "thing", "event", 
 
 _SYNONYMS = (
     "sex gender, phone telephone, price cost fee, salary wage pay, company firm business, employee staff worker, "
-    "customer client, country nation, nationality citizenship, city town, maker manufacturer, start begin, "
-    "end finish, id identifier, type kind category, location place, quantity amount, height altitude elevation"
+    "customer client, country nation, nationality citizenship, city town, maker manufacturer make build, author write, start begin, "
+    "end finish, id identifier, type kind category, location place, height altitude elevation"
 )
 SYNONYMS = {word: group.split() for group in _SYNONYMS.split(", ") for word in group.split()}
 
@@ -112,10 +112,69 @@ POINTERS = {
 }
 # A verb that the vocabulary lacks may stand for a link that has no name of its own, unless it denies the link.
 DENYING_VERBS = frozenset(
-    ["avoid", "ban", "cancel", "cease", "close", "decline", "delay", "deny", "dislike", "drop", "end", "exclude", "fail", "fire", "hate", "ignore", "leave", "lose", "miss", "quit", "refuse", "reject", "remove", "replace", "retire", "return", "skip", "stop"]
+    [
+        "avoid",
+        "ban",
+        "cancel",
+        "cease",
+        "close",
+        "decline",
+        "delay",
+        "deny",
+        "dislike",
+        "drop",
+        "end",
+        "exclude",
+        "fail",
+        "fire",
+        "hate",
+        "ignore",
+        "leave",
+        "lose",
+        "miss",
+        "quit",
+        "refuse",
+        "reject",
+        "remove",
+        "replace",
+        "retire",
+        "return",
+        "skip",
+        "stop",
+    ]
 )
 # Words that a term's name can have and a question leave out.
 SLIGHT_WORDS = frozenset(
-    ["id", "code", "key", "number", "num", "no", "count", "amount", "value", "name", "ref", "fk", "yn", "flag", "address", "index", "date", "text", "details", "millions", "thousands", "mm", "cm", "m", "km", "g", "kg", "usd", "eur"]
+    [
+        "id",
+        "code",
+        "key",
+        "number",
+        "num",
+        "no",
+        "count",
+        "amount",
+        "value",
+        "name",
+        "ref",
+        "fk",
+        "yn",
+        "flag",
+        "address",
+        "index",
+        "date",
+        "text",
+        "details",
+        "millions",
+        "thousands",
+        "mm",
+        "cm",
+        "m",
+        "km",
+        "g",
+        "kg",
+        "usd",
+        "eur",
+    ]
 )
 KIND_WORDS = frozenset({"category", "type", "kind", "class"})

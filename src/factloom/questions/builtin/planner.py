@@ -11,11 +11,12 @@ from factloom.plans.check import check
 from factloom.plans.plan import Query
 from factloom.plans.vocabulary import Attribute
 from factloom.questions.builtin.assembly import Assembler
-from factloom.questions.builtin.grammar import Parser
+from factloom.questions.builtin.grammar import read
 from factloom.questions.builtin.items import Item, Sense, Unreadable
 from factloom.questions.builtin.joins import MARGIN, join
 from factloom.questions.builtin.kinds import about_classes
 from factloom.questions.builtin.lexicon import Lexicon
+from factloom.questions.builtin.parse import Parse
 from factloom.questions.builtin.senses import Lattice, find_senses
 from factloom.questions.builtin.sketch import Sketch
 from factloom.questions.builtin.synonyms import add_synonyms
@@ -111,26 +112,29 @@ def _plan(items: Sequence[Item], target: Target, lexicon: Lexicon, choice: int =
             raise Unreadable(*rest)
         return query
 
-    sketch, items = Parser(items, lexicon, samples, nested).parse()
+    parse = Parse(items, lexicon, samples, nested)
+    read(parse)
+    sketch, items = parse.sketch, parse.items
     if not sketch.things:
         raise Unreadable(why="The question names nothing that is stored.")
     tied = join(sketch, lexicon, choice)
-    if loose := [item for at, item in enumerate(items) if item.tag == "v" and not _is_link(at, sketch, lexicon)]:
+    if loose := [item for at, item in enumerate(items) if item.tag == "v" and not _is_link(at, items, sketch, lexicon)]:
         raise _not_found(loose)
-    for at, item in enumerate(items):
-        # In "ships that call at Oda", the table of calls must lead to Oda.
-        if item.of and sketch.tags[at - 1 : at + 2] == "rCp" and lexicon.links(classes := frozenset({item.of.id})):
-            ties = [edge.subject for edge in sketch.edges] + [fact.thing for fact in sketch.facts if fact.condition]
-            ties += [output.thing for output in sketch.outputs]
-            if sum(thing.classes == classes for thing in ties) < 2:
-                raise Unreadable(item)
+    # In "ships that call at Oda", Oda must be a part of the call.
+    for match in regex.finditer("(?<=[rVCn])Cpn?V", sketch.tags):
+        link, end = parse.things[match.start()], parse.things[match.end() - 1]
+        subject = next((parse.things[at] for at in range(match.start())[::-1] if at in parse.things), None)
+        if lexicon.links(link.classes) and end is subject:
+            raise Unreadable(items[match.start()])
     return Assembler(sketch, lexicon, samples).query(), sketch, tied
 
 
-def _is_link(at: int, sketch: Sketch, lexicon: Lexicon) -> bool:
+def _is_link(at: int, items: Sequence[Item], sketch: Sketch, lexicon: Lexicon) -> bool:
     """In "owners who keep a dog", the verb can only mean the link, as that has no name of its own."""
     if not regex.search(r"[COVrbn]v*$|[CVv]p$|[CV].*[&|]$", sketch.tags[:at]):
         return False  # Not a verb here, as in "retired teachers".
+    if any(item.meaning == "implied" for item in items[at + 1 : at + 2]):
+        return True  # In "sail from Oda", the preposition says it all.
     following = min((thing for thing in sketch.things if thing.at > at), key=lambda thing: thing.at, default=None)
     edges = [edge for edge in sketch.edges if following in (None, edge.subject, edge.object)]
     preceded = any(thing.at < at for thing in sketch.things)
@@ -151,8 +155,15 @@ def _choose(readings: list[_Reading], target: Target) -> Planned | Unplanned:
     best = readings[0]
     rivals = list({one.query: one for one in reversed(readings) if one.doubt < best.doubt + MARGIN}.values())[::-1]
     # Readings that give the same rows need not be told apart.
-    results = (sorted(map(repr, target.run(one.query).rows)) for one in rivals)
-    if len(rivals) > _MOST_RIVALS or (len(rivals) > 1 and len(set(map(tuple, results))) > 1):
+    results = {
+        tuple(sorted(map(repr, target.run(one.query).rows))): one for one in rivals[:_MOST_RIVALS][::-1] if rivals[1:]
+    }
+    # In "Ann from Sales", the second name tells which Ann is meant.
+    namesakes = len({(one.path, *(item for item in one.items if not item.name)) for one in rivals}) == 1
+    if namesakes and sum(item.tag == "V" for item in best.items) > 1 and len(results) == 2 and () in results:
+        del results[()]
+        best = results.popitem()[1]
+    if len(rivals) > _MOST_RIVALS or len(results) > 1:
         shared = set.intersection(*(set(one.items) for one in rivals))
         wordings = [
             ", ".join(

@@ -7,6 +7,7 @@ from dataclasses import replace
 import regex
 
 from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, lemmas, singular, tag_of
+from factloom.names import words
 from factloom.plans.vocabulary import Attribute, Class, Relation, Term
 from factloom.questions.builtin.items import Item, Sense
 from factloom.questions.builtin.lexicon import Lexicon, content_words
@@ -52,13 +53,15 @@ def find_senses(question: str, tokens: Sequence[Token], names: Sequence[LinkedNa
         for end in range(start + 1, min(start + _LONGEST_RUN, len(tokens)) + 1):
             run = tokens[start:end]
             if not any(one.quoted for one in run):
-                add(start, end, _phrases(" ".join(one.word for one in run), before, lexicon))
+                phrases = _phrases(" ".join(one.word for one in run), before, lexicon)
+                add(start, end, (replace(sense, doubt=sense.doubt + token.looks_like_name) for sense in phrases))
                 add(start, end, _terms(run, before, lexicon))
             cited = len(run) == 1 and (token.quoted or before in _TEXT_FOLLOWS)
             if cited or all(one.looks_like_name for one in run):
                 text = token.text if cited else question[token.start : run[-1].end]
-                stored = any(name.start < run[-1].end and token.start < name.end and name.score > 0.9 for name in names)
-                add(start, end, [Sense((Item("Q", meaning=text, number=stored),), 1 if cited else 1.5)])
+                stored = any(name.start < run[-1].end and token.start < name.end for name in names)
+                known = any(lattice.get((start, at)) for at in range(start + 1, end + 1))
+                add(start, end, [Sense((Item("Q", meaning=text, stored=stored),), 1 if cited else 1.5 + known)])
     for first, last, senses in [*_constants(question, tokens, lexicon), *_names(names, lexicon)]:
         if first in firsts and last - 1 in firsts:
             start, end = firsts[first], firsts[last - 1] + 1
@@ -81,7 +84,9 @@ def _phrases(phrase: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
             weak = phrase not in FUNCTION_WORDS and (
                 tag in ("r", "U", "k") or phrase in ("arranged", "value", "values", "record", "records", "rank")
             )
-            yield Sense(items, (-2 if tag == ">" else -0.3) if " " in phrase else 0.45 * weak)
+            yield Sense(
+                items, (-2 if tag == ">" else 0.2 if "amount" in phrase else -0.3) if " " in phrase else 0.45 * weak
+            )
     if singular(phrase) in VAGUE_NOUNS or (phrase, before) == ("name", "whose") or phrase in ("name of", "names of"):
         yield Sense((), 0.8)
     for rank, word in enumerate(POINTERS.get(phrase, ())):
@@ -129,7 +134,7 @@ def _adjectives(phrase: str, lexicon: Lexicon) -> Iterator[Sense]:
         yield Sense((item(direction, None),))
     for rank, measure in enumerate(scale):
         turned = measure.startswith("-")
-        doubt = 0.1 + 0.3 * rank + 0.3 * (measure == AMOUNT)
+        doubt = 0.1 + 0.25 * rank
         for attribute in lexicon.measuring(measure.lstrip("-")):
             if degree != "how":
                 yield Sense((item(OPPOSITE[direction] if turned else direction, attribute),), doubt)
@@ -164,16 +169,19 @@ def term_senses(term: Term, doubt: float, word: str, before: str, lexicon: Lexic
         # A reference is a stand-in for the thing itself, and a poor one if it is a number.
         opaque = lexicon.refers(term) and term.kind == "integer" and singular(word) not in SLIGHT_WORDS
         if not (opaque and "id" in content_words(term.label)):
-            yield Sense((Item("A", attribute=term),), doubt + 0.05 + (1 if opaque else 0.3 * lexicon.refers(term)))
+            yield Sense(
+                (Item("A", attribute=term),),
+                doubt + 0.05 + (1 if opaque else 0.3 * lexicon.refers(term)) + 0.4 * (not lexicon.own_words(term)),
+            )
     elif isinstance(term, Relation):
         reflexive = bool(term.range) and lexicon.fits(term.range[0], term.domain)
         if reflexive or not lexicon.is_nameless(term):
             parts = lemmas(word)
-            noun = "NOUN" in parts or not parts
-            if noun:
+            noun = "NOUN" in parts or not (parts or word.endswith(("ed", "ble")))
+            if noun and not ("VERB" in parts and tag_of(words(term.label).rpartition(" ")[2]) in "py"):
                 yield Sense((Item("O", relation=term),), doubt + 0.1)
-            if not noun or ("VERB" in parts and before not in _NOUN_FOLLOWS):
-                yield Sense((Item("R", relation=term),), doubt + 0.05)
+            verb = not noun or ("VERB" in parts and before not in _NOUN_FOLLOWS)
+            yield Sense((Item("R", relation=term),), doubt + (0.05 if verb else 0.6))
 
 
 def _constants(question: str, tokens: Sequence[Token], lexicon: Lexicon) -> Iterator[tuple[int, int, list[Sense]]]:

@@ -1,9 +1,10 @@
 """What a question says, between its words and its plan."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from factloom.plans.plan import Aggregate, Call, Expression, Ref
+from factloom.plans.plan import Aggregate, Call, Ref
 from factloom.plans.vocabulary import Attribute, Relation
 
 
@@ -35,7 +36,7 @@ class Measure(NamedTuple):
 
     @property
     def ref(self) -> Ref:
-        return Ref(self.thing.var, self.attribute and self.attribute.id)
+        return Ref(self.thing.var, self.attribute.id if self.attribute else None)
 
 
 class Fact(NamedTuple):
@@ -66,8 +67,10 @@ class Sketch:
     facts: list[Fact] = field(default_factory=list)
     groups: list[Measure] = field(default_factory=list)
     thresholds: list[Threshold] = field(default_factory=list)
-    order: list[Rank] = field(default_factory=list)
+    order: list[Measure] = field(default_factory=list)
+    descending: bool = False
     best: Rank | None = None
+    commonest: bool = False
     limit: int | None = None
     distinct: bool = False
     yes_or_no: bool = False
@@ -79,6 +82,7 @@ class Sketch:
         self.things.append(Thing(f"x{len(self.things) + 1}", classes, at, said))
         return self.things[-1]
 
-
-def applied(test: Call, first: Expression) -> Call:
-    return Call(test.op, (first, *test.args))
+    def forget(self, things: Collection[Thing | None]) -> None:
+        self.things = [thing for thing in self.things if thing not in things]
+        self.edges = [edge for edge in self.edges if edge.subject not in things and edge.object not in things]
+        self.facts = [fact for fact in self.facts if fact.thing not in things]

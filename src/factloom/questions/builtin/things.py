@@ -37,6 +37,9 @@ class Binder:
         for at, item in enumerate(self._items):
             if at not in self.things and (item.attribute or item.name):
                 self.things[at] = self._owner(at, item)
+        # Names that "and" or "or" joins are most likely of one sort.
+        for pair in regex.finditer("V[&|,]+n?p?V", self._tags, overlapped=True):
+            self._sketch.doubt += 0.5 * (self._items[pair.start()].attribute != self._items[pair.end() - 1].attribute)
         for at, item in enumerate(self._items):
             if item.relation:
                 self._relate(at, item, item.relation)
