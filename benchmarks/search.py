@@ -65,7 +65,7 @@ def embedding(data: Path, scratch: Path, fastembed: str | None) -> None:
     open_embedder(SETTINGS).embed(texts[:10])
     with factloom.open(scratch / "embedding", threads=1) as kb:
         load(kb, texts, scratch / "texts.csv")
-        print(f"factloom: {len(texts) / seconds(kb._refresh_search):.0f} values a second")
+        print(f"factloom: {len(texts) / seconds(kb.refresh):.0f} values a second")
     if fastembed:
         files = model_files(SETTINGS.embedding_model, ["onnx/model.onnx", "config.json", "tokenizer_config.json"])
         model_files(SETTINGS.embedding_model, ["special_tokens_map.json"])
@@ -101,9 +101,9 @@ def scale(values: Sequence[str], home: Path, scratch: Path) -> None:
     queries = [misspelt(value, chance) for value in wanted]
     with factloom.open(home, threads=1, search_embeddings=False) as kb:
         load(kb, values, home / "values.csv")
-        print(f"3-grams of {len(values):,} values: {seconds(kb._refresh_search):.1f} s", flush=True)
+        print(f"3-grams of {len(values):,} values: {seconds(kb.refresh):.1f} s", flush=True)
     with factloom.open(home, threads=1) as kb:
-        print(f"Embedding: {seconds(kb._refresh_search):.0f} s", flush=True)
+        print(f"Embedding: {seconds(kb.refresh):.0f} s", flush=True)
         kb.find("warm", "places")
         for name, search in (
             ("find", lambda text: kb.find(text, "places")),
@@ -124,7 +124,7 @@ def scale(values: Sequence[str], home: Path, scratch: Path) -> None:
             right = fmean(ours[:1] == [value] for ours, value in zip(found, wanted, strict=False))
             print(f"By {name}: {fmean(shares):.3f} of the exact search's top 10; the original first for {right:.2f}")
         load(kb, ["1 Added Street", "2 Added Street"], scratch / "more.csv")
-        print(f"Indexing two more values: {seconds(kb._refresh_search):.2f} s")
+        print(f"Indexing two more values: {seconds(kb.refresh):.2f} s")
         kb.remove(scratch / "more.csv")
 
 

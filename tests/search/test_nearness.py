@@ -23,6 +23,8 @@ def test_the_nearest_value_is_first(find):
         "12 Oak Street": "12 OAK ST",
         "Oak St 21": "21 OAK ST",
         "7 West 44 Street": "7 W 44TH ST",
+        "seven west 44th": "7 W 44TH ST",
+        "Henry the Second": "Henry II",
         "kx300": "Acme KX-300 kettle",
         "kettle, acme KX 200": "Acme KX-200 kettle",
         "harbor pilots assn": "Harbour Pilots Association",
@@ -63,7 +65,7 @@ def test_nothing_is_found_when_nothing_is_near(find):
 
 def test_another_number_is_another_thing(find):
     assert find("12 Oak St") == ["12 OAK ST"]
-    assert find("13 Oak Street") == find("Henry IV") == []
+    assert find("13 Oak St") == find("Henry IV") == []
     assert set(find("Oak St")) >= {"12 OAK ST", "21 OAK ST", "120 OAK ST"}
 
 

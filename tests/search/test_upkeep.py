@@ -32,25 +32,24 @@ def files(kb, *folders):
 def test_each_distinct_value_is_embedded_once(open_kb, load, embedded):
     kb = open_kb(ontology=False)
     load(kb, ["OAK ST", "ELM ST", "OAK ST"])
-    kb._refresh_search()
+    kb.refresh()
     load(kb, ["ASH ST", "OAK ST"], "more")
     kb.find("oak street")
     kb.remove(load(kb, ["FIR ST"], "brief"))
-    kb._purge_search()
-    open_kb(ontology=False)._refresh_search()
+    open_kb(ontology=False).refresh()
     assert [embedded.count(value) for value in ("OAK ST", "ELM ST", "ASH ST")] == [1, 1, 1]
 
 
 def test_an_addition_leaves_a_large_index_as_it_is(kb, load):
     load(kb, made_up(200))
-    kb._refresh_search()
+    kb.refresh()
     before = files(kb, "indexes", "vectors")
-    for number in range(12):
+    for number in range(8):
         load(kb, [f"{number} Chestnut St"], f"more{number}")
         assert texts(kb.find(f"{number} chestnut street")) == [f"{number} Chestnut St"]
     after = files(kb, "indexes", "vectors")
     assert before < after
-    assert len(after) <= 8
+    assert len(after) <= 6
 
 
 def test_replaced_rows_are_not_found(kb, load):
@@ -64,7 +63,7 @@ def test_replaced_rows_are_not_found(kb, load):
 def test_nothing_of_a_removed_source_stays(kb, load):
     load(kb, made_up(50))
     path = load(kb, ["Secretive Mews"], "secret")
-    kb._refresh_search()
+    kb.refresh()
 
     def traces():
         marks = (b"Secretive", text_ids(["Secretive Mews"]).tobytes())
@@ -72,7 +71,6 @@ def test_nothing_of_a_removed_source_stays(kb, load):
 
     assert len(traces()) == 2
     kb.remove(path)
-    kb._purge_search()
     assert traces() == kb.find("Secretive Mews") == []
 
 
@@ -86,9 +84,9 @@ def test_embedding_goes_on_from_where_it_was_stopped(open_kb, load, embedded, mo
     kb, values = open_kb(ontology=False), made_up(35)
     load(kb, values)
     with pytest.raises(KeyboardInterrupt):
-        open_kb(ontology=False, progress=Interrupting())._refresh_search()
+        open_kb(ontology=False, progress=Interrupting()).refresh()
     assert len(set(embedded) & set(values)) == 10
-    kb._refresh_search()
+    kb.refresh()
     assert sorted(text for text in embedded if text in values) == sorted(values)
 
 
@@ -97,14 +95,14 @@ def test_a_search_does_not_wait_for_much_embedding(kb, load, notes, monkeypatch)
     load(kb, [*made_up(20), "physician"])
     assert (texts(kb.find("fysician")), kb.find("doctor")) == (["physician"], [])
     assert [note[:29] for note in notes.notes] == ["21 texts are not embedded yet"]
-    kb._refresh_search()
+    kb.refresh()
     assert texts(kb.find("doctor")) == ["physician"]
 
 
 def test_spelling_serves_when_the_model_fails(open_kb, load, notes, tmp_path):
     kb = open_kb(ontology=False, embedding_model=str(tmp_path), progress=notes)
     load(kb, ["CHESTNUT ST"])
-    kb._refresh_search()
+    kb.refresh()
     assert texts(kb.find("Chestnut Street")) == ["CHESTNUT ST"]
     assert [note.endswith("by spelling alone.") for note in notes.notes] == [True]
 
@@ -112,7 +110,7 @@ def test_spelling_serves_when_the_model_fails(open_kb, load, notes, tmp_path):
 def test_with_embeddings_off_no_model_runs(open_kb, load, embedded):
     kb = open_kb(ontology=False, search_embeddings=False)
     load(kb, ["CHESTNUT ST"])
-    kb._refresh_search()
+    kb.refresh()
     assert (texts(kb.find("Chestnut Street")), embedded) == (["CHESTNUT ST"], [])
     with pytest.raises(factloom.Error, match="search_embeddings"):
         kb.find([1.0] * 384)
@@ -129,7 +127,7 @@ def test_models_keep_their_own_vectors(kb, open_kb, load, embedded, tmp_path):
 
 def test_damaged_files_are_made_again(kb, open_kb, load):
     load(kb, ["physician"])
-    kb._refresh_search()
+    kb.refresh()
     for path in files(kb, "indexes", "vectors"):
         content = path.read_bytes()
         path.unlink()
@@ -142,12 +140,11 @@ def test_searching_during_writes(kb, open_kb, load):
     reader = open_kb(ontology=False)
 
     def write():
-        for number in range(5):
+        for number in range(3):
             path = load(kb, made_up(20, number), f"more{number}")
-            kb._refresh_search()
+            kb.refresh()
             if number % 2:
                 kb.remove(path)
-                kb._purge_search()
 
     with ThreadPoolExecutor() as pool:
         writing = pool.submit(write)

@@ -43,10 +43,6 @@ class _Gold(NamedTuple):
     queries: Sequence[tuple[str, ...]]
 
 
-def is_matching_folder(folder: Path) -> bool:
-    return folder.is_dir() and any(path.name.lower() == "queries.csv" for path in folder.iterdir())
-
-
 def evaluate_matching(
     folders: Sequence[Path], settings: Settings, limit: int | None, progress: Progress
 ) -> list[MatchingScore]:
@@ -78,7 +74,7 @@ def _score(gold: _Gold, settings: Settings, progress: Progress) -> MatchingScore
         kb.add_schema(_SCHEMA)
         if failed := kb.add(table, schema="values").failed:
             raise Error(f"The values of {gold.name} could not be loaded: {failed[0].reason}")
-        kb._refresh_search()
+        kb.refresh()
         started = time.perf_counter()
         for start in range(0, len(gold.queries), _AT_ONCE):
             texts = [text for text, _ in gold.queries[start : start + _AT_ONCE]]

@@ -1,6 +1,5 @@
 """How well each word of one text is accounted for by the words of another."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -12,8 +11,6 @@ _ABBREVIATED = 0.8
 _SAME_STEM = 0.7
 _LEAST_ALIKE = 0.6
 _LINKING_WORDS = frozenset({"of", "the", "and", "for", "in", "de"})
-# V and X alone are more often letters.
-_ROMAN_NUMERAL = re.compile(r"(?![vx]?$)x{0,3}(?:ix|iv|v?i{0,3})")
 
 
 def align(first: Words, second: Words) -> tuple[list[float], list[float]]:
@@ -30,20 +27,15 @@ def align(first: Words, second: Words) -> tuple[list[float], list[float]]:
 
 
 @lru_cache(maxsize=65536)
-def is_number(word: str) -> bool:
-    return word.isdigit() or bool(_ROMAN_NUMERAL.fullmatch(word))
-
-
-@lru_cache(maxsize=65536)
 def _misspelt(first: str, second: str) -> float:
-    if is_number(first) or is_number(second):
+    if first.isdigit() or second.isdigit():
         return float(first.lstrip("0") == second.lstrip("0"))
     alike, stem = OSA.normalized_similarity(first, second), Prefix.similarity(first, second)
     return max(alike * (alike >= _LEAST_ALIKE), _SAME_STEM * (stem >= 5 or stem == min(len(first), len(second)) >= 3))
 
 
 def _abbreviated(first: str, second: str) -> float:
-    if first[0] != second[0] or is_number(first) or is_number(second):
+    if first[0] != second[0] or first.isdigit() or second.isdigit():
         return 0
     short, long = sorted((first, second), key=len)
     return _ABBREVIATED * (long.startswith(short) or LCSseq.similarity(short, long) == len(short) <= 4)
@@ -70,7 +62,7 @@ def _match_runs(words: Words, found: list[float], others: Words, others_found: l
             continue
         if word in joined and (run := _run_of(word, others)):
             strength = 1.0
-        elif (start := initials.find(word)) >= 0 and not is_number(word) and (len(word) > 2 or any(found)):
+        elif (start := initials.find(word)) >= 0 and not word.isdigit() and (len(word) > 2 or any(found)):
             run, strength = range(leading[start], leading[start + len(word) - 1] + 1), _ABBREVIATED
         else:
             continue

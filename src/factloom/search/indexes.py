@@ -1,11 +1,13 @@
 """A collection's search indexes on disk, and the stage that embeds their texts."""
 
+import math
 import shutil
 import time
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from factloom.errors import Error
 from factloom.models.embedder import Embedder, EmbeddingFailed, open_embedder
@@ -23,7 +25,16 @@ BATCH = 2048
 # What a search embeds itself, rather than go without: about a second's work.
 QUICK_CHARACTERS = 50_000
 _SECONDS_AFTER_FAILURE = 60
+_SECONDS_BETWEEN_CHECKS = 5
 _SPARE_VECTORS = 0.2
+
+
+class _Checked(NamedTuple):
+    """The vectors that one state of an index had. If some were missing, another process may be making them."""
+
+    state: str | None
+    store: VectorStore
+    until: float
 
 
 class Indexes:
@@ -34,9 +45,7 @@ class Indexes:
         self._vectors = home / "vectors" / folder_name
         self._settings, self._progress = settings, progress
         self._texts: dict[str, TextIndex] = {}
-        self._stores: dict[str, VectorStore] = {}
-        self._embedded: dict[str, str | None] = {}
-        self._lagging: dict[str, str | None] = {}
+        self._checked: dict[str, _Checked] = {}
         self._resting_until = 0.0
 
     def texts(self, corpus: Corpus) -> TextIndex:
@@ -46,7 +55,7 @@ class Indexes:
         return index
 
     def vectors(self, corpora: Sequence[Corpus], queries: Sequence[Query]) -> dict[str, VectorStore]:
-        """The vectors of each corpus, having given the queries theirs. None, if 3-grams alone must serve."""
+        """The vectors of each corpus, having given the queries theirs. Empty if 3-grams alone must serve."""
         given = [query.vector for query in queries if query.vector is not None]
         if given and not self._settings.search_embeddings:
             raise Error("A search by vector needs embeddings. Set search_embeddings to true.")
@@ -56,13 +65,12 @@ class Indexes:
             if wrong := [len(vector) for vector in given if len(vector) != self._dimension]:
                 raise Error(f"The vector has {wrong[0]} numbers, and {self._embedder.name} gives {self._dimension}.")
             self._embed_queries([query for query in queries if query.text])
-            self._embed_if_quick(corpora)
+            return self._embed_if_quick(corpora)
         except EmbeddingFailed as error:
             if given:
                 raise
             self._rest(error)
             return {}
-        return {corpus.name: self._stores[corpus.name] for corpus in corpora}
 
     def refresh(self, corpora: Sequence[Corpus], on_demand: Sequence[Corpus]) -> None:
         """Index and embed `corpora`. An index of anything but those and the ones built on demand is deleted."""
@@ -82,12 +90,13 @@ class Indexes:
                 self._progress.started("Embedding", sum(len(ids) for _, ids in missing))
                 for corpus, ids in missing:
                     self._embed(corpus, ids, self._progress)
+                    self._checked.pop(corpus.name, None)
             except EmbeddingFailed as error:
                 self._rest(error)
 
     def sift(self, corpora: Sequence[Corpus], spare_share: float = 0) -> None:
         """Delete every model's vectors of texts that none of the collection's corpora has any more."""
-        self._stores, self._embedded = {}, {}
+        self._checked = {}
         if not self._vectors.is_dir():
             return
         named = {corpus.name: corpus for corpus in corpora}
@@ -117,26 +126,28 @@ class Indexes:
         for query, vector, nonsense in zip(queries, vectors[::2], vectors[1::2], strict=True):
             query.vector, query.chance = vector, float(vector @ nonsense)
 
-    def _embed_if_quick(self, corpora: Sequence[Corpus]) -> None:
-        allowance, waiting = QUICK_CHARACTERS, 0
+    def _embed_if_quick(self, corpora: Sequence[Corpus]) -> dict[str, VectorStore]:
+        allowance, waiting, stores = QUICK_CHARACTERS, 0, {}
         for corpus in corpora:
-            index = self.texts(corpus)
-            if self._embedded.get(corpus.name) == index.state and corpus.name in self._stores:
-                continue
-            missing = self._missing(corpus)
-            cost = sum(len(text) + 5 for text in _texts_of(index, missing[: allowance // 5 + 1]))
-            if cost <= allowance:
-                allowance -= cost
-                self._embed(corpus, missing, Progress())
-                self._embedded[corpus.name] = index.state
-            elif self._lagging.get(corpus.name) != index.state:
-                self._lagging[corpus.name] = index.state
-                waiting += len(missing)
+            index, checked = self.texts(corpus), self._checked.get(corpus.name)
+            known = checked is not None and checked.state == index.state
+            if not (checked and known and time.monotonic() < checked.until):
+                missing, until = self._missing(corpus), math.inf
+                cost = sum(len(text) + 5 for text in _texts_of(index, missing[: allowance // 5 + 1]))
+                if cost <= allowance:
+                    allowance -= cost
+                    self._embed(corpus, missing, Progress())
+                else:
+                    waiting += 0 if known else len(missing)
+                    until = time.monotonic() + _SECONDS_BETWEEN_CHECKS
+                checked = self._checked[corpus.name] = _Checked(index.state, self._store(corpus), until)
+            stores[corpus.name] = checked.store
         if waiting:
             self._progress.note(
                 f"{waiting:,} texts are not embedded yet, so only their spelling finds them. "
                 "`factloom add`, or refresh() in Python, embeds them."
             )
+        return stores
 
     def _missing(self, corpus: Corpus) -> Array:
         return self._store(corpus).missing(self.texts(corpus).ids())
@@ -144,9 +155,7 @@ class Indexes:
     def _store(self, corpus: Corpus) -> VectorStore:
         # A server may put another model behind the same name, and a change of dimension shows that.
         model = f"{sha256(self._embedder.name.encode()).hexdigest()[:16]}-{self._dimension}"
-        store = VectorStore(self._vectors / corpus.name / model, self._stores.get(corpus.name))
-        self._stores[corpus.name] = store
-        return store
+        return VectorStore(self._vectors / corpus.name / model)
 
     def _embed(self, corpus: Corpus, ids: Array, progress: Progress) -> None:
         for start in range(0, len(ids), BATCH):

@@ -7,7 +7,7 @@ from operator import mul
 import numpy as np
 
 from factloom.names import name_key
-from factloom.search.alignment import Words, align, is_number
+from factloom.search.alignment import Words, align
 from factloom.search.parts import Array, highest, locate
 from factloom.search.query import Query
 from factloom.search.spelling import grams, plain_words, word_keys
@@ -20,7 +20,6 @@ _OTHER_NUMBERS, _EXTRA_NUMBERS = 0.13, 0.06
 _NEAR_SPELLING, _NEAR_MEANING = 0.3, 0.6
 _NEAR_PROSE_SPELLING, _NEAR_PROSE_MEANING = 0.6, 0.5
 _EXACT, _SAME_NAME, _SAME_WORDS, _INEXACT, _IN_PROSE = 1, 0.99, 0.98, 0.97, 0.6
-_SHARE_OF_RENUMBERED = 0.7
 _RIVALS = 25
 _MOST_WORDS = 60
 
@@ -69,7 +68,7 @@ class Candidates:
             weights, start = rarities[start : start + len(words)], start + len(words)
             found[row], own[row] = ours, _mean(theirs, _leading(weights))
             missed, extra = _unmatched(asked, ours), _unmatched(words, theirs)
-            numbers = list(map(is_number, words))
+            numbers = list(map(str.isdigit, words))
             penalty[row] = _EXTRA_NUMBERS * _mean(
                 [1 - alike for alike in compress(theirs, numbers)], [*compress(weights, numbers)]
             )
@@ -87,9 +86,7 @@ class Candidates:
             1 - _MEANING * (1 - self._trust[places])
         )
         near = ((covered + self._grams[places]) / 2 >= _NEAR_SPELLING) | (self._meaning[places] >= _NEAR_MEANING)
-        # What is clearly worse than another thing is no match either.
-        near &= ~renumbered & (blend >= _SHARE_OF_RENUMBERED * blend.max(where=renumbered, initial=-1))
-        scores: Array = near * blend.clip(0.01, 1)
+        scores: Array = (near & ~renumbered) * blend.clip(0.01, 1)
         return scores
 
 
@@ -117,4 +114,4 @@ def _mean(values: Sequence[float], weights: Sequence[float]) -> float:
 
 def _unmatched(words: Words, found: Sequence[float]) -> list[bool]:
     """For each word that the other text has nothing like, whether it is a number."""
-    return [is_number(word) for word, alike in zip(words, found, strict=True) if not alike]
+    return [word.isdigit() for word, alike in zip(words, found, strict=True) if not alike]

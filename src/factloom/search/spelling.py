@@ -3,18 +3,22 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, count
 from zlib import crc32
 
 import numpy as np
 import regex
 
 from factloom.search.parts import Array
+from factloom.values.number_words import ORDINALS, SMALL
 
 MOST_CHARACTERS = 1000
 
 _ORDINAL_ENDING = re.compile(r"(?<=[0-9])(?:st|nd|rd|th)\b")
 _WORD = re.compile(r"[0-9]+|[^0-9 ]+")
+# V and X alone are more often letters.
+_ROMAN = "i ii iii iv - vi vii viii ix - xi xii xiii xiv xv xvi xvii xviii xix xx"
+_NUMBERS = {word: str(n) for word, n in chain(SMALL.items(), ORDINALS.items(), zip(_ROMAN.split(), count(1)))}
 _SILENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f'’ʼ\p{Cf}]")
 _WORD_BY_ITSELF = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{So}]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": " and "})
@@ -41,9 +45,9 @@ _FOLDING = _Folding()
 
 
 def plain_words(text: str) -> list[str]:
-    """Without case, accents or punctuation. Digits stand apart from letters, so CX455 and CX-455 are the same."""
+    """Without case, accents or punctuation. CX455 is the same as CX-455, and Fifth as 5th."""
     folded = unicodedata.normalize("NFC", text[:MOST_CHARACTERS]).translate(_FOLDING)
-    return _WORD.findall(_ORDINAL_ENDING.sub("", folded))
+    return [_NUMBERS.get(word, word) for word in _WORD.findall(_ORDINAL_ENDING.sub("", folded))]
 
 
 def word_keys(words: Sequence[str]) -> Array:

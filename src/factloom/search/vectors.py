@@ -43,14 +43,13 @@ class Block:
 class VectorStore:
     """The blocks that a folder had when this was made. Change it only under the lock of its collection's vectors."""
 
-    def __init__(self, folder: Path, earlier: "VectorStore | None" = None) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder
-        opened = {block.path.name: block for block in earlier.blocks} if earlier else {}
         self.blocks: list[Block] = []
         for path in folder.glob(f"*{SUFFIX}"):
             # What a block held that is damaged, or was merged just now, counts as not embedded.
             with suppress(OSError, ValueError):
-                self.blocks.append(opened.get(path.name) or Block(path))
+                self.blocks.append(Block(path))
         self.blocks.sort(key=lambda block: (-len(block.ids), block.path.name))
 
     def missing(self, ids: Array) -> Array:
