@@ -217,7 +217,7 @@ def test_an_approved_question_needs_no_model_and_is_shown_to_one(with_model):
 def test_a_time_out_gives_up_the_optional_columns(with_model, fleet, tmp_path):
     (tmp_path / "big.csv").write_text("n\n" + "\n".join(map(str, range(30_000))))
     fleet.add(tmp_path / "big.csv")
-    slow = op("=", op("*", op("*", ref("a", "n"), ref("b", "n")), ref("c", "n")), -7)
+    slow = op("=", op("length", op("concat", *(op("text", ref(var, "n")) for var in "abc"))), 99)
     plan = planned(
         "tables",
         nodes=[{"var": "a", "of": "big"}],

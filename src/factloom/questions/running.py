@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from factloom.errors import TimedOut
 from factloom.plans.check import check
-from factloom.plans.plan import Node, Plan, Query, Ref, Value
+from factloom.plans.plan import Node, Order, Plan, Query, Ref, Value
 from factloom.plans.walking import every
 from factloom.questions.answers import Answer
 from factloom.questions.attempts import Attempt
@@ -54,6 +54,8 @@ def answer_from(outcome: Outcome) -> Answer:
     cited, notes = _cite(outcome), list(outcome.notes)
     unknown = bool(emptiness and emptiness.unknown_name)
     rows = [] if unknown else result.rows
+    if labels and len(rows) <= _MOST_LABELLED_ROWS and not (isinstance(query, str) or any(every(Order, query))):
+        rows = sorted(rows, key=lambda row: [cell_text(cell, labels) for cell in row])
     text = plain_text(result.columns, rows, labels)
     notes += [emptiness.reason] if emptiness else []
     notes += ["That is, no stored fact says so."] * (text == "No." and not target.vocabulary.tables)

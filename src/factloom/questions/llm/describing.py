@@ -1,11 +1,13 @@
 """A target's selected terms, its values and the question's names, as a model is shown them."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from factloom.names import words
 from factloom.ontology.terms import Requirement
+from factloom.plans.from_ontology import LABEL
+from factloom.plans.plan import Column, Node, Plan, Ref, call
 from factloom.plans.vocabulary import Attribute, Class, Relation, Term
 from factloom.questions.linking import LinkedName
 from factloom.questions.targets import Target
@@ -20,25 +22,43 @@ def describe(question: str, target: Target, terms: Sequence[Term], names: Sequen
     for term in terms:
         if isinstance(term, Attribute | Relation):
             by_domain[_classes(term.domain)].append(term)
-    lines = []
+    namespaces = Counter(term.iri.removesuffix(term.id) for term in terms if term.iri.endswith(term.id))
+    usual = max(namespaces, key=namespaces.__getitem__, default="")
+    lines = [f"A term's IRI is <{usual}> and then its id, unless another is given."] * bool(usual)
     for term in (term for term in terms if isinstance(term, Class)):
         above = ", ".join(sorted(term.ancestors - {term.id}))
-        lines.append(f"class {term.id}{f' (a kind of {above})' if above else ''}{_about(term)}")
-        lines += _properties(by_domain.pop(term.id, []), target)
+        lines.append(
+            f"class {term.id}{f' (a kind of {above})' if above else ''}{_naming(target, term)}{_about(term, usual)}"
+        )
+        lines += _properties(by_domain.pop(term.id, []), target, usual)
     for domain, properties in by_domain.items():
-        lines += [f"of {domain}", *_properties(properties, target)]
+        lines += [f"of {domain}", *_properties(properties, target, usual)]
     if readings := list(_readings(question, names)):
         lines += ["", "Possible readings of names in the question:", *readings]
     return "\n".join(lines)
 
 
-def _properties(terms: Sequence[Term], target: Target) -> Iterator[str]:
+def _properties(terms: Sequence[Term], target: Target, usual: str) -> Iterator[str]:
     for term in terms:
         if isinstance(term, Relation):
-            yield f"  relation {term.id} to {_classes(term.range)}{', transitive' * term.transitive}{_about(term)}"
+            yield f"  relation {term.id} to {_classes(term.range)}{', transitive' * term.transitive}{_about(term, usual)}"
         elif isinstance(term, Attribute):
             marks = ", unique" * term.identifies + _values(term, target)
-            yield f"  attribute {term.id}: {term.kind}{marks}{_about(term)}"
+            yield f"  attribute {term.id}: {term.kind}{marks}{_about(term, usual)}"
+
+
+def _naming(target: Target, term: Class) -> str:
+    if target.vocabulary.tables or term.built_in:
+        return ""
+    label = Ref("thing", LABEL.id)
+    labelled = Plan(
+        nodes=(Node("thing", term.id),),
+        where=call("not", call("is_null", label)),
+        select=(Column("label", label),),
+        limit=1,
+    )
+    rows = target.run(labelled).rows
+    return f", with labels such as {_quoted(rows[0][0], 40)}" if rows else ", with no labels"
 
 
 def _values(attribute: Attribute, target: Target) -> str:
@@ -50,10 +70,10 @@ def _values(attribute: Attribute, target: Target) -> str:
     return f", {'values' if complete else 'such as'} {shown}" if values else ", with no values"
 
 
-def _about(term: Term) -> str:
+def _about(term: Term, usual: str) -> str:
     label = [term.label] * (words(term.label) not in words(term.id))
     said = "; ".join([*label, *term.synonyms[:3], *filter(None, [" ".join(term.description.split())[:200]])])
-    iri = f" <{term.iri}>" if term.iri else ""
+    iri = f" <{term.iri}>" if term.iri not in ("", usual + term.id) else ""
     return iri + (f" // {said}" if said else "")
 
 
