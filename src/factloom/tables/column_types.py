@@ -22,6 +22,8 @@ _NOTHING = r"[^\s\S]"
 _WHOLE = r"-?(?:0|[1-9]\d{0,17})"
 _PLACES = rf"\.\d{{1,{numbers.DECIMAL_PLACES}}}"
 _DECIMAL = rf"-?(?:(?:0|[1-9]\d{{0,{numbers.DECIMAL_DIGITS - 1}}})(?:{_PLACES})?|{_PLACES})"
+# Plain digits, versions such as 1.2.13, and scores such as 3-1-12.
+_NOT_DATES = r"\d+|(?:\d[.-]\d\d?|\d\d[.-]\d)[.-]\d\d"
 _LONG_TIMESTAMP = r".*:\d\d[.,]\d{6}0*[1-9].*"
 
 
@@ -139,8 +141,7 @@ def _guesses(name: str, column: Column, values: list[str], options: FieldOptions
             yield _Guess(kind, READINGS[kind].clean or pattern, matches(trimmed(cell), pattern))
     if all_fit(numbers.MARKS.any) and (guess := _number(name, column, values, options)):
         yield guess
-    # Neither plain digits nor versions, such as 1.2.13, are taken for dates.
-    if not fitting(rf"\d+|(?:\d\.\d\d?|\d\d\.\d)\.\d\d|{_LONG_TIMESTAMP}", values) and all_fit(dates.TIMESTAMP):
+    if not fitting(f"{_NOT_DATES}|{_LONG_TIMESTAMP}", values) and all_fit(dates.TIMESTAMP):
         yield _moment("date" if all_fit(dates.DATE) else "timestamp", column, options)
     # 12:30 may be a score, or minutes and seconds.
     if all_fit(r"(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?|\d\d?:\d\d(?::\d\d)? ?[AaPp][Mm]"):

@@ -91,7 +91,8 @@ def _look_for_marks(column: Column) -> None:
 
 def number_reading(kind: FieldType, stored: str, mark: str) -> Reading:
     # DuckDB's casts round, and take 0x10 and 1_000 for numbers, so they only see what a pattern has passed.
-    places = r"length(rtrim(regexp_extract(p, '\.(\d*)', 1), '0')) - coalesce(TRY_CAST(regexp_extract(p, '[eE](.*)', 1) AS INT), 0)"  # noqa: E501
+    power = "coalesce(TRY_CAST(regexp_extract(p, '[eE](.*)', 1) AS INT), 0)"
+    places = f"length(rtrim(regexp_extract(p, '[.]([0-9]*)', 1), '0')) - {power}"
     if kind in INTEGER_TYPES:
         exact = f"CASE WHEN {places} <= 0 THEN TRY_CAST(TRY_CAST(p AS DECIMAL(38, 0)) AS {stored}) END"
         expected, clean = "a whole number", r"-?\d+"

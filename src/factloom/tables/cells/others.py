@@ -48,7 +48,8 @@ def _uuid(text: str) -> str:
 
 def _inet(text: str) -> str:
     groups = "len(regexp_extract_all(a, '[^:]+'))"
-    is_valid = f"({matches('a', _GROUPS)} AND {groups} = 8) OR ({matches('a', f'(?:{_GROUPS})?::(?:{_GROUPS})?')} AND {groups} < 8)"  # noqa: E501
+    is_full, is_short = matches("a", _GROUPS), matches("a", f"(?:{_GROUPS})?::(?:{_GROUPS})?")
+    is_valid = f"({is_full} AND {groups} = 8) OR ({is_short} AND {groups} < 8)"
     checked = let("a", f"regexp_replace(lower({text}), {literal(f':{IPV4}$')}, ':0:0')", is_valid)
     return f"CASE WHEN {matches(text, IPV4)} OR {checked} THEN lower({text}) END"
 

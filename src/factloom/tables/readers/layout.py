@@ -171,7 +171,7 @@ def _is_data(row: Row, body: Sequence[Row], kinds: dict[int, str]) -> bool:
 def _is_units(row: Row, kinds: dict[int, str]) -> bool:
     """It has only short words, above numbers, and nothing in the first column."""
     units = [at for at, kind in kinds.items() if kind == "number" and _is_word(row, at) and len(row.cells[at]) <= 12]
-    return not row.cells[0].strip() and len(units) == len(row.filled)
+    return is_missing(row.cells[0]) and 0 < len(units) == sum(not is_missing(cell) for cell in row.cells)
 
 
 def _footnotes(rows: Sequence[Row], layout: Layout, is_sheet: bool) -> int:

@@ -106,7 +106,9 @@ def _value(element: _Element, repeated: set[KeyPath]) -> object:
     text = "".join(element.texts) if element.has_text else ""
     if not element.attributes and not element.children:
         return text
-    children = {name: all if (*element.path, name) in repeated else all[0] for name, all in element.children.items()}
+    children = {
+        name: values if (*element.path, name) in repeated else values[0] for name, values in element.children.items()
+    }
     attributes = {f"@{name}" if name in children else name: value for name, value in element.attributes.items()}
     return ({"": text} if text else {}) | attributes | children
 
