@@ -103,6 +103,9 @@ CASES = [
     ("ships", "Tern calls at Oda. The tonnage is 900.", "Tern callsAt Oda; Tern tonnage 900"),
     ("ships", "| Tern | |\n|---|---|\n| Home port | Oda |", "Tern homePort Oda"),
     ("ships", "Tern calls at Oda or Vik.", ""),
+    ("ships", "Tern formerly called at Oda. Gull has a tonnage of 900 to 950.", ""),
+    ("ships", "Norline operates a fleet of ferries. Maintenance is operated by Sudline.", ""),
+    ("ships", "Norline operates Bergen Harbour.", ""),
     ("ships", "Tern is old. The storm was fierce. It calls at Oda.", ""),
     ("ships", "Die Fähre Tern fährt nach Vik. Gull calls at Oda.", "Gull callsAt Oda"),
     ("ships", "The port Oda is operated by Norline.", "Oda a Port"),
@@ -127,6 +130,7 @@ CASES = [
         "Brightwell Ltd foundedIn 1987; Brightwell Ltd locatedIn Leeds; Brightwell Ltd numberOfEmployees 240",
     ),
     ("staff", "Ann Reed met Omar Haddad. He works for Brightwell.", "Omar Haddad worksFor Brightwell"),
+    ("staff", "Brightwell acquired a stake in Tarn Systems. Brightwell acquired Python skills.", ""),
     ("staff", "Tarn Systems was acquired by Brightwell.", "Brightwell acquired Tarn Systems"),
     ("staff", "Ada Voss's brother works for Tarn Systems.", ""),
     (

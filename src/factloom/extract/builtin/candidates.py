@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from factloom.extract.builtin.classes import Classifier, Fit, Typing
 from factloom.extract.builtin.confidence import confidence
+from factloom.extract.builtin.fitting import identify
 from factloom.extract.builtin.grammar import subject_of
 from factloom.extract.builtin.kinds import Kind
 from factloom.extract.builtin.mentions import Mention, with_siblings
-from factloom.extract.builtin.proposals import Proposal, identify
+from factloom.extract.builtin.proposal import Proposal
 from factloom.extract.builtin.slots import THINGS, Shape, Side
 from factloom.extract.protocol import Candidate
 from factloom.models.reader import Reader
@@ -63,7 +64,6 @@ def _objects(proposal: Proposal) -> list[Mention]:
 def _candidates(proposal: Proposal, classifier: Classifier) -> Iterator[Candidate]:
     passage, slot = proposal.passage, proposal.slot
     subjects, values = _subjects(proposal), _objects(proposal)
-    is_choice = any(token.text == "or" for token in passage.tokens[proposal.object.end :][:1])
     in_step = "respectively" in passage.text and len(subjects) > 1
     if in_step and len(subjects) != len(values):
         return
@@ -76,7 +76,9 @@ def _candidates(proposal: Proposal, classifier: Classifier) -> Iterator[Candidat
                 # Some ontologies have a class such as Date where a datatype is usual.
                 text, object_type = value.text, Typing(None if slot.term.values else slot.value_class, Fit.PLAUSIBLE)
             if Fit.WRONG not in (subject_type.fit, object_type.fit) and name_key(name) != name_key(text):
-                belief = _lowered(confidence(proposal) * (_DOUBT if is_choice else 1), subject_type, object_type)
+                belief = _lowered(
+                    confidence(proposal) * (_DOUBT if proposal.is_qualified else 1), subject_type, object_type
+                )
                 yield Candidate(name, slot.term.iri, text, subject_type.iri, object_type.iri, passage.sentence, belief)
 
 

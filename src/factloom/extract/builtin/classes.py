@@ -136,6 +136,12 @@ class Classifier:
             fit = min(fit, Fit.DOUBTFUL)
         return Typing(chosen, fit)
 
+    def unless_everyday(self, name: str, typing: Typing) -> Typing:
+        """For a word that opens a sentence: "Tern" may well be a name, but "Revenue" is not."""
+        if typing.fit is Fit.PLAUSIBLE and " " not in name and self._kinds.is_abstract(name.lower()):
+            return typing._replace(fit=Fit.PLAUSIBLE if self.is_described(name) else Fit.WRONG)
+        return typing
+
     def _is_concrete(self, name: str, iri: str) -> bool:
         """Whether the class is named by an everyday noun of a kind that suits the name."""
         kind = self._slots.kind_of_class(iri)
@@ -163,10 +169,14 @@ class Classifier:
         if wanted is Kind.PERSON:
             unlike = " " in name and self._share(name, iri) < _UNLIKELY
             return Fit.WRONG if said else Fit.DOUBTFUL if unlike else Fit.PLAUSIBLE
-        return Fit.PLAUSIBLE
+        # A university is an organisation and a place at once, but neither is likely to be a ship or a book.
+        bodies = (Kind.ORGANISATION, Kind.PLACE)
+        return Fit.DOUBTFUL if said in bodies and wanted not in bodies else Fit.PLAUSIBLE
 
     def _phrase_fit(self, phrase: str, iri: str, broad: bool) -> Fit:
-        if broad or iri in self._classes_called([phrase.lower()]):
+        # "The drug" is no drug, and nor is "antibiotics" if the ontology has them as a class.
+        classes = self._classes_called([phrase.lower()])
+        if broad or iri in classes or (classes and singular(phrase.lower()) != phrase.lower()):
             return Fit.WRONG
         belief = self._memberships.get((phrase.lower(), self._slots.class_noun(iri)), _MEMBER)
         return Fit.PLAUSIBLE if belief >= _MEMBER else Fit.DOUBTFUL if belief >= _PERHAPS_MEMBER else Fit.WRONG

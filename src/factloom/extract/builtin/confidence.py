@@ -2,7 +2,7 @@
 
 import math
 
-from factloom.extract.builtin.proposals import Proposal
+from factloom.extract.builtin.proposal import Proposal
 
 _PARSED, _PARSED_BUT_BEATEN = 0.85, 0.55
 _BEATEN = -0.2
@@ -21,7 +21,7 @@ _WEIGHTS = {
 
 def confidence(proposal: Proposal) -> float:
     if proposal.parsed:
-        return _PARSED if proposal.lead > _BEATEN else _PARSED_BUT_BEATEN
+        return _PARSED_BUT_BEATEN if proposal.outdone or proposal.lead < _BEATEN else _PARSED
     return 1 / (1 + math.exp(-sum(_WEIGHTS[name] * value for name, value in signals(proposal).items())))
 
 

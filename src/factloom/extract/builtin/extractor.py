@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from factloom.documents.chunks import Chunk
+from factloom.extract.builtin.asking import propose
 from factloom.extract.builtin.candidates import make_candidates
 from factloom.extract.builtin.classes import Classifier
 from factloom.extract.builtin.kinds import Kinds
 from factloom.extract.builtin.language import is_mostly_foreign
 from factloom.extract.builtin.passages import read_discourse
-from factloom.extract.builtin.proposals import propose
 from factloom.extract.builtin.ranking import Ranker
 from factloom.extract.builtin.referents import Referents
 from factloom.extract.builtin.slots import Slots
@@ -22,7 +22,7 @@ from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 
 # Raised with every change that gives other candidates, so that stored ones are not reused.
-_VERSION = 2
+_VERSION = 3
 _SECONDS_A_SENTENCE = 0.3
 
 

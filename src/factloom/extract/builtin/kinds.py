@@ -19,7 +19,8 @@ class Kind(Enum):
     PLACE = "place"
     WORK = "work"
     EVENT = "event"
-    OTHER = "other"
+    NAMED = "another thing that goes by a name"
+    OTHER = "a thing that may go by an everyday word"
 
 
 _NOUNS = {
@@ -37,7 +38,8 @@ _NOUNS = {
     Kind.WORK: "work book novel film movie album song play poem painting journal magazine newspaper article series "
     "game episode opera documentary award prize single track",
     Kind.EVENT: "event war battle festival conference tournament election concert exhibition",
-    Kind.OTHER: "ship vehicle aircraft machine device tool product software animal plant species food dish ingredient "
+    Kind.NAMED: "ship vessel boat ferry aircraft spacecraft satellite project mission",
+    Kind.OTHER: "vehicle machine device tool product software animal plant species food dish ingredient "
     "drug disease symptom chemical material substance language genre colour sport currency concept method component",
 }
 _KIND_OF_NOUN = {noun: kind for kind, nouns in _NOUNS.items() for noun in nouns.split()}
@@ -54,6 +56,10 @@ _NAMES = {
 _FIRST_NAMES = (
     "Mary Ingrid Priya Olga Giulia Fatima Susan Emma Keiko Carmen Alice Helen",
     "David Carlos Ahmed Pierre Stefan Ivan Rahul George Kenji Peter Henry Marco",
+)
+_EVERYDAY_WORDS = (
+    "income information growth policy work process system data research staff cost support production traffic",
+    "eagle apple star oak falcon rose amber hunter atlas puffin horizon victory pioneer spirit",
 )
 _SHARPNESS = 15
 _NEAR_NOUN = 0.45
@@ -82,7 +88,7 @@ class Kinds:
         return unit_rows(self._embed(phrases) - self._centre)
 
     def of_name(self, name: str) -> dict[Kind, float]:
-        """How likely each kind is, going by the name alone. Works and events count as OTHER."""
+        """How likely each kind is, going by the name alone. All but people, organisations and places are OTHER."""
         return self._of_name(name)
 
     def _judge(self, name: str) -> dict[Kind, float]:
@@ -111,14 +117,20 @@ class Kinds:
             return head
         return Kind.PERSON if self.is_personal(name) else None
 
+    def is_abstract(self, word: str) -> bool:
+        """Whether an everyday word is more like "revenue" than like the words that things are named after."""
+        return self._leaning(word, _EVERYDAY_WORDS) > 0.25
+
+    def _leaning(self, word: str, poles: tuple[str, str]) -> float:
+        """About 0.5 for a word like those of the first pole, and -0.5 for one like the second."""
+        first, second = (self._embed(examples.split()).mean(axis=0) for examples in poles)
+        return float((self._embed([word])[0] - (first + second) / 2) @ (first - second) / ((first - second) ** 2).sum())
+
     def is_female(self, name: str) -> bool | None:
         """By a person's first name; None if that does not tell."""
         if " " not in name or self.of_name(name)[Kind.PERSON] < 0.5:
             return None
-        women, men = (self._embed(names.split()).mean(axis=0) for names in _FIRST_NAMES)
-        leaning = float(
-            (self._embed(name.split()[:1])[0] - (women + men) / 2) @ (women - men) / ((women - men) ** 2).sum()
-        )
+        leaning = self._leaning(name.split()[0], _FIRST_NAMES)
         return leaning > 0 if abs(leaning) > 0.2 else None
 
     def of_class(self, labels: Iterable[str]) -> Kind | None:

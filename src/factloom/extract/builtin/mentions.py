@@ -72,7 +72,11 @@ def as_object(passage: Passage, start: int, end: int, slot: Slot) -> Mention | N
                 return replace(value, text=year[0], exact=wanted == "Y")
             return replace(value, exact=wanted != "Y" or shape is Shape.NUMBER)
     if slot.takes_things and (thing := as_thing(passage, start, end, slot.range)):
-        return thing
+        return (
+            None
+            if passage.tags[thing.end : thing.end + 1] == "s" and not passage.tokens[thing.start].referents
+            else thing
+        )
     text = regex.fullmatch(r"[td.]?([^.,:bhmnPkrcx](?:[^bhmnPr]*[^.,:(tdopyac])?)[.,]*", tags)
     if Shape.TEXT in slot.shapes and text and len(tags) <= _LONGEST_TEXT and tags.count("(") == tags.count(")"):
         return mention(passage, start + text.start(1), start + text.end(1), Shape.TEXT)
@@ -123,7 +127,8 @@ def _as_name(passage: Passage, at: int, side: Side) -> Mention | None:
         return mention(passage, at, at + 1 + (passage.tokens[at + 1].text not in SAYS_WHAT_IT_IS), Shape.NAME)
     if following in ("w", "z") and not regex.search(r"N,?a$", passage.tags[:at]):
         noun = passage.tokens[at + 1].text
-        describes = "NOUN" in lemmas(noun) if following == "w" else "VERB" not in lemmas(noun)
+        ends_clause = regex.fullmatch(r"[vzpy]Nz[.,;]?", passage.tags[max(at - 1, 0) : at + 3])
+        describes = "NOUN" in lemmas(noun) if following == "w" else "VERB" not in lemmas(noun) or ends_clause
         same = noun in SAYS_WHAT_IT_IS
         if (describes or _NATIONALITY.fullmatch(token.text)) and not (same and passage.tags[at - 1 : at] != "d"):
             return None

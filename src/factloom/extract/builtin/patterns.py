@@ -19,7 +19,7 @@ class Echo(NamedTuple):
     subject: Span | None
     """None where grammar does not settle it."""
     object: Span
-    words: int
+    words: range
     exact: bool
     """False if another word narrows the label, as "youth" does in "youth club"."""
 
@@ -169,7 +169,7 @@ def _match(passage: Passage, start: int, end: int, prepositions: tuple[str, ...]
                 narrowed = family == "noun" and tags[start - 1 : start] in ("w", "v")
                 if not narrowed or passage.tokens[start - 1].text not in NOT_REALLY:
                     exact = not narrowed or passage.tokens[start - 1].text in _HARMLESS
-                    yield Echo(subject, value, end - start, exact)
+                    yield Echo(subject, value, range(start, end), exact)
 
 
 _HELPERS = regex.compile(r"[bhmnx]+$")

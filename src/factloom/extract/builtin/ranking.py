@@ -153,6 +153,6 @@ def _starts(lengths: NDArray[np.intp]) -> NDArray[np.intp]:
 
 def _allowed(side: Side) -> list[bool]:
     return [
-        kind in side.kinds or (kind is Kind.OTHER and not side.kinds.isdisjoint({Kind.WORK, Kind.EVENT}))
+        kind in side.kinds or (kind is Kind.OTHER and not side.kinds.isdisjoint({Kind.WORK, Kind.EVENT, Kind.NAMED}))
         for kind in _NAME_KINDS
     ]

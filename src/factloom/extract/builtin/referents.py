@@ -133,7 +133,7 @@ class Referents:
         for name in self._recent:
             kind = self._kind(name)
             may_be_person = kind is None and self._kinds.of_name(name.text)[Kind.PERSON] > 0.1
-            if kind is Kind.PERSON or may_be_person or (or_ships and kind in (None, Kind.OTHER)):
+            if kind is Kind.PERSON or may_be_person or (or_ships and kind in (None, Kind.NAMED)):
                 yield name
 
     def _described(self, noun: str) -> list[Token]:

@@ -1,73 +1,30 @@
 """Finds what a chunk's passages may state, in a few rounds of questions to the reader model."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import regex
 
 from factloom.extract.builtin import mentions
-from factloom.extract.builtin.classes import Classifier, Fit, Typing
-from factloom.extract.builtin.grammar import is_apart, is_owner, subject_of, topic_of
+from factloom.extract.builtin.classes import Classifier
+from factloom.extract.builtin.fitting import can_be_stated, can_be_typed, possible_subjects
+from factloom.extract.builtin.grammar import subject_of, topic_of
 from factloom.extract.builtin.mentions import Mention
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.patterns import echoes
-from factloom.extract.builtin.questions import ENTAILMENT_OPTIONS, Form, entailment_prompt, question_prompt
+from factloom.extract.builtin.proposal import Proposal
+from factloom.extract.builtin.questions import ENTAILMENT_OPTIONS, entailment_prompt, question_prompt
 from factloom.extract.builtin.ranking import Ranker, Ranking
-from factloom.extract.builtin.slots import THINGS, Shape, Side, Slot
+from factloom.extract.builtin.slots import THINGS, Shape, Slot
 from factloom.models.reader import Reader
 
 _MOST_QUESTIONS = 5
 _LEAST_PROBABILITY = 0.1
-_CLEAR_CUE = 0.8
 # Each token of a reply costs a pass through the decoder, and its first few tell which name is meant.
 _OBJECT_TOKENS, _SUBJECT_TOKENS = 8, 5
 _LEAST_LEAD = -0.3
 _MOST_RIVALS = 2
-
-
-@dataclass(eq=False)
-class Proposal:
-    ranking: Ranking
-    slot: Slot
-    object: Mention
-    subject: Mention | None = None
-    echo: int = 0
-    """How many words of the label stand next to the object."""
-    parsed: bool = False
-    """Grammar also gave the subject."""
-    object_probability: float = 1.0
-    subject_probability: float = 1.0
-    entailment: float = 0.0
-    lead: float = 0.0
-    """How far it is ahead of the best other property for the same object; negative if behind."""
-
-    @property
-    def passage(self) -> Passage:
-        return self.ranking.passage
-
-    @property
-    def cue(self) -> float:
-        return 1.0 if self.echo else self.ranking.cue(self.slot, self.object.start, self.object.end)
-
-    @property
-    def relevance(self) -> float:
-        return self.ranking.relevance(self.slot, self.object.start, self.object.end)
-
-    @property
-    def is_strained(self) -> bool:
-        """Whether grammar speaks against the subject."""
-        if self.subject is None or self.parsed:
-            return False
-        owns_other = is_owner(self.passage.tags, self.subject.start) and (
-            self.cue < _CLEAR_CUE or self.slot.wordings[0].form is not Form.NOUN
-        )
-        return owns_other or is_apart(self.passage.tokens, self.subject.start, self.object.start)
-
-    @property
-    def promise(self) -> float:
-        return self.relevance + 0.5 * self.object_probability + 0.25 * self.echo + 0.5 * self.object.exact
 
 
 def propose(passages: Sequence[Passage], ranker: Ranker, classifier: Classifier, reader: Reader) -> list[Proposal]:
@@ -78,14 +35,19 @@ def propose(passages: Sequence[Passage], ranker: Ranker, classifier: Classifier,
         if not passage.sentence.endswith("?") and (echoed or _may_hold_fact(passage)):
             ranking = ranker.rank(passage)
             found = [proposal for slot in echoed for proposal in _echoed(ranking, slot)]
-            found = [proposal for proposal in found if _can_be_typed(proposal, classifier)]
+            found = [proposal for proposal in found if can_be_typed(proposal, classifier)]
             proposals += found
             questions += [(ranking, slot) for slot in _worth_asking(ranking, found, classifier)]
-    proposals += [proposal for proposal in _ask_objects(questions, reader) if _can_be_typed(proposal, classifier)]
+    proposals += [proposal for proposal in _ask_objects(questions, reader) if can_be_typed(proposal, classifier)]
     proposals = _best_rivals(proposals)
     _ask_subjects([proposal for proposal in proposals if proposal.subject is None], reader)
-    proposals = [proposal for proposal in proposals if proposal.subject and _can_be_typed(proposal, classifier)]
-    whole = [(proposal, proposal.subject) for proposal in proposals if proposal.subject and not proposal.parsed]
+    proposals = [proposal for proposal in proposals if proposal.subject and can_be_typed(proposal, classifier)]
+    _ask_entailment([proposal for proposal in proposals if not proposal.parsed], reader)
+    return proposals
+
+
+def _ask_entailment(proposals: Sequence[Proposal], reader: Reader) -> None:
+    whole = [(proposal, proposal.subject) for proposal in proposals if proposal.subject]
     prompts = [
         entailment_prompt(each.passage.text, each.slot.wordings[0].state(subject.text, each.object.text))
         for each, subject in whole
@@ -93,43 +55,6 @@ def propose(passages: Sequence[Passage], ranker: Ranker, classifier: Classifier,
     for (proposal, _), shares in zip(whole, reader.choose(prompts, ENTAILMENT_OPTIONS), strict=True):
         # A label that needs a question of its own may make a poor statement.
         proposal.entailment = max(shares[0], proposal.object_probability if proposal.slot.term.question else 0)
-    return proposals
-
-
-def identify(passage: Passage, thing: Mention, side: Side, slot: Slot, classifier: Classifier) -> tuple[str, Typing]:
-    """Its name and class. A pronoun means the likeliest name that can be of such a class."""
-    token = passage.tokens[thing.start]
-    names = token.referents if token.referents and thing.end - thing.start == 1 else (thing.text,)
-    is_name = thing.shape is Shape.NAME and not (
-        token.doubtful and classifier.needs_evidence(slot) and not classifier.is_described(token.text)
-    )
-    typed = [(name, classifier.classify(name, side, slot.vocabulary, is_name)) for name in names]
-    return next((pair for pair in typed if pair[1].fit >= Fit.PLAUSIBLE), typed[0])
-
-
-def _any_fits(passage: Passage, things: Iterable[Mention], side: Side, slot: Slot, classifier: Classifier) -> bool:
-    return any(identify(passage, thing, side, slot, classifier)[1].fit > Fit.WRONG for thing in things)
-
-
-def _can_be_typed(proposal: Proposal, classifier: Classifier) -> bool:
-    passage, slot, value = proposal.passage, proposal.slot, proposal.object
-    subjects = [proposal.subject] if proposal.subject else _subjects(passage, value, slot)
-    return _any_fits(passage, subjects, slot.domain, slot, classifier) and (
-        value.shape not in THINGS
-        or _any_fits(passage, mentions.with_siblings(passage, value, slot.range), slot.range, slot, classifier)
-    )
-
-
-def _can_be_stated(ranking: Ranking, slot: Slot, classifier: Classifier) -> bool:
-    passage = ranking.passage
-    names = mentions.names(passage)
-    if not _any_fits(passage, names, slot.domain, slot, classifier):
-        return False
-    if classifier.needs_evidence(slot):
-        if ranking.cue(slot, 0, len(passage.tokens)) < _CLEAR_CUE:
-            return False
-        return not slot.takes_things or _any_fits(passage, names, slot.range, slot, classifier)
-    return slot.shapes != {Shape.NAME} or _any_fits(passage, names, slot.range, slot, classifier)
 
 
 def _may_hold_fact(passage: Passage) -> bool:
@@ -166,12 +91,11 @@ def _worth_asking(ranking: Ranking, found: Sequence[Proposal], classifier: Class
         exact = [proposal for proposal in own if proposal.slot.range.noun != "place"]
         used = {thing.start for p in exact for thing in mentions.with_siblings(passage, p.object, p.slot.range)}
         spare = [at for at in ends if at not in used] if len(ends) > 1 else []
-        others = len([at for at in spare if at != topic_of(passage.tags)])
-        budget = min(_MOST_QUESTIONS, others + 1 if others or not own else 0)
-        settled = {proposal.slot for proposal in own}
         objects = [at for at in spare if at != topic_of(passage.tags)]
+        budget = min(_MOST_QUESTIONS, len(objects) + 1) if objects or not own else 0
+        settled = {proposal.slot for proposal in own}
         open_slots = (slot for slot in ranking.best(vocabulary, objects) if slot not in settled)
-        yield from islice((slot for slot in open_slots if _can_be_stated(ranking, slot, classifier)), budget)
+        yield from islice((slot for slot in open_slots if can_be_stated(ranking, slot, classifier)), budget)
 
 
 def _ask_objects(questions: Sequence[tuple[Ranking, Slot]], reader: Reader) -> Iterator[Proposal]:
@@ -181,7 +105,7 @@ def _ask_objects(questions: Sequence[tuple[Ranking, Slot]], reader: Reader) -> I
         span = mentions.locate(passage, reply.text) if reply.probability >= _LEAST_PROBABILITY else None
         value = mentions.as_object(passage, *span, slot) if span else None
         is_cut = value and value.shape is Shape.TEXT and not reply.complete and passage.tags[value.end - 1] not in "NZ"
-        if value and not is_cut and _subjects(passage, value, slot):
+        if value and not is_cut and possible_subjects(passage, value, slot):
             yield Proposal(ranking, slot, value, object_probability=reply.probability)
 
 
@@ -201,14 +125,10 @@ def _best_rivals(proposals: Sequence[Proposal]) -> list[Proposal]:
         for place, proposal in enumerate(group):
             others = [other.promise for other in group if other is not proposal]
             proposal.lead = proposal.promise - max(others) if others else 1.0
+            proposal.outdone = any(other.echo == proposal.echo and other.promise > proposal.promise for other in group)
             if (place < _MOST_RIVALS and proposal.lead > _LEAST_LEAD) or proposal.parsed:
                 kept.append(proposal)
     return kept
-
-
-def _subjects(passage: Passage, value: Mention, slot: Slot) -> list[Mention]:
-    listed = mentions.with_siblings(passage, value, slot.range)
-    return [name for name in mentions.names(passage) if not any(map(name.overlaps, listed)) and name.text != value.text]
 
 
 def _is_plain(proposal: Proposal, topic: Mention, options: Sequence[Mention]) -> bool:
@@ -225,7 +145,7 @@ def _is_plain(proposal: Proposal, topic: Mention, options: Sequence[Mention]) ->
 def _ask_subjects(proposals: Sequence[Proposal], reader: Reader) -> None:
     unsure = []
     for proposal in proposals:
-        options = _subjects(proposal.passage, proposal.object, proposal.slot)
+        options = possible_subjects(proposal.passage, proposal.object, proposal.slot)
         topic = next((option for option in options if option.start == topic_of(proposal.passage.tags)), None)
         if topic and (
             len(options) == 1 or "{subject}" in proposal.slot.term.question or _is_plain(proposal, topic, options)
