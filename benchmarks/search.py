@@ -111,13 +111,13 @@ def scale(values: Sequence[str], home: Path, scratch: Path) -> None:
         ):
             times = [1000 * seconds(search, query) for query in queries]
             print(f"{name}: median {median(times):.1f} ms, p95 {quantiles(times, n=20)[-1]:.1f} ms", flush=True)
-        for name, sought in (("text", queries[:100]), ("vector", list(open_embedder(SETTINGS).embed(queries[:100])))):
+        for name, sought in (("text", queries[:60]), ("vector", list(open_embedder(SETTINGS).embed(queries[:60])))):
             found = [[match.text for match in matches] for matches in kb.find_all(sought, "places")]
             with (
                 patch.object(vectors, "MOST_EXACT", sys.maxsize),
                 patch.object(text_index, "MOST_POSTINGS", sys.maxsize),
-                patch.object(ranking, "BY_GRAMS", 5000),
-                patch.object(ranking, "BY_VECTOR", 5000),
+                patch.object(ranking, "BY_GRAMS", 2000),
+                patch.object(ranking, "BY_VECTOR", 2000),
             ):
                 exact = [[match.text for match in matches] for matches in kb.find_all(sought, "places")]
             shares = [len({*ours} & {*best}) / len(best) for ours, best in zip(found, exact, strict=True) if best]

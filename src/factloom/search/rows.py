@@ -66,11 +66,15 @@ class RowCorpus:
         sql = (
             f"SELECT {columns}, {', '.join(view.column(self.schema, field.name) for field in fields)} "
             f"FROM (FROM {view.table(self.schema)} WHERE {' AND '.join(tests)} OFFSET 0) "
-            f"{f'WHERE {ROW_ID} IN ({passing})' if passing else ''} "
-            f"QUALIFY row_number() OVER (PARTITION BY {columns} ORDER BY {ROW_ID}) <= {most} ORDER BY {ROW_ID}"
+            f"{f'WHERE {ROW_ID} IN ({passing})' if passing else ''}"
         )
+        # Most often all the values together have few rows, and a plain limit takes half the time.
+        rows = view.execute(f"{sql} ORDER BY {ROW_ID} LIMIT {most}", parameters)
+        if len(rows) == most:
+            first = f"row_number() OVER (PARTITION BY {columns} ORDER BY {ROW_ID}) <= {most}"
+            rows = view.execute(f"{sql} QUALIFY {first} ORDER BY {ROW_ID}", parameters)
         found, width = defaultdict(list), len(self.fields)
-        for row in view.execute(sql, parameters):
+        for row in rows:
             cells = zip(fields, row[width:], strict=True)
             found[row[:width]].append({field.name: python_cell(field, cell) for field, cell in cells})
         return found

@@ -79,7 +79,7 @@ def write_segment(folder: Path, entries: Sequence[Entry], others: Sequence[Segme
     ids = text_ids(entry.text for entry in entries)
     order = np.argsort(ids, kind="stable")
     entries = [entries[place] for place in order.tolist()]
-    keys, postings = grams([plain_words(entry.text) for entry in entries])
+    keys, postings = grams(plain_words(entry.text) for entry in entries)
     starts = np.append(run_starts(keys), len(keys))
     distinct, holders = keys[starts[:-1]], np.diff(starts)
     # The lengths only choose candidates, so it does no harm that the weights drift as the index grows.

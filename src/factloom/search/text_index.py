@@ -12,7 +12,7 @@ from factloom.search.parts import LARGEST_PART, Array, changing, highest, locate
 from factloom.search.segments import Entry, Segment, write_segment
 from factloom.search.spelling import rarity, run_starts
 
-_MANIFEST = "index-1.json"
+_MANIFEST = "index-2.json"
 # The commonest grams of a query cost most and tell least. Past this many entries read, they are left out.
 MOST_POSTINGS = 1_000_000
 _MOST_NAMESAKES = 16

@@ -11,7 +11,7 @@ from factloom.search.parts import SUFFIX, Array, highest, locate, merge_count, r
 
 # Up to this many vectors are all compared. Beyond it, one bit a dimension picks the share that is.
 MOST_EXACT = 4000
-COMPARED_SHARE = 1 / 250
+COMPARED_SHARE = 1 / 600
 
 
 class Block:
@@ -24,8 +24,11 @@ class Block:
         self._mean, self._signs = arrays["mean"], arrays["signs"]
 
     def cosines(self, vector: Vectors, places: Array) -> Array:
-        cosines: Array = self.codes[places].astype(np.float32) @ vector * self.scales[places]
-        return cosines
+        cosines = np.empty(len(places), np.float32)
+        # In pieces that stay in the processor's cache.
+        for piece in _pieces(len(places), 256):
+            cosines[piece] = self.codes.take(places[piece], axis=0).astype(np.float32) @ vector
+        return cosines * self.scales.take(places)
 
     def likely(self, vector: Vectors, count: int, among: Array | None) -> Array:
         """The places worth comparing."""
@@ -36,7 +39,7 @@ class Block:
         agreed = np.zeros(len(self.ids), np.uint16)
         for signs, opposite in zip(self._signs, ~_signs(vector[None] - self._mean), strict=True):
             agreed += np.bitwise_count(signs ^ opposite)
-        count = max(10 * count, int(size * COMPARED_SHARE))
+        count = max(8 * count, int(size * COMPARED_SHARE))
         return highest(agreed, count) if allowed is None else allowed[highest(agreed[allowed], count)]
 
 
@@ -106,10 +109,14 @@ class VectorStore:
 def _write_block(folder: Path, ids: Array, codes: Array, scales: Array) -> Block:
     ids, order = np.unique(ids, return_index=True)
     codes, scales = codes[order], scales[order]
-    pieces = [slice(start, start + 8192) for start in range(0, len(ids), 8192)]
+    pieces = _pieces(len(ids), 1024)
     mean = np.sum([scales[piece] @ codes[piece] for piece in pieces], axis=0) / np.float32(len(ids))
     signs = np.hstack([_signs(codes[piece] * scales[piece, None] - mean) for piece in pieces])
     return Block(write_part(folder, {"ids": ids, "codes": codes, "scales": scales, "mean": mean, "signs": signs}))
+
+
+def _pieces(length: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, length, size)]
 
 
 def _signs(vectors: Vectors) -> Array:
