@@ -44,6 +44,7 @@ def test_a_dropped_field_does_not_come_back(kb):
         ("text", "1,200", "int", 1200),
         ("decimal", "1200.50", "text", "1200.5"),
         ("decimal", "1.234", "double", 1.234),
+        ("blob", "0xCAFE", "text", "0xcafe"),
         ("double", "1200", "int", 1200),
         ("double", "0.1", "decimal", Decimal("0.1")),
         ("text", "2024-02-03", "date", date(2024, 2, 3)),

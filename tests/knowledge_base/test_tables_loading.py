@@ -110,6 +110,7 @@ def test_a_file_stays_with_the_schema_that_was_named_for_it(kb):
         ("7", "A12", ["7", "A12"]),
         ("007", "8", ["007", "8"]),
         ("7", "", [7, None]),
+        ("", "7", [None, 7]),
         ("2024-02-03", "soon", ["2024-02-03", "soon"]),
     ],
 )

@@ -103,8 +103,10 @@ def _widened(change: RowChange, draft: Draft, raw: RawTable, options: ReadOption
 def _wider(draft: Draft, field: Field, seen: FieldType, column: Column, options: ReadOptions) -> FieldType:
     """The first type that holds both the stored values and the column's, unharmed."""
     pair = {field.type, seen}
-    if len(pair) == 1 or field.type == "text":
-        return field.type
+    if len(pair) == 1 or not draft.bench.one(f"SELECT count({draft.table.columns[field.name]}) FROM {draft.rows()}"):
+        return seen
+    if field.type == "text":
+        return "text"
     tried: list[FieldType] = [field.type]
     if pair == {"date", "timestamp"}:
         tried = ["timestamp"]

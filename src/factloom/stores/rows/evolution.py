@@ -14,6 +14,7 @@ from factloom.tables.raw import RawTable
 from factloom.tables.schema import Field, Schema
 
 _NAMED_ROWS = 10
+_SPELLINGS = {"decimal": "rtrim(rtrim({}::VARCHAR, '0'), '.')", "blob": "'0x' || lower(hex({}))"}
 
 
 class AsText(NamedTuple):
@@ -27,8 +28,7 @@ def as_text(draft: Draft, names: Sequence[str], rest: str = "") -> AsText:
     types = {field.name: field.type for field in draft.schema.fields}
 
     def cell(name: str) -> str:
-        text = f"{draft.table.columns.get(name, 'NULL')}::VARCHAR"
-        return f"rtrim(rtrim({text}, '0'), '.')" if types.get(name) == "decimal" else text
+        return _SPELLINGS.get(types.get(name, "text"), "{}::VARCHAR").format(draft.table.columns.get(name, "NULL"))
 
     cells = ", ".join(f"{cell(name)} AS c{position}" for position, name in enumerate(names))
     sql = f"(SELECT {ROW_ID}, {SOURCE}, {LINE}, {cells} FROM {draft.rows()} {rest})"

@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
+from factloom.errors import Error
 from factloom.settings import Settings
 from factloom.stores.record.tables import Segment
 from factloom.stores.rows.engine import connect, explained
@@ -94,6 +95,8 @@ class Workshop:
 
     @cached_property
     def _engine(self) -> DuckDBPyConnection:
+        if "?" in str(self._folder):
+            raise Error(f"DuckDB cannot write in {self._folder}, as its path has a question mark. Rename that folder.")
         # What is there was left by a process that died.
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(parents=True, exist_ok=True)
