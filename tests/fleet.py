@@ -22,10 +22,12 @@ ONTOLOGY = """
 """
 DATA = r"""
 :tern a :Ferry, :Ship ; rdfs:label "Tern", "Terne"@nb ; :tag "red", "fast"@en ; :tons 900 ; :crew "12" ; :deck 1, 2 .
-:tern :homePort :oda ; :callsAt :oda, :vik ; :tows :gull, :auk ; :owner :norline ; :note 5 ; :trip "PT36H"^^xsd:duration .
+:tern :homePort :oda ; :callsAt :oda, :vik ; :tows :gull, :auk ; :owner :norline .
+:tern :note 5 ; :trip "PT36H"^^xsd:duration .
 :gull a :Ship ; rdfs:label "Gull"@en ; :tag "red" ; :tons 100.5 ; :crew "007" ; :tows :auk ; :note "none" ; :deck 3 .
 :gull :owner "a \"family\" \\u0022 } #" ; :seen "2020-01-01T01:00:00+02:00"^^xsd:dateTime .
-:auk a :Ferry ; rdfs:label "Auk" ; :homePort :vik ; :seen "2020-01-01"^^xsd:date ; <urn:fleet:a%60b> "odd" ; :iri "own" .
+:auk a :Ferry ; rdfs:label "Auk" ; :homePort :vik ; :seen "2020-01-01"^^xsd:date .
+:auk <urn:fleet:a%60b> "odd" ; :iri "own" .
 :oda a :Port ; rdfs:label "Oda" ; :lies :norway . :vik a :Port ; rdfs:label "Vik" ; :servedBy :gull .
 :norline a :Company .
 """

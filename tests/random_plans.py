@@ -76,6 +76,10 @@ def add_as_graph(kb, folder, untidy):
     if untidy:
         lines.append(":ferry <http://www.w3.org/2000/01/rdf-schema#subClassOf> :ship .")
         lines.append(":homeOf <http://www.w3.org/2002/07/owl#inverseOf> :home .")
+        # A thing of no class makes these attributes many-valued, without changing any rows.
+        for name in ("name", "tons", "active", "built"):
+            type = FIELDS["ship"][name]
+            lines += [f":stray :{name} {_literal(value, type, odd=False)} ." for value in VALUES[type]]
     for table, rows in ROWS.items():
         for number, row in enumerate(rows):
             thing, odd = f":{table}{number}", untidy and number % 2

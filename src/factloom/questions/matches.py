@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date, datetime, time
+from decimal import Decimal
 from typing import Any
 
 from factloom.plans.plan import (
@@ -137,7 +139,14 @@ class Matches:
         result = self._run(query)
         self.truncated |= result.truncated or len(result.rows) > self._most
         width = len(next(iter(wanted or ()), ()))
-        return dict.fromkeys(row for row in result.rows if wanted is None or row[:width] in wanted)
+        starts = set(map(_comparable, wanted or ()))
+        return dict.fromkeys(row for row in result.rows if wanted is None or _comparable(row[:width]) in starts)
+
+
+def _comparable(row: Row) -> Row:
+    """A combination can widen a value, and a sum of doubles can differ in its last digits from run to run."""
+    numbers = (float(f"{cell:.13g}") if isinstance(cell, float | Decimal) else cell for cell in row)
+    return tuple(datetime.combine(cell, time()) if type(cell) is date else cell for cell in numbers)
 
 
 def _is_cut(plan: Plan) -> bool:

@@ -198,7 +198,9 @@ class _Renderer:
         kind = place.scope.common_kind(values) if takes == "any" else takes
         if call.op == "round":
             term, digits = self._term(values[0], place, kind), next(iter(values[1:]), None)
-            return Term(rounded(term, int(digits.value or 0) if isinstance(digits, Value) else 0), term.kind)
+            return Term(
+                rounded(as_kind(term, kind), int(digits.value or 0) if isinstance(digits, Value) else 0), term.kind
+            )
         if call.op == "in" and values[1:] and isinstance(listed := values[1], Subquery):
             found, each = self._collected(listed.query, place), self.variable("each")
             tested, value = alike([self._term(values[0], place, kind), Term(each, found.kind)])

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from factloom.plans.constants import Constant
 from factloom.plans.plan import COMPARISONS
+from factloom.plans.signatures import SIGNATURES
 from factloom.plans.vocabulary import Kind
 
 Parameter = bool | int | float | str | date | time | datetime | timedelta
@@ -15,7 +16,6 @@ Parameter = bool | int | float | str | date | time | datetime | timedelta
 _MOMENTS: dict[type, str] = {date: "date", datetime: "localdatetime", time: "localtime"}
 _JOINTS = {op: op for op in (*COMPARISONS, "+", "-", "*")} | {"!=": "<>", "and": "AND", "or": "OR", "concat": "+"}
 _JOINTS |= {"contains": "CONTAINS", "starts_with": "STARTS WITH", "ends_with": "ENDS WITH"}
-_ON_TEXT = {"contains", "starts_with", "ends_with", "lower", "length", "concat", "text"}
 _FORMS = {
     "is_null": "({0} IS NULL)",
     "not": "(NOT {0})",
@@ -56,6 +56,8 @@ def literal(value: Parameter) -> str:
 def as_kind(term: Term, kind: Kind) -> Term:
     if (term.kind, kind) == ("date", "timestamp"):
         return Term(f"[d IN [{term.text}] WHERE d IS NOT NULL | localdatetime({{date: d}})][0]", kind)
+    if (term.kind, kind) == ("any", "number"):
+        return Term(f"[n IN [{term.text}] WHERE n IS :: INTEGER OR n IS :: FLOAT][0]", kind)
     return Term(f"toString({term.text})", kind) if kind == "text" and term.kind != "text" else term
 
 
@@ -66,7 +68,7 @@ def alike(terms: Sequence[Term]) -> list[Term]:
 
 
 def operation(op: str, terms: Sequence[Term]) -> str:
-    texts = [as_kind(term, "text").text if op in _ON_TEXT else term.text for term in terms]
+    texts = [as_kind(term, "text" if op == "text" else SIGNATURES[op].takes).text for term in terms]
     if not texts:
         return {"and": "true", "or": "false", "count": "count(*)"}[op]
     if op in COMPARISONS and any(term.kind == "duration" for term in terms):

@@ -1,15 +1,17 @@
 """How a graph uses its classes and properties, counted in one pass."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Store
 
+from factloom.facts.claims import Edge
 from factloom.namespaces import OWL, RDF, RDFS
 from factloom.ontology import vocabulary as words
+from factloom.stores.graph.statements import resource
 
 Types = frozenset[str]
 LABEL = RDFS + "label"
@@ -32,12 +34,12 @@ class Usage:
     values: Counter[object] = field(default_factory=Counter)
     single: bool = True
     in_data: bool = False
-    """Something other than an ontology's own individual has it."""
+    """A subject has it of which more is known than the ontologies say."""
 
 
 class Census:
-    def __init__(self, store: Store, declared: Collection[str]) -> None:
-        """`declared` are the individuals of the stored ontologies."""
+    def __init__(self, store: Store, declared: Iterable[Edge]) -> None:
+        """`declared` are the statements of the stored ontologies."""
         self._store = store
         self.relations: dict[str, Usage] = defaultdict(Usage)
         self.attributes: dict[str, Usage] = defaultdict(Usage)
@@ -49,10 +51,14 @@ class Census:
         self._terms = {quad.subject for predicate in _DEFINING for quad in self._quads(predicate)}
         self._types = self._read_types()
         self.members = Counter(self._types.values())
-        own = set(map(NamedNode, declared))
+        own: dict[object, set[str]] = defaultdict(set)
+        for edge in declared:
+            own[resource(edge.subject)].add(edge.object.removeprefix("_:"))
+            if not edge.datatype:
+                own[resource(edge.object)].add(edge.subject.removeprefix("_:"))
         # The index keeps each subject's statements together.
         for subject, quads in groupby(self._quads(None), attrgetter("subject")):
-            self._count(subject, list(quads), subject not in own)
+            self._count(subject, list(quads), own.get(subject))
 
     def _quads(self, predicate: str | None) -> Iterator[Quad]:
         return self._store.quads_for_pattern(None, NamedNode(predicate) if predicate else None, None, DefaultGraph())
@@ -72,12 +78,16 @@ class Census:
                 self._terms.update(quad.subject for quad in quads)
         return types
 
-    def _count(self, subject: object, quads: list[Quad], in_data: bool) -> None:
+    def _count(self, subject: object, quads: list[Quad], declared: set[str] | None) -> None:
+        """`declared` is all that an ontology links the subject with, if any mentions it."""
         types = self._types.get(subject, _UNTYPED)
         if subject in self._terms:
             self.definitions += quads
-            in_data = False
             quads = [quad for quad in quads if quad.predicate.value == LABEL or (types and _is_own(quad))]
+            in_data = False
+        else:
+            stated = (quad.object for quad in quads if quad.predicate.value != words.TYPE)
+            in_data = declared is None or any(getattr(value, "value", "") not in declared for value in stated)
         if in_data:
             self.in_data.add(types)
         seen: set[int] = set()

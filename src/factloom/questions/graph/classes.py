@@ -1,7 +1,6 @@
 """How a query finds the members of each class, the classes above a class, and the classes themselves."""
 
 from collections import defaultdict
-from collections.abc import Collection
 
 from pyoxigraph import NamedNode
 
@@ -38,8 +37,8 @@ class Classes:
     def members(self, iri: str) -> tuple[str, ...]:
         return (*self._by_use.get(iri, ()),) or (f"{HOLE} {self.is_a if iri in self._unstated else 'a'} <{iri}>",)
 
-    def is_known_by_use(self, iris: Collection[str]) -> bool:
-        return not self._by_use.keys().isdisjoint(iris)
+    def is_known_by_use(self, iri: str) -> bool:
+        return iri in self._by_use
 
     def declarations(self) -> tuple[str, ...]:
         """Few patterns that between them match every class."""

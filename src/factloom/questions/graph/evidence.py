@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal, InvalidOperation
 from functools import cache
+from itertools import islice
 
 from factloom.facts.claims import TYPE, Edge
 from factloom.ontology.hierarchy import Role
@@ -70,12 +71,15 @@ class Support:
         if predicate in (TYPE, _LABEL):
             self._bare[subject, str(object) if predicate == TYPE else None] = None
             return
-        for other, backwards in self._roles.get(predicate, [(predicate, False)]):
-            if isinstance(object, str):
-                ends = (object, subject) if backwards else (subject, object)
-                self._add(self._record.claims.of_edge(Edge(ends[0], other, ends[1])))
-            if not backwards:
-                self._add(claim for claim in self._stated(subject, (other, False)) if _has_value(claim.edge, object))
+        roles = self._roles.get(predicate, [(predicate, False)])
+        edges = (
+            Edge(object, other, subject) if backwards else Edge(subject, other, object)
+            for other, backwards in roles
+            if isinstance(object, str)
+        )
+        linking = [claim for edge in edges for claim in self._record.claims.of_edge(edge)]
+        stated = (claim for role in roles if not role[1] for claim in self._stated(subject, role))
+        self._add(linking or (claim for claim in stated if _has_value(claim.edge, object)))
 
     def cited(self, truncated: bool) -> Cited:
         """A thing's class and name are cited only if nothing else about it is."""
@@ -105,12 +109,19 @@ class Support:
             self.add_statement(subject, relation.iri, object)
 
     def _add_membership(self, thing: str, of: str | None) -> None:
-        """An extracted entity has its class from the facts that mention it, so the first of those stands for it."""
+        """With no statement of its class, its label will do, or the first fact that calls it one of that class."""
         types = [claim for claim in self._stated(thing, (TYPE, False)) if of in self._above(claim.edge.object)]
-        others = (claim for claim in self._record.claims.about(thing) if claim.status == "accepted")
-        found = types or self._stated(thing, (_LABEL, False)) or [claim for claim in [next(others, None)] if claim]
-        for claim in found:
+        others = (claim for claim in self._record.claims.about(thing) if self._calls_it(claim, thing, of))
+        for claim in types or self._stated(thing, (_LABEL, False)) or islice(others, 1):
             self._claims.setdefault((claim.source, claim.start, claim.end), claim)
+
+    def _calls_it(self, claim: StoredClaim, thing: str, of: str | None) -> bool:
+        if claim.status != "accepted":
+            return False
+        mention = claim.mentions[claim.edge.subject != thing]
+        if of is None or mention is None:
+            return True
+        return any(of in self._above(iri) for iri in self._record.mentions.numbered(mention).types)
 
     def _classes_above(self, iri: str) -> frozenset[str]:
         return self._record.ontology().closure(self._reached(iri, SUBCLASS_OF, None))

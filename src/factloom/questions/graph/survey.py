@@ -38,7 +38,8 @@ def survey(record: Record, store: Store, language: str) -> Overview:
 class _Survey:
     def __init__(self, record: Record, store: Store, language: str) -> None:
         self._stored = record.ontology()
-        self._census = Census(store, self._stored.individuals)
+        sources = (source.id for source in record.sources.all() if source.edition.kind == "ontology")
+        self._census = Census(store, (claim.edge for id in sources for claim in record.claims.of_source(id)))
         self._ontology = self._whole_ontology(record, language)
         self._classes = Classes(self._census, self._ontology)
 
@@ -103,26 +104,33 @@ class _Survey:
 
     def _as_used(self) -> Ontology:
         census, whole = self._census, self._ontology
-        prune = len(whole.classes) + len(whole.properties) > _LARGE and bool(census.in_data or census.members)
-        properties, used = {}, set(census.in_data or census.members)
-        for iri, term in whole.properties.items():
-            entities, literals = self._usage(iri, census.relations), self._usage(iri, census.attributes)
-            has_data = entities.in_data or literals.in_data if census.in_data else entities.values or literals.values
-            if iri != LABEL and (has_data or not prune):
-                properties[iri] = self._observed(term, entities, literals)
-                used |= entities.objects
-        if not prune:
-            return Ontology(whole.classes, properties)
-        kept = whole.closure(iri for types in used for iri in types)
-        kept |= {iri for iri in whole.classes if self._classes.is_known_by_use([iri])}
-
-        def narrowed(requirement: terms.Requirement) -> terms.Requirement:
-            return tuple(group & kept for group in requirement if group & kept)
-
-        properties = {
-            iri: replace(t, domain=narrowed(t.domain), range=narrowed(t.range)) for iri, t in properties.items()
+        usages = {
+            iri: (self._usage(iri, census.relations), self._usage(iri, census.attributes))
+            for iri in whole.properties
+            if iri != LABEL
         }
-        return Ontology({iri: term for iri, term in whole.classes.items() if iri in kept}, properties)
+        properties = {iri: self._observed(whole.properties[iri], *both) for iri, both in usages.items()}
+        if len(whole.classes) + len(whole.properties) <= _LARGE or not (census.in_data or census.members):
+            return Ontology(whole.classes, properties)
+        # The ontology's own individuals count only when there is no other data.
+        used = {iri for iri, both in usages.items() if any(u.in_data if census.in_data else u.values for u in both)}
+        used -= {iri for own in used if not properties[own].borrowed for iri in self._aligned(own)}
+        seen = {*(census.in_data or census.members), *(types for iri in used for types in usages[iri][0].objects)}
+        ends = (group for iri in used for group in (*properties[iri].domain, *properties[iri].range))
+        lowest = {iri for types in seen for iri in whole.most_specific(types)}
+        lowest |= {iri for group in ends for iri in group if self._classes.is_known_by_use(iri)}
+        kept = {iri for iri in whole.closure(lowest) if iri in lowest or not whole.classes[iri].borrowed}
+
+        def narrowed(term: terms.Property) -> terms.Property:
+            domain, range = (tuple(group & kept for group in end if group & kept) for end in (term.domain, term.range))
+            return replace(term, domain=domain, range=range)
+
+        return Ontology({iri: whole.classes[iri] for iri in kept}, {iri: narrowed(properties[iri]) for iri in used})
+
+    def _aligned(self, iri: str) -> list[str]:
+        """Other vocabularies' properties that only repeat this one's values."""
+        implied = (other for other, _ in self._ontology.implied((iri, False)))
+        return [other for other in implied if self._ontology.properties[other].borrowed]
 
     def _observed(self, term: terms.Property, entities: Usage, literals: Usage) -> terms.Property:
         if not (entities.values or literals.values):
@@ -142,7 +150,7 @@ class _Survey:
         if declared and typed and all(ontology.meets(types, declared) for types in typed):
             return declared
         found = {iri for types in typed for iri in ontology.most_specific(types)}
-        found |= {iri for group in declared for iri in group if self._classes.is_known_by_use([iri])}
+        found |= {iri for group in declared for iri in group if self._classes.is_known_by_use(iri)}
         return (frozenset(found),) if found else ()
 
     def _roles(self, iri: str, usages: Mapping[str, Usage]) -> list[Role]:
