@@ -121,9 +121,6 @@ class RowView:
         """Changes when the table's rows or its definition do."""
         return stored_table(self._tables, schema).revision
 
-    def count(self, schema: str) -> int:
-        return stored_table(self._tables, schema).count
-
     def source_name(self, id: int) -> str:
         return self._sources[id]
 
