@@ -1,8 +1,9 @@
 import pytest
 
 VALUES = [
-    "CHESTNUT ST", "CHESTNUT HILL RD", "WALNUT ST", "MAIN STREET", "12 OAK ST", "21 OAK ST", "120 OAK ST", "7 W 44TH ST",
-    "Block B", "Acme KX-200 kettle", "Acme KX-300 kettle", "Harbour Pilots Association", "Café Zoë", "Henry II", "Henry III",
+    "CHESTNUT ST", "CHESTNUT HILL RD", "WALNUT ST", "MAIN STREET", "12 OAK ST", "21 OAK ST", "120 OAK ST",
+    "7 W 44TH ST", "Block B", "Acme KX-200 kettle", "Acme KX-300 kettle", "Harbour Pilots Association",
+    "Café Zoë", "Henry II", "Henry III",
     "C", "C++", "C#", "c", "+", "physician", "北京市朝阳区", "上海市浦东新区", "Невский проспект", "Тверская улица",
     "ถนนสุขุมวิท", "ถนนสีลม", "कमल नगर", "कोमल नगर", "شارع النيل", "서울특별시",
 ]  # fmt: skip

@@ -1,8 +1,9 @@
 """How near each candidate is to a query, by its 3-grams, its words, its numbers and its meaning."""
 
 from collections.abc import Sequence
-from itertools import chain, compress
+from itertools import chain, compress, islice
 from operator import mul
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,35 +60,41 @@ class Candidates:
 
     def _compare(self, places: Array) -> Array:
         asked, offered = self._query.words[:_MOST_WORDS], [self._words[place][:_MOST_WORDS] for place in places]
-        rarities = self._index.weights(word_keys([*asked, *chain.from_iterable(offered)])).tolist()
-        rarity, start = np.array(rarities[: len(asked)]), len(asked)
-        found, own = np.zeros((len(places), len(asked))), np.zeros(len(places))
-        penalty, renumbered = np.zeros(len(places)), np.zeros(len(places), bool)
-        for row, words in enumerate(offered):
-            ours, theirs = align(asked, words)
-            weights, start = rarities[start : start + len(words)], start + len(words)
-            found[row], own[row] = ours, _mean(theirs, _leading(weights))
-            missed, extra = _unmatched(asked, ours), _unmatched(words, theirs)
-            numbers = list(map(str.isdigit, words))
-            penalty[row] = _EXTRA_NUMBERS * _mean(
-                [1 - alike for alike in compress(theirs, numbers)], [*compress(weights, numbers)]
-            )
-            penalty[row] += _OTHER_NUMBERS * (any(missed) and any(extra))
-            # Where the numbers are all that differs, as in 12 Oak St and 21 Oak St, it is another thing.
-            renumbered[row] = bool(missed and extra) and all(missed + extra)
+        rarities = iter(self._index.weights(word_keys([*asked, *chain.from_iterable(offered)])).tolist())
+        rarity = np.array([*islice(rarities, len(asked))])
+        pairs = [_compare_words(asked, words, [*islice(rarities, len(words))]) for words in offered]
+        found, own, penalty, renumbered = map(np.array, zip(*pairs, strict=True))
         covered, leading = found @ rarity / rarity.sum(), np.array(_leading(rarity.tolist()))
-        spelling = (
-            _GRAMS * self._grams[places]
+        total = (
+            _MEANING * self._above_chance[places]
+            + _GRAMS * self._grams[places]
             + _TELLING_WORDS * _telling(found, rarity) * np.sqrt(covered.max())
             + _QUERY_WORDS * found @ leading / leading.sum()
             + _OWN_WORDS * own
         )
-        blend = (spelling + _MEANING * self._above_chance[places] - penalty) / (
-            1 - _MEANING * (1 - self._trust[places])
-        )
+        blend = (total - penalty) / (1 - _MEANING * (1 - self._trust[places]))
         near = ((covered + self._grams[places]) / 2 >= _NEAR_SPELLING) | (self._meaning[places] >= _NEAR_MEANING)
         scores: Array = (near & ~renumbered) * blend.clip(0.01, 1)
         return scores
+
+
+class _WordComparison(NamedTuple):
+    found: list[float]
+    """How well the candidate has each word of the query."""
+    own: float
+    """How much of the candidate the query accounts for."""
+    penalty: float
+    renumbered: bool
+    """The numbers are all that differs, as in 12 Oak St and 21 Oak St, so it is another thing."""
+
+
+def _compare_words(asked: Words, offered: Words, rarity: Sequence[float]) -> _WordComparison:
+    ours, theirs = align(asked, offered)
+    missed, extra, numbers = _unmatched(asked, ours), _unmatched(offered, theirs), list(map(str.isdigit, offered))
+    unasked = _mean([1 - alike for alike in compress(theirs, numbers)], [*compress(rarity, numbers)])
+    penalty = _EXTRA_NUMBERS * unasked + _OTHER_NUMBERS * (any(missed) and any(extra))
+    renumbered = bool(missed and extra) and all(missed + extra)
+    return _WordComparison(ours, _mean(theirs, _leading(rarity)), penalty, renumbered)
 
 
 def _sameness(query: Query, text: str) -> float:
