@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Self
 
@@ -30,6 +30,7 @@ from factloom.tables.schema import Schema
 if TYPE_CHECKING:
     from factloom.extract.rows.protocol import RowExtractor
     from factloom.ontology.selecting import Selector
+    from factloom.search.finder import Finder
 
 PathLike = str | os.PathLike[str]
 
@@ -48,8 +49,8 @@ class Core:
         self._progress = progress or Progress()
         self._database = Database(self.home / "record.db", max(self.settings.lock_timeout, 1))
         self._record = self._record_of(collection)
-        self._publisher = Publisher(self._record, self.settings)
         self._rows = RowStore(self._record, self.home, self.settings)
+        self._publisher = Publisher(self._rows)
         self._graph = Snapshots(self._record, self.home, "graph", build_graph)
         self._sparql = Sparql(self._graph.current, self.settings)
         self._selector = lru_cache(maxsize=1)(self._new_selector)
@@ -101,11 +102,15 @@ class Core:
         """After a removal, under the write lock."""
         self._rows.clear_drafts()
         discard_indexes(self._record, self.home)
-        self._purge_search()
+        if (self.home / "vectors" / self._record.folder_name).is_dir():
+            self._finder.purge()
         self._database.scrub()
 
-    def _purge_search(self) -> None:
-        """The methods for search replace this."""
+    @cached_property
+    def _finder(self) -> Finder:
+        from factloom.search.finder import Finder
+
+        return Finder(self._record, self._rows, self.home, self.settings, self._progress)
 
     def _user_sources(self) -> list[StoredSource]:
         return [source for source in self._record.sources.all() if source.edition.kind != "ontology"]

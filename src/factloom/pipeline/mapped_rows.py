@@ -72,7 +72,9 @@ class MappedRows:
             depends = [self._view.version(t.name) if t.key != (f.name,) else schema_json(t) for t, f in targets]
             sql = f"SELECT {SOURCE}, count(*), bit_xor(hash({ROW_ID})) FROM {self._view.table(name)} GROUP BY ALL"
             for source, *rows in self._view.execute(sql):
-                parts[source].append((schema_json(schema), depends, rows, self._record.sources.numbered(source).edition))
+                parts[source].append(
+                    (schema_json(schema), depends, rows, self._record.sources.numbered(source).edition)
+                )
         rules = self._record.state()[2:]
         return {source: sha256(repr((rules, found)).encode()).hexdigest() for source, found in parts.items()}
 

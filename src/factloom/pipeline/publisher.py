@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import pyoxigraph
 from pyoxigraph import RdfFormat, Triple
@@ -16,24 +15,21 @@ from factloom.ontology.reading import OntologyFile, merged_ntriples
 from factloom.pipeline import loaded
 from factloom.pipeline.mapped_rows import MappedRows
 from factloom.pipeline.resolver import Resolver
-from factloom.settings import Settings
 from factloom.stores.directory import Directory
 from factloom.stores.facts import fact_id
 from factloom.stores.record.claims import StoredClaim
-from factloom.stores.record.record import Record
 from factloom.stores.record.sources import Edition
-
-if TYPE_CHECKING:
-    from factloom.stores.rows.view import RowView
+from factloom.stores.rows.store import RowStore
 
 # The source under which the ontologies' own statements are kept.
 ONTOLOGY = "(the ontology)"
 
 
 class Publisher:
-    def __init__(self, record: Record, settings: Settings) -> None:
-        self._record = record
-        self._settings = settings
+    def __init__(self, rows: RowStore) -> None:
+        self._rows = rows
+        self._record = rows.record
+        self._settings = rows.settings
 
     @contextmanager
     def change(self, keep: bool = True) -> Iterator[None]:
@@ -60,11 +56,13 @@ class Publisher:
             individuals = loaded.individuals(edges, self._record.ontology(), self._settings.language)
             return self._resolver(source).replace(loaded=statements, individuals=individuals)
 
-    def rows_changed(self, view: "RowView", schemas: Collection[str] = ()) -> None:
+    def rows_changed(self, schemas: Collection[str] = ()) -> None:
         """Bring the facts of mapped rows into line with the rows. `schemas` have just changed, or their rows have."""
         with self.change():
-            mapped = MappedRows(self._record, view, self._settings)
+            mapped = MappedRows(self._record, self._rows.view(), self._settings)
             mapped.check(schemas)
+            # Even a table that is not mapped is described in the graph's provenance.
+            self._record.touch(())
             before, now = self._record.claims.mappings(), mapped.fingerprints()
             for source in sorted(before.keys() | now.keys()):
                 if before.get(source) != now.get(source):
@@ -163,6 +161,8 @@ class Publisher:
         for source in self._record.sources.all():
             if source.edition.kind in ("document", "unchecked"):
                 self._judge_again(source.id)
+        if self._record.tables.token():
+            self.rows_changed()
         self._record.start_epoch()
 
     def _judge_again(self, source: int) -> None:

@@ -67,7 +67,7 @@ class RowChange:
         """`note_source` writes to the record before the graph follows the rows, and the caller's block after."""
         replaced = {name: settle(draft) for name, draft in self.drafts.items() if is_keyed(draft)}
         finished = [draft.finish(reach) for draft in self.drafts.values()]
-        tables, publisher = self._record.tables, Publisher(self._record, self._store.settings)
+        tables, publisher = self._record.tables, Publisher(self._store)
         with self._store.publishing():
             self._require_current(self.drafts)
             self._store.adopt(self.bench.folder, [segment.name for table in finished for segment in table.segments])
@@ -86,7 +86,7 @@ class RowChange:
                     tables.delete(name)
                 # A schema whose mapping no longer suits the ontology must not stand in the way of a removal.
                 is_removal = self._withdrawn and note_source is None
-                publisher.rows_changed(self._store.view(), () if is_removal else self.drafts.keys() - self.vacated)
+                publisher.rows_changed(() if is_removal else self.drafts.keys() - self.vacated)
                 yield
 
     def _require_current(self, names: Collection[str]) -> None:
@@ -109,5 +109,5 @@ def withdrawing(store: RowStore, names: Collection[str]) -> Iterator[None]:
             with change.publishing():
                 yield
     else:
-        with Publisher(record, store.settings).change():
+        with Publisher(store).change():
             yield

@@ -3,11 +3,13 @@
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, replace
 
 from factloom.errors import Error
 from factloom.extract.rows.protocol import ExtractedRow, RowExtractor
+from factloom.extract.rows.spelling import as_cell
+from factloom.names import name_key
 from factloom.pipeline.extraction import Encoding, Work
 from factloom.pipeline.runner import Options, Run
 from factloom.pipeline.table_loading import Loading
@@ -61,17 +63,20 @@ class RowRun(Run[ExtractedRow]):
         self._hand_over(work.edition, work)
 
     def _hand_over(self, edition: Edition, work: Work[ExtractedRow]) -> None:
-        names = [field.name for field in self._schema.fields]
+        fields, names = self._schema.fields, [field.name for field in self._schema.fields]
         breaks = [found.start() for found in re.finditer("\n", work.document.text)]
         rows = [
             {
-                LINE: bisect_left(breaks, chunk.start + row.start) + 1,
+                LINE: bisect_left(breaks, row.start) + 1,
                 CONFIDENCE: row.confidence,
-                START: chunk.start + row.start,
-                END: chunk.start + row.end,
-                **{f"c{position}": row.values.get(name) or None for position, name in enumerate(names)},
+                START: row.start,
+                END: row.end,
+                **{
+                    f"c{position}": as_cell(field, row.values.get(field.name, "")) or None
+                    for position, field in enumerate(fields)
+                },
             }
-            for chunk, row in work.found
+            for row in _joined(work, self._schema.key)
         ]
         types = {name: OWN_TYPES[name] for name in (LINE, CONFIDENCE, START, END)}
         shape = dump([types | {f"c{position}": "VARCHAR" for position in range(len(names))}])
@@ -84,3 +89,21 @@ class RowRun(Run[ExtractedRow]):
                 self._loading.try_alone(bench, edition.name, work.document, raw, self._schema)
             else:
                 self._loading.load(bench, edition, work.document, [raw])
+
+
+def _joined(work: Work[ExtractedRow], key: Sequence[str]) -> list[ExtractedRow]:
+    """The rows, with offsets in the document. Parts of one row from several chunks are joined, if they agree."""
+    rows: list[ExtractedRow] = []
+    places: dict[tuple[str, ...], int] = {}
+    for chunk, found in work.found:
+        row = replace(found, start=chunk.start + found.start, end=chunk.start + found.end)
+        identity = tuple(name_key(row.values.get(name, "")) for name in key)
+        place = places.setdefault(identity, len(rows)) if key and all(identity) else len(rows)
+        earlier = rows[place].values if place < len(rows) else None
+        if earlier is None or any(name_key(earlier.get(name, v)) != name_key(v) for name, v in row.values.items()):
+            rows.append(row)
+        else:
+            first = rows[place]
+            confidence = min(first.confidence, row.confidence)
+            rows[place] = ExtractedRow(row.values | earlier, confidence, first.start, max(first.end, row.end))
+    return rows

@@ -60,7 +60,7 @@ class Run(ABC, Generic[T]):
         self._make_extractor = extractor
         self._progress = progress
         self._options = options
-        self._publisher = Publisher(rows.record, rows.settings)
+        self._publisher = Publisher(rows)
         self._report = report
         self._overruled: set[Edge] = set()
 

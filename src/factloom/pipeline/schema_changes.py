@@ -54,12 +54,12 @@ def put_schema(store: RowStore, schema: Schema, tell: Callable[[str], None]) -> 
 
 def delete_schema(store: RowStore, name: str) -> list[str]:
     """The caller holds the collection's write lock."""
-    record, publisher = store.record, Publisher(store.record, store.settings)
+    record, publisher = store.record, Publisher(store)
     with store.publishing(), publisher.change():
         stored_table(record.tables.all(), name)
         sources, names = [part.source for part in record.tables.parts_in(name)], record.tables.source_names()
         record.tables.delete(name)
-        publisher.rows_changed(store.view())
+        publisher.rows_changed()
         emptied = sorted(names[source] for source in sources if not record.tables.parts_of(source))
         record.tables.make_sources_stale(sources)
         publisher.remove(emptied)

@@ -174,7 +174,7 @@ class Loading:
     def _put(self, edition: Edition, document: Document, source: int) -> None:
         stored = self._record.sources.named(edition.name)
         if stored and not stored.edition.gives_rows:
-            Publisher(self._record, self._store.settings).document(stored.edition, Document(""), [])
+            Publisher(self._store).document(stored.edition, Document(""), [])
         if edition.kind == "table":
             self._record.sources.keep_extractions(edition.name, ())
         self._record.sources.put(edition, document, source)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
-from itertools import islice
+from itertools import chain, islice
 from typing import BinaryIO
 
 from pyoxigraph import Quad
@@ -20,7 +20,8 @@ def prefixes(record: Record) -> dict[str, str]:
 
 
 def export_graph(record: Record, output: BinaryIO, format: str, provenance: bool, ontology: bool) -> None:
-    quads = Statements(record, provenance, ontology).of(record.claims.all())
+    statements = Statements(record, provenance, ontology)
+    quads: Iterable[Quad] = chain(statements.of(record.claims.all()), statements.of_tables())
     chosen = RDF_FORMATS.get(format_key(format))
     if chosen and not chosen.supports_datasets:
         # With no named graph to mark them, unchecked facts would pass for checked ones.

@@ -18,6 +18,7 @@ def build_graph(record: Record, folder: Path, earlier: tuple[Path, set[str]] | N
         Store.read_only(str(earlier[0])).backup(folder)
         store = Store(folder)
         _patch(store, record, earlier[1])
+    store.extend([quad for quad in Statements(record).of_tables() if quad not in store])
     store.flush()
 
 

@@ -46,6 +46,7 @@ class Statements:
     """The same quad can come more than once."""
 
     def __init__(self, record: Record, provenance: bool = True, ontology: bool = True) -> None:
+        self._record = record
         self._base = record.state().base_iri
         self._with_provenance = provenance
         self._with_ontology = ontology
@@ -70,6 +71,11 @@ class Statements:
                     yield from self._entity(node, graph)
             if self._with_provenance and not from_ontology:
                 yield from self._provenance(claim, subject, object)
+
+    def of_tables(self) -> Iterator[Quad]:
+        """The sources of rows, which a row's URI leads to whether or not the rows are facts."""
+        for id in self._record.tables.source_names() if self._with_provenance else ():
+            yield from self._source(id)
 
     def _closure(self, subject: NamedNode | BlankNode, edge: Edge, object: Term, graph: Graph) -> Iterator[Quad]:
         if edge.predicate == TYPE and not edge.datatype:

@@ -94,7 +94,9 @@ class Database:
                 self._connections.pop(ended).close()
             connection = sqlite3.connect(self._path, self._patience, isolation_level=None, check_same_thread=False)
             self._connections[thread] = connection
-        connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -64000")
+        connection.executescript(
+            "PRAGMA secure_delete = ON; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -64000"
+        )
         return connection
 
     def _format(self) -> int:

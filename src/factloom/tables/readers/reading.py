@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import re
 import zlib
 from dataclasses import replace
@@ -54,6 +55,8 @@ def read_tables(path: Path, options: ReadOptions, connection: DuckDBPyConnection
     try:
         return _read(Job(path, table_name(path.name), options, connection, scratch))
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise Error("There is no room to work on it. Free some disk space, and add it again.") from error
         raise Error(f"It cannot be read: {error.strerror or error}.") from error
     except (EOFError, zlib.error) as error:
         raise Error("It is gzipped, but damaged or cut short. Get the file again.") from error

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, TextIO, TypeVar, cast
 
-from factloom.documents.text import _ENCODINGS
+from factloom.documents.text import CODE_PAGES, guess_encoding
 from factloom.errors import Error
 
 T = TypeVar("T")
@@ -69,8 +69,6 @@ def decoding(path: Path, known: str | None, read: Callable[[str], T]) -> tuple[T
 
 
 def _guess(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
     with open_text(path, "latin-1") as file:
         telling = ((number, line.encode("latin-1")) for number, line in enumerate(file, 1) if not line.isascii())
         lines = dict(islice(telling, 500))
@@ -78,9 +76,4 @@ def _guess(path: Path) -> str:
     if len(broken) <= len(lines) / 2:
         place = f"line {broken[0]}" if broken else "a later line"
         raise Error(f"It is UTF-8, but {place} is not. Correct that line, or give the option encoding.")
-    narrow = [name for name in _ENCODINGS if not name.startswith("utf")]
-    found = from_bytes(b"".join(lines.values()), cp_isolation=narrow, preemptive_behaviour=False)
-    if (best := found.best()) is None:
-        raise Error("It holds binary data, or text in an unknown encoding. If it is text, give the option encoding.")
-    western = any("cp1252" in match.could_be_from_charset and match.chaos <= best.chaos for match in found)
-    return "cp1252" if western else best.encoding
+    return guess_encoding(b"".join(lines.values()), CODE_PAGES)
