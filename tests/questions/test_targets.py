@@ -98,6 +98,7 @@ def test_a_row_is_its_own_quote(tables):
 
 @pytest.mark.parametrize(("query", "expected"), FACT_CITATIONS.values(), ids=FACT_CITATIONS)
 def test_facts_are_cited(graph, query, expected):
+    assert graph.run(query).rows
     cited = graph.citations(query, 20)
     assert (statements(cited), cited.disputed, cited.truncated) == (expected, False, False)
 
@@ -186,3 +187,21 @@ def test_limits(open_kb):
         tons = [f"$s{n}.tons" for n in range(20)]
         with pytest.raises(TimedOut):
             target.run(plan(" ".join(f"s{n}:ship" for n in range(20)), ("sum", ("+", *tons))))
+
+
+@pytest.mark.parametrize(
+    ("more", "query", "expected"),
+    [
+        (':new a :Ship ; :tons 5 ; :name "x" .', plan("s:Ship", ("count",), where=("=", "$s.tons", 5)), 2),
+        (':new a :Ship ; :name "x" .', plan("s:Ship", ("count",), where=("is_null", "$s.tons")), 1),
+        (":s1 :tons 2 .", plan("s:Ship", ("count",), where=("in", "$s.tons", 1, 2)), 2),
+        (':new a :Ship ; :tons 5.0 ; :name "x" .', plan("s:Ship", ("count_distinct", "$s.tons")), 200),
+        (':new a :Ship ; :tons 5 ; :name "y"@en .', plan("s:Ship", ("count",), where=("=", "$s.name", "y")), 1),
+        (":s1 :deck 7 .", plan("s:Ship", ("max", "$s.deck")), 7),
+        (":Ship rdfs:subClassOf :Vessel .", plan("s:Vessel", ("count",)), 200),
+    ],
+)
+def test_a_small_change_to_a_larger_graph_is_seen(open_kb, more, query, expected):
+    kb = open_kb(ontology=False)
+    load(kb, "".join(f':s{n} a :Ship ; :tons {n} ; :name "n{n}" .' for n in range(200)), "many.ttl")
+    assert load(kb, more).run(query).rows == [(expected,)]

@@ -58,10 +58,7 @@ class TargetMethods(Core):
 
         return lru_cache(maxsize=1)(lambda view: TableTarget(view, self._record, self.settings.query_rows))
 
-    def _build_overview(self, record: Record, folder: Path, earlier: object) -> None:
-        from pyoxigraph import Store
+    def _build_overview(self, record: Record, folder: Path, earlier: tuple[Path, set[str]] | None) -> None:
+        from factloom.questions.graph.upkeep import build_overview
 
-        from factloom.questions.graph.overview import write_overview
-        from factloom.questions.graph.survey import survey
-
-        write_overview(survey(record, Store.read_only(str(self._graph.current())), self.settings.language), folder)
+        build_overview(record, folder, earlier, self._graph.current(), self.settings.language)

@@ -27,7 +27,7 @@ from factloom.plans.plan import (
     parts,
 )
 from factloom.plans.scope import Scope
-from factloom.plans.sparql.joins import many_valued
+from factloom.plans.sparql.joins import is_many_valued, many_valued
 from factloom.plans.vocabulary import Vocabulary
 from factloom.results import QueryResult
 
@@ -141,6 +141,17 @@ class Matches:
         width = len(next(iter(wanted or ()), ()))
         starts = set(map(_comparable, wanted or ()))
         return dict.fromkeys(row for row in result.rows if wanted is None or _comparable(row[:width]) in starts)
+
+
+def narrowed(query: Query, rows: Collection[Row], vocabulary: Vocabulary) -> Query:
+    """A query with the same rows, which looks them up where a limit would have it sort all others again."""
+    if isinstance(query, Combination) or query.limit is None or query.offset:
+        return query
+    scope, conditions = Scope(vocabulary).inside(query), []
+    for index, key in enumerate(column.value for column in query.select):
+        if isinstance(key, Ref) and not (query.is_grouped() and is_many_valued(key, scope)):
+            conditions += _narrowing([key], [row[index : index + 1] for row in rows], scope)
+    return replace(query, where=all_of(query.where, *conditions))
 
 
 def _comparable(row: Row) -> Row:

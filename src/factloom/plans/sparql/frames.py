@@ -12,6 +12,9 @@ from factloom.plans.sparql.layout import HOLE, Layout
 from factloom.plans.sparql.terms import NOTHING, Term, iri
 from factloom.plans.sparql.text import Group, Step, Variables, braced, filtered
 
+# From this many constants, Oxigraph would rather read a whole class than start from them.
+_MANY = 10
+
 
 @dataclass(eq=False)
 class Frame:
@@ -77,7 +80,7 @@ class Frame:
             self.group.filters.append(f"({' || '.join(f'EXISTS {braced([way])}' for way in ways)})")
         elif ways:
             union = braced(["\nUNION ".join(braced([way]) for way in ways)])
-            self.group.steps.append(Step(braced([f"SELECT DISTINCT {subject} WHERE {union}"])))
+            self.group.steps.append(Step(braced([f"SELECT DISTINCT {subject} WHERE {union}"]), subquery=True))
 
     def add_link(self, link: Link, subject: str, object: str) -> None:
         stored = self.layout.properties[IS_A.id if link.relation == OWN_CLASS.id else link.relation]
@@ -109,7 +112,7 @@ class Frame:
         lines = [f"VALUES {variable} {{ {' '.join(literals)} }}", f"{subject} {stored.path} {variable} ."]
         if may_repeat:
             lines = [braced([f"SELECT DISTINCT {subject} WHERE {braced(lines)}"])]
-        self.group.steps += [Step(line, matches) for line in lines]
+        self.group.steps += [Step(line, matches, may_repeat, may_repeat and len(literals) >= _MANY) for line in lines]
 
     def _thing(self, ref: Ref) -> Term:
         subject = self.subject(ref.var)

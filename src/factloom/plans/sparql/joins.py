@@ -1,6 +1,6 @@
 """What a pattern's conditions allow: look-ups in an index, and joins in place of a test of every match."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from factloom.plans.constants import read_constant
@@ -25,7 +25,7 @@ from factloom.plans.plan import (
     parts,
 )
 from factloom.plans.scope import Scope
-from factloom.plans.sparql.layout import Layout
+from factloom.plans.sparql.layout import HOLE, Form, Layout
 from factloom.plans.sparql.terms import DATATYPES, NUMBERS, constant
 from factloom.plans.vocabulary import unique_name
 
@@ -56,6 +56,14 @@ def is_many_valued(ref: Ref, scope: Scope) -> bool:
     return bool(attribute and not attribute.single)
 
 
+def stored_form(ref: Ref, scope: Scope, layout: Layout) -> Form | None:
+    """The form of a node's Ref, if it has one value and that is stored as it is read."""
+    if ref.attribute is None:
+        return "entity"
+    stored = layout.properties[ref.attribute]
+    return stored.form if stored.reading == HOLE and not is_many_valued(ref, scope) else None
+
+
 def sought(condition: Expression, scope: Scope, layout: Layout) -> tuple[Ref, list[str]] | None:
     """The Ref that the condition equates with constants, and all the RDF terms that those can be stored as."""
     if not (isinstance(condition, Call) and condition.op in ("=", "in")):
@@ -79,12 +87,13 @@ def sought(condition: Expression, scope: Scope, layout: Layout) -> tuple[Ref, li
     return (ref, list(dict.fromkeys(literals))) if literals else None
 
 
-def with_semi_joins(plan: Plan, scope: Scope, layout: Layout) -> Plan:
-    """The same plan, in which `in` a query, and an Exists that has a constant to start from, are joins."""
+def with_semi_joins(plan: Plan, scope: Scope, layout: Layout, form_of: Callable[[Query], Form]) -> Plan:
+    """The same plan, with joins for tests against a query, and for an Exists that has a constant to start from."""
     own = {node.var for node in plan.nodes if isinstance(node, Node) and node.iri is None}
     nodes, conditions, taken = list(plan.nodes), [], set(scope.variables)
+    start = not _has_constant(plan, scope, layout)
     for condition in conjuncts(plan.where):
-        refs, query = _as_join(condition, own, scope, layout, start=not _has_constant(plan, scope, layout))
+        refs, query = _as_join(condition, own, scope, layout, start, form_of)
         if query is None:
             conditions.append(condition)
             continue
@@ -94,10 +103,14 @@ def with_semi_joins(plan: Plan, scope: Scope, layout: Layout) -> Plan:
 
 
 def _as_join(
-    condition: Expression, own: set[str], scope: Scope, layout: Layout, start: bool
+    condition: Expression, own: set[str], scope: Scope, layout: Layout, start: bool, form_of: Callable[[Query], Form]
 ) -> tuple[list[Ref], Query | None]:
     match condition:
-        case Call("in", (Ref(var, None) as ref, Subquery(query))) if var in own:
+        case Call("in" | "=", (Ref(var) as ref, Subquery(query))) if var in own:
+            if form_of(query) == "any" or form_of(query) != stored_form(ref, scope, layout):
+                return [], None
+            if condition.op == "=":
+                return [ref], query
             if isinstance(query, Plan) and query.limit is None and not (query.offset or query.order_by):
                 return [ref], replace(query, distinct=True)
             column = Column(column_names(query)[0], Ref("listed", column_names(query)[0]))

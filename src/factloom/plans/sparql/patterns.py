@@ -15,6 +15,7 @@ from factloom.plans.plan import (
     Expression,
     Node,
     Pattern,
+    Plan,
     Query,
     Ref,
     Rows,
@@ -27,7 +28,7 @@ from factloom.plans.scope import Scope
 from factloom.plans.signatures import SIGNATURES
 from factloom.plans.sparql import joins
 from factloom.plans.sparql.frames import Frame
-from factloom.plans.sparql.layout import HOLE, Form, Layout
+from factloom.plans.sparql.layout import Form, Layout
 from factloom.plans.sparql.terms import NOTHING, NULL, Term, among, cast, constant, negated, operation, present, widest
 from factloom.plans.sparql.text import Group, Step, Variables, bare, braced, filtered
 from factloom.plans.vocabulary import Kind
@@ -101,7 +102,8 @@ class Place:
             return Term(frame.group.exists(self._known()), "boolean", True)
         if isinstance(expression, Subquery):
             name = self.selects.variables.new(column_names(expression.query)[0])
-            self.top.steps.append(Step(braced([f"OPTIONAL {braced([self.selects.select(expression.query, [name])])}"])))
+            select = braced([self.selects.select(expression.query, [name])])
+            self.top.steps.append(Step(braced([f"OPTIONAL {select}"]), subquery=True))
             return Term(name, self.selects.columns(expression.query)[0].form)
         if self.in_where and expression.op in TESTS and (refs := joins.many_valued(expression, self.scope)):
             return self._for_any(expression, refs, only_truth)
@@ -121,15 +123,17 @@ class Place:
 
     def _for_any(self, test: Call, refs: Sequence[Ref], only_truth: bool) -> Term:
         group, given = Group(), dict(self.given)
+        # A null is not in an empty query, where most tests of it are null.
+        needed = joins.needed(test) if only_truth or not isinstance(test.args[-1], Subquery) else set()
         for ref in refs:
             variable = self.selects.variables.new(f"{ref.var} {ref.attribute}")
             triple, conditions, term = self.frames[ref.var].value(self._subject(ref.var), ref.attribute or "", variable)
-            if ref in joins.needed(test) or test.args == (ref,):
+            if ref in needed or test.args == (ref,):
                 group.steps.append(Step(triple))
                 group.filters += conditions
             else:
                 group.values.append(f"OPTIONAL {braced([triple, *map(filtered, conditions)])}")
-            given[ref] = term if ref in joins.needed(test) else replace(term, certain=False)
+            given[ref] = term if ref in needed else replace(term, certain=False)
         if test.op == "is_null" and test.args == tuple(refs):
             return Term(negated(group.exists(self._known())), "boolean", True)
         tried = replace(self, in_exists=True, given=given)._call(test, only_truth).text
@@ -158,20 +162,28 @@ class Place:
         if only_truth or tested.certain:
             return Term(found, "boolean", True)
         size = new("listed")
-        self.top.steps.append(Step(braced([f"SELECT (COUNT(*) AS {size}) WHERE {braced(listed)}"])))
+        self.top.steps.append(Step(braced([f"SELECT (COUNT(*) AS {size}) WHERE {braced(listed)}"]), subquery=True))
         return Term(f"IF({present(tested)} || {size} = 0, {found}, {NULL})", "boolean")
 
     def _add_nodes(self, pattern: Pattern, frame: Frame) -> None:
         for node in pattern.nodes:
             if isinstance(node, Node):
                 frame.add_class(node, pattern.links)
-                continue
-            refs, bound = [Ref(node.var, name) for name in column_names(node.query)], []
-            for ref, column in zip(refs, self.selects.columns(node.query), strict=True):
-                frame.terms[ref] = Term(frame.name(ref), column.form, column.certain or ref in frame.required)
-                bound += [f"FILTER(BOUND({frame.name(ref)}))"] * (ref in frame.required and not column.certain)
-            rows = braced([self.selects.select(node.query, [frame.name(ref) for ref in refs])])
-            frame.group.steps.append(Step(braced([rows, *bound]) if bound else rows, 0))
+            else:
+                self._add_rows(node, frame)
+
+    def _add_rows(self, rows: Rows, frame: Frame) -> None:
+        names, after = [], []
+        for name, column in zip(column_names(rows.query), self.selects.columns(rows.query), strict=True):
+            joined = (ref := Ref(rows.var, name)) in frame.names
+            frame.terms[ref] = Term(frame.name(ref), column.form, column.certain or joined)
+            names.append(self.selects.variables.new(name) if joined and not column.certain else frame.name(ref))
+            if names[-1] != frame.name(ref):
+                # COALESCE tells Oxigraph that the variable is bound, and so can be looked up.
+                after += [f"FILTER(BOUND({names[-1]}))", f"BIND(COALESCE({names[-1]}, 0) AS {frame.name(ref)})"]
+        select = braced([self.selects.select(rows.query, names)])
+        few = isinstance(rows.query, Plan) and (rows.query.limit or inf) <= _FEW
+        frame.group.steps.append(Step(braced([select, *after]) if after else select, 0, subquery=True, leads=not few))
 
     def _share_variable(self, condition: Expression, frame: Frame) -> tuple[Ref, Ref] | None:
         """Two Refs that must be equal become one variable, so that the store joins on it."""
@@ -205,10 +217,7 @@ class Place:
             # Inside EXISTS, a bound variable would reach into the subquery and change what its limit keeps.
             columns = dict(zip(column_names(node.query), self.selects.columns(node.query), strict=True))
             return None if self.in_exists else columns[ref.attribute or ""].form
-        if ref.attribute is None:
-            return None if node.iri else "entity"
-        stored = self.selects.layout.properties[ref.attribute]
-        return stored.form if stored.reading == HOLE and not joins.is_many_valued(ref, self.scope) else None
+        return None if node.iri and not ref.attribute else joins.stored_form(ref, self.scope, self.selects.layout)
 
     def _look_up(self, conditions: Sequence[Expression], frame: Frame) -> list[Expression]:
         """Returns the conditions that are left to test."""

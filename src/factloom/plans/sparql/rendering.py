@@ -72,7 +72,7 @@ class _Selects:
             if forms
             else set()
         )
-        plan = with_semi_joins(plan, scope.inside(plan), self.layout)
+        plan = with_semi_joins(plan, scope.inside(plan), self.layout, lambda query: self.columns(query)[0].form)
         start = Place(self, scope, Group())
         frame = start.frame(plan)
         frame.group = start.top

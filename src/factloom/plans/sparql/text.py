@@ -30,6 +30,9 @@ class Step:
     text: str
     matches: float = inf
     """About how many it has, if it holds a constant to look up."""
+    subquery: bool = False
+    leads: bool = False
+    """The other patterns are to be looked up from this subquery's rows, which Oxigraph takes to be too many."""
 
 
 @dataclass
@@ -48,7 +51,12 @@ class Group:
     def lines(self) -> list[str]:
         # Of patterns that look alike, Oxigraph starts with the first.
         steps = sorted(self.steps, key=lambda step: step.matches)
-        return [*(step.text for step in steps), *self._extensions(), *map(filtered, self.filters)]
+        lines, triples = [step.text for step in steps], [step.text for step in steps if not step.subquery]
+        used = _variables(" ".join(triples))
+        if lead := next((step for step in steps if step.leads and used & _variables(step.text)), None):
+            others = (step.text for step in steps if step.subquery and step is not lead)
+            lines = [lead.text, f"LATERAL {braced(triples)}", *others]
+        return [*lines, *self._extensions(), *map(filtered, self.filters)]
 
     def exists(self, known: Iterable[str]) -> str:
         """Oxigraph joins inside EXISTS without its indexes, so each pattern is nested in the one before it."""

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from itertools import groupby
 from operator import attrgetter
 
-from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Store
+from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Store
 
 from factloom.facts.claims import Edge
 from factloom.namespaces import OWL, RDF, RDFS
@@ -38,9 +39,10 @@ class Usage:
 
 
 class Census:
-    def __init__(self, store: Store, declared: Iterable[Edge]) -> None:
-        """`declared` are the statements of the stored ontologies."""
+    def __init__(self, store: Store, declared: Iterable[Edge], only: Iterable[str] | None = None) -> None:
+        """`declared` are the statements of the stored ontologies. With `only`, other subjects are not counted."""
         self._store = store
+        self._only = None if only is None else [quad for node in only for quad in self._about(resource(node), None)]
         self.relations: dict[str, Usage] = defaultdict(Usage)
         self.attributes: dict[str, Usage] = defaultdict(Usage)
         self.definitions: list[Quad] = []
@@ -60,8 +62,29 @@ class Census:
         for subject, quads in groupby(self._quads(None), attrgetter("subject")):
             self._count(subject, list(quads), own.get(subject))
 
+    def shapes(self) -> set[str]:
+        """All that it found, but for how often and with which values."""
+        found: set[tuple[object, ...]] = {("members", *sorted(types)) for types in self.members}
+        for sort, usages in (("relation", self.relations), ("attribute", self.attributes)):
+            for iri, usage in usages.items():
+                found |= {(sort, iri, "of", *sorted(types)) for types in usage.subjects}
+                found |= {(sort, iri, "to", *sorted(types)) for types in usage.objects}
+                found |= {(sort, iri, "many")} if not usage.single else set()
+        return {blake2b(repr(shape).encode(), digest_size=8).hexdigest() for shape in found}
+
     def _quads(self, predicate: str | None) -> Iterator[Quad]:
-        return self._store.quads_for_pattern(None, NamedNode(predicate) if predicate else None, None, DefaultGraph())
+        if self._only is None:
+            return self._about(None, predicate)
+        return (quad for quad in self._only if predicate in (None, quad.predicate.value))
+
+    def _about(self, subject: NamedNode | BlankNode | None, predicate: str | None) -> Iterator[Quad]:
+        return self._store.quads_for_pattern(subject, NamedNode(predicate) if predicate else None, None, DefaultGraph())
+
+    def _types_of(self, thing: object) -> Types:
+        if self._only is None or not isinstance(thing, NamedNode | BlankNode):
+            return self._types.get(thing, _UNTYPED)
+        kinds = (quad.object.value for quad in self._about(thing, words.TYPE) if isinstance(quad.object, NamedNode))
+        return frozenset(kind for kind in kinds if not words.is_built_in(kind))
 
     def _read_types(self) -> dict[object, Types]:
         types: dict[object, Types] = {}
@@ -99,7 +122,7 @@ class Census:
                 continue
             else:
                 usage = self.relations[predicate]
-                usage.objects.add(self._types.get(value, _UNTYPED))
+                usage.objects.add(self._types_of(value))
             usage.values[value] += 1
             if id(usage) in seen:
                 usage.single = False

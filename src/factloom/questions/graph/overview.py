@@ -24,6 +24,8 @@ class Overview:
     """Of all terms, by IRI."""
     roles: dict[str, list[Role]]
     """For each property's IRI, the roles from which it follows."""
+    shapes: set[str]
+    statements: int
 
 
 def write_overview(overview: Overview, folder: Path) -> None:

@@ -86,6 +86,10 @@ class _Survey:
             relations=relations,
             layout=layout,
             samples=samples,
+            shapes=self._census.shapes(),
+            statements=sum(
+                u.values.total() for u in (*self._census.relations.values(), *self._census.attributes.values())
+            ),
             labels={
                 iri: term.label for iri, term in (*self._ontology.classes.items(), *self._ontology.properties.items())
             },

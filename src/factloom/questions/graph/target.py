@@ -11,7 +11,7 @@ from factloom.plans.vocabulary import Vocabulary
 from factloom.questions.graph.evidence import Support
 from factloom.questions.graph.overview import Overview
 from factloom.questions.graph.own_queries import matched_triples
-from factloom.questions.matches import Matches
+from factloom.questions.matches import Matches, narrowed
 from factloom.questions.settling import settled
 from factloom.questions.targets import Cited
 from factloom.results import QueryResult
@@ -37,6 +37,7 @@ class GraphTarget:
         self._record = record
         self._sparql = sparql
         self._most_rows = most_rows
+        self._latest: tuple[Query, QueryResult] | None = None
         # It keeps the texts that it has read, which are slow to read when they are large.
         self._citations = lru_cache(maxsize=1)(lambda state: Citations(record))
 
@@ -50,13 +51,17 @@ class GraphTarget:
         return render_cypher(settled(query), self.vocabulary, inline=True).text
 
     def run(self, query: Query) -> QueryResult:
-        return self._run(settled(query))
+        result = self._run(settled(query))
+        self._latest = query, result
+        return result
 
     def run_text(self, query: str) -> QueryResult:
         """SPARQL that no plan was made for, under the same guard and limits."""
         return self._sparql.query(query, self.prefixes)
 
     def citations(self, query: Query, limit: int) -> Cited:
+        if (latest := self._latest) and latest[0] == query and not latest[1].truncated:
+            query = narrowed(query, latest[1].rows, self.vocabulary)
         with self._record.database.reading():
             support = self._support(limit)
             matches = Matches(self._run, self.vocabulary, self._most_matches(support))
