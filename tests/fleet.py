@@ -1,130 +1,70 @@
-"""A small graph with what tables lack: many-valued attributes, classes and fixed entities. Each case has its rows."""
+"""One small fleet, as a graph and as tables."""
 
-from datetime import datetime, timedelta
+from helpers import NS, SHIPS, TURTLE
 
-from harbour import pattern, plan
+import factloom
 
-from factloom.plans.plan import Exists, Link, Node, Pattern, Rows
-
-NS = "urn:fleet:"
-PREFIXES = f"""@prefix : <{NS}> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
-@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
-"""
-ONTOLOGY = """
-:Vessel a owl:Class . :Ship a owl:Class ; rdfs:subClassOf :Vessel, owl:Thing . :Port a owl:Class . :Land a owl:Class .
-:Ferry a owl:Class ; rdfs:label "ferry" ; rdfs:subClassOf :Ship, [ owl:onProperty :callsAt ; owl:minCardinality 1 ] .
-:callsAt a owl:ObjectProperty ; rdfs:domain :Ship ; rdfs:range :Port ; owl:inverseOf :servedBy .
-:homePort a owl:ObjectProperty ; rdfs:subPropertyOf :callsAt .
-:lies a owl:ObjectProperty ; rdfs:range :Land .
-:owner a owl:ObjectProperty ; rdfs:range :Port .
-:tons a owl:DatatypeProperty ; rdfs:range xsd:string .
-:crew a owl:DatatypeProperty ; rdfs:range xsd:integer .
-"""
-DATA = r"""
-:tern a :Ferry, :Ship ; rdfs:label "Tern", "Terne"@nb ; :tag "red", "fast"@en ; :tons 900 ; :crew "12" ; :deck 1, 2 .
-:tern :homePort :oda ; :callsAt :oda, :vik ; :tows :gull, :auk ; :owner :norline .
-:tern :note 5 ; :trip "PT36H"^^xsd:duration .
-:gull a :Ship ; rdfs:label "Gull"@en ; :tag "red" ; :tons 100.5 ; :crew "007" ; :tows :auk ; :note "none" ; :deck 3 .
-:gull :owner "a \"family\" \\u0022 } #" ; :seen "2020-01-01T01:00:00+02:00"^^xsd:dateTime .
-:auk a :Ferry ; rdfs:label "Auk" ; :homePort :vik ; :seen "2020-01-01"^^xsd:date .
-:auk <urn:fleet:a%60b> "odd" ; :iri "own" .
-:oda a :Port ; rdfs:label "Oda" ; :lies :norway . :vik a :Port ; rdfs:label "Vik" ; :servedBy :gull .
-:norline a :Company .
-"""
-
-
-def fixed(var, name, of=None):
-    return Node(var, of, NS + name)
-
-
-def ships(where):
-    return plan("s:Ship", "$s", where=where)
-
-
-def calls_at(port):
-    return Exists(Pattern(**pattern((fixed("p", port),), ["s callsAt p"])))
-
-
-HOME = Pattern(**pattern("p:Port", ["s homePort p"]))
-LAND = Pattern(**pattern("l:Land", ["p lies l"]))
-TAGS = plan("s:Ship", "$s", ("count", "$s.tag"), group=["$s"])
-
-CASES = {
-    "members of subclasses, once each": (plan("s:Vessel", "$s"), ["auk", "gull", "tern"]),
-    "sub-properties and inverses, once each": (
-        plan("s p", "$s", "$p", links=["s callsAt p"]),
-        [("auk", "vik"), ("gull", "vik"), ("tern", "oda"), ("tern", "vik")],
-    ),
-    "from a fixed entity": (
-        plan((fixed("p", "oda", "Port"), Node("s")), "$s", "$p", links=["p servedBy s"]),
-        [("tern", "oda")],
-    ),
-    "a fixed entity of another class": (plan((fixed("p", "oda", "Ship"),), "$p"), []),
-    "a path, once": (
-        plan((fixed("s", "tern"), Node("t")), "$t", links=[Link("s", "tows", "t", True)]),
-        ["auk", "gull"],
-    ),
-    "any value": (ships(("in", "$s.tag", "red", "fast")), ["gull", "tern"]),
-    "any value, by each test": (ships(("and", ("=", "$s.tag", "red"), ("!=", "$s.tag", "red"))), ["tern"]),
-    "no value is null": (ships(("not", ("=", "$s.tag", "fast"))), ["gull"]),
-    "in nothing, even with no value": (ships(("not", ("in", "$s.tag", None))), ["auk", "gull", "tern"]),
-    "no value": (ships(("is_null", "$s.tag")), ["auk"]),
-    "a default for no value": (ships(("=", ("coalesce", "$s.tag", "none"), "none")), ["auk"]),
-    "any value in a query": (ships(("in", "$s.deck", plan("t:Ferry", ("count",)))), ["tern"]),
-    "a test leaves the values that are selected": (
-        plan("s:Ferry", "$s.tag", where=("contains", "$s.tag", "ed")),
-        ["fast", "red"],
-    ),
-    "values repeat the match": (plan("s:Ship", "$s.deck", ("*", "$s.deck", 2)), [(1, 2), (2, 4), (3, 6), (None, None)]),
-    "counting values": (TAGS, [("auk", 0), ("gull", 1), ("tern", 2)]),
-    "going on from a query": (
-        plan((Rows("r", TAGS), Node("s", "Ferry")), "$s.tons", where=("and", ("=", "$s", "$r.c0"), (">", "$r.c1", 0))),
-        [900],
-    ),
-    "a label in any language": (ships(("in", "$s.label", "Gull", "Terne", "Tern")), ["gull", "tern"]),
-    "entities by IRI": (ships(("in", "$s", NS + "auk", NS + "oda")), ["auk"]),
-    "numbers that are declared as text": (ships((">", "$s.tons", 200)), ["tern"]),
-    "numbers of another datatype": (ships(("=", "$s.tons", 900.0)), ["tern"]),
-    "texts that are declared as numbers": (plan("s:Ship", ("sum", "$s.crew"), ("min", "$s.crew")), [(19, 7)]),
-    "values of mixed kinds": (plan("s:Ship", ("sum", "$s.note"), ("count", "$s.note")), [(5, 2)]),
-    "zones": (plan("s:Ship", ("min", "$s.seen")), [datetime(2019, 12, 31, 23)]),
-    "durations": (plan("s:Ship", "$s.trip", where=(">", "$s.trip", "P1D")), [timedelta(hours=36)]),
-    "a wrong range": (plan("s:Ship c:Company", "$c", links=["s owner c"]), ["norline"]),
-    "entities beside literals": (plan("s c", "$c", links=["s owner c"]), ["norline"]),
-    "a constant stays data": (ships(("=", "$s.owner_value", 'a "family" \\u0022 } #')), ["gull"]),
-    "odd names": (plan("s:Ferry", "$s.a%60b", "$s.iri", where=("=", "$s", NS + "auk")), [("odd", "own")]),
-    "a class that only a range gives members": (plan("l:Land", "$l"), ["norway"]),
-    "an optional part after one with no match": (
-        plan("s:Ship", "$s", "$l", optional=(HOME, LAND)),
-        [("auk", None), ("gull", None), ("tern", "norway")],
-    ),
-    "exists": (ships(calls_at("vik")), ["auk", "gull", "tern"]),
-    "does not exist": (ships(("not", calls_at("oda"))), ["auk", "gull"]),
-    "yes or no": (plan((), Exists(Pattern(**pattern("s:Ferry", where=(">", "$s.tons", 900))))), [False]),
-    "the classes": (plan("c:Class", "$c"), ["Company", "Ferry", "Land", "Port", "Ship", "Vessel"]),
-    "the classes below": (
-        plan((Node("c", "Class"), fixed("d", "Vessel")), "$c", links=["c subclass_of d"]),
-        ["Ferry", "Ship"],
-    ),
-    "the classes above": (plan((fixed("c", "Ferry"), Node("d")), "$d", links=["c subclass_of d"]), ["Ship", "Vessel"]),
-    "a thing's classes": (plan((fixed("s", "tern"), Node("c")), "$c", links=["s is_a c"]), ["Ferry", "Ship", "Vessel"]),
-    "own classes": (
-        plan("s:Ship c:Class", "$c", ("count",), links=["s own_class c"], group=["$c"]),
-        [("Ferry", 2), ("Ship", 1)],
-    ),
+TABLES = {
+    "ships": """id,name,type,tonnage,launch_date,operator_id,home_port_id,passengers,retired
+1,Tern,ferry,1200,1998-05-02,1,1,300,no
+2,Gull,ferry,800,2005-03-11,2,2,150,no
+3,Skua,tanker,5000,2011-07-30,1,2,0,no
+4,Puffin,ferry,950,1987-01-15,2,1,220,yes
+5,Auk,tug,300,2019-09-09,2,3,4,no""",
+    "ports": "id,name,country,depth_m\n1,Oda,Norway,12\n2,Vik,Norway,8\n3,Brest,France,15\n4,Sund,Sweden,6",
+    "companies": "id,name,founded_year,city\n1,Norline,1950,Bergen\n2,Fjord Lines,1972,Oslo\n3,Seaway,2001,Bergen",
+    "calls": "ship_id,port_id\n1,1\n1,2\n2,1\n3,1\n3,3\n4,2",
+    "crew": "id,FName,LName,sex,age,ship_id\n1,Ann,Holt,F,51,1\n2,Bo,Lind,M,34,1\n3,Ann,Roth,F,28,2",
 }
+REFERENCES = {"operator_id": "companies.id", "home_port_id": "ports.id", "port_id": "ports.id", "ship_id": "ships.id"}
 
 
-def add_fleet(kb, stored_ontology):
-    """The ontology is either stored, or loaded within the data."""
-    ontology, data = kb.home.parent / "fleet.ttl", kb.home.parent / "data.ttl"
-    ontology.write_text(PREFIXES + ONTOLOGY)
-    data.write_text(PREFIXES + DATA + ONTOLOGY * (not stored_ontology))
-    if stored_ontology:
-        kb.add_ontology(ontology)
-    assert not kb.add(data).failed
+def _rows(table):
+    return [line.split(",") for line in TABLES[table].splitlines()[1:]]
 
 
-def short(rows):
-    rows = [tuple(value.removeprefix(NS) if isinstance(value, str) else value for value in row) for row in rows]
-    return sorted((row if len(row) > 1 else row[0] for row in rows), key=str)
+LABELS = {f"{NS}{table[0]}{row[0]}": row[1] for table in ("ships", "ports", "companies") for row in _rows(table)}
+
+
+def open_graph(folder, more=""):
+    statements = [f'<{iri}> rdfs:label "{label}" .' for iri, label in LABELS.items()]
+    statements += [f":p{row[0]} a :Port ." for row in _rows("ports")]
+    statements += [f":c{row[0]} a :Company ." for row in _rows("companies")]
+    statements += [f":s{ship} :callsAt :p{port} ." for ship, port in _rows("calls")]
+    for id, _, kind, tonnage, launched, operator, port, *_ in _rows("ships"):
+        statements.append(
+            f":s{id} a :{'Ferry' if kind == 'ferry' else 'Ship'} ; :tonnage {tonnage} ; :operatedBy :c{operator} ; "
+            f':launched "{launched}"^^xsd:date ; :homePort :p{port} .'
+        )
+    (folder / "fleet.ttl").write_text("\n".join([TURTLE, *statements, more]), encoding="utf-8")
+    kb = factloom.open(folder / "kb", search_embeddings=False)
+    kb.add_ontology(SHIPS)
+    kb.add(folder / "fleet.ttl")
+    return kb
+
+
+def open_tables(folder):
+    kb = factloom.open(folder / "kb", search_embeddings=False)
+    for name in ("ports", "companies", "ships", "calls", "crew"):
+        cells = zip(TABLES[name].partition("\n")[0].split(","), _rows(name)[0], strict=True)
+        kb.add_schema({"name": name, "fields": [_field(*pair) for pair in cells]})
+        (folder / f"{name}.csv").write_text(TABLES[name])
+        kb.add(folder / f"{name}.csv", schema=name)
+    return kb
+
+
+def _field(name, cell):
+    kind = "int" if cell.isdigit() else "date" if name.endswith("date") else "text"
+    field = {"name": name, "type": kind, "primary_key": name == "id"}
+    return field | {"references": REFERENCES[name]} if name in REFERENCES else field
+
+
+def shown(answer):
+    """The rows, as "Tern,1200; Gull,800"."""
+    assert answer.answered or answer.query, answer.text
+    return "; ".join(",".join(map(_cell, row)) for row in answer.rows)
+
+
+def _cell(value):
+    whole = isinstance(value, str | bool) or not hasattr(value, "__float__")
+    return str(LABELS.get(value, value)).removeprefix(NS) if whole else f"{float(value):g}"

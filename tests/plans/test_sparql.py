@@ -1,7 +1,7 @@
 from random import Random
 
 import pytest
-from fleet import CASES, add_fleet, fixed, ships, short
+from fleet import CASES, PREFIXES, add_fleet, fixed, ships, short
 from harbour import plan
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -81,3 +81,15 @@ def nested(depth):
 def test_what_cannot_be_written(graph, query, message):
     with pytest.raises(factloom.Error, match=message):
         graph.run(query)
+
+
+def test_a_large_class_is_not_tested_where_an_attribute_implies_it(open_kb, tmp_path):
+    kb = open_kb(ontology=False)
+    lines = (f":s{n} a :Ship ; :tons {n % 1000} ; :crew {n} ." for n in range(2000))
+    (tmp_path / "many.ttl").write_text(PREFIXES + ":oda a :Port ; :crew 5000 ." + "".join(lines))
+    kb.add(tmp_path / "many.ttl")
+    (graph,) = kb._targets()
+    heaviest = plan("s:Ship", "$s", down=["$s.tons"], limit=1)
+    assert "Ship" not in graph.render(heaviest)
+    assert short(graph.run(heaviest).rows) == ["s1999"]
+    assert graph.run(plan("s:Ship", ("max", "$s.crew"))).rows == [(1999,)]

@@ -1,7 +1,11 @@
+import json
+
 import pytest
 from fleet import HOME, NS, PREFIXES, TAGS, add_fleet, calls_at, fixed, ships
 from harbour import add_harbour, pattern, plan
 from helpers import state
+from scripted_model import ScriptedModel
+from table_helpers import PORT
 
 import factloom
 from factloom.errors import TimedOut
@@ -205,3 +209,15 @@ def test_a_small_change_to_a_larger_graph_is_seen(open_kb, more, query, expected
     kb = open_kb(ontology=False)
     load(kb, "".join(f':s{n} a :Ship ; :tons {n} ; :name "n{n}" .' for n in range(200)), "many.ttl")
     assert load(kb, more).run(query).rows == [(expected,)]
+
+
+def test_a_row_from_a_text_is_cited_by_its_span(open_kb):
+    text = "Vik is small.\nOda has 7 berths."
+    row = {"quote": "Oda has 7 berths.", "values": {"code": "Oda", "berths": 7}, "how": "stated"}
+    with ScriptedModel(lambda prompt: json.dumps({"rows": [row]})) as model:
+        kb = open_kb(ontology=False, llm_model="scripted", llm_url=model.url, search_embeddings=False)
+        kb.add_schema(PORT)
+        kb.add_text(text, "a.txt", schema="port")
+    (cited,) = kb._targets()[0].citations(plan("p:port", "$p.berths"), 5).evidence
+    assert (cited.source, cited.line, text[cited.start : cited.end]) == ("a.txt", 2, cited.quote)
+    assert cited.quote.startswith("Oda has 7 berths")

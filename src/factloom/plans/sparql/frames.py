@@ -32,6 +32,7 @@ class Frame:
     """The variables of the columns that select a Ref as it is."""
     terms: dict[Ref, Term] = field(default_factory=dict)
     _guards: dict[str, str] = field(default_factory=dict)
+    _memberships: dict[str, Step] = field(default_factory=dict)
 
     def name(self, ref: Ref) -> str:
         if ref not in self.names:
@@ -75,7 +76,7 @@ class Frame:
         if node.of == CLASS.id:
             self._keep_classes(subject)
         if len(ways) == 1 and "[]" not in ways[0].split():
-            self.group.steps.append(Step(f"{ways[0]} ."))
+            self.group.steps.append(self._memberships.setdefault(node.var, Step(f"{ways[0]} .")))
         elif ways and (relations or node.iri):
             self.group.filters.append(f"({' || '.join(f'EXISTS {braced([way])}' for way in ways)})")
         elif ways:
@@ -125,7 +126,10 @@ class Frame:
         stored, node = self.layout.properties[attribute], self.nodes[ref.var]
         variable = self.name(ref) if stored.reading == HOLE else self.variables.new(f"{ref.var} {attribute}")
         triple, conditions, term = self.value(self.subject(ref.var), attribute, variable)
-        if ref in self.required or (isinstance(node, Node) and node.of in stored.complete):
+        of = node.of if isinstance(node, Node) else None
+        if ref in self.required or of in stored.complete:
+            if of in stored.implied and ref.var in self._memberships:
+                self.group.steps.remove(self._memberships.pop(ref.var))
             self.group.steps.append(Step(triple))
             self.group.filters += conditions
             return term

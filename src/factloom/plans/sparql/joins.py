@@ -87,6 +87,22 @@ def sought(condition: Expression, scope: Scope, layout: Layout) -> tuple[Ref, li
     return (ref, list(dict.fromkeys(literals))) if literals else None
 
 
+def from_the_extreme(plan: Plan, scope: Scope, layout: Layout) -> Plan:
+    """The same plan. If it takes the first of a large class, it finds the extreme value and looks that up."""
+    if plan.limit != 1 or plan.offset or not plan.order_by or plan.is_grouped() or _has_constant(plan, scope, layout):
+        return plan
+    key, descending = plan.order_by[0].by, plan.order_by[0].descending
+    if not (isinstance(key, Ref) and key.attribute and isinstance(node := scope.variables[key.var], Node)):
+        return plan
+    stored = layout.properties[key.attribute]
+    never_null = node in plan.nodes and node.of in stored.complete
+    if not (never_null and node.of in stored.implied) or stored_form(key, scope, layout) in (None, "any"):
+        return plan
+    extreme = Column("extreme", call("max" if descending else "min", key))
+    query = replace(plan, select=(extreme,), distinct=False, order_by=(), limit=None)
+    return replace(plan, where=all_of(plan.where, call("=", key, Subquery(query))))
+
+
 def with_semi_joins(plan: Plan, scope: Scope, layout: Layout, form_of: Callable[[Query], Form]) -> Plan:
     """The same plan, with joins for tests against a query, and for an Exists that has a constant to start from."""
     own = {node.var for node in plan.nodes if isinstance(node, Node) and node.iri is None}

@@ -24,6 +24,8 @@ class Stored:
     """The property has both entities and literals as values."""
     complete: frozenset[str] = frozenset()
     """The ids of the classes whose every member has a value."""
+    implied: frozenset[str] = frozenset()
+    """The ids of the large classes that all its subjects belong to. Testing that would take most of a scan's time."""
     sharing: float = 1
     """How many subjects have each value, on average."""
 

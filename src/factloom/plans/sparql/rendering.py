@@ -16,7 +16,7 @@ from factloom.plans.plan import (
     parts,
 )
 from factloom.plans.scope import Scope
-from factloom.plans.sparql.joins import with_semi_joins
+from factloom.plans.sparql.joins import from_the_extreme, with_semi_joins
 from factloom.plans.sparql.layout import Form, Layout
 from factloom.plans.sparql.patterns import Place
 from factloom.plans.sparql.terms import NULL, Term, aggregate, cast, negated, present, widest
@@ -72,6 +72,7 @@ class _Selects:
             if forms
             else set()
         )
+        plan = from_the_extreme(plan, scope.inside(plan), self.layout)
         plan = with_semi_joins(plan, scope.inside(plan), self.layout, lambda query: self.columns(query)[0].form)
         start = Place(self, scope, Group())
         frame = start.frame(plan)

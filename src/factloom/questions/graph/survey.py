@@ -27,6 +27,7 @@ from factloom.values.data_range import DataRange
 
 # An ontology with more terms than this loses those that have no data.
 _LARGE = 200
+_MANY_SUBJECTS = 2000
 _MOST_SAMPLES = 50
 _LONGEST_SAMPLE = 200
 
@@ -189,10 +190,13 @@ class _Survey:
         have = self._ontology.closure(iri for types in usage.subjects for iri in types) if ids else frozenset()
         lacking = (types for types, count in self._census.members.items() if usage.subjects[types] < count)
         complete = have - self._ontology.closure(iri for types in lacking for iri in types) if have else have
+        many = usage.subjects.total() >= _MANY_SUBJECTS
+        implied = have.intersection(*map(self._ontology.closure, usage.subjects)) if many else frozenset()
         return replace(
             stored,
             mixed=bool(self._usage(term.iri, others).values),
             complete=frozenset(ids[iri] for iri in complete if iri in ids),
+            implied=frozenset(ids[iri] for iri in implied if iri in ids),
             sharing=usage.values.total() / len(usage.values) if usage.values else 1,
         )
 
