@@ -107,11 +107,11 @@ def scale(values: Sequence[str], home: Path, scratch: Path) -> None:
         kb.find("warm", "places")
         for name, search in (
             ("find", lambda text: kb.find(text, "places")),
-            ("look-up without rows", lambda text: kb._look_up([text], [("places", "text")])),
+            ("look-up by spelling", lambda text: kb._look_up([text], [("places", "text")], meaning=False)),
         ):
             times = [1000 * seconds(search, query) for query in queries]
             print(f"{name}: median {median(times):.1f} ms, p95 {quantiles(times, n=20)[-1]:.1f} ms", flush=True)
-        for name, sought in (("text", queries[:60]), ("vector", list(open_embedder(SETTINGS).embed(queries[:60])))):
+        for name, sought in (("text", queries[:100]), ("vector", list(open_embedder(SETTINGS).embed(queries[:100])))):
             found = [[match.text for match in matches] for matches in kb.find_all(sought, "places")]
             with (
                 patch.object(vectors, "MOST_EXACT", sys.maxsize),

@@ -25,7 +25,10 @@ def test_the_demo_extracts_facts_and_answers_a_query(tmp_path):
     output = run(tmp_path, "demo").stdout
     assert "Tern | operated by | Norline" in output
     assert '"The ferry Tern is operated by Norline."' in output
-    assert output.split()[-3:] == ["Tern", "Norline", "1200"]
+    assert "Tern Norline 1200" in " ".join(output.split())
+    assert "SKJAERVAAG HBR" in output
+    assert "over 900 tons?\n\nTern\n" in output
+    assert "on Storoy?\n\n9.75\n" in output
     assert "--collection: demo" in run(tmp_path, "facts").stderr
 
 

@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from fleet import CASES, add_fleet, fixed, ships
+from graph_cases import CASES, add_fleet, fixed, ships
 from harbour import plan
 
 import factloom

@@ -1,7 +1,7 @@
 from random import Random
 
 import pytest
-from fleet import CASES, PREFIXES, add_fleet, fixed, ships, short
+from graph_cases import CASES, PREFIXES, add_fleet, fixed, ships, short
 from harbour import plan
 from hypothesis import given, settings
 from hypothesis import strategies as st

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from fleet import HOME, NS, PREFIXES, TAGS, add_fleet, calls_at, fixed, ships
+from graph_cases import HOME, NS, PREFIXES, TAGS, add_fleet, calls_at, fixed, ships
 from harbour import add_harbour, pattern, plan
 from helpers import state
 from scripted_model import ScriptedModel
@@ -221,3 +221,11 @@ def test_a_row_from_a_text_is_cited_by_its_span(open_kb):
     (cited,) = kb._targets()[0].citations(plan("p:port", "$p.berths"), 5).evidence
     assert (cited.source, cited.line, text[cited.start : cited.end]) == ("a.txt", 2, cited.quote)
     assert cited.quote.startswith("Oda has 7 berths")
+
+
+def test_an_object_that_loses_its_class_is_seen(open_kb):
+    kb = open_kb(ontology=False)
+    load(kb, "".join(f":s{n} a :Ship ; :home :p{n % 2} ." for n in range(2000)) + ":p0 a :Port .", "many.ttl")
+    at_ports = plan("s:Ship p:Port", ("count",), links=["s home p"])
+    assert load(kb, ":p1 a :Port .").run(at_ports).rows == [(2000,)]
+    assert load(kb, ":s1 :home :p1 .").run(at_ports).rows == [(1000,)]

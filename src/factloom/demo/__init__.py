@@ -1,1 +1,1 @@
-"""A small example to try factloom on: an ontology of ferries, and invented prose about them."""
+"""A small example to try factloom on: an ontology of ferries, with invented prose and a table of ports."""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple, Protocol
 
 from rapidfuzz.distance import OSA
@@ -17,6 +18,7 @@ from factloom.questions.targets import Target
 from factloom.questions.tokens import MOST_TOKENS, Token, read_tokens
 from factloom.search.alignment import align
 from factloom.search.spelling import plain_words
+from factloom.values.number_words import SMALL
 
 _LONGEST_NAME = 8
 _MOST_SEARCHES = 6
@@ -53,8 +55,8 @@ class Stored(NamedTuple):
 class Search(Protocol):
     """Proposes what is stored. Whether it is what the question means is judged here."""
 
-    def spelt(self, texts: Collection[str]) -> Iterable[Stored]:
-        """What is spelt as one of the texts, whatever its case."""
+    def spelt(self, texts: Collection[str], likely: Collection[str]) -> Iterable[Stored]:
+        """What is spelt as one of the texts, whatever its case. Where that is slow, the likely ones will do."""
 
     def near(self, texts: Sequence[str]) -> Iterable[Stored]: ...
 
@@ -67,68 +69,64 @@ class _Span(NamedTuple):
     """Quotes or capitals show that it is a name."""
     ordinary: bool
     """It is one word of the dictionary, and nothing marks it."""
+    likely: bool
+    """It has a word that neither the grammar nor the vocabulary explains, and no word of grammar at either end."""
 
 
 def link_names(question: str, target: Target, search: Search) -> list[LinkedName]:
     """All plausible readings, overlapping ones too, in the question's order and then the best first."""
-    tokens = read_tokens(question)[:MOST_TOKENS]
-    spans = list(_spans(question, tokens))
-    names = list(_exact(spans, search))
-    linked = [range(name.start, name.end) for name in names]
-    vocabulary = _words_of(target.vocabulary)
-    unexplained = [
-        token
-        for token in tokens
-        if not any(token.start in span for span in linked)
-        and (token.quoted or token.looks_like_name or not (_is_grammar(token) or root(token.word) in vocabulary))
-    ]
-    around = [span for span in spans if any(span.start <= token.start < span.end for token in unexplained)]
-    names += _approximate([span for span in around if not span.ordinary], search)
-    best = {(name.start, name.end, name.attribute, name.iri or name.value): name for name in sorted(names, key=_score)}
-    return sorted(
-        best.values(),
-        key=lambda name: (name.start, -name.end, -name.score, name.attribute or "", name.iri or name.value),
-    )
-
-
-def _score(name: LinkedName) -> float:
-    return name.score
+    tokens, vocabulary = read_tokens(question)[:MOST_TOKENS], _words_of(target.vocabulary)
+    unexplained = [token for token in tokens if not _is_explained(token, vocabulary)]
+    spans = list(_spans(question, tokens, unexplained))
+    names = list(_exact(spans, search, vocabulary))
+    left = [token for token in unexplained if not any(name.start <= token.start < name.end for name in names)]
+    around = [span for span in spans if any(span.start <= token.start < span.end for token in left)]
+    names += _approximate([span for span in around if span.likely and not span.ordinary], search)
+    best: dict[object, LinkedName] = {}
+    for name in sorted(names, key=lambda name: (name.start, -name.end, -name.score, name.attribute or "", name.value)):
+        best.setdefault((name.start, name.end, name.attribute, name.iri or name.value), name)
+    return list(best.values())
 
 
 def _is_grammar(token: Token) -> bool:
-    return not token.quoted and not token.looks_like_name and (token.word in FUNCTION_WORDS or token.word in PHRASES)
+    common = token.word in FUNCTION_WORDS or token.word in PHRASES or token.word in SMALL
+    return common and not (token.quoted or token.looks_like_name)
 
 
-def _spans(question: str, tokens: Sequence[Token]) -> Iterator[_Span]:
+def _is_explained(token: Token, vocabulary: Collection[str]) -> bool:
+    plain = root(token.word) in vocabulary or not any(map(str.isalpha, token.text))
+    return _is_grammar(token) or (plain and not (token.quoted or token.looks_like_name))
+
+
+def _spans(question: str, tokens: Sequence[Token], unexplained: Collection[Token]) -> Iterator[_Span]:
     for place, first in enumerate(tokens):
         if first.quoted:
-            yield _Span(first.start, first.end, first.text, marked=True, ordinary=False)
-            continue
-        for end in range(place + 1, min(place + _LONGEST_NAME, len(tokens)) + 1):
-            run = tokens[place:end]
-            if run[-1].quoted or not first.text[0].isalnum():
-                break
-            text = question[first.start : run[-1].end]
-            if all(map(_is_grammar, run)) or (len(run) == 1 and not any(map(str.isalpha, text)) and len(text) < 5):
-                continue
-            ends_well = run[-1].text[-1].isalnum() or run[-1].text in ")+#" or run[-1].text[0].isalpha()
-            if ends_well and (first.word not in ("the", "a", "an") or first.looks_like_name):
-                marked = all(token.looks_like_name or not token.text.isalpha() for token in (first, run[-1]))
-                yield _Span(
-                    first.start, run[-1].end, text, marked, len(run) == 1 and not marked and is_known(first.word)
-                )
+            yield _Span(first.start, first.end, first.text, marked=True, ordinary=False, likely=True)
+        elif first.text[0].isalnum() and (first.word not in ("the", "a", "an") or first.looks_like_name):
+            following = list(takewhile(lambda token: not token.quoted, tokens[place : place + _LONGEST_NAME]))
+            for length, last in enumerate(following, 1):
+                run, text = following[:length], question[first.start : last.end]
+                small_number = len(text) < 5 and not any(map(str.isalpha, text))
+                if (last.text[0].isalnum() or last.text == ")") and not (small_number or all(map(_is_grammar, run))):
+                    telling = (first, last, *(token for token in run if token.word not in FUNCTION_WORDS))
+                    marked = all(token.looks_like_name or not token.text.isalpha() for token in telling)
+                    likely = any(token in unexplained for token in run) and not any(map(_is_grammar, (first, last)))
+                    ordinary = length == 1 and not marked and is_known(first.word)
+                    yield _Span(first.start, last.end, text, marked, ordinary, likely)
 
 
-def _exact(spans: Sequence[_Span], search: Search) -> Iterator[LinkedName]:
+def _exact(spans: Sequence[_Span], search: Search, vocabulary: Collection[str]) -> Iterator[LinkedName]:
     spellings = [(span, text, score) for span in spans for text, score in _spellings(span)]
+    likely = {text for span, text, _ in spellings if span.likely or span.marked}
     found = defaultdict(list)
-    for stored in search.spelt({text for _, text, _ in spellings}):
+    for stored in search.spelt({text for _, text, _ in spellings}, likely):
         found[name_key(stored.value)].append(stored)
     for span, text, score in spellings:
         for stored in found.get(name_key(text), ()):
             # "car" is not the code CAR.
             if not (span.ordinary and len(stored.value) <= 3 and stored.value.isupper()):
-                yield LinkedName(span.start, span.end, score - 0.02 * (stored.value != text), *stored)
+                doubt = 0.02 * (stored.value != text) + 0.08 * (span.ordinary and root(text.lower()) in vocabulary)
+                yield LinkedName(span.start, span.end, round(score - doubt, 2), *stored)
 
 
 def _spellings(span: _Span) -> Iterator[tuple[str, float]]:
@@ -136,29 +134,23 @@ def _spellings(span: _Span) -> Iterator[tuple[str, float]]:
     head, space, last = span.text.rpartition(" ")
     if (one := singular(last.lower())) != last.lower():
         yield head + space + one, 0.95
-    if span.marked or not is_known(span.text.lower()):
+    if span.marked or not (space or is_known(span.text.lower())):
         yield from ((place, 0.9) for place in places_called(span.text))
 
 
 def _approximate(spans: Sequence[_Span], search: Search) -> Iterator[LinkedName]:
     spans = [span for span in spans if span.marked or FUNCTION_WORDS.keys().isdisjoint(span.text.lower().split())]
-    longest = [
-        a
-        for a in spans
-        if not any(b is not a and b.start <= a.start and a.end <= b.end and b.marked >= a.marked for b in spans)
-    ]
-    candidates = (
-        {stored: plain_words(stored.value) for stored in search.near([span.text for span in longest[:_MOST_SEARCHES]])}
-        if longest
-        else {}
-    )
+    longest = [span.text for span in spans if not any(_covers(other, span) for other in spans)][:_MOST_SEARCHES]
+    candidates = {stored: plain_words(stored.value) for stored in search.near(longest)} if longest else {}
     for span in spans:
         said = [word for word in plain_words(span.text) if word not in _TITLES]
         scores = {stored: _likeness(span, said, words) for stored, words in candidates.items()}
         least = max([_LEAST_SCORE, *(score - 0.05 for score in scores.values())])
-        yield from (
-            LinkedName(span.start, span.end, score, *stored) for stored, score in scores.items() if score >= least
-        )
+        yield from (LinkedName(span.start, span.end, score, *one) for one, score in scores.items() if score >= least)
+
+
+def _covers(outer: _Span, inner: _Span) -> bool:
+    return outer != inner and outer.start <= inner.start and inner.end <= outer.end and outer.marked >= inner.marked
 
 
 def _likeness(span: _Span, said: list[str], stored: list[str]) -> float:
@@ -166,16 +158,21 @@ def _likeness(span: _Span, said: list[str], stored: list[str]) -> float:
     if not (said and 0 < len(stored) <= _LONGEST_NAME + 4):
         return 0
     ours, theirs = align(said, stored)
-    if min(ours) < 0.75:
+    code = " " not in span.text and any(map(str.isdigit, span.text))
+    if min(ours) < (1 if code else 0.75):
         return 0
-    if max(ours) < 1 or (any(map(str.isdigit, span.text)) and len(span.text.split()) == 1 and min(ours) < 1):
+    if max(ours) < 1:
         # With no word to go by, only a slip of the finger in a long word is safe.
         slip = len(said) == len(stored) and OSA.distance(said[0], stored[0]) == 1 and len(said[0]) > 4
-        return 0.85 if slip and said[0].isalpha() and not is_known(said[0]) and min(theirs) >= 0.75 else 0
+        return 0.85 if slip and not is_known(said[0]) and min(theirs) >= 0.75 else 0
     if min(theirs) >= 0.75:
         return round(0.95 - (1 - sum(ours) / len(ours)) / 2, 3)
-    unusual = span.marked or not all(map(is_known, said))
-    return 0.8 if unusual and min(ours) == 1 and any(len(word) > 2 and word.isalpha() for word in said) else 0
+    unusual = span.marked or (stored[: len(said)] == said and not all(map(is_known, said)))
+    return (
+        _LEAST_SCORE
+        if unusual and min(ours) == 1 and len(max(said, key=len)) > 2 and any(map(str.isalpha, said))
+        else 0
+    )
 
 
 @lru_cache(maxsize=4)

@@ -21,6 +21,9 @@ from factloom.stores.rows.view import RowView
 MOST_KEPT = 5000
 _LONGEST_VALUE = 120
 _MOST_NEAR = 30
+_MOST_ALIKE = 8
+
+LookUp = Callable[..., list[list[Match]]]
 
 
 class _Kept:
@@ -48,7 +51,7 @@ class _Kept:
 
 
 class Cells:
-    def __init__(self, view: RowView, vocabulary: Vocabulary, look_up: Callable[..., list[list[Match]]]) -> None:
+    def __init__(self, view: RowView, vocabulary: Vocabulary, look_up: LookUp) -> None:
         self._view, self._look_up = view, look_up
         self._columns = {
             (table, attribute.field): Stored("", attribute.id, classes=attribute.domain[0])
@@ -56,21 +59,26 @@ class Cells:
             if attribute.kind == "text" and attribute.field
             for table in attribute.domain[0]
         }
+        self._indexed = [(table, name) for table, name in self._columns if (name,) in view.schemas[table].fuzzy_indexes]
         values = {column: self._read(column, "{0} IS NOT NULL", MOST_KEPT + 1) for column in self._columns}
         self._large = [column for column, found in values.items() if len(found) > MOST_KEPT]
         self._kept = _Kept(stored for column, found in values.items() if column not in self._large for stored in found)
 
-    def spelt(self, texts: Collection[str]) -> Iterator[Stored]:
+    def spelt(self, texts: Collection[str], likely: Collection[str]) -> Iterator[Stored]:
         yield from self._kept.spelt(texts)
-        lowered = sorted({text.lower() for text in texts})
-        for column in self._large if lowered else ():
-            yield from self._read(column, "lower({0}) IN (SELECT unnest(?))", _MOST_NEAR, lowered)
+        lowered = sorted({text.lower() for text in likely})
+        yield from self._search(lowered, [column for column in self._large if column in self._indexed], _MOST_ALIKE)
+        for column in self._large:
+            if lowered and column not in self._indexed:
+                yield from self._read(column, "lower({0}) IN (SELECT unnest(?))", _MOST_NEAR, lowered)
 
     def near(self, texts: Sequence[str]) -> Iterator[Stored]:
-        yield from self._kept.near(texts)
-        indexed = [(t, field) for t, field in self._columns if (field,) in self._view.schemas[t].fuzzy_indexes]
-        for match in chain.from_iterable(self._look_up(texts, indexed, limit=_MOST_NEAR, meaning=False)):
-            yield self._columns[match.schema or "", match.index_name]._replace(value=match.text)
+        return chain(self._kept.near(texts), self._search(texts, self._indexed, _MOST_NEAR))
+
+    def _search(self, texts: Sequence[str], columns: Sequence[tuple[str, str]], limit: int) -> Iterator[Stored]:
+        if texts and columns:
+            for match in chain.from_iterable(self._look_up(texts, columns, limit=limit, meaning=False)):
+                yield self._columns[match.schema or "", match.index_name]._replace(value=match.text)
 
     def _read(self, column: tuple[str, str], test: str, limit: int, *parameters: object) -> list[Stored]:
         cell = f"{self._view.column(*column)}::VARCHAR"
@@ -83,7 +91,7 @@ class GraphNames:
         self,
         record: Record,
         vocabulary: Vocabulary,
-        look_up: Callable[..., list[list[Match]]],
+        look_up: LookUp,
         sparql: Sparql,
         language: str,
     ) -> None:
@@ -93,11 +101,11 @@ class GraphNames:
         self._attributes = {term.iri: term.id for term in texts}
         self._kept = _Kept(chain.from_iterable(map(self._first_values, self._attributes)))
 
-    def spelt(self, texts: Collection[str]) -> Iterator[Stored]:
+    def spelt(self, texts: Collection[str], likely: Collection[str]) -> Iterator[Stored]:
+        named = "collection = ?1 AND name_key IN (SELECT value FROM json_each(?2))"
         sql = (
-            "SELECT iri, name, NULL FROM individuals WHERE collection = ?1 AND name_key IN (SELECT value FROM json_each(?2)) "
-            "UNION SELECT entity, NULL, mention FROM mentions "
-            "WHERE collection = ?1 AND name_key IN (SELECT value FROM json_each(?2)) AND uses"
+            f"SELECT iri, name, NULL FROM individuals INDEXED BY individuals_by_name WHERE {named} "
+            f"UNION SELECT entity, NULL, mention FROM mentions WHERE {named} AND uses"
         )
         with self._record.database.reading():
             rows = list(self._record.database.run(sql, [self._record.key, dump(sorted(set(map(name_key, texts))))]))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from factloom.errors import Error
 from factloom.models.embedder import Embedder, EmbeddingFailed, open_embedder
+from factloom.models.vector_cache import RecentVectors
 from factloom.progress import Progress
 from factloom.search.corpus import Corpus
 from factloom.search.parts import Array, changing, text_ids
@@ -113,6 +114,10 @@ class Indexes:
         return open_embedder(self._settings)
 
     @cached_property
+    def _recent(self) -> RecentVectors:
+        return RecentVectors(self._embedder, 1024)
+
+    @cached_property
     def _dimension(self) -> int:
         return int(self._embedder.embed(["dimension"]).shape[1])
 
@@ -122,7 +127,7 @@ class Indexes:
 
     def _embed_queries(self, queries: Sequence[Query]) -> None:
         texts = [text for query in queries for text in ((query.text or "")[:MOST_CHARACTERS], query.nonsense)]
-        vectors = self._embedder.embed(texts)
+        vectors = self._recent.embed(texts)
         for query, vector, nonsense in zip(queries, vectors[::2], vectors[1::2], strict=True):
             query.vector, query.chance = vector, float(vector @ nonsense)
 

@@ -20,7 +20,7 @@ class Query:
     text: str | None
     vector: Vectors | None = None
     chance: float = 0
-    """The cosine of the text with nonsense of the same shape. It is near 1 for a script that the model cannot read."""
+    """The cosine of the text with nonsense in the same script. It is near 1 for a script that the model cannot read."""
 
     @cached_property
     def words(self) -> list[str]:
@@ -32,7 +32,9 @@ class Query:
 
     @property
     def nonsense(self) -> str:
-        return "".join(map(_next_letter, (self.text or "")[:MOST_CHARACTERS]))
+        """Every model reads the Latin alphabet, so one text, embedded once, does for all that is written in it."""
+        text = (self.text or "")[:MOST_CHARACTERS]
+        return "epdups tusffu" if text.isascii() and any(map(str.isalpha, text)) else "".join(map(_next_letter, text))
 
 
 def _next_letter(character: str) -> str:

@@ -10,7 +10,7 @@ from factloom.search.scoring import Candidates
 from factloom.search.text_index import TextIndex
 from factloom.search.vectors import VectorStore
 
-BY_GRAMS, BY_VECTOR = 40, 5
+BY_GRAMS, BY_VECTOR = 55, 5
 _NEAR_VECTOR = 0.3
 
 

@@ -90,6 +90,9 @@ class Frame:
             path = f"({path})+" if "|" in path else f"{path}+"
         matches = 1 if subject.startswith("<") else stored.sharing if object.startswith("<") else inf
         self.group.steps.append(Step(f"{subject} {path} {object} .", matches))
+        if matches == inf:
+            self._leave_out_class(link.subject, stored.implied)
+            self._leave_out_class(link.object, stored.implied_of_objects)
         if stored.mixed:
             self.group.filters.append(f"!isLiteral({object})")
         if link.relation in (IS_A.id, OWN_CLASS.id, SUBCLASS_OF.id):
@@ -128,13 +131,16 @@ class Frame:
         triple, conditions, term = self.value(self.subject(ref.var), attribute, variable)
         of = node.of if isinstance(node, Node) else None
         if ref in self.required or of in stored.complete:
-            if of in stored.implied and ref.var in self._memberships:
-                self.group.steps.remove(self._memberships.pop(ref.var))
+            self._leave_out_class(ref.var, stored.implied)
             self.group.steps.append(Step(triple))
             self.group.filters += conditions
             return term
         self.group.values.append(f"OPTIONAL {braced([triple, *map(filtered, conditions)])}")
         return replace(term, certain=False)
+
+    def _leave_out_class(self, var: str, implied: frozenset[str]) -> None:
+        if var in self._memberships and isinstance(node := self.nodes[var], Node) and node.of in implied:
+            self.group.steps.remove(self._memberships.pop(var))
 
     def _keep_classes(self, name: str) -> None:
         others = f" && {name} NOT IN ({', '.join(self.layout.not_classes)})" if self.layout.not_classes else ""

@@ -26,6 +26,7 @@ class Stored:
     """The ids of the classes whose every member has a value."""
     implied: frozenset[str] = frozenset()
     """The ids of the large classes that all its subjects belong to. Testing that would take most of a scan's time."""
+    implied_of_objects: frozenset[str] = frozenset()
     sharing: float = 1
     """How many subjects have each value, on average."""
 

@@ -60,11 +60,28 @@ class Assembler:
                     raise Unreadable(why='Nothing can meet both conditions. Did you mean "or"?')
                 halves = ([fact for fact in sketch.facts if fact is not other] for other in (second, first))
                 return Combination("intersect", tuple(map(self._plan, halves)))
+        denials = [at for at, tag in sketch.connectives.items() if tag == "n"]
+        if denials and self._is_about_values(denials[0]):
+            # A country has no deep port only if that is true of all its rows.
+            if self._aggregates or self._tested or max(sketch.connectives) > denials[0]:
+                raise Unreadable(why='I could not tell what "not" applies to.')
+            del sketch.connectives[denials[0]]
+            halves = ([fact for fact in sketch.facts if (fact.at > denials[0]) == after] for after in (False, True))
+            return Combination("except", tuple(map(self._plan, halves)))
         plan = self._plan(sketch.facts)
         if not sketch.yes_or_no:
             return plan
         found = Pattern(nodes=plan.nodes, links=plan.links, where=plan.where)
         return Plan(select=(Column("answer", Exists(Pattern(nodes=(Rows("found", plan),)) if plan.having else found)),))
+
+    def _is_about_values(self, at: int) -> bool:
+        """Whether the subject, up to this place, is a value that several things may share."""
+        if len(self._outputs) != 1 or (attribute := self._outputs[0].attribute) is None:
+            return False
+        thing = self._outputs[0].thing
+        named = any(attribute in self._lexicon.names_of(id) for id in thing.classes)
+        counted = self._outputs[0].aggregate in (None, "count_distinct")
+        return counted and not (attribute.identifies or named or (thing.said and thing.at < at))
 
     def _group_keys(self) -> list[Measure]:
         sketch, counted = self._sketch, {measure.thing for measure in self._aggregates}
@@ -77,6 +94,9 @@ class Assembler:
             if not output.aggregate and all(output[:2] != key[:2] for key in keys):
                 whole = output.thing.said and output.thing not in counted and not sketch.groups
                 keys.append(Measure(output.thing) if whole else output)
+        extreme = all(measure.aggregate in ("min", "max") for measure in self._aggregates)
+        if keys and extreme and not (sketch.groups or sketch.distinct) and {key.thing for key in keys} <= counted:
+            raise Unreadable(why='I could not tell whether that is wanted once, or "for each".')
         for measure in (measure for measure in self._tested if measure.aggregate):
             # The holder is the company in "the company with the most ships".
             before = [thing for thing in sketch.things if thing.at < measure.at and thing is not measure.thing]
@@ -158,7 +178,9 @@ class Assembler:
         if len(outputs) == 1 and outputs[0].attribute and not sketch.limit:
             if sketch.best and outputs[0][:2] == sketch.best.measure[:2]:
                 return True
-            return sketch.distinct or not (outputs[0].thing.said or self._ranks)
+            (thing, _, _, at), tags = outputs[0], sketch.tags
+            owned = thing.said and (thing.at < at or tags[at + 1 : at + 2] in ("o", "p"))
+            return sketch.distinct or not (owned or self._ranks)
         return sketch.distinct or not (self._tables or any(output.attribute for output in outputs))
 
     def _columns(self, output: Measure, alone: bool) -> list[tuple[str, Expression]]:
@@ -169,7 +191,9 @@ class Assembler:
             return [(heading, self._value(output, alone))]
         if output.attribute or not self._tables:
             return [(label, output.ref)]
-        shown = lexicon.names_of(id) or lexicon.key_of(id) or lexicon.attributes_of(id)
+        shown = lexicon.names_of(id) or lexicon.key_of(id) or (lexicon.attributes_of(id) if output.thing.said else [])
+        if not shown:
+            raise Unreadable(why="I could not tell what the question asks for.")
         return [(attribute.label, Ref(output.thing.var, attribute.id)) for attribute in shown]
 
     def _value(self, measure: Measure, alone: bool) -> Expression:

@@ -40,7 +40,7 @@ def _test(ref: Ref, attribute: Attribute, op: Operator, value: Item, samples: Se
     if value.tag == "N" and dated and (value.meaning or 1000 <= value.number <= 2200):
         return call(op, call("month" if value.meaning else "year", ref), Value(value.number))
     if value.tag == "N" and op == "=" and attribute.kind == "text":
-        return call("=", ref, Value(value.text))
+        return call("=", ref, Value(str(value.number)))
     if value.tag == "N" and (number := as_number(ref, attribute, samples)):
         said = (scale for word, scale in _SCALES.items() if word in value.text and has_word(attribute, word))
         scale = next(said, None)

@@ -101,7 +101,7 @@ def against_another(parse: Parse, match: Match) -> bool:
     if match["rest"] in ("A", "a") and rest[0].attribute:
         return _state(parse, match, measure.thing, call(op, measure.ref, Ref(measure.thing.var, rest[0].attribute.id)))
     how = rest.pop(0) if parse.precedes(r"g|\^A", start) else Item("^", meaning="max" if op[0] == ">" else "min")
-    if not (rest and rest[0].tag == "A"):
+    if not (rest and rest[0].tag in "A#"):
         rest = [Item("A", attribute=measure.attribute), Item("o"), *rest]
     other = Subquery(parse.nested([replace(how, attribute=None), *rest]))
     inner = {parse.things.get(at) for at in range(start, end)} - {measure.thing}
@@ -113,19 +113,16 @@ def flag(parse: Parse, match: Match) -> bool:
     """An attribute with no value: "retired ships", "ships that have no tonnage"."""
     at = match.start()
     measure = parse.about(at)
-    if parse.items[at].meaning or measure.attribute is None:
+    if parse.items[at].meaning or measure.attribute is None or parse.lexicon.is_key(measure.attribute):
         return False
     held = parse.follows("[COV]r[rb]*n?[rb]*|n[rb]*", at) and parse.precedes("$|[.&|]", at + 1)
-    if not (held or parse.precedes("[CV]", at + 1) or parse.follows("[rnCOV]b*", at)):
+    if not (held or parse.precedes("[CVA]", at + 1) or parse.follows("[rnCOV]b*", at)):
         return False
     test = is_set(measure.ref, parse.samples(measure.attribute))
     return (held or test.op == "=") and _state(parse, match, measure.thing, test)
 
 
 def _state(parse: Parse, match: Match, thing: Thing, test: Call) -> bool:
-    shown = any(output.thing is thing and output.attribute for output in parse.sketch.outputs)
-    if shown and not thing.said and parse.follows("rn|nr", match.start()):
-        return False  # "countries that have no deep port" cannot be told from one port at a time.
     denied = "n" in match[0]
     parse.sketch.facts.append(Fact(thing, match.end() - 1, call("not", test) if denied else test))
     return True

@@ -3,6 +3,7 @@
 from typing import cast
 
 from factloom.plans.plan import Aggregate, Operator, Value, call
+from factloom.questions.builtin.conditions import has_word
 from factloom.questions.builtin.items import Unreadable
 from factloom.questions.builtin.parse import MEASURE, TESTED, Match, Parse
 from factloom.questions.builtin.sketch import Fact, Measure, Rank, Threshold
@@ -13,7 +14,7 @@ BY = rf"y{MEASURE}(?!{TESTED})"
 EACH = rf"eu?{MEASURE}"
 THRESHOLD = rf"{_LIMIT}{MEASURE}(?P<total>g(?!A))?|(?<=[rbn&|])(?=[g#]){MEASURE}(?:o[CO])?[bo]*{_LIMIT}(?![ACO])"
 AGGREGATES = rf"(?:(?:(?P<first>[g^])[,&]*)*(?P<first>[g^])o?(?![gf])|(?=[g#])){MEASURE}(?P<more>(?:[,&]+A)*)"
-SUPERLATIVE = rf"(?P<limit>N)?(?P<best>\^)(?P<limit>N)?(?P<common>f)?(?:{MEASURE}(?P<total>g(?!A))?)?"
+SUPERLATIVE = rf"(?:\^(?=N\^))?(?P<limit>N)?(?P<best>\^)(?P<limit>N)?(?P<common>f)?(?:{MEASURE}(?P<total>g(?!A))?)?"
 SUPERLATIVE_AFTER = rf"(?=[g#A]){MEASURE}b?(?P<best>\^)(?![ACOfN#V]|g[A#o])(?P<total>g)?"
 
 
@@ -75,6 +76,7 @@ def aggregates(parse: Parse, match: Match) -> bool:
     leading = [parse.items[at] for at in match.starts("first")]
     if any(item.tag == "^" for item in leading):
         opening = parse.asking and parse.follows("^|[wb&,.ip]", match.start()) and match["what"] == "A"
+        opening = opening and not parse.precedes("[,&]+iA", match.end("what"))
         if not opening or {item.attribute for item in leading} - {None, parse.item(match, "what").attribute}:
             return False
     more = [parse.about(at) for at in range(*match.span("more")) if parse.tags[at] == "A"]
@@ -115,11 +117,13 @@ def superlative(parse: Parse, match: Match) -> bool:
         sketch.outputs += [] if sketch.outputs else [measure]
         return True
     elif head and (head.tag == "A" or match["how"] or item.text.lower() in ("most", "least", "fewest")):
-        measure = _measure(parse, match)
-        sketch.outputs += [measure] if head.tag == "A" and limit and not sketch.outputs else []
+        counting = item.text.lower() in ("most", "least", "fewest") or match["how"] or match["total"]
+        measure = _measure(parse, match) if counting else parse.measure(match)
+        sketch.outputs += [measure] if head.tag == "A" and parse.follows("^[wW]?b?", match.start()) else []
     else:
         return False
-    if sketch.best:
+    # The highest rank may be the lowest number.
+    if sketch.best or (measure.attribute and has_word(measure.attribute, "rank")):
         raise Unreadable(item)
     sketch.best, sketch.limit = Rank(measure, item.meaning == "max"), limit or sketch.limit
     return True

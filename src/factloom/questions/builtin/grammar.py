@@ -13,8 +13,14 @@ from factloom.questions.builtin.sketch import Fact, Measure
 # What comes before a noun that is asked for.
 _LISTED = r"(?:^[wW]?b?|[&,.][wb]*|^p[wW]|[.,][wW]b?)[elu]*(?:[CV]')?(?:N?\^N?)?[VA]*"
 
+# What comes before an attribute that is asked for, other than the first.
+_ANOTHER = r"(?:[&,.][pwWbr]*|[wW]b*|ri)[elui]*(?:\^?[COV]'?b?)?"
+
 
 def read(parse: Parse) -> None:
+    for at, item in enumerate(parse.items):
+        if item.tag == "V" and item.others and (parse.sketch.yes_or_no or parse.follows(",", at)):
+            raise Unreadable(why="I cannot choose between alternatives. Ask about each of them.")
     at = 0
     while at < len(parse.tags):
         at = _phrase(parse, at)
@@ -42,12 +48,12 @@ def _attribute(parse: Parse, match: Match) -> bool:
         return False
     stray = (
         parse.follows(r"A[op]?\^?|[COV]r[rb]*|n[rb]*", at)
-        or parse.precedes("[ob]?[>B]", at + 1)
+        or parse.precedes("[ob]?[>B]=?N(?![CO])", at + 1)
         or (parse.precedes("C", at + 1) and not parse.follows("[wW]", at))
         or (not parse.asking and parse.follows("[pyv]", at))
-        or (sketch.outputs and parse.follows("(?<![&,.]|[.].*)[COV][bp]*", at))
+        or (sketch.outputs and not parse.follows(_ANOTHER, at))
     )
-    if stray and all(output.attribute != measure.attribute for output in sketch.outputs):
+    if stray and all(output.attribute != measure.attribute for output in sketch.outputs + sketch.groups):
         return False
     sketch.outputs.append(measure)
     # "Which countries" wants each once, unlike "the countries of the ports".
@@ -100,6 +106,8 @@ def _connective(parse: Parse, match: Match) -> bool:
         parse.asking = not parse.sketch.yes_or_no
     elif tag in "rnvR" and at > 1:
         parse.asking = False
+    if tag == "g":  # "How many ships are there in total?"
+        return parse.items[at].meaning == "sum"
     parse.sketch.distinct |= tag == "u"
     return tag not in "wW" or parse.asking
 
@@ -137,6 +145,8 @@ def _settle_outputs(parse: Parse) -> None:
 def _answers(parse: Parse, asked: Item, answer: Measure) -> bool:
     """Whether "when" is answered by a time, "where" by something linked, and "who" by no number."""
     attribute, lexicon = answer.attribute, parse.lexicon
+    if answer.aggregate:
+        return asked.meaning == "when" and answer.aggregate in ("min", "max")
     if attribute is None:
         linked = parse.tags[answer.at] == "O" or not answer.thing.said
         return asked.meaning == "who" or (asked.meaning == "where" and linked)
@@ -160,7 +170,7 @@ _PHRASES: list[tuple[regex.Pattern[str], Callable[[Parse, Match], bool]]] = [
         (facts.CONDITION, facts.condition),
         ("A", facts.flag),
         ("A", _attribute),
-        (r"[wWbrnvRoypm'ilu&|,.]|e(?=\.|$)", _connective),
+        (r"[wWbrnvRoypm'ilu&|,.]|e(?=\.|$)|(?<=\#.*)g(?=\.|$)", _connective),
     )
 ]
 # Their last words may belong to the next phrase.

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 import regex
 from rapidfuzz.distance import OSA
@@ -17,8 +18,9 @@ from factloom.questions.builtin.phrases import AMOUNT, KIND_WORDS, SLIGHT_WORDS,
 Words = tuple[str, ...]
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+|\d+")
+_CAPITALS_PLURAL = regex.compile(r"(?<=\p{Lu}\p{Lu})s\b")
 _ENDING = regex.compile(r"(?<=\w{4})(?:al|ure?|ship|ise?|ous|y|ie|nage|ed)$")
-_KEY_WORDS = frozenset({"id", "code", "key", "ref", "fk"})
+_KEY_WORDS = frozenset({"id", "identifier", "code", "key", "ref", "fk"})
 _NAME_WORDS = ("name", "title", "label")
 
 
@@ -28,6 +30,7 @@ class _Name:
     words: Words
     context: Words
     """The words of the term's class, which a question may add or leave out."""
+    head: str
 
 
 class Lexicon:
@@ -39,10 +42,11 @@ class Lexicon:
         self._by_initial: dict[str, dict[str, list[_Name]]] = defaultdict(lambda: defaultdict(list))
         for term in self.terms:
             context = self.class_words(term.domain) if isinstance(term, Attribute) else ()
+            head = _head(term.label) if isinstance(term, Attribute) else ""
             for spelling in dict.fromkeys(map(content_words, _spellings(term))):
                 for word in spelling:
                     for initial in {other[0] for other in (word, root(word), *SYNONYMS.get(singular(word), ()))}:
-                        self._by_initial[initial][word].append(_Name(term, spelling, context))
+                        self._by_initial[initial][word].append(_Name(term, spelling, context, head))
 
     def matches(self, said: Words) -> dict[Term, float]:
         """Each term that accounts for all these words, with the doubt that it is meant."""
@@ -53,7 +57,9 @@ class Lexicon:
                 doubt = _doubt(reading, name)
                 if doubt is not None and (reading is said or reading[0] in name.words):
                     found[name.term] = min(doubt, found.get(name.term, doubt))
-        return found
+        # "Book" is not the table book_author when there is a table of books.
+        least = min((doubt for term, doubt in found.items() if isinstance(term, Class)), default=0)
+        return {term: doubt for term, doubt in found.items() if not (isinstance(term, Class) and doubt > least + 0.4)}
 
     def _names_with(self, word: str) -> Iterator[_Name]:
         for initial in {word[0], root(word)[0]}:
@@ -88,11 +94,17 @@ class Lexicon:
         )
 
     def is_key(self, attribute: Attribute) -> bool:
-        named = not _KEY_WORDS.isdisjoint(content_words(attribute.label))
+        said = content_words(attribute.label)
+        named = not _KEY_WORDS.isdisjoint(said) or (len(said) > 1 and said[-1] in ("number", "no"))
         return named or self.refers(attribute) or (attribute.identifies and attribute.kind == "text")
 
     def refers(self, attribute: Attribute) -> bool:
         return _stem(attribute) in self._references
+
+    def stands_for(self, attribute: Attribute) -> Requirement:
+        """The class whose key it holds, if its name says no more than that."""
+        relation = self._references.get(_stem(attribute))
+        return relation.range if relation and self.is_nameless(relation) else ()
 
     def is_time(self, attribute: Attribute) -> bool:
         dated = {"year", "date"} & {*content_words(attribute.label)}
@@ -136,8 +148,8 @@ class Lexicon:
         return not kin or all(any(group & family for family in kin) for group in requirement)
 
     @cached_property
-    def _references(self) -> set[tuple[Requirement, frozenset[str]]]:
-        return set(map(_stem, self.relations))
+    def _references(self) -> dict[tuple[Requirement, frozenset[str]], Relation]:
+        return {_stem(relation): relation for relation in self.relations}
 
     @cached_property
     def _kin(self) -> dict[str, set[str]]:
@@ -162,7 +174,7 @@ def _spellings(term: Term) -> Iterator[str]:
 
 @lru_cache(maxsize=65536)
 def content_words(name: str) -> Words:
-    found = [part for word in _WORD.findall(words(name)) for part in _unglued(word)]
+    found = [part for word in _WORD.findall(words(_CAPITALS_PLURAL.sub("S", name))) for part in _unglued(word)]
     return tuple([word for word in found if word not in FUNCTION_WORDS] or found)
 
 
@@ -188,12 +200,11 @@ def difference(said: str, named: str) -> float | None:
         return 0.25
     if {singular(said), infinitive(said)} & {*SYNONYMS.get(singular(named), ())}:
         return 0.5
-    if said.isalpha() and len(said) > len(named) and (len(named) < 4 or not lemmas(named)):
-        letters = iter(said)
-        skeleton = len(named) > 2 and not set(named[1:]) & set("aeiou") and all(letter in letters for letter in named)
+    if said.isalpha() and said[0] == named[0] and len(said) > len(named) and not (len(named) > 2 and lemmas(named)):
         if said.startswith(named):
-            return 0.5 if lemmas(named) else 0.3
-        if skeleton and said[0] == named[0]:
+            return 0.3
+        letters = iter(said)
+        if len(named) > 2 and set("aeiou").isdisjoint(named[1:]) and all(letter in letters for letter in named):
             return 0.9
     misspelt = min(len(said), len(named)) > 4 and not (lemmas(said) and lemmas(named)) and said.isalpha()
     return 0.5 if misspelt and OSA.distance(said, named) == 1 else None
@@ -215,6 +226,16 @@ def _doubt(said: Sequence[str], name: _Name) -> float | None:
             return None
     telling = [word for word in name.words if all(difference(other, word) is None for other in name.context)]
     matched = [word for word in telling or name.words if word not in left]
+    missing = [word for word in left if word in telling and word not in SLIGHT_WORDS]
+    # "Delay" may be the arrival delay, but "arrival" is not.
+    if len(missing) > 1 or name.head in missing or (missing and (SLIGHT_WORDS - {"year", "date"}).issuperset(matched)):
+        return None
     if not any(len(word) > 2 or word in said or f"{word}s" in said for word in matched):
         return None
-    return doubt + sum(0.05 if word not in telling else 0.2 if word in SLIGHT_WORDS else 0.6 for word in left)
+    return doubt + sum(0.6 if word in missing else 0.2 if word in telling else 0.05 for word in left)
+
+
+def _head(name: str) -> str:
+    """The word that says what an attribute is: "price" in "net price per night (USD)"."""
+    before = takewhile(lambda word: word not in FUNCTION_WORDS, words(name.partition("(")[0]).split())
+    return next((word for word in reversed(content_words(" ".join(before))) if word not in SLIGHT_WORDS), "")

@@ -6,6 +6,7 @@ from typing import cast
 
 import regex
 
+from factloom.extract.builtin.english import singular
 from factloom.plans.plan import Aggregate, Query
 from factloom.plans.vocabulary import Attribute
 from factloom.questions.builtin.conditions import as_number, is_one_of
@@ -66,10 +67,19 @@ class Parse:
                 raise Unreadable(*self.items[match.start() : match.end()])
             return measure._replace(aggregate="count")
         # "How many seats" asks for a stored number, and "how many years" for a count.
-        plural = self.items[measure.at].text.lower().endswith(f"{content_words(attribute.label)[-1]}s")
+        said, named = self.items[measure.at].text.lower().split(), content_words(attribute.label)
+        plural = any(word != singular(word) and word not in named and singular(word) in named for word in said)
         stored = as_number(measure.ref, attribute, self.samples(attribute)) or self.lexicon.is_time(attribute)
         if stored and not (self.lexicon.is_key(attribute) or "u" in match[0] or (plural and how)):
             return measure
+        # Texts such as "1,200 (est.)" are amounts that cannot be added up, and their number is of no interest.
+        figures = [sample for sample in self.samples(attribute) if regex.match(r"\W{0,3}\d", str(sample))]
+        if (
+            "u" not in match[0]
+            and not (stored or self.lexicon.is_key(attribute))
+            and (len(figures) > 1 or not (plural or how))
+        ):
+            raise Unreadable(why=f"The values of {attribute.label} are not all numbers.")
         return measure._replace(aggregate="count_distinct")
 
     def _head(self, match: Match) -> Measure:

@@ -1,5 +1,10 @@
 """The English that means the same whatever the data is about. The tags are explained in items.py."""
 
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 # Each key has the tags, if the words add anything, and then their meaning.
 _PHRASES = {
     "": "the, a, an, any, some, please, me, us, we, you, i, there, also, ever, either, both, corresponding, respective,"
@@ -13,11 +18,12 @@ _PHRASES = {
     "W when": "when, what time",
     "W where": "where",
     "b": "is, are, was, were, be, been, do, does, did, will, equals, equal to, equal, exactly, =",
-    "r": "they, he, she, that, which, who, whom, whose, where, when, with, has, have, had, having, belong, belongs, belonging,"
-    " associated, related, involve, involves, involved, involving, located, based, situated, live, lives, living,"
-    " lived, reside, resides, come, comes, came, coming, shared, share, use, uses, used, using, held, happened,"
-    " occurred, took place, appear, appears, go, goes, went, gone, carry, carries, hold, holds",
-    "n": "not, no, never, neither, without, n't, none, other than, except, except for, excluding, outside, non, lack, lacks",
+    "r": "that, which, who, whom, whose, where, when, they, he, she, with, has, have, had, having, belong, belongs,"
+    " belonging, associated, related, involve, involves, involved, involving, located, based, situated, live, lives,"
+    " living, lived, reside, resides, come, comes, came, coming, shared, share, use, uses, used, using, held,"
+    " happened, occurred, took place, appear, appears, go, goes, went, gone, carry, carries, hold, holds",
+    "n": "not, no, never, neither, without, n't, none, other than, except, except for, excluding, outside, non, lack,"
+    " lacks",
     "o": "of",
     "y": "by, in terms of, according to",
     "p": "in, on, at, to, for, from, as, into, among, across, during, through, within, out of",
@@ -35,11 +41,12 @@ _PHRASES = {
     "k": "kind, kinds, type, types, sort, sorts, subclass, subclasses, class, classes",
     "#": "how many, number of, numbers of, count, count of, counts of, count the number of, total number of,"
     " total count of, amount of",
+    "?": "than any",
     "g avg": "average, mean, on average, avg",
     "g sum": "total, sum, in total, combined, total amount of, sum of the total",
     "^ max": "maximum, max, maximal, most, top, greatest",
     "^ min": "minimum, min, minimal, least, fewest, bottom",
-    "f": "common, commonly, frequent, frequently, often, popular, times, number of times",
+    "f": "common, commonly, frequent, frequently, often, times, number of times",
     "> >": "more, over, above, greater, exceeds, exceed, exceeding, in excess of, after, beyond, >",
     "> <": "less, fewer, under, below, before, prior to, <",
     "> >=": "at least, no less than, no fewer than, not less than, since, greater than or equal to, on or after, >=",
@@ -67,12 +74,14 @@ for _tags, _phrases in _PHRASES.items():
     for _phrase in _phrases.split(", "):
         PHRASES.setdefault(_phrase, []).append(_tags)
 
+# These give way to a term that has the same name.
+WEAK_PHRASES = _words("arranged value values record records rank")
 # These add nothing either, but only when the vocabulary has no use for them.
 VAGUE_NOUNS = frozenset({"people", "person", "money", "item", "thing", "event", "information", "data", "level"})
 
 _SYNONYMS = (
     "sex gender, phone telephone, price cost fee, salary wage pay, company firm business, employee staff worker, "
-    "customer client, country nation, nationality citizenship, city town, maker manufacturer make build, author write, start begin, "
+    "customer client, country nation, nationality citizenship, city town, maker manufacturer make build, author write, population people inhabitant, start begin, "
     "end finish, id identifier, type kind category, location place, height altitude elevation"
 )
 SYNONYMS = {word: group.split() for group in _SYNONYMS.split(", ") for word in group.split()}
@@ -111,70 +120,13 @@ POINTERS = {
     "to": ["destination", "dest", "target"],
 }
 # A verb that the vocabulary lacks may stand for a link that has no name of its own, unless it denies the link.
-DENYING_VERBS = frozenset(
-    [
-        "avoid",
-        "ban",
-        "cancel",
-        "cease",
-        "close",
-        "decline",
-        "delay",
-        "deny",
-        "dislike",
-        "drop",
-        "end",
-        "exclude",
-        "fail",
-        "fire",
-        "hate",
-        "ignore",
-        "leave",
-        "lose",
-        "miss",
-        "quit",
-        "refuse",
-        "reject",
-        "remove",
-        "replace",
-        "retire",
-        "return",
-        "skip",
-        "stop",
-    ]
+DENYING_VERBS = _words(
+    "avoid ban cancel cease close decline delay deny dislike drop end exclude fail fire hate ignore leave lose miss "
+    "quit refuse reject remove replace retire return skip stop"
 )
 # Words that a term's name can have and a question leave out.
-SLIGHT_WORDS = frozenset(
-    [
-        "id",
-        "code",
-        "key",
-        "number",
-        "num",
-        "no",
-        "count",
-        "amount",
-        "value",
-        "name",
-        "ref",
-        "fk",
-        "yn",
-        "flag",
-        "address",
-        "index",
-        "date",
-        "text",
-        "details",
-        "millions",
-        "thousands",
-        "mm",
-        "cm",
-        "m",
-        "km",
-        "g",
-        "kg",
-        "usd",
-        "eur",
-    ]
+SLIGHT_WORDS = _words(
+    "id identifier code key number num no count amount value name ref fk yn flag address index date year text details "
+    "millions thousands mm cm m km g kg usd eur"
 )
 KIND_WORDS = frozenset({"category", "type", "kind", "class"})

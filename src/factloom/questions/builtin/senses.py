@@ -13,7 +13,6 @@ from factloom.questions.builtin.items import Item, Sense
 from factloom.questions.builtin.lexicon import Lexicon, content_words
 from factloom.questions.builtin.phrases import (
     ADJECTIVES,
-    AMOUNT,
     DENYING_VERBS,
     GENERAL_ADJECTIVES,
     PHRASES,
@@ -21,6 +20,7 @@ from factloom.questions.builtin.phrases import (
     SLIGHT_WORDS,
     TIME,
     VAGUE_NOUNS,
+    WEAK_PHRASES,
 )
 from factloom.questions.linking import LinkedName
 from factloom.questions.tokens import Token
@@ -36,6 +36,7 @@ _TEXT_FOLLOWS = frozenset({"word", "letter", "string", "substring", "named", "ca
 _YEAR_FOLLOWS = frozenset(
     {"in", "after", "before", "since", "from", "to", "between", "and", "or", ",", "during", "of", "year"}
 )
+_QUESTION_FOLLOWS = frozenset({".", "?", ",", "and", "please", "also", "i", "me", "you"})
 _NOUN_FOLLOWS = frozenset({"the", "a", "an", "each", "every", "whose", "its", "their", "'s", "of", "many", "per"})
 
 
@@ -62,55 +63,66 @@ def find_senses(question: str, tokens: Sequence[Token], names: Sequence[LinkedNa
                 stored = any(name.start < run[-1].end and token.start < name.end for name in names)
                 known = any(lattice.get((start, at)) for at in range(start + 1, end + 1))
                 add(start, end, [Sense((Item("Q", meaning=text, stored=stored),), 1 if cited else 1.5 + known)])
-    for first, last, senses in [*_constants(question, tokens, lexicon), *_names(names, lexicon)]:
+    for first, last, senses in [*_names(names, lexicon), *_constants(question, tokens, lexicon)]:
         if first in firsts and last - 1 in firsts:
             start, end = firsts[first], firsts[last - 1] + 1
             if not regex.search(r"\w", question[tokens[start].start : first] + question[last : tokens[end - 1].end]):
                 add(start, end, senses)
-    return {span: senses for span, senses in lattice.items() if senses}
+    # "At least" is never "at" and "least".
+    fixed = [
+        span
+        for span, senses in lattice.items()
+        if any(i.tag in ">?" and not i.attribute for s in senses for i in s.items[:1])
+    ]
+    return {
+        (start, end): senses
+        for (start, end), senses in lattice.items()
+        if not any(first <= start and end <= last and end - start < last - first for first, last in fixed)
+    }
 
 
 def _phrases(phrase: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
-    opens = before in (".", "?", ",", "and", "please", "also", "i", "me", "you") or tag_of(before) in "poy"
-    for tag, _, meaning in (key.partition(" ") for key in PHRASES.get(phrase, ())):
-        items = tuple(Item(one, number=1) if one == "N" else Item(one, meaning=meaning) for one in tag)
-        asks = tag in ("w", "W")
-        if phrase == "name" and before not in (".", "?", "please"):
-            continue
-        if phrase in ("which", "who", "whom", "where", "when") and asks != (opens and before != ","):
-            yield Sense(items, 0.5 - 0.2 * (before == ","))
-        else:
-            # Such a word may well be one of the vocabulary's, which then comes first.
-            weak = phrase not in FUNCTION_WORDS and (
-                tag in ("r", "U", "k") or phrase in ("arranged", "value", "values", "record", "records", "rank")
-            )
-            yield Sense(
-                items, (-2 if tag == ">" else 0.2 if "amount" in phrase else -0.3) if " " in phrase else 0.45 * weak
-            )
-    if singular(phrase) in VAGUE_NOUNS or (phrase, before) == ("name", "whose") or phrase in ("name of", "names of"):
-        yield Sense((), 0.8)
-    for rank, word in enumerate(POINTERS.get(phrase, ())):
-        if phrase not in ("from", "to"):
-            asked = (Item("A", meaning=phrase, attribute=attribute) for attribute in lexicon.measuring(word) if opens)
-            yield from (Sense((Item("w"), item), 0.5 + rank / 50) for item in asked)
-            continue
-        for term in lexicon.matches((word,)):
-            if isinstance(term, Attribute | Relation):
-                item = Item("R", relation=term) if isinstance(term, Relation) else Item("A", attribute=term)
-                yield Sense((replace(item, meaning="implied"),), -0.3)
-    if phrase == "year" and before in (*_YEAR_FOLLOWS, "the"):
-        yield Sense((), 0.5)
+    opens = before in _QUESTION_FOLLOWS or tag_of(before) in "poy"
+    for tags, _, meaning in (key.partition(" ") for key in PHRASES.get(phrase, ())):
+        items = tuple(Item(tag, number=1) if tag == "N" else Item(tag, meaning=meaning) for tag in tags)
+        if phrase in ("which", "who", "whom", "where", "when"):
+            # Such a word either asks, or begins a description.
+            if tags != "r" or before not in ".?":
+                yield Sense(items, 0 if (tags != "r") == (opens and before != ",") else 0.4)
+        elif " " in phrase:
+            yield Sense(items, 0.2 if phrase == "amount of" else -0.3)
+        elif phrase != "name" or before in (".", "?", "please"):
+            weak = phrase in WEAK_PHRASES or (tags in ("r", "U", "k") and phrase not in FUNCTION_WORDS)
+            yield Sense(items, 0.45 * weak)
+    if phrase in ("name of", "names of"):
+        yield Sense((), 0.9)
+    vague = singular(phrase) in VAGUE_NOUNS
+    if vague or (before, phrase) == ("whose", "name") or (phrase == "year" and before in (*_YEAR_FOLLOWS, "the")):
+        yield Sense((), 0.6)
+    yield from _pointed_to(phrase, opens, lexicon)
     yield from _adjectives(phrase, lexicon)
     if phrase in ("name", "names"):
         yield from _what_things_are_called(lexicon)
     verb = "VERB" in lemmas(phrase) and phrase not in PHRASES and before not in _NOUN_FOLLOWS
-    if verb and infinitive(phrase) not in DENYING_VERBS and phrase not in DENYING_VERBS:
+    if verb and DENYING_VERBS.isdisjoint({phrase, infinitive(phrase)}):
         yield Sense((Item("v"),), 0.9)
+
+
+def _pointed_to(phrase: str, opens: bool, lexicon: Lexicon) -> Iterator[Sense]:
+    for word in POINTERS.get(phrase, ()):
+        if phrase in ("from", "to"):
+            for term in lexicon.matches((word,)):
+                if isinstance(term, Attribute | Relation):
+                    item = Item("R", relation=term) if isinstance(term, Relation) else Item("A", attribute=term)
+                    yield Sense((replace(item, meaning="implied"),), -0.3 + 0.25 * (item.tag == "R"))
+        elif opens:
+            asked = (Item("A", meaning=phrase, attribute=attribute) for attribute in lexicon.measuring(word))
+            yield from (Sense((Item("w"), item), 0.5) for item in asked)
 
 
 def _what_things_are_called(lexicon: Lexicon) -> Iterator[Sense]:
     if not lexicon.vocabulary.tables:
-        yield Sense((Item("A", attribute=lexicon.vocabulary.attributes["label"]),), 0.5)
+        yield Sense((Item("A", attribute=lexicon.vocabulary.attributes["label"]),), 0.55)
     for names in dict.fromkeys(tuple(lexicon.names_of(id)) for id in lexicon.vocabulary.classes):
         if items := [item for name in names for item in (Item("&"), Item("A", attribute=name))]:
             yield Sense(tuple(items[1:]), 0.3)
@@ -145,11 +157,16 @@ def _adjectives(phrase: str, lexicon: Lexicon) -> Iterator[Sense]:
 def _terms(run: Sequence[Token], before: str, lexicon: Lexicon) -> Iterator[Sense]:
     said = tuple(word for one in run for word in content_words(one.text) if word not in FUNCTION_WORDS)
     inside = {one.word for one in run if one.word in FUNCTION_WORDS or not one.word[0].isalnum()}
-    if not said or {run[0].word, run[-1].word} & inside:
+    if not said or run[-1].word in inside or (run[0].word in inside and tag_of(run[0].word) != "k"):
         return
     for term, doubt in lexicon.matches(said).items():
         # "The name of the ship" is left to the grammar, while "date of birth" is one term.
-        turned = inside == {"of"} and isinstance(term, Class) and len(content_words(term.label)) > 1
+        turned = (
+            inside == {"of"}
+            and isinstance(term, Class)
+            and len(content_words(term.label)) > 1
+            and not lexicon.links(frozenset({term.id}))
+        )
         if turned or inside - {"-"} <= set(regex.split(r"[\W_]+", term.label.lower())):
             yield from term_senses(term, doubt - 0.2 * (len(said) - 1), said[-1], before, lexicon)
 
@@ -169,17 +186,16 @@ def term_senses(term: Term, doubt: float, word: str, before: str, lexicon: Lexic
         # A reference is a stand-in for the thing itself, and a poor one if it is a number.
         opaque = lexicon.refers(term) and term.kind == "integer" and singular(word) not in SLIGHT_WORDS
         if not (opaque and "id" in content_words(term.label)):
-            yield Sense(
-                (Item("A", attribute=term),),
-                doubt + 0.05 + (1 if opaque else 0.3 * lexicon.refers(term)) + 0.4 * (not lexicon.own_words(term)),
-            )
+            own = lexicon.own_words(term)
+            doubt += 1 if opaque else 0.3 * (lexicon.refers(term) and SLIGHT_WORDS.issuperset(own))
+            yield Sense((Item("A", attribute=term),), doubt + (0.05 if own else 0.45))
     elif isinstance(term, Relation):
         reflexive = bool(term.range) and lexicon.fits(term.range[0], term.domain)
         if reflexive or not lexicon.is_nameless(term):
             parts = lemmas(word)
             noun = "NOUN" in parts or not (parts or word.endswith(("ed", "ble")))
             if noun and not ("VERB" in parts and tag_of(words(term.label).rpartition(" ")[2]) in "py"):
-                yield Sense((Item("O", relation=term),), doubt + 0.1)
+                yield Sense((Item("O", relation=term),), doubt + (0.35 if term.field else 0.1))
             verb = not noun or ("VERB" in parts and before not in _NOUN_FOLLOWS)
             yield Sense((Item("R", relation=term),), doubt + (0.05 if verb else 0.6))
 
@@ -207,7 +223,11 @@ def _constants(question: str, tokens: Sequence[Token], lexicon: Lexicon) -> Iter
             month = Item("N", meaning="month", number=MONTHS[token.word])
             dates = [attribute for attribute in times if attribute.kind in ("date", "timestamp")]
             months = [Sense((replace(month, attribute=attribute),)) for attribute in lexicon.measuring("month")]
-            yield token.start, token.end, dated(month, dates) + months
+            yield (
+                token.start,
+                token.end,
+                [replace(sense, doubt=sense.doubt + 0.4) for sense in dated(month, dates) + months],
+            )
 
 
 def _names(names: Sequence[LinkedName], lexicon: Lexicon) -> Iterator[tuple[int, int, list[Sense]]]:

@@ -1,8 +1,9 @@
 """Senses for the words that no term's name has, from an embedder. A term must be near, and nearer than the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import cast
 
 from factloom.extract.builtin.english import lemmas, singular
 from factloom.models.embedder import Embedder, EmbeddingFailed, Vectors
@@ -39,15 +40,17 @@ def add_synonyms(
     if not (places and lexicon.terms):
         return
     try:
-        terms, vectors = _wordings(lexicon, embedder)
+        terms, vectors = _wordings(lexicon, cast(Hashable, embedder))
         cosines = embedder.embed([singular(tokens[place].word) for place in places]) @ vectors.T
     except EmbeddingFailed:
         return  # The words are then reported as unknown.
     for place, row in zip(places, cosines, strict=True):
         token, before = tokens[place], tokens[place - 1].word if place else "."
-        best, *rest = row.argsort()[::-1][:2]
-        senses = list(_codes(token, terms[best], target)) if row[best] >= _NEAR_FOR_CODES else []
-        if row[best] >= max([_NEAR, *(row[rest] + _LEAD)]):
+        best, *rest = row.argsort()[::-1][:3]
+        near = [term for one in (best, *rest) if row[one] >= _NEAR_FOR_CODES for term in terms[one]]
+        senses = list(_codes(token, near, target))
+        # "Hospital" is near "hospital beds", which the lexicon has already declined.
+        if row[best] >= max([_NEAR, *(row[rest] + _LEAD)]) and singular(token.word) not in terms[best][0].label.lower():
             senses += (s for term in terms[best] for s in term_senses(term, _DOUBT, token.word, before, lexicon))
         for sense in senses:
             items = tuple(replace(item, text=token.text) for item in sense.items)

@@ -66,6 +66,8 @@ class Binder:
         """The noun beside a name is the same thing, and "at Oda but not at Vik" speaks twice of one port."""
         classes = item.name.classes if item.name else frozenset()
         for place, thing in sorted(self.things.items(), key=lambda entry: abs(entry[0] - at)):
+            if place < at and "=" in (self._tags[at - 1], self._tags[place - 1]):
+                continue  # What follows "than" stands apart.
             low, high = sorted((place, at))
             between = self._tags[low + 1 : high]
             if place > at:
@@ -78,7 +80,7 @@ class Binder:
             elif item.attribute in (other.attribute for other in self._items[low:high] if other.tag == "A"):
                 same = not self._turns(thing, low + 1, high)
             else:
-                same = bool(regex.fullmatch("[rbnm=]*" if self._tags[place] == "O" else "[rbnmo=]*", between))
+                same = bool(regex.fullmatch("[rbnm]*" if self._tags[place] == "O" else "[rbnmo]*", between))
                 same = same and (between != "o" or place > 1) and between != "r"
             if same and all(self._lexicon.fits(classes, (frozenset({id}),)) for id in thing.classes):
                 thing.classes = thing.classes or classes
@@ -92,10 +94,15 @@ class Binder:
     def _owner(self, at: int, item: Item) -> Thing:
         domain = item.attribute.domain if item.attribute else ()
         domain = (item.name.classes,) if item.name and item.name.classes else domain
+        if item.tag == "A" and item.attribute and (range := self._lexicon.stands_for(item.attribute)):
+            # Where the question speaks of ports, "port id" is the port's own.
+            self._sketch.doubt += 0.8 * any(thing.said and (thing.classes,) == range for thing in self._sketch.things)
         after = _OWNER_AFTER.match(self._tags, at)
         owner = self.things.get(after.start("owner")) if after else None
         beside = self._tags[at - 1 : at] in ("C", "O", "'") and item.tag == "A"
-        earlier = [thing for place, thing in self._before(at) if self._tags[place] in "COV"]
+        earlier = [
+            thing for place, thing in self._before(at) if self._tags[place] in "COV" and self._tags[place - 1] != "="
+        ]
         later = [thing for place, thing in sorted(self.things.items()) if place > at]
         # After a full stop, "and" or "their", the sentence's subject is as likely as the last thing named.
         resumed = regex.search(r"[.i][^CO]*$|[&|][^CO]*$", self._tags[:at]) and not beside
@@ -109,7 +116,9 @@ class Binder:
                 self._sketch.doubt += 0.05 * rank if thing in likely else 0.6 if owner or beside else 0.3
                 thing.classes = thing.classes or _classes(domain)
                 return thing
-        self._sketch.doubt += 0.3 * bool(likely)
+        if likely and (item.tag in "ND" or item.meaning in ("when", "where")):
+            raise Unreadable(item)  # It is the time or place of something else.
+        self._sketch.doubt += 1.2 if beside else (0.6 if item.tag in "^>a" else 0.3) * bool(likely)
         return self._sketch.add_thing(_classes(domain), at)
 
     def _relate(self, at: int, item: Item, relation: Relation) -> None:
@@ -132,14 +141,18 @@ class Binder:
 
     def _pairs(self, at: int, item: Item, relation: Relation) -> Iterator["_Pair"]:
         """Who may do it and to whom, with the doubt of each choice. None is a thing that no word stands for."""
-        left = [(0.15 * rank, thing) for rank, thing in enumerate(dict.fromkeys(t for _, t in self._before(at)))]
+        left: _Choices = [
+            (0.15 * rank, thing) for rank, thing in enumerate(dict.fromkeys(t for _, t in self._before(at)))
+        ]
         after = dict.fromkeys(thing for place, thing in sorted(self.things.items()) if place > at)
-        right = [(0.15 * rank, thing) for rank, thing in enumerate(after)]
-        unsaid: list[tuple[float, Thing | None]] = [(0.6, None)]
+        right: _Choices = [(0.15 * rank, thing) for rank, thing in enumerate(after)]
+        unsaid: _Choices = [(0.6, None)]
         following = self._tags[at + 1 : at + 2]
         if item.tag == "O":
             near, far = (right, left) if following in ("o", "p") else (left, right)
-            sides = [([(0.0, self.things[at])], [*near, *((doubt + 0.3, thing) for doubt, thing in far), *unsaid])]
+            sides: list[tuple[_Choices, _Choices]] = [
+                ([(0.0, self.things[at])], [*near, *((doubt + 0.3, thing) for doubt, thing in far), *unsaid])
+            ]
         else:
             sides = [([*left, *unsaid], [*right, *((doubt + 0.2, thing) for doubt, thing in left), *unsaid])]
         for agents, others in sides:
@@ -162,6 +175,7 @@ class Binder:
         return self._lexicon.fits(thing.classes, requirement)
 
 
+_Choices = list[tuple[float, Thing | None]]
 _Pair = tuple[float, Thing | None, Thing | None, bool]
 _NO_PAIR: _Pair = (0, None, None, False)
 

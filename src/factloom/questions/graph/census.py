@@ -1,7 +1,7 @@
 """How a graph uses its classes and properties, counted in one pass."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import groupby
@@ -39,7 +39,7 @@ class Usage:
 
 
 class Census:
-    def __init__(self, store: Store, declared: Iterable[Edge], only: Iterable[str] | None = None) -> None:
+    def __init__(self, store: Store, declared: Iterable[Edge], only: Collection[str] | None = None) -> None:
         """`declared` are the statements of the stored ontologies. With `only`, other subjects are not counted."""
         self._store = store
         self._only = None if only is None else [quad for node in only for quad in self._about(resource(node), None)]
@@ -61,6 +61,12 @@ class Census:
         # The index keeps each subject's statements together.
         for subject, quads in groupby(self._quads(None), attrgetter("subject")):
             self._count(subject, list(quads), own.get(subject))
+        # A node that has changed its class has done so as an object too.
+        for node in map(resource, only or ()):
+            for predicate in {
+                quad.predicate.value for quad in store.quads_for_pattern(None, None, node, DefaultGraph())
+            }:
+                self.relations[predicate].objects.add(self._types_of(node))
 
     def shapes(self) -> set[str]:
         """All that it found, but for how often and with which values."""

@@ -72,7 +72,7 @@ class _Survey:
             if not relation.built_in:
                 usage = self._usage(relation.iri, self._census.relations)
                 stored = Stored(path=self._path(relation.iri, self._census.relations))
-                properties[relation.id] = self._counted(stored, relation, usage, {})
+                properties[relation.id] = self._counted(stored, relation, usage, ids)
             relations.append(relation)
         layout = Layout(
             properties=properties,
@@ -187,16 +187,23 @@ class _Survey:
 
     def _counted(self, stored: Stored, term: Property, usage: Usage, ids: Mapping[str, str]) -> Stored:
         others = self._census.relations if isinstance(term, Attribute) else self._census.attributes
-        have = self._ontology.closure(iri for types in usage.subjects for iri in types) if ids else frozenset()
+        have = self._ontology.closure(iri for types in usage.subjects for iri in types)
         lacking = (types for types, count in self._census.members.items() if usage.subjects[types] < count)
         complete = have - self._ontology.closure(iri for types in lacking for iri in types) if have else have
-        many = usage.subjects.total() >= _MANY_SUBJECTS
-        implied = have.intersection(*map(self._ontology.closure, usage.subjects)) if many else frozenset()
+
+        def implied(ends: Collection[Types]) -> frozenset[str]:
+            if not ends or usage.subjects.total() < _MANY_SUBJECTS:
+                return frozenset()
+            return frozenset(
+                ids[iri] for iri in frozenset.intersection(*map(self._ontology.closure, ends)) if iri in ids
+            )
+
         return replace(
             stored,
             mixed=bool(self._usage(term.iri, others).values),
             complete=frozenset(ids[iri] for iri in complete if iri in ids),
-            implied=frozenset(ids[iri] for iri in implied if iri in ids),
+            implied=implied(usage.subjects),
+            implied_of_objects=implied(usage.objects),
             sharing=usage.values.total() / len(usage.values) if usage.values else 1,
         )
 

@@ -1,0 +1,237 @@
+import pytest
+from fleet import open_graph, open_tables, shown
+from helpers import NS, TURTLE
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+ANYWHERE = [
+    ("Which ships that call at Oda are over 900 tons?", "Tern; Skua"),
+    ("Who operates Tern?", "Norline"),
+    ("How many ports does Tern call at?", "2"),
+    ("Does Tern call at Vik?", "True"),
+    ("Does Gull call at Vik?", "False"),
+    ("Which ferries are not operated by Norline?", "Gull; Puffin"),
+    ("What is the average tonnage for each company?", "Norline,3100; Fjord Lines,683.333"),
+    ("Who operated the Titanic?", ""),
+    ("What is the tonnage of the Titanic?", ""),
+    ("Which ships call at Atlantis?", ""),
+    ("What is the tonnage of Tern?", "1200"),
+    ("What is Tern's tonnage?", "1200"),
+    ("what is the tonnage of tern", "1200"),
+    ("How heavy is Tern?", "1200"),
+    ("How many tons is Tern?", "1200"),
+    ("When was Tern launched?", "1998-05-02"),
+    ("Where does Tern call?", "Oda; Vik"),
+    ("Which ports does Tern call at?", "Oda; Vik"),
+    ("At which ports does Tern call?", "Oda; Vik"),
+    ("What is the home port of Tern?", "Oda"),
+    ("What is Tern's home port?", "Oda"),
+    ("Which company operates Tern?", "Norline"),
+    ("Which ships does Norline operate?", "Tern; Skua"),
+    ("Who is the operator of Gull?", "Fjord Lines"),
+    ("Which ships have Oda as their home port?", "Tern; Puffin"),
+    ("Which ships whose home port is Oda call at Vik?", "Tern; Puffin"),
+    ("Ships with home port Vik", "Gull; Skua"),
+    ("Which ships call at both Oda and Vik?", "Tern"),
+    ("Which ships call at Brest or Vik?", "Tern; Skua; Puffin"),
+    ("Which ships call at Oda but not at Vik?", "Gull; Skua"),
+    ("Which ships call at Oda but do not call at Vik?", "Gull; Skua"),
+    ("Which ships call at neither Oda nor Vik?", "Auk"),
+    ("Which ships do not call at any port?", "Auk"),
+    ("Which ships don't call at Oda?", "Puffin; Auk"),
+    ("Which ports does no ship call at?", "Sund"),
+    ("Which companies have no ships?", "Seaway"),
+    ("Which companies operate no ferries?", "Seaway"),
+    ("Which companies operate ships that call at Brest?", "Norline"),
+    ("Which companies operate more than two ships?", "Fjord Lines"),
+    ("How many companies operate at least 2 ships?", "2"),
+    ("Which companies operate fewer than three ships?", "Norline; Seaway"),
+    ("Which company operates the most ships?", "Fjord Lines"),
+    ("Which port do the most ships call at?", "Oda"),
+    ("Which ships call at the most ports?", "Tern; Skua"),
+    ("What is the heaviest ferry?", "Tern"),
+    ("Which is the oldest ship?", "Puffin"),
+    ("What is the newest ferry?", "Gull"),
+    ("What is the total tonnage of the ferries?", "2950"),
+    ("What are the highest and lowest tonnage?", "5000,300"),
+    ("What is the total tonnage of the ships operated by Norline?", "6200"),
+    ("Which company has the highest total tonnage?", "Norline"),
+    ("How many ships does each company operate?", "Norline,2; Fjord Lines,3"),
+    ("How many ships are there?", "5"),
+    ("How many ferries are there?", "3"),
+    ("How many ferries call at Oda?", "2"),
+    ("Which ships are heavier than Tern?", "Skua"),
+    ("Which ships have a higher tonnage than the average?", "Skua"),
+    ("Which ships are older than Tern?", "Puffin"),
+    ("Which ships were launched before 2000?", "Tern; Puffin"),
+    ("Which ships were launched in 2005?", "Gull"),
+    ("Which ships were launched between 2000 and 2012?", "Gull; Skua"),
+    ("Which ships were launched after 1 June 2011?", "Skua; Auk"),
+    ("Which ships are between 900 and 1,300 tons?", "Tern; Puffin"),
+    ("Which ships are over 900 tons and under 2000 tons?", "Tern; Puffin"),
+    ("Which ships are under 500 tons or over 2000 tons?", "Auk; Skua"),
+    ("Which ships call at Brest or are under 500 tons?", "Auk; Skua"),
+    ("Is Tern a ferry?", "True"),
+    ("Is Skua a ferry?", "False"),
+    ("Is Tern operated by Norline?", "True"),
+    ("Is Tern over 900 tons?", "True"),
+    ("Is Tern heavier than Gull?", "True"),
+    ("Are there any ferries over 1000 tons?", "True"),
+    ("Which ships are ferries?", "Tern; Gull; Puffin"),
+    ("List all ships.", "Tern; Gull; Skua; Puffin; Auk"),
+    ("List the ferries and their tonnage.", "Tern,1200; Gull,800; Puffin,950"),
+    ("List the ferries with their home ports.", "Tern,Oda; Gull,Vik; Puffin,Oda"),
+    ("What are the tonnages of Tern and Gull?", "1200; 800"),
+    ("Which ships have a name that starts with 'T'?", "Tern"),
+    ("Which ports do Norline's ships call at?", "Oda; Vik; Brest"),
+    ("Which ports do ships operated by Norline call at?", "Oda; Vik; Brest"),
+    ("What is the home port of the ships that call at Brest?", "Vik"),
+    ("What is the most common home port?", "Oda; Vik"),
+]
+ON_TABLES = [
+    ("Which ships call at French ports?", "Skua"),
+    ("Which ports are in Norway?", "Oda; Vik"),
+    ("How many ports are there in each country?", "Norway,2; France,1; Sweden,1"),
+    ("Which country has the most ports?", "Norway"),
+    ("Which countries have more than one port?", "Norway"),
+    ("Which countries have ports deeper than 10 m?", "Norway; France"),
+    ("What is the deepest port?", "Brest"),
+    ("How many passengers does Tern carry?", "300"),
+    ("Which ships carry more than 200 passengers?", "Tern; Puffin"),
+    ("Which ships are retired?", "Puffin"),
+    ("How many ships are not retired?", "4"),
+    ("List the retired ferries", "Puffin"),
+    ("Where is Norline based?", "Bergen"),
+    ("When was Norline founded?", "1950"),
+    ("Which companies were founded after 1960?", "Fjord Lines; Seaway"),
+    ("Which companies are based in Bergen?", "Norline; Seaway"),
+    ("What type of ship is Skua?", "tanker"),
+    ("What types of ship are there?", "ferry; tanker; tug"),
+    ("How many types of ships are there?", "3"),
+    ("How many ships of each type are there?", "ferry,3; tanker,1; tug,1"),
+    ("What is the most common type of ship?", "ferry"),
+    ("What is the average, minimum, and maximum tonnage of all ferries?", "983.333,800,1200"),
+    ("What is the maximum tonnage and the average number of passengers of all ships?", "5000,134.8"),
+    ("What are all distinct types where ships above tonnage 1000 are from?", "ferry; tanker"),
+    ("For each company, how many ships are there?", "Norline,2; Fjord Lines,3"),
+    ("What is the name and type of the ship that has 'er' in its name?", "Tern,ferry"),
+    ("Count the number of different types that ships have.", "3"),
+    ("What is the name of the ship with id 3?", "Skua"),
+    ("What is the tonnage of ship 3?", "5000"),
+    ("How many ships does company 2 have?", "3"),
+    ("What are the ids of companies that have between one and two ships?", "1"),
+    ("Which city do the most companies come from?", "Bergen"),
+    ("Which ship types have an average tonnage above 900?", "ferry; tanker"),
+    ("What are the names of the 2 ships with the most passengers?", "Tern; Puffin"),
+    ("What are the names of the top 2 ships with the largest tonnage?", "Skua; Tern"),
+    ("How many ships are either ferries or tugs?", "4"),
+    ("Give the names of ships that are ferries and have more than 200 passengers.", "Tern; Puffin"),
+    ("What are the names of ships which are not ferries?", "Skua; Auk"),
+    ('How many ships have the type "ferry"?', "3"),
+    ("Show the types shared by at least two ships.", "ferry"),
+    ("Find the types of ships whose tonnage is more than the average.", "tanker"),
+    ("Which cities have no company founded after 2000?", "Oslo"),
+    ("Which countries have ports deeper than 10 m and ports with a depth under 9 m?", "Norway"),
+    ("Find the name of the companies that have both ferries and tankers.", "Norline"),
+    ("What is the lowest tonnage and its type?", "300,tug"),
+    ("Who is the youngest of the crew?", "Ann,Roth"),
+    ("What are the last names of the female crew?", "Holt; Roth"),
+    ("Which ships call at Oda? List their tonnage.", "1200; 800; 5000"),
+    ("What is the nation of Brest?", "France"),
+    ("What is the tonage of Tern?", "1200"),
+    ("Which company has the fewest ships?", "Seaway"),
+]
+ON_THE_GRAPH = [
+    ("Which ship is the largest?", "Skua"),
+    ("Who operates the largest ship?", "Norline"),
+    ("What kinds of ship are there?", "Ferry"),
+    ("Is a ferry a ship?", "True"),
+    ("Is a ship a ferry?", "False"),
+    ("What is Tern?", "Ferry"),
+]
+IN_ORDER = [
+    ("List the three heaviest ships.", "Skua; Tern; Puffin"),
+    ("Top 2 ships by tonnage", "Skua; Tern"),
+    ("List the names of the ferries sorted by tonnage.", "Gull; Puffin; Tern"),
+    ("List the ferries from the oldest to the newest.", "Puffin; Tern; Gull"),
+    ("List the ferries in reverse alphabetical order.", "Tern; Puffin; Gull"),
+    ("List the companies in descending order of the number of ships.", "Fjord Lines; Norline"),
+]
+REFUSED = [
+    ("Which company built Tern?", '"built"'),
+    ("Which ships sank at Oda?", '"sank"'),
+    ("Who is the captain of Tern?", '"captain"'),
+    ("Which red ships call at Oda?", '"red"'),
+    ("Which ships stopped calling at Oda?", '"stopped"'),
+    ("Which ships call only at Oda?", '"only"'),
+    ("Which ships call at all ports?", '"all"'),
+    ("Which ships call at their home port?", '"their"'),
+    ("Which ships do not call at Atlantis?", '"Atlantis"'),
+    ("Which ship has the second highest tonnage?", '"second"'),
+    ("Which ships have a tonnage over 900 kg?", "does not say that tonnage is in kg"),
+    ("Does Tern call at Oda or Brest?", "alternatives"),
+    ("Is Tern the heaviest ship?", "could not"),
+    ("What is the heaviest ship of each company?", "could not"),
+    ("What is the average number of ships per company?", "could not"),
+    ("Which ships are at Oda?", "home port"),
+    ("Which ships call at Oda? " + "Really? " * 50, "shorter"),
+]
+
+
+@pytest.fixture(scope="module")
+def fleets(tmp_path_factory):
+    with open_graph(tmp_path_factory.mktemp("graph")) as graph, open_tables(tmp_path_factory.mktemp("rows")) as tables:
+        yield {"graph": graph, "tables": tables}
+
+
+@pytest.mark.parametrize(
+    ("store", "question", "rows"),
+    [("graph", *case) for case in ANYWHERE + ON_THE_GRAPH] + [("tables", *case) for case in ANYWHERE + ON_TABLES],
+)
+def test_answers(fleets, store, question, rows):
+    assert sorted(shown(fleets[store].ask(question)).split("; ")) == sorted(rows.split("; "))
+
+
+@pytest.mark.parametrize("store", ["graph", "tables"])
+@pytest.mark.parametrize(("question", "rows"), IN_ORDER)
+def test_sorts(fleets, store, question, rows):
+    assert shown(fleets[store].ask(question)) == rows
+
+
+@pytest.mark.parametrize("store", ["graph", "tables"])
+@pytest.mark.parametrize(("question", "reason"), REFUSED)
+def test_says_why_it_will_not_guess(fleets, store, question, reason):
+    answer = fleets[store].ask(question)
+    assert not answer.answered
+    assert reason in answer.text
+
+
+def test_a_thing_in_a_graph_is_its_iri(fleets):
+    assert fleets["graph"].ask("Who operates Tern?").rows == [(f"{NS}c1",)]
+
+
+def test_lists_the_readings_of_a_word(fleets):
+    answer = fleets["tables"].ask("Which ship is the largest?")
+    assert not answer.answered
+    assert "tonnage" in answer.text and "passengers" in answer.text
+
+
+@pytest.mark.parametrize(("members", "rows"), [("", "Cat; Dog"), (':rex a :Dog ; rdfs:label "Rex" .', "rex")])
+def test_asks_about_classes_when_they_have_no_members(open_kb, tmp_path, members, rows):
+    parents = {"Animal": "owl:Thing", "Mammal": ":Animal", "Bird": ":Animal", "Cat": ":Mammal", "Dog": ":Mammal"}
+    kb = open_kb("".join(f":{name} a owl:Class ; rdfs:subClassOf {parent} ." for name, parent in parents.items()))
+    (tmp_path / "animals.ttl").write_text(f"{TURTLE} :tweety a :Bird . {members}")
+    kb.add(tmp_path / "animals.ttl")
+    assert "; ".join(sorted(shown(kb.ask("Which animals are mammals?")).split("; "))) == rows
+
+
+WORDS = sorted({word for question, _ in ANYWHERE + ON_TABLES + IN_ORDER for word in question.split()})
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.sampled_from(ANYWHERE + ON_TABLES), st.integers(0, 8), st.lists(st.sampled_from(WORDS), max_size=3))
+def test_a_garbled_question_gets_an_answer_or_a_reason(fleets, case, place, inserted):
+    words = case[0].split()
+    words[place : place + 1] = inserted
+    for kb in fleets.values():
+        assert kb.ask(" ".join(words)).text
