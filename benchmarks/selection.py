@@ -19,10 +19,10 @@ from tempfile import TemporaryDirectory
 from factloom.documents.sentences import split_sentences
 from factloom.models.embedder import open_embedder
 from factloom.names import words
-from factloom.ontology.building import build_ontology
+from factloom.ontology.axioms.building import build_ontology
+from factloom.ontology.files.reading import read_ontology
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.reading import read_ontology
-from factloom.ontology.selecting import Selection, Selector
+from factloom.ontology.selection.selecting import Selection, Selector
 from factloom.settings import Settings
 
 # The weights were fitted on these folders alone.

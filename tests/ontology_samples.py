@@ -4,7 +4,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from factloom.namespaces import PREFIXES
-from factloom.ontology.reading import read_ontology
+from factloom.ontology.files.reading import read_ontology
 
 EX = "http://example.org/harbour#"
 HARBOUR = Path(__file__).parent / "ontology" / "harbour.ttl"

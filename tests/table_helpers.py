@@ -1,5 +1,5 @@
-from factloom.stores.rows.view import ROW_ID
 from factloom.tables.columns import python_cell
+from factloom.tables.own_columns import ROW_ID
 
 PORT = {
     "name": "port",

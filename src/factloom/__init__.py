@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from factloom.errors import Error
 
 if TYPE_CHECKING:
-    from factloom.extract.protocol import Candidate
+    from factloom.facts.candidates import Candidate
     from factloom.knowledge_base import KnowledgeBase, open
     from factloom.progress import Progress
     from factloom.results import Evidence, Fact, Report
@@ -19,7 +19,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
-    "Candidate": "extract.protocol",
+    "Candidate": "facts.candidates",
     "KnowledgeBase": "knowledge_base",
     "open": "knowledge_base",
     "Progress": "progress",

@@ -168,12 +168,3 @@ class QueryResult:
     columns: list[str]
     rows: list[tuple[Any, ...]]
     truncated: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Match:
-    index_name: str
-    index_value: list[str]
-    text: str
-    score: float
-    rows: list[dict[str, Any]]

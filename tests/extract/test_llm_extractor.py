@@ -15,12 +15,12 @@ from factloom.errors import ChunkFailed, Error
 from factloom.extract.llm.extractor import LanguageModelExtractor
 from factloom.extract.llm.reply import read_candidates, reply_schema
 from factloom.extract.llm.vocabulary import Vocabulary
-from factloom.extract.protocol import Candidate
+from factloom.facts.candidates import Candidate
 from factloom.models.embedder import open_embedder
-from factloom.ontology.building import build_ontology
+from factloom.ontology.axioms.building import build_ontology
+from factloom.ontology.files.reading import read_ontology
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.reading import read_ontology
-from factloom.ontology.selecting import Selector
+from factloom.ontology.selection.selecting import Selector
 from factloom.ontology.terms import Class, Individual, Property
 from factloom.settings import Settings
 

@@ -11,9 +11,9 @@ from factloom.errors import ChunkFailed, Error
 from factloom.extract.llm.extractor import LanguageModelExtractor
 from factloom.models.embedder import open_embedder
 from factloom.models.language_model import LanguageModel
-from factloom.ontology.building import build_ontology
-from factloom.ontology.reading import read_ontology
-from factloom.ontology.selecting import Selector
+from factloom.ontology.axioms.building import build_ontology
+from factloom.ontology.files.reading import read_ontology
+from factloom.ontology.selection.selecting import Selector
 from factloom.settings import Settings
 
 pytestmark = pytest.mark.ollama

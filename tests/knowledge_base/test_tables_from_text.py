@@ -5,7 +5,7 @@ import pytest
 from scripted_model import ScriptedModel
 from table_helpers import PORT, rows, write
 
-from factloom.stores.rows.view import CONFIDENCE, END, LINE, START
+from factloom.tables.own_columns import CONFIDENCE, END, LINE, START
 
 TEXT = "Oda has 1,200 berths.\n\nVik has 3000000000 berths.\n\nAsk has 7 berths."
 

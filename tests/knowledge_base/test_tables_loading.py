@@ -10,7 +10,7 @@ from table_helpers import PORT, load, rows, stored_bytes, write
 
 from factloom import Error, Progress
 from factloom.results import LISTED_REFUSALS, LoadedTable
-from factloom.stores.rows.view import LINE, SOURCE
+from factloom.tables.own_columns import LINE, SOURCE
 
 
 @pytest.fixture

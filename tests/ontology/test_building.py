@@ -2,9 +2,9 @@ import pytest
 from ontology_samples import EX, HARBOUR, from_turtle, iris, meaning
 
 from factloom.namespaces import XSD
-from factloom.ontology.building import build_ontology
+from factloom.ontology.axioms.building import build_ontology
 from factloom.ontology.describing import outline
-from factloom.ontology.reading import read_ontology
+from factloom.ontology.files.reading import read_ontology
 from factloom.ontology.terms import Restriction
 from factloom.values.data_range import DataRange
 

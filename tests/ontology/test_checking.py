@@ -1,8 +1,8 @@
 import pytest
 from ontology_samples import HARBOUR, from_turtle
 
-from factloom.ontology.checking import check_ontology
-from factloom.ontology.reading import read_ontology
+from factloom.ontology.checks.checking import check_ontology
+from factloom.ontology.files.reading import read_ontology
 
 DECLARED = """:Ship a owl:Class . :Ferry a owl:Class . :Port a owl:Class . :Ship owl:disjointWith :Port .
     :p a rdf:Property . :q a rdf:Property . """

@@ -6,9 +6,9 @@ from pyoxigraph import RdfFormat, parse
 
 from factloom.errors import Error
 from factloom.namespaces import OWL, RDF, XSD
-from factloom.ontology.building import build_ontology
-from factloom.ontology.rdf import parse_rdf
-from factloom.ontology.reading import read_ontology
+from factloom.ontology.axioms.building import build_ontology
+from factloom.ontology.files.rdf import parse_rdf
+from factloom.ontology.files.reading import read_ontology
 from factloom.ontology.terms import Restriction
 
 RDF_ROOT = f'<rdf:RDF xmlns:rdf="{RDF}" xmlns:owl="{OWL}" xmlns:rdfs="http://www.w3.org/2000/01/rdf-schema#">'

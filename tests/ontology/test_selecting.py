@@ -9,9 +9,9 @@ import pytest
 from factloom.models.embedder import open_embedder, unit_rows
 from factloom.models.vector_cache import RecentVectors
 from factloom.namespaces import local_name
-from factloom.ontology.building import build_ontology
-from factloom.ontology.reading import read_ontology
-from factloom.ontology.selecting import Selection, Selector
+from factloom.ontology.axioms.building import build_ontology
+from factloom.ontology.files.reading import read_ontology
+from factloom.ontology.selection.selecting import Selection, Selector
 from factloom.settings import Settings
 
 SHIPS = (Path(__file__).parents[1] / "ships.ttl").read_text()

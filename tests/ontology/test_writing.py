@@ -6,10 +6,10 @@ from ontology_samples import EX, HARBOUR, from_turtle, meaning, write_turtle
 from pyoxigraph import Literal, NamedNode, Quad, Triple
 
 from factloom.errors import Error
-from factloom.ontology.building import build_ontology
-from factloom.ontology.rdf import parse_rdf, serialize
-from factloom.ontology.reading import read_ontology
-from factloom.ontology.writing import EXPORT_FORMATS, export_ontology
+from factloom.ontology.axioms.building import build_ontology
+from factloom.ontology.files.rdf import parse_rdf, serialize
+from factloom.ontology.files.reading import read_ontology
+from factloom.ontology.files.writing import EXPORT_FORMATS, export_ontology
 
 
 def exported(folder, files, format):

@@ -176,7 +176,7 @@ def test_labels_and_samples(graph, tables):
 
 def test_languages(graph, tables):
     query = plan("s:ship", "$s.name", where=(">", "$s.tons", 50))
-    assert [tables.render(query, language).split()[0] for language in tables.languages] == ["SELECT", "query"]
+    assert tables.render(query, "sql").startswith("SELECT")
     for target, language in ((graph, "sql"), (tables, "cypher")):
         with pytest.raises(factloom.Error, match="can be written in"):
             target.render(query, language)

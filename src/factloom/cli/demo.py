@@ -53,7 +53,8 @@ def demo(context: typer.Context, as_json: Json = False) -> None:
         _heading(question)
         print_answer(replace(answer, query=""))
     tell(
-        '\nTry `factloom --collection demo ask "Who founded Norline?"`, or start on your own with `factloom ontology add FILE`.'
+        '\nTry `factloom --collection demo ask "Who founded Norline?"`, '
+        "or start on your own with `factloom ontology add FILE`."
     )
 
 

@@ -1,4 +1,4 @@
-"""factloom find."""
+"""factloom find and index."""
 
 import json
 from typing import TYPE_CHECKING, Annotated, Any
@@ -44,6 +44,16 @@ def find(
     for match in matches:
         if match.truncated:
             tell(f"Only the first {count(len(match.rows), 'row')} with {match.text!r} were read. Raise search_rows.")
+
+
+@app.command()
+def index(context: typer.Context) -> None:
+    """Finish indexing and embedding.
+
+    It goes on from where it was stopped, and queries work meanwhile.
+    """
+    knowledge_base(context).refresh()
+    tell("The indexes are up to date.")
 
 
 def _filter(where: str | None) -> dict[str, Any] | None:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _EXAMPLES = 5
+# About half a minute's work. More is left to `factloom index`, so that a large table is ready to query at once.
+_EMBEDDED_AFTER_ADD = 50_000
 
 
 @app.command()
@@ -67,8 +69,8 @@ def add(
         unchecked=unchecked,
         **reading.read_options(context),
     )
-    if report.added or report.removed:
-        kb.refresh()
+    if not sample:
+        kb.refresh(_EMBEDDED_AFTER_ADD)
     for note in report.notes:
         tell(note)
     for failure in report.failed:

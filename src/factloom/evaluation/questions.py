@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from factloom.errors import Error
 from factloom.evaluation.common import extractor_settings, read_lines, spread
 from factloom.knowledge_base import KnowledgeBase
-from factloom.ontology.rdf import RDF_SUFFIXES
+from factloom.ontology.files.rdf import RDF_SUFFIXES
 from factloom.progress import Progress
 from factloom.questions.answers import Answer
 from factloom.settings import Settings

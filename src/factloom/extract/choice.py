@@ -3,7 +3,7 @@
 from factloom.errors import Error
 from factloom.extract.protocol import Extractor
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.selecting import Selector
+from factloom.ontology.selection.selecting import Selector
 from factloom.settings import Settings
 
 

@@ -2,42 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date, time
-from decimal import Decimal
 from typing import Generic, Protocol
 
 from typing_extensions import TypeVar
 
 from factloom.documents.chunks import Chunk
-from factloom.errors import Error
+from factloom.facts.candidates import Candidate
 from factloom.ontology.terms import Individual
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A proposed fact. Terms are named by label, local name or IRI; things by their name in the text.
-
-    The predicate "rdf:type", with a class as the object, says only what kind of thing the subject is.
-    """
-
-    subject: str
-    predicate: str
-    object: str | int | float | bool | Decimal | date | time
-    subject_type: str | None = None
-    object_type: str | None = None
-    quote: str | None = None
-    confidence: float = 1.0
-
-    def __post_init__(self) -> None:
-        if not (isinstance(self.subject, str) and isinstance(self.predicate, str)):
-            raise Error(f"The subject and predicate of {self!r} must be text.")
-        if not isinstance(self.object, str | int | float | Decimal | date | time):
-            raise Error(f"The object of {self!r} must be text, a number, a date or a time. Give one Candidate a value.")
-        if not all(isinstance(text, str | None) for text in (self.subject_type, self.object_type, self.quote)):
-            raise Error(f"The types and the quote of {self!r} must be text, or None.")
-        if not (isinstance(self.confidence, int | float) and 0 <= self.confidence <= 1):
-            raise Error(f"The confidence of {self!r} must be a number from 0 to 1.")
-
 
 Found = TypeVar("Found", covariant=True, default=Candidate)
 """What an extractor proposes: facts, or the rows of a schema."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-from factloom.extract.protocol import Candidate
+from factloom.facts.candidates import Candidate
 from factloom.namespaces import RDF
 from factloom.values.literals import Value
 

@@ -5,8 +5,8 @@ from functools import cache
 from hashlib import blake2b
 from urllib.parse import quote
 
-from factloom.extract.protocol import Candidate
 from factloom.facts import rules
+from factloom.facts.candidates import Candidate
 from factloom.facts.claims import TYPE, Assertion, Claim, Decision, Mention, Proposal, Status
 from factloom.facts.evidence.source_text import NoEvidence, SourceText, Support
 from factloom.facts.kinship import akin

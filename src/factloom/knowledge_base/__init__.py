@@ -17,14 +17,20 @@ from factloom.progress import Progress
 class KnowledgeBase(OntologyMethods, SourceMethods, TableMethods, QuestionMethods, GraphqlMethods, CollectionMethods):
     """One collection of a knowledge base. Threads can share it, and any number of processes can have it open."""
 
-    def refresh(self) -> None:
-        """Bring the indexes up to date now, which the next query would otherwise do."""
+    def refresh(self, embed_at_most: int | None = None) -> None:
+        """Bring the indexes up to date now, and embed what is new. If the embedder fails, that is a note."""
         self._targets()
-        self._refresh_search()
+        self._finder.refresh(embed_at_most)
 
 
 def open(
-    home: PathLike | None = None, collection: str = "default", *, progress: Progress | None = None, **settings: Any
+    home: PathLike | None = None,
+    collection: str = "default",
+    *,
+    workspace: str = "default",
+    progress: Progress | None = None,
+    **settings: Any,
 ) -> KnowledgeBase:
     """Open the knowledge base in a folder, making it if need be. Other keywords are settings."""
-    return KnowledgeBase(Path(home or os.getenv("FACTLOOM_HOME") or ".factloom"), collection, progress, settings)
+    folder = Path(home or os.getenv("FACTLOOM_HOME") or ".factloom")
+    return KnowledgeBase(folder, collection, progress, settings, workspace)

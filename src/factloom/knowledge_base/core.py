@@ -29,16 +29,25 @@ from factloom.tables.schema import Schema
 
 if TYPE_CHECKING:
     from factloom.extract.rows.protocol import RowExtractor
-    from factloom.ontology.selecting import Selector
+    from factloom.ontology.selection.selecting import Selector
     from factloom.search.finder import Finder
 
 PathLike = str | os.PathLike[str]
 
 
 class Core:
-    def __init__(self, home: Path, collection: str, progress: Progress | None, settings: dict[str, Any]) -> None:
-        if not (isinstance(collection, str) and collection.strip() and collection.isprintable()):
-            raise Error(f"{collection!r} cannot be a collection's name. Use printable text.")
+    def __init__(
+        self,
+        home: Path,
+        collection: str,
+        progress: Progress | None,
+        settings: dict[str, Any],
+        workspace: str = "default",
+    ) -> None:
+        for kind, name in (("collection", collection), ("workspace", workspace)):
+            if not (isinstance(name, str) and name.strip() and name.isprintable()):
+                raise Error(f"{name!r} cannot be a {kind}'s name. Use printable text.")
+        self.workspace = workspace
         self.home = home.expanduser().resolve()
         self.collection = collection
         self.settings = load_settings(self.home, collection, settings)
@@ -69,7 +78,7 @@ class Core:
         self._database.close()
 
     def _record_of(self, collection: str) -> Record:
-        return Record(self._database, "default", collection, self.settings.language)
+        return Record(self._database, self.workspace, collection, self.settings.language)
 
     @contextmanager
     def _writing(self, task: str, record: Record | None = None) -> Iterator[None]:
@@ -79,7 +88,7 @@ class Core:
 
     def _new_selector(self, ontology: Ontology) -> Selector:
         from factloom.models.embedder import open_embedder
-        from factloom.ontology.selecting import Selector
+        from factloom.ontology.selection.selecting import Selector
 
         return Selector(ontology, open_embedder(self.settings), self.settings, self._progress.note)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from factloom.files import replacing
 from factloom.knowledge_base.core import Core, PathLike
@@ -13,9 +13,6 @@ from factloom.pipeline.reporting import violations
 from factloom.results import Fact, QueryResult, Violation
 from factloom.stores.facts import FactReader, claims_about
 from factloom.stores.graph.export import export_graph, prefixes
-
-if TYPE_CHECKING:
-    pass
 
 
 class FactMethods(Core):

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from factloom.documents.sentences import readable, split_sentences
 from factloom.errors import Error, did_you_mean
 from factloom.knowledge_base.core import Core, PathLike
-from factloom.ontology.building import build_ontology
+from factloom.ontology.axioms.building import build_ontology
+from factloom.ontology.files.reading import OntologyFile, read_ontology
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.reading import OntologyFile, read_ontology
 from factloom.results import OntologyInfo
 
 if TYPE_CHECKING:
-    from factloom.ontology.checking import Problem
-    from factloom.ontology.selecting import Selection
+    from factloom.ontology.checks.checking import Problem
+    from factloom.ontology.selection.selecting import Selection
 
 
 class OntologyMethods(Core):
@@ -35,12 +35,12 @@ class OntologyMethods(Core):
 
     def check_ontology(self, name: PathLike | None = None) -> list[Problem]:
         """Cycles, dangling terms and contradictions: in one stored ontology, in all together, or in a file."""
-        from factloom.ontology.checking import check_ontology
+        from factloom.ontology.checks.checking import check_ontology
 
         return check_ontology(self._stored_or_read(name), self.settings.language)
 
     def export_ontology(self, name: PathLike | None = None, format: str = "turtle") -> str:
-        from factloom.ontology.writing import export_ontology
+        from factloom.ontology.files.writing import export_ontology
 
         return export_ontology(self._stored_or_read(name), format)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from factloom.errors import Error
@@ -11,7 +10,6 @@ from factloom.knowledge_base.core import Core
 from factloom.search.match import Match
 
 if TYPE_CHECKING:
-    from factloom.search.finder import Finder
     from factloom.search.graph import Kind
     from factloom.search.query import Sought
     from factloom.stores.rows.view import RowView
@@ -67,18 +65,3 @@ class SearchMethods(Core):
 
     def _similar_values(self, schema: str, field: str, text: str, limit: int = 100) -> list[tuple[str, float]]:
         return [(match.text, match.score) for match in self._look_up([text], [(schema, field)], limit=limit)[0]]
-
-    def _refresh_search(self) -> None:
-        """Index and embed all that is new. If the embedder fails, that is a note and not an error."""
-        self._finder.refresh()
-
-    def _purge_search(self) -> None:
-        """After a removal, delete the vectors of the texts that have gone."""
-        if (self.home / "vectors" / self._record.folder_name).is_dir():
-            self._finder.purge()
-
-    @cached_property
-    def _finder(self) -> Finder:
-        from factloom.search.finder import Finder
-
-        return Finder(self._record, self._rows, self.home, self.settings, self._progress)

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from factloom.errors import ChunkFailed, Error
-from factloom.extract.protocol import Candidate
+from factloom.facts.candidates import Candidate
 from factloom.knowledge_base.core import Core, PathLike
 from factloom.knowledge_base.tables import Json, read_options
 from factloom.pipeline.fact_run import FactRun

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from factloom.errors import Error
-from factloom.extract.protocol import Candidate
+from factloom.facts.candidates import Candidate
 from factloom.facts.claims import Proposal
 from factloom.pipeline.extraction import Encoding, Work
 from factloom.pipeline.inputs import Input, digest

@@ -15,7 +15,7 @@ from typing import BinaryIO
 from factloom.documents.document import Document
 from factloom.documents.reading import SUFFIXES, read_document
 from factloom.errors import Error, did_you_mean
-from factloom.ontology.rdf import RDF_SUFFIXES
+from factloom.ontology.files.rdf import RDF_SUFFIXES
 from factloom.pipeline.publisher import ONTOLOGY
 from factloom.results import Failure
 from factloom.tables.readers.reading import is_table_name

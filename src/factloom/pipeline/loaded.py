@@ -10,9 +10,9 @@ from factloom.documents.document import Document
 from factloom.errors import Error
 from factloom.facts.claims import TYPE, Edge
 from factloom.namespaces import OWL, RDF, RDFS, local_name
+from factloom.ontology.axioms.vocabulary import NAME_PROPERTIES
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Individual
-from factloom.ontology.vocabulary import NAME_PROPERTIES
 
 _OF_INDIVIDUALS = (OWL + "NamedIndividual", OWL + "Thing", RDFS + "Resource")
 

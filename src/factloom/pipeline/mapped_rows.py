@@ -20,8 +20,8 @@ from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Individual, Property
 from factloom.settings import Settings
 from factloom.stores.record.record import Record
-from factloom.stores.rows.view import CONFIDENCE, END, LINE, ROW_ID, SOURCE, START
 from factloom.tables.ontology_links import Links, links_of
+from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, SOURCE, START
 from factloom.tables.schema import Field, Schema, referenced, schema_json
 from factloom.values.literals import InvalidValue, read_value
 

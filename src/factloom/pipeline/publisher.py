@@ -11,7 +11,7 @@ from factloom.documents.document import Document
 from factloom.errors import Error
 from factloom.facts.claims import Assertion, Edge, Origin, Proposal
 from factloom.facts.gate import Gate, OpenGate, decision_key
-from factloom.ontology.reading import OntologyFile, merged_ntriples
+from factloom.ontology.files.reading import OntologyFile, merged_ntriples
 from factloom.pipeline import loaded
 from factloom.pipeline.mapped_rows import MappedRows
 from factloom.pipeline.resolver import Resolver

@@ -8,8 +8,9 @@ from factloom.stores.record.tables import StoredTable
 from factloom.stores.rows.draft import Draft
 from factloom.stores.rows.keys import is_keyed, settle
 from factloom.stores.rows.store import RowStore
-from factloom.stores.rows.view import SOURCE, stored_table
+from factloom.stores.rows.view import stored_table
 from factloom.stores.rows.workbench import Workbench, workbench
+from factloom.tables.own_columns import SOURCE
 
 
 class Outdated(Exception):

@@ -18,8 +18,8 @@ from factloom.results import Failure, Report
 from factloom.stores.record.encoding import dump
 from factloom.stores.record.sources import Edition
 from factloom.stores.rows.store import RowStore
-from factloom.stores.rows.view import CONFIDENCE, END, LINE, OWN_TYPES, START
 from factloom.tables.mapping import ReadOptions
+from factloom.tables.own_columns import CONFIDENCE, END, LINE, OWN_TYPES, START
 from factloom.tables.raw import RawTable
 from factloom.tables.schema import Schema
 

@@ -12,7 +12,7 @@ from factloom.documents.chunks import split_chunks
 from factloom.errors import Error
 from factloom.extract.protocol import Extractor
 from factloom.facts.claims import Edge
-from factloom.ontology.rdf import parse_rdf
+from factloom.ontology.files.rdf import parse_rdf
 from factloom.pipeline.extraction import Encoding, Extracting, T, Work
 from factloom.pipeline.inputs import Input, digest
 from factloom.pipeline.publisher import Publisher

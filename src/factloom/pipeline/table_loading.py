@@ -23,12 +23,12 @@ from factloom.stores.rows.evolution import evolve
 from factloom.stores.rows.intake import Intake
 from factloom.stores.rows.keys import key_holds
 from factloom.stores.rows.store import RowStore
-from factloom.stores.rows.view import CONFIDENCE, END, LINE, ROW_ID, START
 from factloom.stores.rows.workbench import Workbench, Workshop
 from factloom.tables.columns import python_cell
 from factloom.tables.mapping import ReadOptions
 from factloom.tables.matching import match_columns
 from factloom.tables.mending import without_reasons
+from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, START
 from factloom.tables.raw import RawTable
 from factloom.tables.readers.reading import read_tables
 from factloom.tables.schema import Schema

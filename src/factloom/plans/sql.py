@@ -29,16 +29,16 @@ from factloom.plans.scope import Scope
 from factloom.plans.signatures import SIGNATURES
 from factloom.plans.sql_values import Sql, among, joinable, literal, operation
 from factloom.plans.vocabulary import Kind, Relation, Vocabulary
+from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, SOURCE, START
 from factloom.tables.schema import Field, Schema
 
 _DECIMAL = Field("", "decimal")
-_ROW_ID = "row_id"
 _OWN_COLUMNS = {
-    from_schemas.SOURCE.id: "source",
-    from_schemas.LINE.id: "line",
-    from_schemas.CONFIDENCE.id: "confidence",
-    from_schemas.START.id: "starts",
-    from_schemas.END.id: "ends",
+    from_schemas.SOURCE.id: SOURCE,
+    from_schemas.LINE.id: LINE,
+    from_schemas.CONFIDENCE.id: CONFIDENCE,
+    from_schemas.START.id: START,
+    from_schemas.END.id: END,
 }
 
 
@@ -144,7 +144,7 @@ class _Renderer:
             if _is_recursive(link, relation):
                 paths = f"p{next(self._numbers)}"
                 sources.append(f"({self._paths(relation)}) {paths}")
-                conditions.append(f"{paths}.subject = {subject}.{_ROW_ID} AND {paths}.object = {object}.{_ROW_ID}")
+                conditions.append(f"{paths}.subject = {subject}.{ROW_ID} AND {paths}.object = {object}.{ROW_ID}")
             else:
                 conditions.append(self._refers(relation, subject, object))
         return sources or [f"(SELECT 1) p{next(self._numbers)}"], conditions
@@ -187,7 +187,7 @@ class _Renderer:
     def _paths(self, relation: Relation) -> str:
         table = self._tables.table(min(relation.domain[0]))
         return (
-            f"WITH RECURSIVE steps AS (SELECT a.{_ROW_ID} AS subject, b.{_ROW_ID} AS object "
+            f"WITH RECURSIVE steps AS (SELECT a.{ROW_ID} AS subject, b.{ROW_ID} AS object "
             f"FROM {table} a JOIN {table} b ON {self._refers(relation, 'a', 'b')}), "
             "paths AS (SELECT * FROM steps UNION "
             "SELECT paths.subject, steps.object FROM paths JOIN steps ON paths.object = steps.subject) FROM paths"
@@ -214,7 +214,7 @@ class _Renderer:
             column = self._row_columns[id(node)][index]
             return Sql(f"{alias}.o{index}", column.kind, column.field)
         if (attribute := scope.attribute(ref)) is None:
-            return Sql(f"{alias}.{_ROW_ID}", "entity")
+            return Sql(f"{alias}.{ROW_ID}", "entity")
         if attribute.built_in:
             return Sql(f"{alias}.{_OWN_COLUMNS[attribute.id]}", attribute.kind)
         return self._column(alias, node.of or "", attribute.field)

@@ -1,6 +1,5 @@
 """The tables as the target of questions."""
 
-import json
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -19,8 +18,9 @@ from factloom.questions.settling import settled
 from factloom.questions.targets import Cited
 from factloom.results import Evidence, QueryResult
 from factloom.stores.record.record import Record
-from factloom.stores.rows.view import END, LINE, ROW_ID, SOURCE, START, RowView
+from factloom.stores.rows.view import RowView
 from factloom.tables.columns import python_cell
+from factloom.tables.own_columns import END, LINE, ROW_ID, SOURCE, START
 
 _MOST_MATCHES = 1000
 
@@ -45,14 +45,7 @@ class TableTarget:
     def render(self, query: Query, language: str | None = None) -> str:
         if language in (None, "sql"):
             return render_sql(settled(query), self.vocabulary, self.view).sql
-        if language != "graphql":
-            raise Error(f"A question about tables can be written in sql or graphql, not in {language!r}.")
-        from factloom.graphql.api import api_of
-        from factloom.graphql.rendering import render_graphql
-
-        if (request := render_graphql(query, api_of(self.view))) is None:
-            raise Error("GraphQL cannot say this question. Ask for it in sql.")
-        return f"{request.query}\n# variables: {json.dumps(request.variables)}" if request.variables else request.query
+        raise Error(f"A question about tables can be written in sql or graphql, not in {language!r}.")
 
     def run(self, query: Query) -> QueryResult:
         return self._run(settled(query))

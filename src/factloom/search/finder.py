@@ -77,10 +77,11 @@ class Finder:
         results = self._search([read_query(text) for text in texts], corpora, embedded, {}, limit)
         return [[_match(corpus, hit) for corpus, hit in found] for found in results]
 
-    def refresh(self) -> None:
+    def refresh(self, embed_at_most: int | None) -> None:
         view = self._rows.view()
         fields = [(schema.name, field.name) for schema in view.schemas.values() for field in schema.fields]
-        self._indexes.refresh(self._declared(view), [RowCorpus(self._rows, name, [field]) for name, field in fields])
+        on_demand = [RowCorpus(self._rows, name, [field]) for name, field in fields]
+        self._indexes.refresh(self._declared(view), on_demand, embed_at_most)
 
     def purge(self) -> None:
         self._indexes.sift(self._declared(self._rows.view()))

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from factloom.names import words
+from factloom.ontology.axioms.vocabulary import DESCRIPTION_PROPERTIES
 from factloom.ontology.terms import Class, Property
-from factloom.ontology.vocabulary import DESCRIPTION_PROPERTIES
 from factloom.search.corpus import Update, Values
 from factloom.search.segments import Entry
 from factloom.stores.directory import Directory

@@ -3,9 +3,11 @@
 import math
 import shutil
 import time
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,7 +75,7 @@ class Indexes:
             self._rest(error)
             return {}
 
-    def refresh(self, corpora: Sequence[Corpus], on_demand: Sequence[Corpus]) -> None:
+    def refresh(self, corpora: Sequence[Corpus], on_demand: Sequence[Corpus], embed_at_most: int | None) -> None:
         """Index and embed `corpora`. An index of anything but those and the ones built on demand is deleted."""
         self._progress.started("Indexing", len(corpora))
         for corpus in corpora:
@@ -87,11 +89,7 @@ class Indexes:
         self.sift(corpora, _SPARE_VECTORS)
         if self._settings.search_embeddings:
             try:
-                missing = [(corpus, self._missing(corpus)) for corpus in corpora if len(self.texts(corpus))]
-                self._progress.started("Embedding", sum(len(ids) for _, ids in missing))
-                for corpus, ids in missing:
-                    self._embed(corpus, ids, self._progress)
-                    self._checked.pop(corpus.name, None)
+                self._embed_missing(corpora, embed_at_most)
             except EmbeddingFailed as error:
                 self._rest(error)
 
@@ -131,6 +129,25 @@ class Indexes:
         for query, vector, nonsense in zip(queries, vectors[::2], vectors[1::2], strict=True):
             query.vector, query.chance = vector, float(vector @ nonsense)
 
+    def _embed_missing(self, corpora: Sequence[Corpus], at_most: int | None) -> None:
+        """Each corpus is done whole or left, the smallest first."""
+        missing = [(corpus, self._missing(corpus)) for corpus in corpora if len(self.texts(corpus))]
+        missing.sort(key=lambda pair: len(pair[1]))
+        totals = list(accumulate(len(ids) for _, ids in missing))
+        affordable = len(totals) if at_most is None else bisect_right(totals, at_most)
+        self._progress.started("Embedding", sum(len(ids) for _, ids in missing[:affordable]))
+        for corpus, ids in missing[:affordable]:
+            self._embed(corpus, ids, self._progress)
+            self._checked.pop(corpus.name, None)
+        self._tell_of_waiting(sum(len(ids) for _, ids in missing[affordable:]))
+
+    def _tell_of_waiting(self, texts: int) -> None:
+        if texts:
+            self._progress.note(
+                f"{texts:,} texts are not embedded yet, so only their spelling finds them. "
+                "`factloom index`, or refresh() in Python, embeds them."
+            )
+
     def _embed_if_quick(self, corpora: Sequence[Corpus]) -> dict[str, VectorStore]:
         allowance, waiting, stores = QUICK_CHARACTERS, 0, {}
         for corpus in corpora:
@@ -147,11 +164,7 @@ class Indexes:
                     until = time.monotonic() + _SECONDS_BETWEEN_CHECKS
                 checked = self._checked[corpus.name] = _Checked(index.state, self._store(corpus), until)
             stores[corpus.name] = checked.store
-        if waiting:
-            self._progress.note(
-                f"{waiting:,} texts are not embedded yet, so only their spelling finds them. "
-                "`factloom add`, or refresh() in Python, embeds them."
-            )
+        self._tell_of_waiting(waiting)
         return stores
 
     def _missing(self, corpus: Corpus) -> Array:

@@ -12,7 +12,8 @@ from factloom.search.corpus import Update, Values
 from factloom.search.parts import Array
 from factloom.search.segments import Entry
 from factloom.stores.rows.store import RowStore
-from factloom.stores.rows.view import ROW_ID, RowView
+from factloom.stores.rows.view import RowView
+from factloom.tables.own_columns import ROW_ID
 
 _ROWS_AT_ONCE = 500_000
 

@@ -8,9 +8,9 @@ from factloom.errors import Error
 from factloom.facts.readings import Refusal, classes, properties
 from factloom.names import words
 from factloom.namespaces import RDFS, local_name
+from factloom.ontology.axioms.vocabulary import LABEL_PROPERTIES
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Property, Term
-from factloom.ontology.vocabulary import LABEL_PROPERTIES
 from factloom.tables.schema import Field, Schema, referenced
 
 _LABEL = Property(iri=RDFS + "label", label="label", takes_entities=False)

@@ -11,9 +11,9 @@ from factloom.documents.chunks import split_chunks
 from factloom.extract.builtin.extractor import BuiltinExtractor
 from factloom.models.embedder import open_embedder
 from factloom.namespaces import local_name
-from factloom.ontology.building import build_ontology
-from factloom.ontology.reading import read_ontology
-from factloom.ontology.selecting import Selector
+from factloom.ontology.axioms.building import build_ontology
+from factloom.ontology.files.reading import read_ontology
+from factloom.ontology.selection.selecting import Selector
 from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 

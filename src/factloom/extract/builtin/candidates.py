@@ -10,7 +10,7 @@ from factloom.extract.builtin.kinds import Kind
 from factloom.extract.builtin.mentions import Mention, with_siblings
 from factloom.extract.builtin.proposal import Proposal
 from factloom.extract.builtin.slots import THINGS, Shape, Side
-from factloom.extract.protocol import Candidate
+from factloom.facts.candidates import Candidate
 from factloom.models.reader import Reader
 from factloom.names import name_key
 

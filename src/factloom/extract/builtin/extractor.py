@@ -17,7 +17,7 @@ from factloom.extract.builtin.slots import Slots
 from factloom.extract.protocol import Cost, Extraction, Job
 from factloom.models.reader import open_reader
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.selecting import Selector
+from factloom.ontology.selection.selecting import Selector
 from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 

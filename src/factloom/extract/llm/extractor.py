@@ -11,7 +11,7 @@ from factloom.extract.llm.vocabulary import Vocabulary
 from factloom.extract.protocol import Cost, Extraction, Job
 from factloom.models.language_model import estimate_tokens
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.selecting import Selector
+from factloom.ontology.selection.selecting import Selector
 from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 

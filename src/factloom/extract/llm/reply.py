@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from factloom.extract.llm.shapes import array_schema, choice_schema, items_of, object_schema, objects_of, text_of
 from factloom.extract.llm.vocabulary import Vocabulary
-from factloom.extract.protocol import Candidate
+from factloom.facts.candidates import Candidate
 from factloom.models.language_model import JsonObject
 from factloom.names import name_key
 from factloom.ontology.hierarchy import Ontology

@@ -9,7 +9,8 @@ def _words(text: str) -> frozenset[str]:
 _PHRASES = {
     "": "the, a, an, any, some, please, me, us, we, you, i, there, also, ever, either, both, corresponding, respective,"
     " respectively, can, could, would, currently, already, it, them, this, these, those, ones, one of,"
-    " everyone, someone, anyone, something, anything, value, values, record, records, entries, overall, altogether, possible,"
+    " everyone, someone, anyone, something, anything, value, values, record, records, entries,"
+    " overall, altogether, possible,"
     " our, my, exist, exists, recorded, listed, stored, known, available, just, so far, then, to know, to see, out,"
     " in all, substring, string, word, letter, combinations, combination, pairs, as well, ended up, got, get, being",
     "w": "what, which, list, show, find, give, return, tell, display, compute, calculate, report, name, provide,"
@@ -81,7 +82,8 @@ VAGUE_NOUNS = frozenset({"people", "person", "money", "item", "thing", "event", 
 
 _SYNONYMS = (
     "sex gender, phone telephone, price cost fee, salary wage pay, company firm business, employee staff worker, "
-    "customer client, country nation, nationality citizenship, city town, maker manufacturer make build, author write, population people inhabitant, start begin, "
+    "customer client, country nation, nationality citizenship, city town, maker manufacturer make build, "
+    "author write, population people inhabitant, start begin, "
     "end finish, id identifier, type kind category, location place, height altitude elevation"
 )
 SYNONYMS = {word: group.split() for group in _SYNONYMS.split(", ") for word in group.split()}

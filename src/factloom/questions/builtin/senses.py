@@ -196,8 +196,8 @@ def term_senses(term: Term, doubt: float, word: str, before: str, lexicon: Lexic
             noun = "NOUN" in parts or not (parts or word.endswith(("ed", "ble")))
             if noun and not ("VERB" in parts and tag_of(words(term.label).rpartition(" ")[2]) in "py"):
                 yield Sense((Item("O", relation=term),), doubt + (0.35 if term.field else 0.1))
-            verb = not noun or ("VERB" in parts and before not in _NOUN_FOLLOWS)
-            yield Sense((Item("R", relation=term),), doubt + (0.05 if verb else 0.6))
+            as_verb = not noun or ("VERB" in parts and before not in _NOUN_FOLLOWS)
+            yield Sense((Item("R", relation=term),), doubt + (0.05 if as_verb else 0.6))
 
 
 def _constants(question: str, tokens: Sequence[Token], lexicon: Lexicon) -> Iterator[tuple[int, int, list[Sense]]]:

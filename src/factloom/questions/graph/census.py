@@ -11,7 +11,7 @@ from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Store
 
 from factloom.facts.claims import Edge
 from factloom.namespaces import OWL, RDF, RDFS
-from factloom.ontology import vocabulary as words
+from factloom.ontology.axioms import vocabulary as words
 from factloom.stores.graph.statements import resource
 
 Types = frozenset[str]

@@ -5,8 +5,8 @@ from collections import defaultdict
 from pyoxigraph import NamedNode
 
 from factloom.namespaces import OWL, RDF, RDFS
+from factloom.ontology.axioms.vocabulary import SUBCLASS_OF, TYPE, is_built_in
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.vocabulary import SUBCLASS_OF, TYPE, is_built_in
 from factloom.plans.sparql.layout import HOLE
 from factloom.questions.graph.census import Census
 

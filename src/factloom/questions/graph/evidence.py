@@ -8,8 +8,8 @@ from functools import cache
 from itertools import islice
 
 from factloom.facts.claims import TYPE, Edge
+from factloom.ontology.axioms.vocabulary import SUBCLASS_OF
 from factloom.ontology.hierarchy import Role
-from factloom.ontology.vocabulary import SUBCLASS_OF
 from factloom.plans import from_ontology
 from factloom.plans.plan import Link, Node, Ref
 from factloom.plans.vocabulary import Vocabulary

@@ -9,11 +9,11 @@ from pyoxigraph import Literal, Store
 
 from factloom.namespaces import PREFIXES, XSD, local_name
 from factloom.ontology import terms
-from factloom.ontology.building import Builder
+from factloom.ontology.axioms.building import Builder
+from factloom.ontology.axioms.naming import Naming
+from factloom.ontology.axioms.vocabulary import namespace_of
+from factloom.ontology.files.reading import OntologyFile, as_ntriples
 from factloom.ontology.hierarchy import Ontology, Role
-from factloom.ontology.naming import Naming
-from factloom.ontology.reading import OntologyFile, as_ntriples
-from factloom.ontology.vocabulary import namespace_of
 from factloom.plans.from_ontology import CLASS, IS_A, SUBCLASS_OF, from_ontology
 from factloom.plans.sparql.layout import Layout, Stored
 from factloom.plans.sparql.terms import DATATYPES

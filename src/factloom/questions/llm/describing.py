@@ -41,7 +41,8 @@ def describe(question: str, target: Target, terms: Sequence[Term], names: Sequen
 def _properties(terms: Sequence[Term], target: Target, usual: str) -> Iterator[str]:
     for term in terms:
         if isinstance(term, Relation):
-            yield f"  relation {term.id} to {_classes(term.range)}{', transitive' * term.transitive}{_about(term, usual)}"
+            transitive = ", transitive" * term.transitive
+            yield f"  relation {term.id} to {_classes(term.range)}{transitive}{_about(term, usual)}"
         elif isinstance(term, Attribute):
             marks = ", unique" * term.identifies + _values(term, target)
             yield f"  attribute {term.id}: {term.kind}{marks}{_about(term, usual)}"

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from pyoxigraph import Quad
 
 from factloom.namespaces import PREFIXES
-from factloom.ontology.rdf import RDF_FORMATS, format_key, serialize
+from factloom.ontology.files.rdf import RDF_FORMATS, format_key, serialize
 from factloom.stores.graph.statements import UNCHECKED, Statements
 from factloom.stores.record.record import Record
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
-from factloom.extract.protocol import Candidate
+from factloom.facts.candidates import Candidate
 from factloom.facts.claims import Mention, Proposal
 
 _TAGGED: dict[type, tuple[str, Callable[[str], object]]] = {

@@ -8,9 +8,9 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from factloom.ontology.building import build_ontology
+from factloom.ontology.axioms.building import build_ontology
+from factloom.ontology.files.reading import OntologyFile
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.reading import OntologyFile
 from factloom.stores.record.claims import Claims
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump, number_for

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from factloom.stores.record.tables import Segment, StoredTable
-from factloom.stores.rows.view import ROW_ID, column_types, relation
+from factloom.stores.rows.view import column_types, relation
 from factloom.stores.rows.workbench import SMALL, Workbench
+from factloom.tables.own_columns import ROW_ID
 from factloom.tables.schema import Schema
 
 # An index is built in memory, a segment at a time.

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from factloom.errors import Error
 from factloom.stores.rows.draft import Draft
 from factloom.stores.rows.keys import is_keyed, repeats, shared_keys
-from factloom.stores.rows.view import LINE, ROW_ID, SOURCE
 from factloom.tables.columns import Conversion, conversions
 from factloom.tables.mapping import ReadOptions
+from factloom.tables.own_columns import LINE, ROW_ID, SOURCE
 from factloom.tables.raw import RawTable
 from factloom.tables.schema import Field, Schema
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from factloom.stores.rows import keys
 from factloom.stores.rows.draft import Draft
-from factloom.stores.rows.view import CONFIDENCE, END, LINE, ROW_ID, SOURCE, START
 from factloom.tables.columns import conversions, typed_rows
 from factloom.tables.mapping import ReadOptions
+from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, SOURCE, START
 from factloom.tables.raw import RawTable
 from factloom.tables.sql import literal
 

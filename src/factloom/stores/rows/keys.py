@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from factloom.stores.rows.draft import Draft
-from factloom.stores.rows.view import LINE, ROW_ID, SOURCE
+from factloom.tables.own_columns import LINE, ROW_ID, SOURCE
 
 
 class _Columns(NamedTuple):

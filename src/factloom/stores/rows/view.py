@@ -13,15 +13,12 @@ from factloom.settings import Settings
 from factloom.stores.graph.statements import source_iri
 from factloom.stores.record.tables import Segment, StoredTable
 from factloom.stores.rows.engine import connect, explained
+from factloom.tables.own_columns import OWN_TYPES
 from factloom.tables.schema import Schema
 from factloom.tables.sql import literal
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-
-# The columns that every table has. The last three are NULL unless the row was extracted from text.
-ROW_ID, SOURCE, LINE, CONFIDENCE, START, END = "row_id", "source", "line", "confidence", "starts", "ends"
-OWN_TYPES = {ROW_ID: "BIGINT", SOURCE: "BIGINT", LINE: "BIGINT", CONFIDENCE: "DOUBLE", START: "BIGINT", END: "BIGINT"}
 
 
 def column_types(table: StoredTable) -> dict[str, str]:

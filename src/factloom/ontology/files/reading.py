@@ -7,11 +7,11 @@ from pathlib import Path
 from pyoxigraph import Triple
 
 from factloom.errors import Error
-from factloom.ontology.graph import Graph
-from factloom.ontology.imports import Document, ImportFinder, iri_key
-from factloom.ontology.inventory import take_inventory
-from factloom.ontology.rdf import RDF_SUFFIXES
-from factloom.ontology.vocabulary import is_built_in
+from factloom.ontology.axioms.graph import Graph
+from factloom.ontology.axioms.inventory import take_inventory
+from factloom.ontology.axioms.vocabulary import is_built_in
+from factloom.ontology.files.imports import Document, ImportFinder, iri_key
+from factloom.ontology.files.rdf import RDF_SUFFIXES
 
 _FORMAT_SUFFIXES = RDF_SUFFIXES | {".json", ".xml", ".trustgraph"}
 

@@ -5,8 +5,8 @@ from typing import TypedDict
 from pyoxigraph import Literal
 
 from factloom.namespaces import FACTLOOM, OWL, RDF, local_name
-from factloom.ontology.graph import Graph
-from factloom.ontology.vocabulary import (
+from factloom.ontology.axioms.graph import Graph
+from factloom.ontology.axioms.vocabulary import (
     DESCRIPTION_PROPERTIES,
     DOMAIN,
     DOMAIN_INCLUDES,

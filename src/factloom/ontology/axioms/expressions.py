@@ -13,9 +13,9 @@ from typing import Any
 from pyoxigraph import Literal
 
 from factloom.namespaces import OWL, RDF, RDFS, XSD
-from factloom.ontology.datatypes import BOUNDS, COUNTS, intersect, usable
-from factloom.ontology.graph import Graph, Value, is_named
-from factloom.ontology.inventory import Inventory
+from factloom.ontology.axioms.datatypes import BOUNDS, COUNTS, intersect, usable
+from factloom.ontology.axioms.graph import Graph, Value, is_named
+from factloom.ontology.axioms.inventory import Inventory
 from factloom.ontology.terms import Requirement, Restriction
 from factloom.values.data_range import DataRange
 

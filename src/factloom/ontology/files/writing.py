@@ -8,13 +8,13 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse
 
 from factloom.errors import Error, did_you_mean
 from factloom.namespaces import OWL, RDF, RDFS, XSD
-from factloom.ontology.building import Builder, build_ontology
-from factloom.ontology.graph import Graph, is_named
+from factloom.ontology.axioms.building import Builder, build_ontology
+from factloom.ontology.axioms.graph import Graph, is_named
+from factloom.ontology.axioms.vocabulary import LABEL_PROPERTIES, TYPE, is_built_in
+from factloom.ontology.files.owl_syntaxes import OWL_PREFIXES, OwlSyntax, rdfxml_to_owl
+from factloom.ontology.files.rdf import RDF_FORMATS, format_key, parse_rdf, serialize
+from factloom.ontology.files.reading import OntologyFile, as_ntriples, merged_ntriples, merged_prefixes
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.owl_syntaxes import OWL_PREFIXES, OwlSyntax, rdfxml_to_owl
-from factloom.ontology.rdf import RDF_FORMATS, format_key, parse_rdf, serialize
-from factloom.ontology.reading import OntologyFile, as_ntriples, merged_ntriples, merged_prefixes
-from factloom.ontology.vocabulary import LABEL_PROPERTIES, TYPE, is_built_in
 
 EXPORT_FORMATS = ("turtle", "rdfxml", "jsonld", "ntriples", "nquads", "trig", "owlxml", "functional", "trustgraph")
 _OWL_FORMATS: dict[str, OwlSyntax] = {"owlxml": "owx", "owx": "owx", "functional": "ofn", "ofn": "ofn"}
@@ -126,7 +126,7 @@ def _spelled_out(ontology: Ontology, graph: Graph) -> Iterator[Triple]:
 
 
 def _as_trustgraph(files: Sequence[OntologyFile]) -> str:
-    from factloom.ontology.trustgraph import write_trustgraph
+    from factloom.ontology.files.trustgraph import write_trustgraph
 
     builder = Builder(files, "en")
     ontology = builder.ontology()

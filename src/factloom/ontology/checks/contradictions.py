@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from itertools import combinations, product
 
 from factloom.namespaces import OWL
-from factloom.ontology.datatypes import facet_faults
-from factloom.ontology.describing import describe_requirement, describe_restriction, describe_values
-from factloom.ontology.expressions import counts, shared_values
-from factloom.ontology.graph import is_named
-from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.problems import Case, Problem
-from factloom.ontology.signatures import Signatures
-from factloom.ontology.terms import Class, Restriction
-from factloom.ontology.vocabulary import (
+from factloom.ontology.axioms.datatypes import facet_faults
+from factloom.ontology.axioms.expressions import counts, shared_values
+from factloom.ontology.axioms.graph import is_named
+from factloom.ontology.axioms.signatures import Signatures
+from factloom.ontology.axioms.vocabulary import (
     LANGUAGE_TERMS,
     RANGE,
 )
+from factloom.ontology.checks.problems import Case, Problem
+from factloom.ontology.describing import describe_requirement, describe_restriction, describe_values
+from factloom.ontology.hierarchy import Ontology
+from factloom.ontology.terms import Class, Restriction
 
 
 def _impossible_classes(case: Case) -> Iterator[Problem]:

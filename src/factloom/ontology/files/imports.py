@@ -14,8 +14,8 @@ from pyoxigraph import NamedNode, Triple
 
 from factloom.errors import Error
 from factloom.namespaces import OWL, local_name
-from factloom.ontology.rdf import RDF_SUFFIXES, RELATIVE_BASE, parse_rdf
-from factloom.ontology.vocabulary import TYPE
+from factloom.ontology.axioms.vocabulary import TYPE
+from factloom.ontology.files.rdf import RDF_SUFFIXES, RELATIVE_BASE, parse_rdf
 
 CATALOG = "catalog-v001.xml"
 # How far the search goes: folders above the file, and entries and bytes in and just below its own folder.

@@ -9,10 +9,10 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from factloom.errors import Error
 from factloom.namespaces import OWL, PREFIXES, RDFS, XSD, local_name
+from factloom.ontology.axioms.vocabulary import DCTERMS, DOMAIN, RANGE, SUBCLASS_OF, TYPE
+from factloom.ontology.files.tidying import mend_iri, text_literal
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Class, Property, Requirement, Term
-from factloom.ontology.tidying import mend_iri, text_literal
-from factloom.ontology.vocabulary import DCTERMS, DOMAIN, RANGE, SUBCLASS_OF, TYPE
 
 
 class _Model(BaseModel):

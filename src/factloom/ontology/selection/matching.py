@@ -9,8 +9,8 @@ import numpy as np
 from Stemmer import Stemmer
 
 from factloom.models.embedder import Vectors, unit_rows
-from factloom.ontology.lexicon import Lexicon, Meanings, Numbers
-from factloom.ontology.wording import Wording, read_wording
+from factloom.ontology.selection.lexicon import Lexicon, Meanings, Numbers
+from factloom.ontology.selection.wording import Wording, read_wording
 
 SENTENCES_AT_ONCE = 32
 

@@ -7,15 +7,15 @@ from hashlib import sha256
 from pyoxigraph import RdfFormat, parse
 
 from factloom.namespaces import OWL
-from factloom.ontology.expressions import Expressions
-from factloom.ontology.graph import Graph, is_named
+from factloom.ontology.axioms.expressions import Expressions
+from factloom.ontology.axioms.graph import Graph, is_named
+from factloom.ontology.axioms.inventory import take_inventory
+from factloom.ontology.axioms.naming import Naming
+from factloom.ontology.axioms.signatures import Signatures
+from factloom.ontology.axioms.vocabulary import INVERSE_OF, SUBCLASS_OF, SUBPROPERTY_OF, TYPE
+from factloom.ontology.files.reading import OntologyFile, merged_ntriples, merged_prefixes
 from factloom.ontology.hierarchy import Ontology, reachable
-from factloom.ontology.inventory import take_inventory
-from factloom.ontology.naming import Naming
-from factloom.ontology.reading import OntologyFile, merged_ntriples, merged_prefixes
-from factloom.ontology.signatures import Signatures
 from factloom.ontology.terms import Class, Individual, Property
-from factloom.ontology.vocabulary import INVERSE_OF, SUBCLASS_OF, SUBPROPERTY_OF, TYPE
 
 _UNION = OWL + "unionOf"
 

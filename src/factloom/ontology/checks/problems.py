@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from factloom.ontology.expressions import Expressions
-from factloom.ontology.graph import Graph
+from factloom.ontology.axioms.expressions import Expressions
+from factloom.ontology.axioms.graph import Graph
+from factloom.ontology.files.reading import OntologyFile
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.reading import OntologyFile
 
 
 @dataclass(frozen=True)

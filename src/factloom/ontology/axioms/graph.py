@@ -7,7 +7,7 @@ from typing import TypeVar
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
 
 from factloom.namespaces import RDF
-from factloom.ontology.vocabulary import TYPE
+from factloom.ontology.axioms.vocabulary import TYPE
 
 # A node is an IRI, or "_:" and a blank node's label.
 Value = str | Literal

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from factloom.namespaces import OWL
-from factloom.ontology.datatypes import usable
-from factloom.ontology.expressions import Expressions, Filler, all_of, any_of, shared_values
-from factloom.ontology.graph import Graph
+from factloom.ontology.axioms.datatypes import usable
+from factloom.ontology.axioms.expressions import Expressions, Filler, all_of, any_of, shared_values
+from factloom.ontology.axioms.graph import Graph
+from factloom.ontology.axioms.vocabulary import DOMAIN, DOMAIN_INCLUDES, RANGE, RANGE_INCLUDES, TYPE
 from factloom.ontology.hierarchy import Ontology, Role
 from factloom.ontology.terms import Property, Requirement
-from factloom.ontology.vocabulary import DOMAIN, DOMAIN_INCLUDES, RANGE, RANGE_INCLUDES, TYPE
 from factloom.values.data_range import DataRange
 
 

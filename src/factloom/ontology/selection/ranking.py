@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.lexicon import Indexes, Lexicon, Numbers, Runs
-from factloom.ontology.matching import Match
+from factloom.ontology.selection.lexicon import Indexes, Lexicon, Numbers, Runs
+from factloom.ontology.selection.matching import Match
 from factloom.ontology.terms import Class, Property, Requirement
 from factloom.settings import Settings
 

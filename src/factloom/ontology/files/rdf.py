@@ -14,9 +14,9 @@ import pyoxigraph
 from pyoxigraph import Quad, RdfFormat, Triple
 
 from factloom.errors import Error, did_you_mean
-from factloom.ontology.nesting import JSON_BRACKETS, PARENTHESES, TRIPLE_QUOTES, refuse_depth, text_depth
-from factloom.ontology.owl_syntaxes import OWL_PREFIXES, OwlSyntax, owl_to_rdfxml
-from factloom.ontology.tidying import fit_for_xml, label_blank_nodes, mend_triple, valid_prefixes
+from factloom.ontology.files.nesting import JSON_BRACKETS, PARENTHESES, TRIPLE_QUOTES, refuse_depth, text_depth
+from factloom.ontology.files.owl_syntaxes import OWL_PREFIXES, OwlSyntax, owl_to_rdfxml
+from factloom.ontology.files.tidying import fit_for_xml, label_blank_nodes, mend_triple, valid_prefixes
 
 RDF_SUFFIXES = frozenset(
     {".ttl", ".turtle", ".n3", ".nt", ".nq", ".trig", ".rdf", ".rdfs", ".jsonld", ".owl", ".owx", ".ofn", ".obo"}
@@ -102,7 +102,7 @@ def format_key(format: str) -> str:
 
 
 def _parse_xml(data: bytes, name: str) -> Parsed:
-    from factloom.ontology.xml_documents import XmlDocument
+    from factloom.ontology.files.xml_documents import XmlDocument
 
     document = XmlDocument(data, name)
     if document.is_owl_xml:
@@ -129,7 +129,7 @@ def _parse_json(text: str, name: str) -> Parsed:
     if _JSON_LD_KEYWORD.search(text):
         refuse_depth(text_depth(text, JSON_BRACKETS), name)
         return _parse_text(text, name, RdfFormat.JSON_LD)
-    from factloom.ontology.trustgraph import read_trustgraph
+    from factloom.ontology.files.trustgraph import read_trustgraph
 
     triples, prefixes = read_trustgraph(text, name, _base(name))
     return label_blank_nodes(triples, sha256(text.encode()).hexdigest()), prefixes

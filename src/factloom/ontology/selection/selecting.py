@@ -10,9 +10,9 @@ from threading import Lock
 from factloom.models.embedder import Embedder, EmbeddingFailed, Vectors
 from factloom.models.vector_cache import RecentVectors
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.lexicon import Lexicon, Meanings, embed_lexicon
-from factloom.ontology.matching import Matcher
-from factloom.ontology.ranking import Ranker, Ranking
+from factloom.ontology.selection.lexicon import Lexicon, Meanings, embed_lexicon
+from factloom.ontology.selection.matching import Matcher
+from factloom.ontology.selection.ranking import Ranker, Ranking
 from factloom.ontology.terms import Class, Property
 from factloom.settings import Settings
 

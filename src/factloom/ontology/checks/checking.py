@@ -4,13 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from factloom.errors import did_you_mean
 from factloom.namespaces import OWL, RDF, RDFS, local_name
-from factloom.ontology.building import Builder
-from factloom.ontology.contradictions import CONTRADICTIONS
-from factloom.ontology.hierarchy import reachable
-from factloom.ontology.imports import iri_key
-from factloom.ontology.problems import Case, Problem
-from factloom.ontology.reading import OntologyFile
-from factloom.ontology.vocabulary import (
+from factloom.ontology.axioms.building import Builder
+from factloom.ontology.axioms.vocabulary import (
     DOMAIN,
     LANGUAGE_TERMS,
     RANGE,
@@ -20,6 +15,11 @@ from factloom.ontology.vocabulary import (
     is_built_in,
     namespace_of,
 )
+from factloom.ontology.checks.contradictions import CONTRADICTIONS
+from factloom.ontology.checks.problems import Case, Problem
+from factloom.ontology.files.imports import iri_key
+from factloom.ontology.files.reading import OntologyFile
+from factloom.ontology.hierarchy import reachable
 
 __all__ = ["Problem", "check_ontology"]
 

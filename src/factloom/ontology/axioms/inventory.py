@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from factloom.namespaces import OWL, RDF, RDFS, XSD
-from factloom.ontology.datatypes import STANDARD_DATATYPES
-from factloom.ontology.graph import Graph, is_named
-from factloom.ontology.hierarchy import reachable
-from factloom.ontology.vocabulary import (
+from factloom.ontology.axioms.datatypes import STANDARD_DATATYPES
+from factloom.ontology.axioms.graph import Graph, is_named
+from factloom.ontology.axioms.vocabulary import (
     DOMAIN,
     DOMAIN_INCLUDES,
     INVERSE_OF,
@@ -18,6 +17,7 @@ from factloom.ontology.vocabulary import (
     is_built_in,
     schema_org,
 )
+from factloom.ontology.hierarchy import reachable
 
 _SCHEMA_DATATYPES = {
     "Text": "string",

@@ -12,8 +12,8 @@ from factloom.models.vector_cache import stored_vectors
 from factloom.names import words
 from factloom.namespaces import local_name
 from factloom.ontology.hierarchy import Ontology
+from factloom.ontology.selection.wording import is_latin, name_words
 from factloom.ontology.terms import Class, Property, Requirement
-from factloom.ontology.wording import is_latin, name_words
 from factloom.values.datatypes import DATE, DATE_TIME, NUMERIC, YEAR, YEAR_MONTH, family
 
 Numbers = NDArray[np.float32]

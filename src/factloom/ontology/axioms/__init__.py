@@ -1,0 +1,1 @@
+"""From the triples of OWL, RDFS and their kin to terms."""

@@ -1,0 +1,1 @@
+"""Cycles, dangling terms and contradictions."""

@@ -1,0 +1,1 @@
+"""Reading and writing ontologies and RDF, in each syntax."""

@@ -1,0 +1,1 @@
+"""The part of the ontologies that a text needs."""
