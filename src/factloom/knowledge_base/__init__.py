@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from factloom.knowledge_base.browsing import BrowsingMethods
 from factloom.knowledge_base.collections import CollectionMethods
 from factloom.knowledge_base.core import PathLike
 from factloom.knowledge_base.graphql import GraphqlMethods
@@ -14,7 +15,9 @@ from factloom.knowledge_base.tables import TableMethods
 from factloom.progress import Progress
 
 
-class KnowledgeBase(OntologyMethods, SourceMethods, TableMethods, QuestionMethods, GraphqlMethods, CollectionMethods):
+class KnowledgeBase(
+    BrowsingMethods, OntologyMethods, SourceMethods, TableMethods, QuestionMethods, GraphqlMethods, CollectionMethods
+):
     """One collection of a knowledge base. Threads can share it, and any number of processes can have it open."""
 
     def refresh(self, embed_at_most: int | None = None) -> None:

@@ -1,0 +1,96 @@
+"""The methods for looking around. Each gives a bounded piece of something that may be huge."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from factloom.errors import Error
+from factloom.facts.claims import Edge
+from factloom.knowledge_base.core import Core
+from factloom.results import Fact, QueryResult, Resource
+from factloom.stores.directory import Directory
+from factloom.stores.facts import DESCRIPTIVE, FactReader
+from factloom.stores.record.claims import StoredClaim
+from factloom.tables.own_columns import LINE, ROW_ID, SOURCE
+
+_MOST_QUOTES = 5
+_LARGEST_OFFSET = 2**62
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbourhood:
+    entity: Resource
+    classes: list[Resource]
+    facts: list[Fact]
+    """Those in which the entity is subject or object, each with its first few quotes."""
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """`text` begins at `start` of the source's stored text, which has `length` characters."""
+
+    source: str
+    start: int
+    text: str
+    length: int
+
+
+class BrowsingMethods(Core):
+    def neighbourhood(self, entity: str, limit: int = 50, offset: int = 0) -> Neighbourhood:
+        """A page of the accepted facts about the entity with this IRI. Properties take turns, so each shows early."""
+        self._check_page(limit, offset)
+        with self._database.reading():
+            claims, directory = list(self._record.claims.about(entity)), Directory(self._record)
+            profile = directory.profile(entity)
+            if not (claims or profile.declared):
+                raise Error(f"There is no entity {entity!r} in this collection. Search for it by name to get its IRI.")
+            by_edge: dict[Edge, list[StoredClaim]] = defaultdict(list)
+            for claim in claims:
+                if claim.status == "accepted" and claim.edge.predicate not in DESCRIPTIVE:
+                    by_edge[claim.edge].append(claim)
+            page = _in_turns(list(by_edge), entity)[offset : offset + limit]
+            facts = FactReader(self._record).facts(claim for edge in page for claim in by_edge[edge][:_MOST_QUOTES])
+            classes = [Resource(iri, directory.ontology.label(iri)) for iri in profile.types]
+            return Neighbourhood(Resource(entity, profile.label, profile.types), classes, facts, len(by_edge))
+
+    def rows(
+        self, schema: str, order_by: str | None = None, descending: bool = False, limit: int = 50, offset: int = 0
+    ) -> QueryResult:
+        """A page of a table. The last two columns, `_source_name` and `_line`, say where each row came from."""
+        from factloom.tables.columns import python_cell
+
+        self._check_page(limit, offset)
+        view = self._rows.view()
+        table, fields = view.table(schema), view.schemas[schema].fields
+        columns = ", ".join(view.column(schema, field.name) for field in fields)
+        key = ROW_ID if order_by is None else view.column(schema, order_by)
+        found = view.execute(
+            f"SELECT {SOURCE}, {LINE}, {columns} FROM {table} "
+            f"ORDER BY {key} {'DESC' if descending else 'ASC'} NULLS LAST, {ROW_ID} LIMIT ? OFFSET ?",
+            [limit + 1, offset],
+        )
+        rows = [(*map(python_cell, fields, cells), view.source_name(id), line) for id, line, *cells in found[:limit]]
+        return QueryResult([*(field.name for field in fields), "_source_name", "_line"], rows, len(found) > limit)
+
+    def passage(self, source: str, start: int = 0, end: int = 2000) -> Passage:
+        """The characters from `start` to `end` of a source's stored text, as far as it has them."""
+        with self._database.reading():
+            if (found := self._record.sources.named(source)) is None:
+                raise Error(f"There is no source {source!r} in this collection. `factloom sources` lists them.")
+            text = self._record.sources.document(found.id).text
+        start = min(max(start, 0), len(text))
+        return Passage(source, start, text[start : max(start, end)], len(text))
+
+    def _check_page(self, limit: int, offset: int) -> None:
+        if not (1 <= limit <= self.settings.query_rows and 0 <= offset <= _LARGEST_OFFSET):
+            raise Error(f"limit must be from 1 to {self.settings.query_rows:,} (query_rows), and offset 0 or more.")
+
+
+def _in_turns(edges: list[Edge], entity: str) -> list[Edge]:
+    """The first statement of each property and direction, then the second of each, and so on."""
+    seen, turn = Counter[tuple[str, bool]](), {}
+    for edge in sorted(edges):
+        role = edge.predicate, edge.subject == entity
+        seen[role] += 1
+        turn[edge] = seen[role]
+    return sorted(turn, key=turn.__getitem__)
