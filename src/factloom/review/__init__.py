@@ -1,0 +1,1 @@
+"""The review queue, decisions, and what is learnt from them."""
