@@ -156,6 +156,7 @@ class Source:
 @dataclass(frozen=True, slots=True)
 class OntologyInfo:
     name: str
+    version: int
     iri: str | None
     classes: int
     properties: int

@@ -73,7 +73,7 @@ def select(context: typer.Context, text: str, as_json: Json = False, as_csv: Csv
 @app.command()
 def check(context: typer.Context, name: NameOrFile = None, as_json: Json = False, as_csv: Csv = False) -> None:
     """Report cycles, dangling terms and contradictions. Exits with 1 if any is an error."""
-    problems = _holder_of(context, name).check_ontology(name)
+    problems = _holder_of(context, name).check_ontology(Path(name) if name and Path(name).is_file() else name)
     if as_json or as_csv or not problems:
         print_records(problems, as_json, as_csv, "No problems found.")
     else:
@@ -92,7 +92,9 @@ def export(
     """Write an ontology as turtle, rdfxml, jsonld, ntriples, owlxml, functional or trustgraph."""
     from factloom.files import replacing
 
-    text = _holder_of(context, name).export_ontology(name, format or (output and output.suffix) or "turtle")
+    text = _holder_of(context, name).export_ontology(
+        Path(name) if name and Path(name).is_file() else name, format or (output and output.suffix) or "turtle"
+    )
     if output is None:
         sys.stdout.buffer.write(text.encode())
         return

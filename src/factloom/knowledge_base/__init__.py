@@ -8,7 +8,7 @@ from factloom.knowledge_base.browsing import BrowsingMethods
 from factloom.knowledge_base.collections import CollectionMethods
 from factloom.knowledge_base.core import PathLike
 from factloom.knowledge_base.graphql import GraphqlMethods
-from factloom.knowledge_base.ontologies import OntologyMethods
+from factloom.knowledge_base.ontology_changes import OntologyChangeMethods
 from factloom.knowledge_base.questions import QuestionMethods
 from factloom.knowledge_base.sources import SourceMethods
 from factloom.knowledge_base.tables import TableMethods
@@ -16,7 +16,13 @@ from factloom.progress import Progress
 
 
 class KnowledgeBase(
-    BrowsingMethods, OntologyMethods, SourceMethods, TableMethods, QuestionMethods, GraphqlMethods, CollectionMethods
+    BrowsingMethods,
+    OntologyChangeMethods,
+    SourceMethods,
+    TableMethods,
+    QuestionMethods,
+    GraphqlMethods,
+    CollectionMethods,
 ):
     """One collection of a knowledge base. Threads can share it, and any number of processes can have it open."""
 

@@ -1,53 +1,73 @@
-"""The methods for ontologies."""
+"""The methods for ontologies.
+
+Where either could be meant, a `str` names a stored ontology ("ships", or "ships@2" for a version) and is never taken
+for a path; a file is a `Path`, or its content.
+"""
 
 from __future__ import annotations
 
+import os
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from factloom.documents.sentences import readable, split_sentences
 from factloom.errors import Error, did_you_mean
-from factloom.knowledge_base.core import Core, PathLike
+from factloom.knowledge_base.core import Core
 from factloom.ontology.axioms.building import build_ontology
-from factloom.ontology.files.reading import OntologyFile, read_ontology
+from factloom.ontology.checks.problems import Problem
+from factloom.ontology.files.reading import FileContent, OntologyFile, load_ontology
 from factloom.ontology.hierarchy import Ontology
+from factloom.ontology.results import OntologyVersion, Terms
+from factloom.ontology.terms import Selection
+from factloom.pipeline.ontology_changes import named_in, put_version
 from factloom.results import OntologyInfo
 
-if TYPE_CHECKING:
-    from factloom.ontology.checks.checking import Problem
-    from factloom.ontology.selection.selecting import Selection
+Content = OntologyFile | FileContent
+File = str | Path | Content
+NameOrFile = str | Path | Content
 
 
 class OntologyMethods(Core):
-    def add_ontology(self, path: PathLike) -> OntologyInfo:
-        """Add an ontology with its imports, or a new version of one. Stored claims are judged again."""
-        origin = Path(path).expanduser().resolve()
-        file = read_ontology(origin)
+    def add_ontology(self, path: File, name: str | None = None) -> OntologyInfo:
+        """Add an ontology with its imports, or a new version of one. Stored claims are judged again.
+
+        `name` says which ontology it is a version of, where its path, IRI and terms do not.
+        """
+        file, origin = read_file(path, name)
         with self._writing("ontology add"):
-            return self._describe(self._publisher.put_ontology(file, str(origin)))
+            with self._publisher.change():
+                file = file if name else named_in(self._record, file, origin)
+                self._put(file, origin)
+            return self._describe(file)
 
     def ontologies(self) -> list[OntologyInfo]:
-        return [self._describe(file) for file in self._ontology_files(None)]
+        with self._database.reading():
+            return [self._describe(file) for file in self._record.ontology_files()]
 
-    def ontology(self, name: str | None = None) -> Ontology:
-        """The terms of one ontology, or of all of them together."""
-        return build_ontology(self._ontology_files(name), self.settings.language) if name else self._record.ontology()
+    def ontology(self, name: NameOrFile | None = None) -> Ontology:
+        """The terms of one ontology, or of all of them together, with what follows from their hierarchy."""
+        return build_ontology(self._files(name), self.settings.language) if name else self._record.ontology()
 
-    def check_ontology(self, name: PathLike | None = None) -> list[Problem]:
+    def ontology_terms(self, name: NameOrFile | None = None) -> Terms:
+        """The classes, properties and individuals of one ontology, or of all of them together."""
+        found = self.ontology(name)
+        return Terms([*found.classes.values()], [*found.properties.values()], [*found.individuals.values()])
+
+    def check_ontology(self, name: NameOrFile | None = None) -> list[Problem]:
         """Cycles, dangling terms and contradictions: in one stored ontology, in all together, or in a file."""
         from factloom.ontology.checks.checking import check_ontology
 
-        return check_ontology(self._stored_or_read(name), self.settings.language)
+        return check_ontology(self._files(name), self.settings.language)
 
-    def export_ontology(self, name: PathLike | None = None, format: str = "turtle") -> str:
+    def export_ontology(self, name: NameOrFile | None = None, format: str = "turtle") -> str:
         from factloom.ontology.files.writing import export_ontology
 
-        return export_ontology(self._stored_or_read(name), format)
+        return export_ontology(self._files(name), format)
 
     def remove_ontology(self, name: str) -> None:
-        """Facts that need its terms leave the graph, and come back if it does."""
-        with self._writing("ontology remove"):
-            self._publisher.remove_ontology(self._ontology_files(name)[0].name)
+        """Facts that need its terms leave the graph, and come back if it does. Its versions are kept."""
+        with self._writing("ontology remove"), self._publisher.change():
+            self._withdraw(name)
 
     def select(self, text: str) -> Selection:
         """The classes and properties that a text needs, best first."""
@@ -55,24 +75,75 @@ class OntologyMethods(Core):
         sentences = [plain[sentence.start : sentence.end] for sentence in split_sentences(text)]
         return self._selector(self._record.ontology()).select(sentences)
 
-    def _ontology_files(self, name: str | None) -> list[OntologyFile]:
+    def ontology_versions(self, name: str | None = None) -> list[OntologyVersion]:
+        """The versions of one ontology, even a removed one, or of all. The oldest come first."""
         with self._database.reading():
-            files = self._record.ontology_files()
-        named = [file for file in files if name in (None, file.name, file.iri)]
-        if name is not None and not named:
-            hint = did_you_mean(name, (file.name for file in files)) or " `factloom ontology list` shows them."
-            raise Error(f"There is no ontology {name!r} in this collection.{hint}")
-        return named
+            versions = self._record.versions.all()
+            if name is None:
+                return versions
+            return [v for v in versions if v.name == name] or self.ontology_versions(self._in_use(name).name)
 
-    def _stored_or_read(self, name: PathLike | None) -> list[OntologyFile]:
-        if name is not None and Path(name).is_file():
-            return [read_ontology(Path(name))]
-        if files := self._ontology_files(None if name is None else str(name)):
-            return files
+    def roll_back_ontology(self, name: str, version: int | None = None) -> OntologyInfo:
+        """Make an earlier version the next one: by default the one before, or the last of a removed ontology."""
+        with self._writing("ontology rollback"):
+            with self._publisher.change():
+                file, number = self._earlier(name, version)
+                self._put(file, "", f"rolled back to version {number}")
+            return self._describe(file)
+
+    def _put(self, file: OntologyFile, origin: str, note: str = "") -> None:
+        if put_version(self._record, file, origin, note):
+            self._publisher.follow_ontologies()
+
+    def _withdraw(self, name: str) -> None:
+        self._record.versions.withdraw(self._in_use(name).name)
+        self._publisher.follow_ontologies()
+
+    def _in_use(self, name: str) -> OntologyFile:
+        files = self._record.ontology_files()
+        if named := [file for file in files if file.name == name] or [file for file in files if file.iri == name]:
+            return named[0]
+        if any(version.name == name for version in self._record.versions.all()):
+            raise Error(f"The ontology {name!r} was removed. `factloom ontology rollback {name}` brings it back.")
+        hint = did_you_mean(name, (file.name for file in files)) or " `factloom ontology list` shows them."
+        raise Error(f"There is no ontology {name!r} in this collection.{hint}")
+
+    def _earlier(self, name: str, number: int | None) -> tuple[OntologyFile, int]:
+        versions = self.ontology_versions(name)
+        last = versions[-1]
+        number = last.version - last.current if number is None else number
+        if not 1 <= number <= last.version:
+            kept = f"versions 1 to {last.version}" if last.version > 1 else "only version 1"
+            raise Error(f"The ontology {name!r} has {kept}. `factloom ontology versions` lists them.")
+        return self._record.versions.file(last.name, number), number
+
+    def _file(self, name: NameOrFile) -> OntologyFile:
+        if not isinstance(name, str):
+            return load_ontology(name)
+        with self._database.reading():
+            stem, _, number = name.rpartition("@")
+            if stem and number.isdecimal() and len(number) < 10 and name not in self._record.versions.current():
+                return self._earlier(stem, int(number))[0]
+            return self._in_use(name)
+
+    def _files(self, name: NameOrFile | None) -> list[OntologyFile]:
+        with self._database.reading():
+            if files := self._record.ontology_files() if name is None else [self._file(name)]:
+                return files
         raise Error("This collection has no ontology. Add one with `factloom ontology add FILE`.")
 
     def _describe(self, file: OntologyFile) -> OntologyInfo:
-        alone = self._ontology_files(None) == [file]
-        terms = self._record.ontology() if alone else build_ontology([file], self.settings.language)
+        with self._database.reading():
+            current = self._record.versions.current()
+            terms = self._record.ontology() if len(current) == 1 else build_ontology([file], self.settings.language)
         counts = len(terms.classes), len(terms.properties), len(terms.individuals)
-        return OntologyInfo(file.name, file.iri, *counts, list(file.notes))
+        return OntologyInfo(file.name, current[file.name], file.iri, *counts, list(file.notes))
+
+
+def read_file(path: File, name: str | None) -> tuple[OntologyFile, str]:
+    """The ontology, and the path that it was read from, if any."""
+    given = Path(path).expanduser().resolve() if isinstance(path, str | os.PathLike) else path
+    file = load_ontology(given)
+    if name is not None and not (name.strip() and name.isprintable()):
+        raise Error(f"{name!r} cannot be an ontology's name. Use printable text.")
+    return replace(file, name=name or file.name), str(given) if isinstance(given, Path) else ""

@@ -26,6 +26,17 @@ def describe_requirement(ontology: Ontology, requirement: Requirement) -> str:
     return " and ".join(f"({group})" if len(groups) > 1 and " or " in group else group for group in groups)
 
 
+def describe_objects(ontology: Ontology, term: Property) -> str:
+    objects = _alternatives(ontology, term.range, term.range_individuals, term.values)
+    if term.takes_entities and not (term.range or term.range_individuals):
+        objects.insert(0, "any entity")
+    return " or ".join(objects)
+
+
+def describe_signature(ontology: Ontology, term: Property) -> str:
+    return f"{describe_requirement(ontology, term.domain) or 'anything'} → {describe_objects(ontology, term)}"
+
+
 def describe_values(values: DataRange) -> str:
     limits = {
         "≥ {}": values.min_inclusive,
@@ -92,9 +103,6 @@ def _class_remarks(ontology: Ontology, term: Class) -> Iterator[str]:
 
 
 def _property_line(ontology: Ontology, term: Property) -> str:
-    objects = _alternatives(ontology, term.range, term.range_individuals, term.values)
-    if term.takes_entities and not (term.range or term.range_individuals):
-        objects.insert(0, "any entity")
     parents = [iri for iri in term.parents if not ontology.properties[iri].borrowed]
     equivalents = [iri for iri in term.equivalents if not ontology.properties[iri].borrowed]
     remarks = {
@@ -107,8 +115,9 @@ def _property_line(ontology: Ontology, term: Property) -> str:
         f"same as {_labels(ontology, equivalents)}": equivalents,
         "deprecated": term.deprecated,
     }
-    signature = f"{term.label}: {describe_requirement(ontology, term.domain) or 'anything'} → {' or '.join(objects)}"
-    return _with_remarks(signature, (remark for remark, holds in remarks.items() if holds))
+    return _with_remarks(
+        f"{term.label}: {describe_signature(ontology, term)}", (remark for remark, holds in remarks.items() if holds)
+    )
 
 
 def _individual_lines(ontology: Ontology) -> Iterator[str]:

@@ -85,3 +85,14 @@ class Property(Term):
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Individual(Term):
     types: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The terms that a text needs."""
+
+    classes: list[Class]
+    properties: list[Property]
+    """Both best first."""
+    scores: dict[str, float]
+    """From 0 to 1, by IRI, for the terms that the text itself matched. The terms that come with them have none."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 import pyoxigraph
 from pyoxigraph import RdfFormat, Triple
@@ -11,7 +10,7 @@ from factloom.documents.document import Document
 from factloom.errors import Error
 from factloom.facts.claims import Assertion, Edge, Origin, Proposal
 from factloom.facts.gate import Gate, OpenGate, decision_key
-from factloom.ontology.files.reading import OntologyFile, merged_ntriples
+from factloom.ontology.files.reading import merged_ntriples
 from factloom.pipeline import loaded
 from factloom.pipeline.mapped_rows import MappedRows
 from factloom.pipeline.resolver import Resolver
@@ -71,27 +70,6 @@ class Publisher:
                     self._resolver(source).replace(loaded=statements, individuals=individuals, origin=Origin.ROW)
                     self._record.claims.set_mapping(source, now.get(source))
 
-    def put_ontology(self, file: OntologyFile, origin: str) -> OntologyFile:
-        """It replaces the one that has its path, or its name and IRI. A mere namesake gets a number."""
-        with self.change():
-            files = {stored.name: stored for stored in self._record.ontology_files()}
-            origins = self._record.ontology_origins()
-            name = next((name for name, path in origins.items() if path == origin), None)
-            namesake = files.get(file.name)
-            if name is None and namesake and not _same_ontology(namesake, file):
-                name = next(f"{file.name}-{n}" for n in range(2, len(files) + 3) if f"{file.name}-{n}" not in files)
-            file = replace(file, name=name or file.name)
-            before = self._record.state().ontology_digest
-            self._record.put_ontology(file, origin)
-            if self._record.state().ontology_digest != before:
-                self._follow_ontologies()
-        return file
-
-    def remove_ontology(self, name: str) -> None:
-        with self.change():
-            self._record.delete_ontology(name)
-            self._follow_ontologies()
-
     def rename(self, old: str, new: str) -> None:
         with self.change():
             self._record.sources.rename(old, new)
@@ -140,7 +118,8 @@ class Publisher:
         assert subject is not None
         return decision_key(Assertion(subject, claim.edge.predicate, object or claim.edge.object))
 
-    def _follow_ontologies(self) -> None:
+    def follow_ontologies(self) -> None:
+        """The ontologies have changed, so judge everything again. Call it inside `change`."""
         record = self._record
         text = merged_ntriples(record.ontology_files())
         document, statements = loaded.statements(quad.triple for quad in pyoxigraph.parse(text, RdfFormat.N_TRIPLES))
@@ -177,12 +156,3 @@ class Publisher:
 
     def _resolver(self, source: int) -> Resolver:
         return Resolver(self._record, self._settings.base_iri, source)
-
-
-def _same_ontology(stored: OntologyFile, new: OntologyFile) -> bool:
-    """Tools give many ontologies one placeholder IRI, and many have none, so their terms must overlap too."""
-    old_terms, new_terms = (
-        {line.partition(" ")[0] for line in file.ntriples.splitlines() if line[:1] == "<"} - {f"<{file.iri}>"}
-        for file in (stored, new)
-    )
-    return stored.iri == new.iri and len(old_terms & new_terms) * 2 >= min(len(old_terms), len(new_terms))

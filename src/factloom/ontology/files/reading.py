@@ -1,17 +1,18 @@
 """An ontology file and its imports, as triples that can be stored."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pyoxigraph import Triple
+from pyoxigraph import NamedNode, Triple
 
 from factloom.errors import Error
 from factloom.ontology.axioms.graph import Graph
 from factloom.ontology.axioms.inventory import take_inventory
 from factloom.ontology.axioms.vocabulary import is_built_in
 from factloom.ontology.files.imports import Document, ImportFinder, iri_key
-from factloom.ontology.files.rdf import RDF_SUFFIXES
+from factloom.ontology.files.rdf import RDF_SUFFIXES, parse_rdf
+from factloom.ontology.files.tidying import valid_prefixes
 
 _FORMAT_SUFFIXES = RDF_SUFFIXES | {".json", ".xml", ".trustgraph"}
 
@@ -28,14 +29,45 @@ class OntologyFile:
     missing_imports: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class FileContent:
+    """A file that is not on this machine. Its name tells its kind, and is never used as a path."""
+
+    name: str
+    content: bytes
+
+
+def load_ontology(given: Path | FileContent | OntologyFile) -> OntologyFile:
+    """Only for a path is the disk read. An `OntologyFile` may have come from anywhere, so it is parsed again."""
+    if isinstance(given, Path):
+        return read_ontology(given.expanduser())
+    if not (given.name.strip() and given.name.isprintable()):
+        raise Error(f"{given.name!r} cannot be an ontology's name. Use printable text.")
+    if isinstance(given, FileContent):
+        return _assembled(Document(Path(given.name), *parse_rdf(given.content, given.name)), None)
+    file = load_ontology(FileContent(f"{given.name}.nt", given.ntriples.encode(errors="replace")))
+    try:
+        iri = given.iri and NamedNode(given.iri).value
+        missing = tuple(NamedNode(each).value for each in given.missing_imports)
+    except ValueError as error:
+        raise Error(f"{given.name} has an invalid IRI: {error}. Correct it.") from error
+    prefixes = valid_prefixes(given.prefixes)
+    return replace(given, iri=iri, ntriples=file.ntriples, prefixes=prefixes, missing_imports=missing)
+
+
 def read_ontology(path: Path) -> OntologyFile:
-    finder = ImportFinder()
-    documents, missing = _with_imports(Document.read(path), finder)
+    return _assembled(Document.read(path), ImportFinder())
+
+
+def _assembled(main: Document, finder: ImportFinder | None) -> OntologyFile:
+    path = main.path
+    documents, missing = _with_imports(main, finder)
     triples = [triple for document in documents for triple in document.triples]
     inventory = take_inventory(Graph(triples))
-    advice = f"Put {'their files' if len(missing) > 1 else 'its file'} beside it; nothing is downloaded."
+    files = "their files" if len(missing) > 1 else "its file"
+    advice = f"Put {files} beside it; nothing is downloaded." if finder else f"Add {files} too."
     notes = [f"{path.name} imports what was not found: {', '.join(missing)}. {advice}"] if missing else []
-    notes += finder.faults
+    notes += finder.faults if finder else []
     if not (inventory.classes or inventory.properties or inventory.individuals):
         raise Error(f"{path} has no class, property or individual. {' '.join(notes) or 'Give an OWL ontology.'}")
     return OntologyFile(
@@ -63,7 +95,7 @@ def merged_prefixes(files: Sequence[OntologyFile]) -> dict[str, str]:
     return _first_prefixes(file.prefixes for file in sorted(files, key=lambda file: (file.name, file.ntriples)))
 
 
-def _with_imports(main: Document, finder: ImportFinder) -> tuple[list[Document], list[str]]:
+def _with_imports(main: Document, finder: ImportFinder | None) -> tuple[list[Document], list[str]]:
     documents, missing = [main], []
     settled = set(map(iri_key, main.iris))
     for document in documents:  # grows as imports are found
@@ -71,7 +103,7 @@ def _with_imports(main: Document, finder: ImportFinder) -> tuple[list[Document],
             if iri_key(iri) in settled or is_built_in(iri.rstrip("#") + "#"):
                 continue
             settled.add(iri_key(iri))
-            if (found := finder.find(iri, document.path)) is None:
+            if finder is None or (found := finder.find(iri, document.path)) is None:
                 missing.append(iri)
             elif not any(found.path.samefile(known.path) for known in documents):
                 documents.append(found)

@@ -1,8 +1,7 @@
 """The part of the ontologies that a text needs."""
 
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import islice
 from threading import Lock
@@ -13,7 +12,7 @@ from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.selection.lexicon import Lexicon, Meanings, embed_lexicon
 from factloom.ontology.selection.matching import Matcher
 from factloom.ontology.selection.ranking import Ranker, Ranking
-from factloom.ontology.terms import Class, Property
+from factloom.ontology.terms import Class, Property, Selection
 from factloom.settings import Settings
 
 CACHED_PHRASES = 20_000
@@ -21,15 +20,6 @@ LONGEST_SENTENCE = 600
 PROPERTIES_OF_BARE_CLASS = 2
 # The more properties there are, the more rivals the right one has, so runners-up are added: one for this many.
 PROPERTIES_PER_RUNNER_UP = 50
-
-
-@dataclass(frozen=True)
-class Selection:
-    classes: list[Class]
-    properties: list[Property]
-    """Both best first."""
-    scores: Mapping[str, float]
-    """From 0 to 1, by IRI, for the terms that the text itself matched. The terms that come with them have none."""
 
 
 class Selector:
@@ -50,7 +40,7 @@ class Selector:
                 return Selection([], [], {})
             ranking = self._rank(pieces)
         properties = self._properties(ranking, fill)
-        return Selection(self._classes(ranking, properties), properties, ranking.scores)
+        return Selection(self._classes(ranking, properties), properties, dict(ranking.scores))
 
     def embed(self, phrases: Sequence[str]) -> Vectors:
         """Through a bounded cache in memory. Raises `EmbeddingFailed`."""

@@ -1,12 +1,9 @@
 """One collection's part of the record."""
 
-import json
 import secrets
 from collections.abc import Collection
-from dataclasses import asdict
 from functools import lru_cache
-from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from factloom.ontology.axioms.building import build_ontology
 from factloom.ontology.files.reading import OntologyFile
@@ -17,8 +14,9 @@ from factloom.stores.record.encoding import dump, number_for
 from factloom.stores.record.entities import Individuals, Mentions
 from factloom.stores.record.sources import Sources
 from factloom.stores.record.tables import Tables
+from factloom.stores.record.versions import Versions
 
-_TABLES = ("ontologies", "sources", "extractions", "decisions", "claims", "mentions", "individuals", "changes")
+_TABLES = ("sources", "extractions", "decisions", "claims", "mentions", "individuals", "changes")
 _ROW_TABLES = ("row_tables", "row_states", "schema_versions")
 # Past this many changed nodes, building an index afresh is about as quick as patching it.
 _MOST_CHANGES = 20_000
@@ -44,7 +42,9 @@ class Record:
         self.mentions = Mentions(database, self.key)
         self.individuals = Individuals(database, self.key)
         self.tables = Tables(database, self.key)
-        self._ontology = lru_cache(maxsize=1)(lambda digest: build_ontology(self.ontology_files(), language))
+        self.versions = Versions(database, self.key)
+        # Two, so that a preview does not push out the one in use, and with it the models' caches.
+        self._ontology = lru_cache(maxsize=2)(lambda digest: build_ontology(self.ontology_files(), language))
 
     def collections(self) -> list[str]:
         rows = self.database.run("SELECT name FROM collections WHERE workspace = ? ORDER BY name", [self.workspace])
@@ -71,21 +71,7 @@ class Record:
             return self._ontology(self.state().ontology_digest)
 
     def ontology_files(self) -> list[OntologyFile]:
-        rows = self.database.run("SELECT file FROM ontologies WHERE collection = ? ORDER BY name", [self.key])
-        return [_ontology_file(**json.loads(file)) for (file,) in rows]
-
-    def ontology_origins(self) -> dict[str, str]:
-        """The path that each ontology was read from, by its name."""
-        return dict(self.database.run("SELECT name, origin FROM ontologies WHERE collection = ?", [self.key]))
-
-    def put_ontology(self, file: OntologyFile, origin: str) -> None:
-        row = [self.key, file.name, origin, dump(asdict(file))]
-        self.database.run("INSERT OR REPLACE INTO ontologies VALUES (?, ?, ?, ?)", row)
-        self._digest_ontologies()
-
-    def delete_ontology(self, name: str) -> None:
-        self.database.run("DELETE FROM ontologies WHERE collection = ? AND name = ?", [self.key, name])
-        self._digest_ontologies()
+        return self.versions.current_files()
 
     def touch(self, nodes: Collection[str]) -> None:
         """Tell the indexes that what is known of these nodes has changed."""
@@ -107,16 +93,3 @@ class Record:
         sql = "SELECT node FROM changes INDEXED BY changes_by_version WHERE collection = ? AND version > ? LIMIT ?"
         nodes = {node for (node,) in self.database.run(sql, [self.key, version, _MOST_CHANGES + 1])}
         return nodes if len(nodes) <= _MOST_CHANGES else None
-
-    def _digest_ontologies(self) -> None:
-        files = self.ontology_files()
-        digest = (
-            sha256(dump(sorted((file.ntriples, sorted(file.prefixes.items())) for file in files)).encode()).hexdigest()
-            if files
-            else ""
-        )
-        self.database.run("UPDATE collections SET ontology_digest = ? WHERE collection = ?", [digest, self.key])
-
-
-def _ontology_file(notes: list[str], missing_imports: list[str], **others: Any) -> OntologyFile:
-    return OntologyFile(notes=tuple(notes), missing_imports=tuple(missing_imports), **others)

@@ -14,14 +14,6 @@ CREATE TABLE collections (
     UNIQUE (workspace, name)
 );
 
-CREATE TABLE ontologies (
-    collection INTEGER NOT NULL,
-    name TEXT NOT NULL,
-    origin TEXT NOT NULL,
-    file TEXT NOT NULL,
-    PRIMARY KEY (collection, name)
-);
-
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     collection INTEGER NOT NULL,

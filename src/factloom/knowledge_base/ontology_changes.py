@@ -1,0 +1,57 @@
+"""The methods that compare and merge ontologies, try out changes to them, and propose some."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from factloom.knowledge_base.ontologies import File, NameOrFile, OntologyMethods, read_file
+from factloom.ontology.files.reading import OntologyFile
+from factloom.ontology.results import Change, Preview
+from factloom.pipeline.ontology_changes import named_in, put_version
+
+
+class OntologyChangeMethods(OntologyMethods):
+    def diff_ontology(self, old: NameOrFile, new: NameOrFile | None = None) -> list[Change]:
+        """What differs in meaning. A name alone is compared with the version before; a file, with the stored."""
+        if new is not None:
+            return self._diff(self._file(old), self._file(new))
+        file = self._file(old)
+        with self._database.reading():
+            if not isinstance(old, str):
+                return self._diff(self._in_use(named_in(self._record, file, "").name), file)
+            if old in (file.name, file.iri):
+                return self._diff(self._earlier(old, None)[0], file)
+            return self._diff(file, self._in_use(file.name))
+
+    def preview_ontology(self, path: File, name: str | None = None) -> Preview:
+        """What `add_ontology` would retract, hold and admit. Nothing is changed."""
+        file, origin = read_file(path, name)
+        return self._preview(lambda: file if name else named_in(self._record, file, origin))
+
+    def preview_roll_back(self, name: str, version: int | None = None) -> Preview:
+        """What `roll_back_ontology` would do. Nothing is changed."""
+        return self._preview(lambda: self._earlier(name, version)[0])
+
+    def preview_ontology_removal(self, name: str) -> Preview:
+        """What `remove_ontology` would do. Nothing is changed."""
+        from factloom.pipeline.preview import tried
+
+        with self._writing("ontology preview"):
+            return tried(self._record, self._publisher, lambda: self._withdraw(name), Preview(name, None, []))
+
+    def _preview(self, choose: Callable[[], OntologyFile]) -> Preview:
+        from factloom.pipeline.preview import tried
+
+        with self._writing("ontology preview"):
+            with self._publisher.change(keep=False):
+                file = choose()
+                before = [each for each in self._record.ontology_files() if each.name == file.name]
+                differs = put_version(self._record, file, "")
+                number = self._record.versions.current()[file.name]
+            preview = Preview(file.name, number, self._diff(before[0], file) if before and differs else [])
+            return tried(self._record, self._publisher, lambda: self._put(file, ""), preview) if differs else preview
+
+    def _diff(self, old: OntologyFile, new: OntologyFile) -> list[Change]:
+        from factloom.ontology.changes.diff import diff
+
+        return diff(old, new, self.settings.language)

@@ -1,0 +1,1 @@
+"""Comparing, merging and extending ontologies."""
