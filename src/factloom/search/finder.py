@@ -15,6 +15,7 @@ from factloom.search.query import Query, Sought, read_query
 from factloom.search.ranking import Hit, rank
 from factloom.search.rows import RowCorpus
 from factloom.settings import Settings
+from factloom.status import IndexStatus
 from factloom.stores.record.record import Record
 from factloom.stores.rows.store import RowStore
 from factloom.stores.rows.view import RowView
@@ -82,6 +83,13 @@ class Finder:
         fields = [(schema.name, field.name) for schema in view.schemas.values() for field in schema.fields]
         on_demand = [RowCorpus(self._rows, name, [field]) for name, field in fields]
         self._indexes.refresh(self._declared(view), on_demand, embed_at_most)
+
+    def status(self, with_graph: bool) -> list[IndexStatus]:
+        def name(corpus: Searched) -> str:
+            return f"{corpus.schema or ('contexts' if corpus.prose else 'names')}.{corpus.index_name}"
+
+        corpora = [corpus for corpus in self._declared(self._rows.view()) if with_graph or corpus.schema]
+        return [IndexStatus(name(corpus), *self._indexes.lag(corpus)) for corpus in corpora]
 
     def purge(self) -> None:
         self._indexes.sift(self._declared(self._rows.view()))

@@ -19,7 +19,7 @@ from factloom.search.corpus import Corpus
 from factloom.search.parts import Array, changing, text_ids
 from factloom.search.query import Query
 from factloom.search.spelling import MOST_CHARACTERS
-from factloom.search.text_index import TextIndex, current_index
+from factloom.search.text_index import TextIndex, current_index, stored_index
 from factloom.search.vectors import VectorStore
 from factloom.settings import Settings
 
@@ -93,6 +93,14 @@ class Indexes:
             except EmbeddingFailed as error:
                 self._rest(error)
 
+    def lag(self, corpus: Corpus) -> tuple[bool, int | None]:
+        """Whether its 3-grams are current, and if so how many texts have no vector. No model is loaded for this."""
+        index = stored_index(self._grams / (self._prefix + corpus.name))
+        if not (current := index.state == corpus.state()) or not self._settings.search_embeddings:
+            return current, None
+        ids, folders = index.ids(), (self._vectors / corpus.name).glob(f"{self._model_key}-*")
+        return True, min((len(VectorStore(folder).missing(ids)) for folder in folders), default=len(ids))
+
     def sift(self, corpora: Sequence[Corpus], spare_share: float = 0) -> None:
         """Delete every model's vectors of texts that none of the collection's corpora has any more."""
         self._checked = {}
@@ -110,6 +118,10 @@ class Indexes:
     @cached_property
     def _embedder(self) -> Embedder:
         return open_embedder(self._settings)
+
+    @cached_property
+    def _model_key(self) -> str:
+        return sha256(self._embedder.name.encode()).hexdigest()[:16]
 
     @cached_property
     def _recent(self) -> RecentVectors:
@@ -172,8 +184,7 @@ class Indexes:
 
     def _store(self, corpus: Corpus) -> VectorStore:
         # A server may put another model behind the same name, and a change of dimension shows that.
-        model = f"{sha256(self._embedder.name.encode()).hexdigest()[:16]}-{self._dimension}"
-        return VectorStore(self._vectors / corpus.name / model)
+        return VectorStore(self._vectors / corpus.name / f"{self._model_key}-{self._dimension}")
 
     def _embed(self, corpus: Corpus, ids: Array, progress: Progress) -> None:
         for start in range(0, len(ids), BATCH):

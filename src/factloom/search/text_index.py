@@ -69,17 +69,17 @@ class TextIndex:
 
 
 def current_index(corpus: Corpus, folder: Path) -> TextIndex:
-    index = _read(folder)
+    index = stored_index(folder)
     if index.state == corpus.state():
         return index
     # The corpus is read under the lock, so nothing that a removal has just purged can be written again.
     with changing(folder):
-        index = _read(folder)
+        index = stored_index(folder)
         update = corpus.update(index.bookmark)
         return index if update.state == index.state else _write(folder, index, update)
 
 
-def _read(folder: Path) -> TextIndex:
+def stored_index(folder: Path) -> TextIndex:
     """An index that is damaged, or is being replaced just now, counts as empty."""
     try:
         state, bookmark, segments = json.loads((folder / _MANIFEST).read_bytes())

@@ -36,6 +36,10 @@ class Snapshots:
                 "Free some disk space, then run the same command again."
             ) from error
 
+    def is_current(self) -> bool:
+        with self._record.database.reading():
+            return self._path().is_dir()
+
     def _path(self) -> Path:
         state = self._record.state()
         return self._folder / f"{state.epoch}.{state.version}"
