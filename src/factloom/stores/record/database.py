@@ -5,11 +5,18 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from factloom.errors import Error
 
 FORMAT = 1
+
+
+class ColumnInfo(NamedTuple):
+    name: str
+    type: str
+    required: bool
+    in_key: bool
 
 
 class Database:
@@ -46,6 +53,18 @@ class Database:
         """All the writes inside happen, or none. Without `keep` they are a trial, undone at the end."""
         with self._transaction("BEGIN IMMEDIATE", "COMMIT" if keep else "ROLLBACK"):
             yield
+
+    def table_names(self) -> list[str]:
+        sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name"
+        return [name for (name,) in self.run(sql)]
+
+    def columns(self, table: str) -> list[ColumnInfo]:
+        rows = self.run('SELECT name, type, "notnull", pk > 0 FROM pragma_table_info(?)', [table])
+        return [ColumnInfo._make(row) for row in rows]
+
+    def foreign_keys(self, table: str) -> dict[str, str]:
+        """The table that each column refers to."""
+        return dict(self.run('SELECT "from", "table" FROM pragma_foreign_key_list(?)', [table]))
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds the pages of what was deleted."""

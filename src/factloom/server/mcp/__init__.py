@@ -1,0 +1,1 @@
+"""The Model Context Protocol: a knowledge base as tools for an agent."""

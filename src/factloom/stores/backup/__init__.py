@@ -1,0 +1,1 @@
+"""Backups: one archive of plain data, which says nothing of how the stores keep it."""
