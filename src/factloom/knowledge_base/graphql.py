@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from factloom.knowledge_base.search import SearchMethods
+from factloom.telemetry import measured
 
 
 class GraphqlMethods(SearchMethods):
+    @measured("graphql")
     def graphql(
         self, query: str, variables: Mapping[str, Any] | None = None, operation_name: str | None = None
     ) -> dict[str, Any]:

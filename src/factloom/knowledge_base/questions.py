@@ -15,6 +15,7 @@ from factloom.knowledge_base.linking import LinkingMethods
 from factloom.knowledge_base.targets import TargetMethods
 from factloom.questions.answers import Answer, Translation
 from factloom.questions.planning import Unplanned
+from factloom.telemetry import measured, tally, tally_cache
 
 if TYPE_CHECKING:
     from factloom.models.language_model import LanguageModel
@@ -29,6 +30,7 @@ _CACHED_PHRASES = 20_000
 
 
 class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
+    @measured("ask")
     def ask(self, question: str, *, on_text: Callable[[str], object] | None = None) -> Answer:
         """Answer from the graph or the tables, with the query and citations, or say why that cannot be done.
 
@@ -93,7 +95,9 @@ class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
             return Answer(False, "Nothing is stored yet. Add documents or tables with `factloom add`.")
         asking = self._asking(question, targets)
         cached = self._answers(question, tuple(targets), asking.means.approved.get(question))
+        tally_cache("answers", bool(cached))
         if cached:
+            tally("questions", "repeated", "answered")
             return deepcopy(cached[0])
         answer = self._fresh_answer(asking)
         # After a failure of the model or a time-out, the next try may go better.
@@ -105,13 +109,16 @@ class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
         from factloom.questions.retrieval import related
         from factloom.questions.running import answer_from
 
+        kind = "unplanned"
         try:
             if isinstance(planned := asking.plan(), Unplanned):
                 answer = related(asking.question, planned, asking.linked, self.find, self.facts)
             else:
+                kind = planned.kind
                 answer = answer_from(asking.outcome(planned))
         except TimedOut as error:
             answer = Answer(False, f"I could not answer that. {error}")
+        tally("questions", kind, "answered" if answer.answered else "unanswered")
         return replace(answer, notes=answer.notes + asking.notes, model_calls=asking.model_calls, tokens=asking.tokens)
 
     def _text(self, question: str, answer: Answer) -> Iterable[str]:

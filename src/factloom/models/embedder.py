@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from factloom.errors import Error
 from factloom.settings import Settings
+from factloom.telemetry import measured
 
 Vectors = NDArray[np.float32]
 
@@ -42,6 +43,7 @@ class LocalEmbedder:
         changed = [file.stat().st_mtime_ns for file in folder.glob("onnx/*.onnx") if file.is_file()]
         self.name = f"{folder.resolve()} of {max(changed)}" if changed else settings.embedding_model
 
+    @measured("embed")
     def embed(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return np.zeros((0, 0), np.float32)

@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from factloom.errors import ChunkFailed, Error
 from factloom.settings import Settings
+from factloom.telemetry import measured, tally
 
 if TYPE_CHECKING:
     import openai
@@ -125,7 +126,9 @@ class LanguageModel:
                 raise
             choice = completion.choices[0]
             text = choice.message.content or choice.message.refusal or ""
-            tokens += (completion.usage and completion.usage.total_tokens) or estimate_tokens(prompt + reminder + text)
+            spent = (completion.usage and completion.usage.total_tokens) or estimate_tokens(prompt + reminder + text)
+            tally("model_tokens", amount=spent)
+            tokens += spent
             cut_off = choice.finish_reason == "length"
             try:
                 return Answer(read(_json_object(text)), tokens)
@@ -155,6 +158,7 @@ class LanguageModel:
         except (openai.APIError, httpx2.HTTPError, ValueError, AttributeError) as error:
             raise self._silence(error.__cause__ or error) from None
 
+    @measured("language_model")
     def _complete(self, prompt: str, schema: JsonObject) -> _Completion:
         import openai
 

@@ -13,6 +13,7 @@ import numpy as np
 from factloom.errors import Error
 from factloom.models.hub import model_files
 from factloom.settings import Settings
+from factloom.telemetry import measured
 
 _FILES = ("config.json", "model.safetensors", "tokenizer.json")
 _CONVERSION_VERSION = 1
@@ -55,6 +56,7 @@ class Reader:
             shares.append((weights / weights.sum()).tolist())
         return shares
 
+    @measured("reader_model")
     def _decode(self, prompts: Sequence[str], **options: Any) -> list[Any]:
         if not prompts:
             return []

@@ -9,6 +9,7 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from factloom.models.embedder import EmbeddingFailed, Vectors, unit_rows
 from factloom.settings import Settings
+from factloom.telemetry import measured
 
 if TYPE_CHECKING:
     import openai
@@ -34,6 +35,7 @@ class RemoteEmbedder:
         self._dimension = 0
         self.name = f"{self._model} at {url}"
 
+    @measured("embed")
     def embed(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return np.zeros((0, 0), np.float32)

@@ -11,6 +11,7 @@ from threading import Lock
 import numpy as np
 
 from factloom.models.embedder import Embedder, Vectors
+from factloom.telemetry import tally_cache
 
 
 class RecentVectors:
@@ -27,6 +28,7 @@ class RecentVectors:
             return np.zeros((0, 0), np.float32)
         with self._lock:
             found = {text: self._recent[text] for text in texts if text in self._recent}
+        tally_cache("vectors", len(found), of=len(set(texts)))
         if new := [text for text in dict.fromkeys(texts) if text not in found]:
             # A row that was not copied would keep its whole batch alive.
             found.update(zip(new, map(np.copy, self._embedder.embed(new)), strict=True))

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
@@ -15,6 +16,7 @@ from factloom.results import Failure
 from factloom.stores.directory import Directory
 from factloom.stores.record.record import Record
 from factloom.stores.record.sources import Edition
+from factloom.telemetry import measured, tally_cache
 
 T = TypeVar("T")
 
@@ -101,10 +103,11 @@ class Extracting(Generic[T]):
         call = _Call(work, number, job.key, self._extractor.estimate(chunk).tokens)
         with self._record.database.reading():
             stored = self._record.sources.extraction(job.key)
+        tally_cache("extractions", stored is not None)
         if stored is not None:
             self._finish(call, self._encoding.load(stored))
         elif self._affordable(call.tokens):
-            self._running[self._pool.submit(job.run)] = call
+            self._running[self._pool.submit(copy_context().run, measured("extract")(job.run))] = call
         return not self._stopped
 
     def _affordable(self, tokens: int) -> bool:

@@ -32,6 +32,7 @@ from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, START
 from factloom.tables.raw import RawTable
 from factloom.tables.readers.reading import read_tables
 from factloom.tables.schema import Schema
+from factloom.telemetry import measured, tally
 
 # Inference reads a file several times. A larger one is parsed again each time, in place of being held.
 _PARSED_ONCE_BYTES = 100_000_000
@@ -104,6 +105,7 @@ class Loading:
         intake.admit({}, replacing=False)
         self._show(intake, name, document)
 
+    @measured("load_table")
     def _file(self, workshop: Workshop, input: TableInput, reach: Callable[[float], None]) -> None:
         edition = Edition(input.name, "table", input.digest(), self.recipe())
         if self.is_current(edition):
@@ -152,6 +154,8 @@ class Loading:
 
         with change.publishing(note_source, lambda share: reach(0.6 + 0.4 * share)):
             pass
+        tally("rows", "accepted", amount=sum(rows for _, rows, _ in counts))
+        tally("rows", "refused", amount=sum(refused for _, _, refused in counts))
         self._report.added.append(edition.name)
         self._new_schemas |= change.inferred
 

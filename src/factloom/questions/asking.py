@@ -17,6 +17,7 @@ from factloom.questions.planning import Planned, Unplanned
 from factloom.questions.running import Outcome, run
 from factloom.questions.selecting import relevance
 from factloom.questions.targets import Target
+from factloom.telemetry import measured, tally_cache
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Asking:
     tokens: int = 0
     _outcomes: dict[Attempt, Outcome] = field(default_factory=dict, init=False)
 
+    @measured("plan")
     def plan(self) -> Attempt | Unplanned:
         if attempt := approved_plan(self.question, self.means.approved, self.means.targets):
             return attempt
@@ -73,7 +75,9 @@ class Asking:
 
         shown = examples(self.question, self.means.approved, self.means.targets)
         context = [self.hints, shown, self.runs, str(date.today())]
-        if attempt := self.means.cache.get(self.question, context):
+        attempt = self.means.cache.get(self.question, context)
+        tally_cache("plans", attempt is not None)
+        if attempt:
             return attempt
         linked = [one for one in self.linked if len(self.linked) == 1 or self._relevance(one)] or self.linked
         planner = ModelPlanner(model, self.means.embedder.embed, self.question, linked, shown, self.hints)

@@ -19,6 +19,7 @@ from factloom.status import IndexStatus
 from factloom.stores.record.record import Record
 from factloom.stores.rows.store import RowStore
 from factloom.stores.rows.view import RowView
+from factloom.telemetry import measured
 
 Searched = RowCorpus | GraphCorpus
 Found = list[tuple[Searched, Hit]]
@@ -116,6 +117,7 @@ class Finder:
         hint = did_you_mean(str(index), names) or f" It has: {'; '.join(names) or 'none'}. {advice}"
         raise Error(f"{f'The schema {schema!r}' if schema else 'This collection'} has no fuzzy index {index!r}.{hint}")
 
+    @measured("search")
     def _search(
         self,
         queries: Sequence[Query],

@@ -11,6 +11,7 @@ from factloom.search.corpus import Corpus, Update
 from factloom.search.parts import LARGEST_PART, Array, changing, highest, locate, merge_count, publish, text_ids
 from factloom.search.segments import Entry, Segment, write_segment
 from factloom.search.spelling import rarity, run_starts
+from factloom.telemetry import measured
 
 _MANIFEST = "index-2.json"
 # The commonest grams of a query cost most and tell least. Past this many entries read, they are left out.
@@ -88,6 +89,7 @@ def stored_index(folder: Path) -> TextIndex:
         return TextIndex([])
 
 
+@measured("index")
 def _write(folder: Path, earlier: TextIndex, update: Update) -> TextIndex:
     segments = [] if update.afresh else list(earlier.segments)
     if update.dropped:

@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from factloom.errors import Error
 from factloom.stores.record.record import Record
+from factloom.telemetry import measured
 
 # Fills a new folder: from the record alone, or from an earlier folder and the nodes that have changed since.
 Build = Callable[[Record, Path, tuple[Path, set[str]] | None], None]
@@ -44,6 +45,7 @@ class Snapshots:
         state = self._record.state()
         return self._folder / f"{state.epoch}.{state.version}"
 
+    @measured("index")
     def _publish(self) -> Path:
         path, draft = self._path(), self._folder / "draft"
         if not path.is_dir():

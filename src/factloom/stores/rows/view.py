@@ -16,6 +16,7 @@ from factloom.stores.rows.engine import connect, explained
 from factloom.tables.own_columns import OWN_TYPES
 from factloom.tables.schema import Schema
 from factloom.tables.sql import literal
+from factloom.telemetry import measured
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -128,6 +129,7 @@ class RowView:
     def source_uri(self, id: int) -> str:
         return source_iri(self._base_iri, self._sources[id])
 
+    @measured("sql")
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         """Run one SELECT. Any thread may."""
         with explained("The query", "query_memory_mb"), self._reader.cursor() as cursor:
