@@ -97,3 +97,33 @@ def test_an_index_patched_after_each_step_equals_one_built_at_the_end(open_kb, h
             patched.refresh()
         assert queried(patched) == queried(built)
         assert said(patched.facts()) == said(built.facts())
+
+
+@thorough(15)
+@given(
+    history=st.lists(steps, min_size=2, max_size=6),
+    merges=st.permutations([("Auk", "Skua"), ("Oda", "Vik"), ("Ula", "Vik")]),
+    verdicts=st.permutations([("Aby", True), ("Bru", False)]),
+)
+def test_decisions_give_one_graph_whether_they_come_before_or_after_other_sources(open_kb, history, merges, verdicts):
+    history = [step for step in history if step[0] != "data.ttl"]
+    with open_kb(AXIOMS, home=str(next(homes))) as early, open_kb(AXIOMS, home=str(next(homes))) as late:
+        for kb in (early, late):
+            state(kb, "ports", "Gull callsAt Oda", "Skua callsAt Vik", "Auk callsAt Ula")
+            state(kb, "doubts", "Skua:Ship near Aby", "Skua:Ship near Bru", confidence=0.4)
+        iris = {end.label: end.iri for fact in early.facts() for end in (fact.subject, fact.object)}
+        ids = {fact.object.label: fact.id for fact in early.review()}
+        for port, accept in verdicts:
+            (early.accept if accept else early.reject)(ids[port])
+        for names in merges:
+            early.merge(*map(iris.get, names))
+        for step in history:
+            apply(early, *step)
+        for name, content in sorted(dict(history).items(), reverse=True):
+            apply(late, name, content)
+        late.reject(ids["Bru"])
+        late.accept(ids["Aby"])
+        for names in sorted(merges):
+            late.merge(*map(iris.get, names))
+        assert exported(early, provenance=True) == exported(late, provenance=True)
+        assert early.review_queue() == late.review_queue()

@@ -1,15 +1,14 @@
 """A gold folder: an ontology, texts with the facts that they state, and perhaps other systems' recorded replies."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
-from charset_normalizer import from_bytes
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from factloom.errors import Error
 from factloom.evaluation.metrics import Triple
+from factloom.json_lines import read_lines
 
 _LINE = '{"id": "1", "text": "Tern calls at Oda.", "triples": [["Tern", "calls at", "Oda"]]}'
 
@@ -30,6 +29,7 @@ class Gold:
     cases: tuple[Case, ...]
     replies: Mapping[str, Mapping[str, tuple[Triple, ...]]]
     """What each replies-NAME.jsonl holds, by NAME and then by case id. A case may be missing."""
+    examples: Path | None = None
 
 
 class _Line(BaseModel):
@@ -53,9 +53,6 @@ class _ReplyLine(_Line):
     triples: tuple[Triple, ...]
 
 
-Line = TypeVar("Line", bound=_Line)
-
-
 def read_gold(folder: Path) -> Gold:
     if not folder.is_dir():
         raise Error(f"{folder} is not a folder. Name one that holds cases.jsonl and an ontology such as ontology.ttl.")
@@ -68,17 +65,18 @@ def read_gold(folder: Path) -> Gold:
         raise Error(f"{folder} has no cases.jsonl. Write one case a line, like {_LINE}")
     replies = {
         name.removeprefix("replies-").removesuffix(".jsonl"): {
-            reply.id: reply.triples for _, reply in _lines(path, _ReplyLine)
+            reply.id: reply.triples for _, reply in read_lines(path, _ReplyLine, _LINE)
         }
         for name, path in files.items()
         if name.startswith("replies-") and name.endswith(".jsonl")
     }
-    return Gold(folder.resolve().name, files[ontologies[0]], _cases(files["cases.jsonl"]), replies)
+    examples = files.get("train.jsonl")
+    return Gold(folder.resolve().name, files[ontologies[0]], _cases(files["cases.jsonl"]), replies, examples)
 
 
 def _cases(path: Path) -> tuple[Case, ...]:
     cases: dict[str, Case] = {}
-    for number, line in _lines(path, _CaseLine):
+    for number, line in read_lines(path, _CaseLine, _LINE):
         case_id = line.id or str(number)
         if case_id in cases:
             raise Error(f"{path}, line {number}: the id {case_id!r} is used twice. Give each case its own.")
@@ -89,20 +87,3 @@ def _cases(path: Path) -> tuple[Case, ...]:
     if not cases:
         raise Error(f"{path} has no cases. Write one a line, like {_LINE}")
     return tuple(cases.values())
-
-
-def _lines(path: Path, shape: type[Line]) -> Iterator[tuple[int, Line]]:
-    try:
-        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16"], threshold=1).best()
-    except OSError as error:
-        raise Error(f"{path} cannot be read: {error.strerror}. Check its permissions.") from error
-    if text is None:
-        raise Error(f"{path} is not Unicode text. Save it as UTF-8.")
-    for number, line in enumerate(str(text).split("\n"), start=1):
-        try:
-            if line.strip():
-                yield number, shape.model_validate_json(line)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            where = "".join(f"[{part}]" if isinstance(part, int) else f", {part}" for part in problem["loc"])
-            raise Error(f"{path}, line {number}{where}: {problem['msg']}. A line looks like {_LINE}") from None

@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from factloom.errors import Error
-from factloom.evaluation.common import extractor_settings, read_lines, spread
+from factloom.evaluation.common import extractor_settings, spread
+from factloom.json_lines import read_lines
 from factloom.knowledge_base import KnowledgeBase
 from factloom.ontology.files.rdf import RDF_SUFFIXES
 from factloom.progress import Progress

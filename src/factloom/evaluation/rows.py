@@ -13,8 +13,9 @@ from tempfile import TemporaryDirectory
 from pydantic import BaseModel
 
 from factloom.errors import ChunkFailed, Error, did_you_mean
-from factloom.evaluation.common import extractor_settings, read_lines, spread
+from factloom.evaluation.common import extractor_settings, spread
 from factloom.evaluation.metrics import Tally
+from factloom.json_lines import read_lines
 from factloom.knowledge_base import KnowledgeBase
 from factloom.progress import Progress
 from factloom.settings import Settings

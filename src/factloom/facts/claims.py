@@ -76,6 +76,8 @@ class Decision(NamedTuple):
 
     accept: bool
     sequence: int
+    teaches: bool = True
+    """False for one of many that a filter chose."""
 
 
 @dataclass(slots=True)
@@ -91,3 +93,5 @@ class Claim:
     end: int = 0
     decided: int = 0
     """The sequence number of the decision that accepted it."""
+    reviewed: float | None = None
+    """Where a reviewer has looked at it: the confidence that it would otherwise have."""

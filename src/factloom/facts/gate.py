@@ -66,7 +66,10 @@ class Gate:
             return Claim(proposal, "rejected", str(reason), candidate.confidence)
         verdict, reason_given, confidence = self._weigh(assertion, support, candidate.confidence, decision)
         decided = decision.sequence if decision and decision.accept else 0
-        return Claim(proposal, verdict, reason_given, confidence, assertion, support.start, support.end, decided)
+        claim = Claim(proposal, verdict, reason_given, confidence, assertion, support.start, support.end, decided)
+        if decision and decision.teaches:
+            claim.reviewed = self._weigh(assertion, support, candidate.confidence, None)[2]
+        return claim
 
     def _weigh(
         self, assertion: Assertion, support: Support, confidence: float, decision: Decision | None
@@ -78,7 +81,7 @@ class Gate:
         if self._is_circular(assertion.subject, assertion.object):
             return "held", f"it relates {assertion.subject.name} to itself", confidence / 2
         if confidence < self._settings.min_confidence:
-            return "held", f"its confidence is below {self._settings.min_confidence:g}", confidence
+            return "held", f"its extractor's confidence is below {self._settings.min_confidence:g}", confidence
         if assertion.repaired:
             return "accepted", "repaired: subject and object were turned round to fit the ontology", confidence
         return "accepted", "the ontology allows it and the text states it", confidence

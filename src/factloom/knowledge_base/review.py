@@ -43,7 +43,7 @@ class ReviewMethods(Core):
             return self._queue.counts()
 
     def accept(self, *ids: str) -> list[Fact]:
-        """Accept facts, or merge possible duplicates, by id. The decision outlives re-extraction, and wins conflicts."""
+        """Accept facts, or merge possible duplicates, by id. That outlives re-extraction, and wins conflicts."""
         return self._deciding.by_id(ids, accept=True)
 
     def reject(self, *ids: str) -> list[Fact]:

@@ -9,7 +9,8 @@ from factloom.facts.claims import Edge, Status
 from factloom.ontology.results import Preview
 from factloom.pipeline.publisher import Publisher
 from factloom.results import Fact
-from factloom.stores.facts import DESCRIPTIVE, FactReader, fact_id
+from factloom.stores.facts import DESCRIPTIVE, FactReader
+from factloom.stores.record.encoding import fact_id
 from factloom.stores.record.record import Record
 
 _STANDING: dict[Status, int] = {"accepted": 2, "held": 1}

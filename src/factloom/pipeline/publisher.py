@@ -1,22 +1,20 @@
 """Every change to a collection's record. Each is one transaction, so a reader sees all of it or none."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import pyoxigraph
 from pyoxigraph import RdfFormat, Triple
 
 from factloom.documents.document import Document
-from factloom.errors import Error
-from factloom.facts.claims import Assertion, Edge, Origin, Proposal
-from factloom.facts.gate import Gate, OpenGate, decision_key
+from factloom.facts.claims import Decision, Edge, Mention, Origin, Proposal
+from factloom.facts.gate import Gate, OpenGate
+from factloom.names import name_key
 from factloom.ontology.files.reading import merged_ntriples
 from factloom.pipeline import loaded
 from factloom.pipeline.mapped_rows import MappedRows
 from factloom.pipeline.resolver import Resolver
 from factloom.stores.directory import Directory
-from factloom.stores.facts import fact_id
-from factloom.stores.record.claims import StoredClaim
 from factloom.stores.record.sources import Edition
 from factloom.stores.rows.store import RowStore
 
@@ -45,7 +43,7 @@ class Publisher:
         """Returns the statements, from any source, that it leaves overruled."""
         with self.change():
             source = self._record.sources.put(edition, document)
-            return self._judge(source, edition, document, proposals)
+            return self._judge(source, proposals)
 
     def rdf(self, edition: Edition, triples: Iterable[Triple]) -> set[Edge]:
         document, statements = loaded.statements(triples)
@@ -81,42 +79,18 @@ class Publisher:
                 if source := self._record.sources.named(name):
                     self._resolver(source.id).replace()
                 self._record.sources.delete(name)
+            self._purge_links()
             # Oxigraph never forgets a string that it has seen, so only a fresh index is rid of the source.
             self._record.start_epoch()
 
-    def decide(self, ids: Collection[str], accept: bool) -> list[StoredClaim]:
-        """Accept or reject every extracted claim to these facts. Returns those claims as they then stand."""
-        with self.change():
-            claims = self._claims_to(ids)
-            keys = {(claim.source, self._decision_key(claim)) for claim in claims}
-            for source in sorted({source for source, _ in keys}):
-                self._record.sources.decide(source, sorted(key for its, key in keys if its == source), accept)
-                self._judge_again(source)
-            sources = {claim.source for claim in claims}
-            after = [claim for source in sources for claim in self._record.claims.of_source(source)]
-            decided = [claim for claim in after if (claim.source, self._decision_key(claim)) in keys]
-            if accept and (refused := next((claim for claim in decided if claim.status != "accepted"), None)):
-                raise Error(f"{fact_id(refused.edge)} cannot be accepted: {refused.reason}. Nothing was changed.")
-            return decided
+    def judge_again(self, source: int) -> None:
+        self._judge(source, self._record.claims.proposals(source))
 
-    def _claims_to(self, ids: Collection[str]) -> list[StoredClaim]:
-        # An id is a hash, so finding one takes a scan. Most are of held facts, which are few.
-        for scan in (self._record.claims.held, self._record.claims.all):
-            edges = {id: claim.edge for claim in scan() if (id := fact_id(claim.edge)) in ids}
-            if len(edges) == len(set(ids)):
-                break
-        else:
-            missing = next(id for id in ids if id not in edges)
-            raise Error(f"No fact has the id {missing!r}. `factloom review` and `factloom facts` show the ids.")
-        claims = [claim for edge in edges.values() for claim in self._record.claims.of_edge(edge) if not claim.loaded]
-        if only_loaded := edges.keys() - {fact_id(claim.edge) for claim in claims}:
-            raise Error(f"{min(only_loaded)} was loaded as data, not extracted. Change its file, and add that again.")
-        return claims
-
-    def _decision_key(self, claim: StoredClaim) -> str:
-        subject, object = (None if id is None else self._record.mentions.numbered(id) for id in claim.mentions)
-        assert subject is not None
-        return decision_key(Assertion(subject, claim.edge.predicate, object or claim.edge.object))
+    def gate(self, source: int, decisions: Mapping[str, Decision]) -> Gate:
+        directory, sources = Directory(self._record), self._record.sources
+        gate_class = OpenGate if sources.numbered(source).edition.kind == "unchecked" else Gate
+        text = sources.document(source).text
+        return gate_class(text, directory.ontology, self._settings, directory.individuals, decisions)
 
     def follow_ontologies(self) -> None:
         """The ontologies have changed, so judge everything again. Call it inside `change`."""
@@ -139,20 +113,26 @@ class Publisher:
         self._record.mentions.clear()
         for source in self._record.sources.all():
             if source.edition.kind in ("document", "unchecked"):
-                self._judge_again(source.id)
+                self.judge_again(source.id)
         if self._record.tables.token():
             self.rows_changed()
         self._record.start_epoch()
 
-    def _judge_again(self, source: int) -> None:
-        edition, document = self._record.sources.numbered(source).edition, self._record.sources.document(source)
-        self._judge(source, edition, document, self._record.claims.proposals(source))
-
-    def _judge(self, source: int, edition: Edition, document: Document, proposals: Sequence[Proposal]) -> set[Edge]:
-        directory, decisions = Directory(self._record), self._record.sources.decisions(source)
-        gate_class = OpenGate if edition.kind == "unchecked" else Gate
-        gate = gate_class(document.text, directory.ontology, self._settings, directory.individuals, decisions)
+    def _judge(self, source: int, proposals: Sequence[Proposal]) -> set[Edge]:
+        corrections = dict.fromkeys(self._record.decisions.corrections(source))
+        proposals = [*(proposal for proposal in proposals if proposal not in corrections), *corrections]
+        gate = self.gate(source, self._record.decisions.of_source(source))
         return self._resolver(source).replace(gate.judge(proposals))
 
+    def _purge_links(self) -> None:
+        """A link holds names, so it goes with the last source that has one of them."""
+
+        def is_gone(mention: Mention) -> bool:
+            key = name_key(mention.name)
+            return not (self._record.mentions.named(key) or self._record.individuals.named(key))
+
+        if dangling := [link for link in self._record.links.all() if is_gone(link.mention) or is_gone(link.other)]:
+            Resolver(self._record).relink(dangling)
+
     def _resolver(self, source: int) -> Resolver:
-        return Resolver(self._record, self._settings.base_iri, source)
+        return Resolver(self._record, source)

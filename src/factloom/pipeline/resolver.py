@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from factloom.facts.claims import Claim, Edge, Mention, Origin
-from factloom.facts.identity import identify
+from factloom.facts.links import Entities, Link
 from factloom.names import name_key
 from factloom.ontology.terms import Individual
 from factloom.pipeline.arbiter import Arbiter
@@ -14,11 +14,10 @@ from factloom.stores.record.record import Record
 
 
 class Resolver:
-    """One replacement of one source's content, inside the caller's transaction."""
+    """One replacement of one source's content, or one change of links, inside the caller's transaction."""
 
-    def __init__(self, record: Record, base_iri: str, source: int) -> None:
+    def __init__(self, record: Record, source: int = 0) -> None:
         self._record = record
-        self._base_iri = base_iri
         self._source = source
         self._anything_to_settle = True
         self._edges: set[Edge] = set()
@@ -57,6 +56,12 @@ class Resolver:
         self._record.touch(self._nodes)
         return overruled
 
+    def relink(self, removed: Sequence[Link], added: Sequence[Link] = ()) -> None:
+        self._record.links.change(removed, added)
+        self._identify({name_key(link.mention.name) for link in (*removed, *added)})
+        self._settle(())
+        self._record.touch(self._nodes)
+
     def _count(self, mention: Mention, change: int, used: bool) -> None:
         self._claim_counts[mention] += change
         self._use_counts[mention] += change * used
@@ -85,45 +90,42 @@ class Resolver:
         keys = {name_key(name) for iri in iris for name in self._record.individuals.names(iri)}
         return keys | {key for _, key in named}
 
-    def _identify(self, redeclared: set[str]) -> dict[Mention, str]:
-        directory = Directory(self._record)
-        counted: dict[str, list[Mention]] = defaultdict(list, {key: [] for key in redeclared})
+    def _identify(self, stale: set[str]) -> dict[Mention, str]:
+        """`stale` are the name keys to resolve again even if their mentions stay as they were."""
+        counted: dict[str, list[Mention]] = defaultdict(list, {key: [] for key in stale})
         for mention in self._claim_counts:
             counted[name_key(mention.name)].append(mention)
-        changed: list[StoredMention] = []
+        names: dict[str, list[StoredMention]] = {}
         for key, mentions in counted.items():
             namesakes = {stored.mention: stored for stored in self._record.mentions.named(key)}
-            before = {mention for mention, stored in namesakes.items() if stored.uses}
-            is_new = not namesakes
             for mention in mentions:
                 stored = namesakes.setdefault(mention, StoredMention(mention))
+                was_used = bool(stored.uses)
                 stored.claims += self._claim_counts[mention]
                 stored.uses += self._use_counts[mention]
-            after = {mention for mention, stored in namesakes.items() if stored.uses}
-            unresolved = any(stored.resolution is None for stored in namesakes.values())
-            if namesakes and (before != after or unresolved or key in redeclared):
-                declared = directory.declared(key)
-                entities = self._resolve(list(namesakes.values()), declared, directory)
-                if declared or not is_new:
-                    self._reshaped.update(entities)
-            changed += namesakes.values()
+                if was_used != bool(stored.uses) or stored.resolution is None:
+                    stale.add(key)
+            names[key] = list(namesakes.values())
+        if self._record.links.exist():
+            stale |= {name_key(link.mention.name) for key in stale for link in self._record.links.to(key)}
+            names |= {key: self._record.mentions.named(key) for key in stale - names.keys()}
+        used = {key: [stored.mention for stored in namesakes if stored.uses] for key, namesakes in names.items()}
+        entities = Directory(self._record).entities(used)
+        for key in stale:
+            self._resolve(key, names[key], entities)
+        changed = [stored for namesakes in names.values() for stored in namesakes]
         self._record.mentions.save(changed)
         return {stored.mention: stored.resolution.iri for stored in changed if stored.resolution}
 
-    def _resolve(self, namesakes: list[StoredMention], declared: list[Mention], directory: Directory) -> set[str]:
-        """Returns the entities that the name had before or has now."""
-        used = [stored.mention for stored in namesakes if stored.uses]
-        resolutions = identify(used, declared, directory.ontology, self._base_iri)
-        entities: set[str] = set()
+    def _resolve(self, key: str, namesakes: list[StoredMention], entities: Entities) -> None:
+        is_known = any(stored.resolution for stored in namesakes)
         for stored in namesakes:
-            # A mention that only held claims make gets the entity that it would join, and changes nothing.
-            new = resolutions.get(stored.mention)
-            new = new or identify([*used, stored.mention], declared, directory.ontology, self._base_iri)[stored.mention]
-            if (old := stored.resolution) and old.iri != new.iri:
+            old, new = stored.resolution, entities.resolve(stored.mention)
+            if old and old.iri != new.iri:
                 self._record.claims.move(stored.mention, old.iri, new.iri)
             stored.resolution = new
-            entities.update((new.iri, old.iri) if old else (new.iri,))
-        return entities
+            if is_known or entities.name(key).declared or entities.name(key).links:
+                self._reshaped.update((new.iri, old.iri) if old else (new.iri,))
 
     def _settle(self, loaded: Sequence[tuple[Edge, int, int]]) -> set[Edge]:
         self._edges.update(edge for edge, _, _ in loaded)

@@ -19,11 +19,13 @@ class Citations:
         self._text = lru_cache(maxsize=8)(self._read)
 
     def evidence(self, claim: StoredClaim) -> Evidence:
-        document, line_starts = self._text(claim.source)
-        page = bisect_right(document.pages, claim.start) if document.pages else None
-        line = None if document.pages else bisect_right(line_starts, claim.start)
-        name = self.source(claim.source).edition.name
-        return Evidence(name, claim.start, claim.end, document.text[claim.start : claim.end], page, line)
+        return self.span(claim.source, claim.start, claim.end)
+
+    def span(self, source: int, start: int, end: int) -> Evidence:
+        document, line_starts = self._text(source)
+        page = bisect_right(document.pages, start) if document.pages else None
+        line = None if document.pages else bisect_right(line_starts, start)
+        return Evidence(self.source(source).edition.name, start, end, document.text[start:end], page, line)
 
     def _read(self, source: int) -> tuple[Document, list[int]]:
         document = self._record.sources.document(source)

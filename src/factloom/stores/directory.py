@@ -1,6 +1,6 @@
 """Who is who in one state of the record: the label, types and aliases of each entity."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import regex
 
 from factloom.facts.claims import TYPE, Mention
 from factloom.facts.identity import best_spelling
+from factloom.facts.links import Entities, Name
 from factloom.facts.namesakes import identifying_keys, identity_of
 from factloom.facts.rules import Node
 from factloom.names import name_key
@@ -56,6 +57,18 @@ class Directory:
         """The declared individuals with this name key, in the form in which mentions are matched against them."""
         iris = self._record.individuals.named(key) if self._any_declared else []
         return [Mention(key, self._declared_types(iri), identity=self._identity(iri), iri=iri) for iri in iris]
+
+    def entities(self, used: Mapping[str, Sequence[Mention]] | None = None) -> Entities:
+        """`used` gives, for some name keys, the mentions in use that are yet to be stored."""
+        linked = self._record.links.exist()
+
+        def name(key: str) -> Name:
+            mentions = (used or {}).get(key)
+            if mentions is None:
+                mentions = [stored.mention for stored in self._record.mentions.named(key) if stored.uses]
+            return Name(mentions, self.declared(key), self._record.links.of(key) if linked else ())
+
+        return Entities(name, self.ontology, self._record.state().base_iri)
 
     def _keys_in(self, text: str) -> Iterator[str]:
         tokens = [token.span() for token in _TOKEN.finditer(text)]

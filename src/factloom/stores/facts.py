@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
-from hashlib import blake2b
+from itertools import groupby
 
+from factloom.facts.calibration import Calibration, calibrate
 from factloom.facts.claims import TYPE, Edge
 from factloom.names import name_key
 from factloom.namespaces import RDFS, SKOS
@@ -12,6 +13,7 @@ from factloom.results import Constant, Evidence, Fact, Resource
 from factloom.stores.citations import Citations
 from factloom.stores.directory import Directory
 from factloom.stores.record.claims import StoredClaim
+from factloom.stores.record.encoding import fact_id
 from factloom.stores.record.record import Record
 from factloom.values.literals import python_value
 
@@ -19,15 +21,16 @@ from factloom.values.literals import python_value
 DESCRIPTIVE = (TYPE, RDFS + "label", SKOS + "prefLabel", SKOS + "altLabel")
 
 
-def fact_id(edge: Edge) -> str:
-    return blake2b("\0".join(edge).encode(), digest_size=6).hexdigest()
+def entities_named(record: Record, name: str) -> set[str]:
+    """The entities with this name, this IRI, or this IRI as an alias."""
+    mentions = record.mentions
+    found = mentions.named(name_key(name)) or mentions.of_entity(name) or mentions.of_alias(name)
+    declared = [name] if record.individuals.names(name) else record.individuals.named(name_key(name))
+    return {*(stored.resolution.iri for stored in found if stored.resolution), *declared}
 
 
 def claims_about(record: Record, name: str) -> set[StoredClaim]:
-    """The claims about the entity with this IRI, or about those with this name."""
-    mentioned = [stored.resolution.iri for stored in record.mentions.named(name_key(name)) if stored.resolution]
-    iris = {name, *mentioned, *record.individuals.named(name_key(name))}
-    return {claim for iri in iris for claim in record.claims.about(iri)}
+    return {claim for iri in {name, *entities_named(record, name)} for claim in record.claims.about(iri)}
 
 
 class FactReader:
@@ -37,7 +40,7 @@ class FactReader:
         self._record = record
         self._directory = Directory(record)
         self._citations = Citations(record)
-        self._resource = cache(self._describe)
+        self.resource = cache(self._describe)
 
     def listed(self, claims: Iterable[StoredClaim], status: str = "accepted") -> list[Fact]:
         """The facts that these claims state, leaving out types, labels and the ontology's own statements."""
@@ -72,6 +75,17 @@ class FactReader:
             by_edge[claim.edge].append((claim, self._citations.evidence(claim)))
         return [self._fact(edge, cited) for edge, cited in by_edge.items()]
 
+    def confidence(self, source: int, given: float) -> float:
+        """Calibrated only as it is read, so that no decision changes the verdict on another fact."""
+        if given == 1 or not self._calibrations:
+            return given
+        return self._calibrations.get(self._citations.source(source).edition.extractor, Calibration())(given)
+
+    def sighting(self, iri: str) -> Evidence | None:
+        """One place where a source speaks of an entity."""
+        claim = next((claim for claim in self._record.claims.about(iri) if claim.status != "rejected"), None)
+        return self._citations.evidence(claim) if claim else None
+
     def _fact(self, edge: Edge, cited: list[tuple[StoredClaim, Evidence]]) -> Fact:
         best = max(
             (claim for claim, _ in cited), key=lambda c: (bool(c.rivals), c.confidence, not c.repaired, c.reason)
@@ -80,14 +94,14 @@ class FactReader:
         value = edge.value
         return Fact(
             id=fact_id(edge),
-            subject=self._resource(edge.subject),
+            subject=self.resource(edge.subject),
             predicate=Resource(edge.predicate, self._directory.ontology.label(edge.predicate)),
             object=Constant(value.lexical, python_value(value), value.datatype)
             if value
-            else self._resource(edge.object),
+            else self.resource(edge.object),
             status=best.status,
             reason=best.reason or "loaded as data",
-            confidence=best.confidence,
+            confidence=self.confidence(best.source, best.confidence),
             evidence=list(dict.fromkeys(evidence for _, evidence in cited)),
             repaired=best.repaired,
             disputed=best.status == "accepted" and edge in self._disputed,
@@ -97,6 +111,11 @@ class FactReader:
     def _describe(self, iri: str) -> Resource:
         profile = self._directory.profile(iri)
         return Resource(iri, profile.label, profile.types)
+
+    @cached_property
+    def _calibrations(self) -> dict[str, Calibration]:
+        by_extractor = groupby(self._record.claims.reviewed(), key=lambda row: row[0])
+        return {extractor: calibrate([outcome for _, outcome in rows]) for extractor, rows in by_extractor}
 
     @cached_property
     def _disputed(self) -> set[Edge]:

@@ -4,11 +4,12 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from factloom.facts.calibration import Outcome
 from factloom.facts.cardinality import Backing
-from factloom.facts.claims import Claim, Edge, Mention, Origin, Proposal, Status
+from factloom.facts.claims import TYPE, Claim, Edge, Mention, Origin, Proposal, Status
 from factloom.ontology.hierarchy import Role
 from factloom.stores.record.database import Database
-from factloom.stores.record.encoding import dump, dump_proposal, load_proposal, mention_id
+from factloom.stores.record.encoding import dump, dump_proposal, fact_id, load_proposal, mention_id
 from factloom.values.literals import Value
 
 _EDGE = "subject, predicate, object, datatype"
@@ -29,6 +30,15 @@ class StoredClaim(NamedTuple):
     end: int
     rivals: tuple[Edge, ...]
     mentions: tuple[int | None, int | None]
+
+
+class Waiting(NamedTuple):
+    """What it takes to place a held claim in the queue."""
+
+    fact: str
+    source: int
+    predicate: str
+    confidence: float
 
 
 class Objection(NamedTuple):
@@ -56,6 +66,10 @@ class Claims:
     def of_edge(self, edge: Edge) -> Iterator[StoredClaim]:
         return self._select(_IS_EDGE, self._collection, *edge)
 
+    def of_fact(self, id: str) -> Iterator[StoredClaim]:
+        """Loaded claims are found only while they are held."""
+        return self._select("fact = ? AND +collection = ? AND subject IS NOT NULL ORDER BY id", id, self._collection)
+
     def about(self, node: str) -> Iterator[StoredClaim]:
         yield from self._select(_AT_END[False], self._collection, node)
         yield from self._select(f"{_AT_END[True]} AND +subject != object", self._collection, node)
@@ -64,6 +78,44 @@ class Claims:
         if source is None:
             return self._select("collection = ? AND status = 'held'", self._collection)
         return self._select("source = ? AND status = 'held'", source)
+
+    def waiting(self, conflicts: bool) -> Iterator[Waiting]:
+        """The most confident first. A doubtful claim is left out if its source also makes it firmly."""
+        sql = (
+            "SELECT fact, source, predicate, confidence FROM claims AS held WHERE collection = ? AND status = 'held' "
+            "AND (coalesce(rivals, '[]') != '[]') = ? AND NOT EXISTS (SELECT 1 FROM claims "
+            "WHERE fact = held.fact AND +source = held.source AND status = 'accepted') ORDER BY confidence DESC, fact"
+        )
+        return map(Waiting._make, self._database.run(sql, [self._collection, conflicts]))
+
+    def reviewed(self) -> Iterator[tuple[str, Outcome]]:
+        """For each extractor and confidence, what reviewers have made of its claims."""
+        sql = (
+            "SELECT extractor, round(reviewed, 2), count(CASE WHEN verdict != 'rejected' THEN 1 END), count(*) "
+            "FROM claims JOIN sources ON sources.id = source WHERE claims.collection = ? AND reviewed IS NOT NULL "
+            "GROUP BY 1, 2 ORDER BY 1, 2"
+        )
+        return ((row[0], Outcome._make(row[1:])) for row in self._database.run(sql, [self._collection]))
+
+    def outcomes(self, source: int) -> Iterator[tuple[Proposal, Status, str, str | None, int, int]]:
+        """Each proposal, with its status, the reason, and the id and evidence of the fact if it made one."""
+        sql = (
+            "SELECT proposal, status, coalesce(problem, reason), fact, starts, ends FROM claims "
+            "WHERE source = ? ORDER BY id"
+        )
+        return ((load_proposal(row[0]), *row[1:]) for row in self._database.run(sql, [source]))
+
+    def uses(self) -> dict[tuple[str, Status], tuple[int, int]]:
+        """For each predicate and status, how many statements there are, and how many subjects."""
+        sql = (
+            "SELECT predicate, status, count(*), count(DISTINCT subject) FROM "
+            f"(SELECT DISTINCT {_EDGE}, status FROM claims WHERE collection = ?) AS statements GROUP BY 1, 2"
+        )
+        return {row[:2]: row[2:] for row in self._database.run(sql, [self._collection])}
+
+    def stated_types(self) -> Iterable[tuple[str, str]]:
+        sql = "SELECT subject, object FROM claims WHERE collection = ? AND predicate = ? AND status = 'accepted'"
+        return self._database.run(sql, [self._collection, TYPE])
 
     def disputes(self) -> Iterator[StoredClaim]:
         condition = "collection = ? AND problem IS NOT NULL AND status = 'held' AND rivals != '[]'"
@@ -105,7 +157,7 @@ class Claims:
         """Returns the statements of the accepted ones."""
         rows, accepted = [], []
         for claim in claims:
-            links: tuple[str | int | None, ...] = (None,) * 6
+            links: tuple[str | int | None, ...] = (None,) * 7
             if claim.assertion:
                 subject, predicate, object, _ = claim.assertion
                 if isinstance(object, Mention):
@@ -113,17 +165,18 @@ class Claims:
                 else:
                     target = (object.lexical, object.datatype) if isinstance(object, Value) else (object, "")
                     edge, second = Edge(entities[subject], predicate, *target), None
-                links = (mention_id(subject), second, *edge)
+                links = (mention_id(subject), second, *edge, fact_id(edge))
                 if claim.verdict == "accepted":
                     accepted.append(edge)
             repaired = bool(claim.assertion and claim.assertion.repaired)
             judged = (claim.verdict, claim.verdict, claim.reason, claim.confidence, claim.decided, repaired)
+            place = (claim.start, claim.end)
             rows.append(
-                (self._collection, source, dump_proposal(claim.proposal), *judged, claim.start, claim.end, *links)
+                (self._collection, source, dump_proposal(claim.proposal), *judged, claim.reviewed, *place, *links)
             )
         self._database.run_many(
             "INSERT INTO claims (collection, source, proposal, verdict, status, reason, confidence, decided, repaired, "
-            f"starts, ends, subject_mention, object_mention, {_EDGE}) VALUES ({', '.join('?' * 17)})",
+            f"reviewed, starts, ends, subject_mention, object_mention, {_EDGE}, fact) VALUES ({', '.join('?' * 19)})",
             rows,
         )
         return accepted
@@ -163,16 +216,21 @@ class Claims:
     def move(self, mention: Mention, old: str, new: str) -> None:
         """A mention now belongs to another entity."""
         for backwards, end in ((False, "subject"), (True, "object")):
-            sql = f"UPDATE claims SET {end} = ? WHERE {_AT_END[backwards]} AND {end}_mention = ?"
-            self._database.run(sql, [new, self._collection, old, mention_id(mention)])
+            sql = f"UPDATE claims SET {end} = ? WHERE {_AT_END[backwards]} AND {end}_mention = ? RETURNING id, {_EDGE}"
+            moved = self._database.run(sql, [new, self._collection, old, mention_id(mention)]).fetchall()
+            ids = [(fact_id(Edge._make(edge)), id) for id, *edge in moved]
+            self._database.run_many("UPDATE claims SET fact = ? WHERE id = ?", ids)
 
     def overrule(self, edges: Iterable[Edge], objections: Iterable[tuple[Edge, Objection]]) -> None:
         """Replace the objections to these statements."""
         self._lift(_IS_EDGE, ((self._collection, *edge) for edge in edges))
         self._database.run_many(
-            "UPDATE claims SET status = ?, problem = ?, rivals = ? "
+            "UPDATE claims SET status = ?, problem = ?, rivals = ?, fact = ? "
             f"WHERE {_IS_EDGE} AND verdict = 'accepted' AND (origin != {Origin.RDF.value} OR ?)",
-            [(o.status, o.reason, dump(o.rivals), self._collection, *edge, bool(o.rivals)) for edge, o in objections],
+            [
+                (o.status, o.reason, dump(o.rivals), fact_id(edge), self._collection, *edge, bool(o.rivals))
+                for edge, o in objections
+            ],
         )
 
     def _lift(self, condition: str, rows: Iterable[Sequence[object]]) -> None:

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from typing import Any
 
 from factloom.facts.candidates import Candidate
-from factloom.facts.claims import Mention, Proposal
+from factloom.facts.claims import Edge, Mention, Proposal
 
 _TAGGED: dict[type, tuple[str, Callable[[str], object]]] = {
     datetime: ("datetime", datetime.fromisoformat),
@@ -30,6 +30,10 @@ dump = json.JSONEncoder(separators=(",", ":"), default=_tag).encode
 def number_for(text: str) -> int:
     """A 64-bit key for a text."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def fact_id(edge: Edge) -> str:
+    return blake2b("\0".join(edge).encode(), digest_size=6).hexdigest()
 
 
 def dump_candidates(candidates: Iterable[Candidate]) -> str:

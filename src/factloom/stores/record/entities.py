@@ -38,6 +38,19 @@ class Mentions:
     def of_entity(self, iri: str) -> list[StoredMention]:
         return self._select("entity", iri)
 
+    def of_alias(self, iri: str) -> list[StoredMention]:
+        return self._select("alias", iri)
+
+    def names(self) -> Iterable[tuple[str, str]]:
+        """The name key and the entity of each mention that is in use."""
+        sql = "SELECT name_key, entity FROM mentions WHERE collection = ? AND uses > 0"
+        return self._database.run(sql, [self._collection])
+
+    def types(self) -> Iterator[tuple[str, list[str], bool]]:
+        """The entity and the types of each mention, and whether it is in use."""
+        rows = self._database.run("SELECT entity, types, uses FROM mentions WHERE collection = ?", [self._collection])
+        return ((entity, json.loads(types), uses > 0) for entity, types, uses in rows)
+
     def exist(self) -> bool:
         sql = "SELECT 1 FROM mentions WHERE collection = ? LIMIT 1"
         return bool(self._database.run(sql, [self._collection]).fetchone())
@@ -86,6 +99,10 @@ class Individuals:
         """The label first."""
         sql = "SELECT rank, name FROM individuals WHERE collection = ? AND iri = ?"
         return tuple(dict.fromkeys(name for _, name in sorted(self._database.run(sql, [self._collection, iri]))))
+
+    def keys(self) -> Iterable[tuple[str, str]]:
+        """Each name key, with its individual."""
+        return self._database.run("SELECT name_key, iri FROM individuals WHERE collection = ?", [self._collection])
 
     def first_key_from(self, prefix: str) -> str:
         """The first name key at or after a prefix, which lets a text be searched for names with no scan."""

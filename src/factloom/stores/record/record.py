@@ -12,11 +12,12 @@ from factloom.stores.record.claims import Claims
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump, number_for
 from factloom.stores.record.entities import Individuals, Mentions
+from factloom.stores.record.review import Decisions, Links, StoredExamples
 from factloom.stores.record.sources import Sources
 from factloom.stores.record.tables import Tables
 from factloom.stores.record.versions import Versions
 
-_TABLES = ("sources", "extractions", "decisions", "claims", "mentions", "individuals", "changes")
+_TABLES = ("sources", "extractions", "claims", "mentions", "individuals", "changes")
 _ROW_TABLES = ("row_tables", "row_states", "schema_versions")
 # Past this many changed nodes, building an index afresh is about as quick as patching it.
 _MOST_CHANGES = 20_000
@@ -41,6 +42,9 @@ class Record:
         self.claims = Claims(database, self.key)
         self.mentions = Mentions(database, self.key)
         self.individuals = Individuals(database, self.key)
+        self.decisions = Decisions(database)
+        self.links = Links(database, self.key)
+        self.examples = StoredExamples(database, self.key)
         self.tables = Tables(database, self.key)
         self.versions = Versions(database, self.key)
         # Two, so that a preview does not push out the one in use, and with it the models' caches.

@@ -39,15 +39,6 @@ CREATE TABLE extractions (
 );
 CREATE INDEX extractions_by_key ON extractions (collection, key);
 
-CREATE TABLE decisions (
-    sequence INTEGER PRIMARY KEY AUTOINCREMENT,
-    collection INTEGER NOT NULL,
-    source INTEGER NOT NULL,
-    key TEXT NOT NULL,
-    accept INTEGER NOT NULL,
-    UNIQUE (source, key)
-);
-
 -- An extracted claim is its proposal; the other columns can be worked out again. Loaded data has no proposal.
 CREATE TABLE claims (
     id INTEGER PRIMARY KEY,
@@ -69,6 +60,10 @@ CREATE TABLE claims (
     predicate TEXT,
     object TEXT,
     datatype TEXT,
+    -- The id of the statement, where it was extracted or is held.
+    fact TEXT,
+    -- Where a reviewer has looked at it: the confidence that it would otherwise have.
+    reviewed REAL,
     -- The verdict, unless the claims of the whole collection overrule it for the reason in `problem`.
     status TEXT NOT NULL DEFAULT 'accepted',
     problem TEXT,
@@ -78,6 +73,10 @@ CREATE INDEX claims_by_source ON claims (source);
 CREATE INDEX claims_by_subject ON claims (collection, subject, predicate, object);
 CREATE INDEX claims_by_object ON claims (collection, object, predicate) WHERE datatype = '';
 CREATE INDEX claims_overruled ON claims (collection, subject, predicate, object) WHERE problem IS NOT NULL;
+CREATE INDEX claims_by_fact ON claims (fact) WHERE fact IS NOT NULL;
+CREATE INDEX claims_reviewed ON claims (collection, reviewed) WHERE reviewed IS NOT NULL;
+CREATE INDEX claims_waiting ON claims (collection, (coalesce(rivals, '[]') != '[]'), confidence DESC, fact)
+    WHERE status = 'held';
 
 -- Each distinct mention once. Only those with `uses` (by accepted claims) shape an entity.
 CREATE TABLE mentions (
@@ -94,6 +93,7 @@ CREATE TABLE mentions (
 ) WITHOUT ROWID;
 CREATE INDEX mentions_by_entity ON mentions (collection, entity);
 CREATE INDEX mentions_by_id ON mentions (collection, id);
+CREATE INDEX mentions_by_alias ON mentions (collection, alias) WHERE alias IS NOT NULL;
 
 -- The names of declared individuals. The lowest rank is the label.
 CREATE TABLE individuals (

@@ -1,12 +1,11 @@
-"""Sources, with what extractors gave for their chunks and what reviewers decided about their claims."""
+"""Sources, with what extractors gave for their chunks."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from factloom.documents.document import Document
-from factloom.facts.claims import Decision
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump
 
@@ -88,7 +87,6 @@ class Sources:
     def delete(self, name: str) -> None:
         self.keep_extractions(name, ())
         if source := self.named(name):
-            self._database.run("DELETE FROM decisions WHERE source = ?", [source.id])
             self._database.run("DELETE FROM sources WHERE id = ?", [source.id])
 
     def extraction(self, key: str) -> str | None:
@@ -106,14 +104,6 @@ class Sources:
             "AND key NOT IN (SELECT value FROM json_each(?))"
         )
         self._database.run(sql, [self._collection, name, dump(list(keys))])
-
-    def decisions(self, source: int) -> dict[str, Decision]:
-        rows = self._database.run("SELECT key, accept, sequence FROM decisions WHERE source = ?", [source])
-        return {key: Decision(bool(accept), sequence) for key, accept, sequence in rows}
-
-    def decide(self, source: int, keys: Iterable[str], accept: bool) -> None:
-        sql = "INSERT OR REPLACE INTO decisions (collection, source, key, accept) VALUES (?, ?, ?, ?)"
-        self._database.run_many(sql, [(self._collection, source, key, accept) for key in keys])
 
     def _select(self, rest: str, *parameters: object) -> list[StoredSource]:
         sql = f"SELECT id, {', '.join(Edition._fields)}, added FROM sources WHERE collection = ? {rest}"

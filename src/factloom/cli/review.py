@@ -1,0 +1,209 @@
+"""factloom review, examples, coverage and explain."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from factloom.cli.facts import fact_lines, print_facts, quote_line
+from factloom.cli.output import count, harmless, print_json, print_records, print_rows, short, tell
+from factloom.cli.session import Csv, Json, knowledge_base
+
+if TYPE_CHECKING:
+    from factloom.results import Resource
+    from factloom.review.results import ReviewItem
+
+app = typer.Typer()
+review_app = typer.Typer(help="Decide on held facts, conflicts and possible duplicates.")
+examples_app = typer.Typer(help="Teach the extractors by example.", no_args_is_help=True)
+
+Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID...]", help="As `review` and `facts` show them.")]
+All = Annotated[bool, typer.Option("--all", help="In place of ids: every held fact, or all that the filters leave.")]
+Kind = Annotated[Literal["held", "conflict", "duplicate"] | None, typer.Option(help="Only items of this kind.")]
+Property = Annotated[str | None, typer.Option(metavar="NAME", help="Only facts with this property.")]
+Source = Annotated[str | None, typer.Option(metavar="NAME", help="Only items from this source or folder.")]
+Low = Annotated[float, typer.Option("--min-confidence", min=0, max=1, help="Only items at least this likely.")]
+High = Annotated[float, typer.Option("--max-confidence", min=0, max=1, help="Only items at most this likely.")]
+Part = Annotated[str | None, typer.Option(metavar="TEXT")]
+
+_COLUMNS = ("id", "kind", "subject", "predicate", "object", "confidence", "reason", "source", "page", "line", "quote")
+
+
+@review_app.callback(invoke_without_command=True)
+@review_app.command("list")
+def list_queue(
+    context: typer.Context,
+    kind: Kind = None,
+    property: Property = None,
+    source: Source = None,
+    low: Low = 0,
+    high: High = 1,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to show.")] = 50,
+    offset: Annotated[int, typer.Option(min=0, metavar="N", help="How many to pass over.")] = 0,
+    as_json: Json = False,
+    as_csv: Csv = False,
+) -> None:
+    """List what is waiting, most useful first. This is the default."""
+    if context.invoked_subcommand:
+        return
+    items = knowledge_base(context).review_queue(kind, limit + 1, offset, **_filters(property, source, low, high))
+    items, more = items[:limit], items[limit:]
+    if as_json:
+        print_json(items)
+    elif as_csv:
+        print_rows(_COLUMNS, (row for item in items for row in _rows(item)), as_csv=True)
+    elif items:
+        typer.echo("\n".join(line for item in items for line in _lines(item)))
+        tell("Decide with `factloom review accept ID...`, `reject ID...` or `correct ID`.")
+    else:
+        tell("Nothing is waiting for review.")
+    if more:
+        tell(f"There are more: go on with --offset {offset + limit}, or raise --limit.")
+
+
+@review_app.command("accept", help="Put facts in the graph, or merge duplicates. In a conflict the last one wins.")
+@review_app.command("reject", help="Keep held or accepted facts out of the graph, or keep duplicates apart.")
+def decide(
+    context: typer.Context,
+    ids: Ids = None,
+    everything: All = False,
+    kind: Kind = None,
+    property: Property = None,
+    source: Source = None,
+    low: Low = 0,
+    high: High = 1,
+    as_json: Json = False,
+) -> None:
+    filters, accept = _filters(property, source, low, high), context.info_name == "accept"
+    if bool(ids) == bool(everything or kind or filters != _filters(None, None, 0, 1)):
+        raise typer.BadParameter("give either ids, or --all or a filter")
+    kb, verb = knowledge_base(context), "Accepted" if accept else "Rejected"
+    if ids:
+        print_facts(
+            (kb.accept if accept else kb.reject)(*ids), as_json, empty=f"{verb} {count(len(set(ids)), 'item')}."
+        )
+        return
+    decided = kb.decide_all(accept, kind or "held", **filters)
+    if as_json:
+        print_json(decided)
+    else:
+        for line in (*decided.skipped, f"{verb} {count(decided.count, 'item')}."):
+            tell(line)
+
+
+@review_app.command()
+def correct(
+    context: typer.Context,
+    id: str,
+    subject: Part = None,
+    predicate: Part = None,
+    object: Part = None,
+    as_json: Json = False,
+) -> None:
+    """Replace a fact with one that has another subject, predicate or object."""
+    print_facts([knowledge_base(context).correct(id, subject, predicate, object)], as_json)
+
+
+@review_app.command()
+def merge(
+    context: typer.Context, entities: Annotated[list[str], typer.Argument(help="Names or IRIs.")], as_json: Json = False
+) -> None:
+    """Make entities one. The IRIs that go stay as aliases."""
+    _print_entities([knowledge_base(context).merge(*entities)], as_json)
+
+
+@review_app.command()
+def unmerge(
+    context: typer.Context, entity: Annotated[str, typer.Argument(help="A name or IRI.")], as_json: Json = False
+) -> None:
+    """Undo an entity's merges, or part the spellings or types that were taken for one."""
+    _print_entities(knowledge_base(context).unmerge(entity), as_json)
+
+
+@app.command()
+def coverage(context: typer.Context, as_json: Json = False, as_csv: Csv = False) -> None:
+    """Count the entities of each class and the facts of each property."""
+    print_records(knowledge_base(context).coverage(), as_json, as_csv, "There is no ontology.")
+
+
+@app.command()
+def explain(
+    context: typer.Context,
+    source: str,
+    words: Annotated[str, typer.Argument(help="A few words of the sentence, or @ and an offset.")],
+    as_json: Json = False,
+) -> None:
+    """Show what was proposed for a sentence, and why it was kept or dropped."""
+    is_offset = words.startswith("@") and words[1:].isdecimal() and len(words) < 20
+    found = knowledge_base(context).explain(source, int(words[1:]) if is_offset else words)
+    if as_json:
+        print_json(found)
+        return
+    typer.echo(quote_line(found.sentence))
+    for one in found.proposed:
+        marks = ", ".join(filter(None, (f"{one.confidence:.2f}", one.id)))
+        print(harmless(f"{one.subject} | {one.predicate} | {one.object}  ({marks})\n    {one.status}: {one.reason}"))
+    if found.note:
+        tell(found.note)
+
+
+@examples_app.command("add")
+def add_examples(context: typer.Context, file: Path, as_json: Json = False) -> None:
+    """Load texts with their facts from a JSON Lines file."""
+    loaded = knowledge_base(context).add_examples(file)
+    if as_json:
+        print_json(loaded)
+        return
+    for line in (*loaded.notes, f"Loaded {count(loaded.texts, 'text')} with {count(loaded.facts, 'fact')}."):
+        tell(line)
+
+
+@examples_app.command("list")
+def list_examples(context: typer.Context, as_json: Json = False, as_csv: Csv = False) -> None:
+    """Count the examples from each file and each reviewed source. --json gives them all."""
+    examples = knowledge_base(context).examples()
+    origins = Counter((short(one.origin), "review" if one.reviewed else "file") for one in examples)
+    if as_json:
+        print_json(examples)
+    elif origins or as_csv:
+        print_rows(("name", "from", "texts"), ((*origin, number) for origin, number in origins.items()), as_csv)
+    else:
+        tell("There are no examples. Review some facts, or load a file with `factloom examples add FILE`.")
+
+
+@examples_app.command("remove")
+def remove_examples(context: typer.Context, name: str) -> None:
+    """Forget the examples of the file with this name."""
+    knowledge_base(context).remove_examples(name)
+
+
+def _filters(property: str | None, source: str | None, low: float, high: float) -> dict[str, Any]:
+    return {"property": property, "source": source, "min_confidence": low, "max_confidence": high}
+
+
+def _print_entities(entities: Sequence["Resource"], as_json: bool) -> None:
+    if as_json:
+        print_json(entities)
+    else:
+        print_rows(("entity", "iri"), ((entity.label, entity.iri) for entity in entities))
+
+
+def _lines(item: "ReviewItem") -> Iterator[str]:
+    if item.fact:
+        yield from fact_lines(item.fact)
+        return
+    names = " = ".join(entity.label for entity in item.entities)
+    yield typer.style(harmless(f"{names} ?"), bold=True) + typer.style(f"  ({item.id})", dim=True)
+    yield typer.style(f"    duplicate: {item.reason}", fg="yellow")
+    yield from (f"    {quote_line(evidence)}" for evidence in item.evidence)
+
+
+def _rows(item: "ReviewItem") -> Iterator[tuple[object, ...]]:
+    if fact := item.fact:
+        parts: tuple[object, ...] = (fact.subject.label, fact.predicate.label, fact.object.label, fact.confidence)
+    else:
+        parts = (item.entities[0].label, "same as", item.entities[1].label, None)
+    for evidence in item.evidence:
+        yield item.id, item.kind, *parts, item.reason, evidence.source, evidence.page, evidence.line, evidence.quote
