@@ -11,6 +11,7 @@ from factloom.pipeline.arbiter import Arbiter
 from factloom.stores.directory import Directory
 from factloom.stores.record.entities import StoredMention
 from factloom.stores.record.record import Record
+from factloom.telemetry import measured, tally
 
 
 class Resolver:
@@ -26,6 +27,7 @@ class Resolver:
         self._claim_counts: Counter[Mention] = Counter()
         self._use_counts: Counter[Mention] = Counter()
 
+    @measured("gate")
     def replace(
         self,
         claims: Sequence[Claim] = (),
@@ -45,6 +47,7 @@ class Resolver:
         )
         redeclared = self._redeclare(was_loaded ^ {edge for edge, _, _ in loaded}, individuals)
         for claim in claims:
+            tally("verdicts", claim.verdict)
             if claim.assertion:
                 for end in (claim.assertion.subject, claim.assertion.object):
                     if isinstance(end, Mention):

@@ -14,6 +14,7 @@ from factloom.ontology.selection.matching import Matcher
 from factloom.ontology.selection.ranking import Ranker, Ranking
 from factloom.ontology.terms import Class, Property, Selection
 from factloom.settings import Settings
+from factloom.telemetry import measured, tally
 
 CACHED_PHRASES = 20_000
 LONGEST_SENTENCE = 600
@@ -31,6 +32,7 @@ class Selector:
         self._embedder_failed = False
         self._lock = Lock()
 
+    @measured("select")
     def select(self, sentences: Sequence[str], *, fill: bool = False) -> Selection:
         """With `fill`, what is left of the budget goes to the next best properties, which suits an extractor."""
         encodable = dict.fromkeys(sentence.encode(errors="replace").decode() for sentence in sentences)
@@ -40,7 +42,10 @@ class Selector:
                 return Selection([], [], {})
             ranking = self._rank(pieces)
         properties = self._properties(ranking, fill)
-        return Selection(self._classes(ranking, properties), properties, dict(ranking.scores))
+        classes = self._classes(ranking, properties)
+        tally("selected_terms", "classes", amount=len(classes))
+        tally("selected_terms", "properties", amount=len(properties))
+        return Selection(classes, properties, dict(ranking.scores))
 
     def embed(self, phrases: Sequence[str]) -> Vectors:
         """Through a bounded cache in memory. Raises `EmbeddingFailed`."""
