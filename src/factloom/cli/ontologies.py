@@ -1,38 +1,24 @@
-"""factloom ontology ..."""
+"""factloom ontology ...: the commands that only look."""
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factloom.cli.output import count, harmless, print_json, print_records, print_rows, tell
+from factloom.cli.output import harmless, print_json, print_records, print_rows
 from factloom.cli.session import Csv, Json, Session, knowledge_base
 
 if TYPE_CHECKING:
     from factloom.knowledge_base import KnowledgeBase
 
-app = typer.Typer(help="Add, inspect, check, export and remove ontologies.", no_args_is_help=True)
+app = typer.Typer(help="Add, inspect, compare, merge and suggest ontologies.", no_args_is_help=True)
 
-Name = Annotated[str | None, typer.Argument(help="One ontology. The default is all of them together.")]
-NameOrFile = Annotated[str | None, typer.Argument(help="A stored ontology, or a file. The default is all stored ones.")]
-
-
-@app.command()
-def add(context: typer.Context, files: list[Path], as_json: Json = False) -> None:
-    """Add ontologies, or new versions of them. Stored facts are judged again."""
-    kb = knowledge_base(context, create=True)
-    added = [kb.add_ontology(file) for file in files]
-    for info in added:
-        for note in info.notes:
-            tell(note)
-        if not as_json:
-            terms = count(info.classes, "class", "classes"), count(info.properties, "property", "properties")
-            print(harmless(f"Added {info.name}: {', '.join(terms)}, {count(info.individuals, 'individual')}."))
-    if as_json:
-        print_json(added)
-    if documents := [source for source in kb.sources() if source.kind == "document"]:
-        tell(f"{count(len(documents), 'document')} judged again. Add them again to look for facts in the new terms.")
+NameOrFile = Annotated[
+    str | None, typer.Argument(help="A stored ontology, a version such as NAME@2, or a file. The default is all.")
+]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file, in place of standard output.")]
 
 
 @app.command("list")
@@ -42,16 +28,16 @@ def list_ontologies(context: typer.Context, as_json: Json = False, as_csv: Csv =
 
 
 @app.command()
-def show(context: typer.Context, name: Name = None, as_json: Json = False) -> None:
+def show(context: typer.Context, name: NameOrFile = None, as_json: Json = False) -> None:
     """Show the class tree and the properties."""
     from factloom.ontology.describing import outline
 
-    ontology = knowledge_base(context).ontology(name)
+    given = name and name_or_file(name)
+    terms = holder_of(context, given).ontology_terms(given)
     if as_json:
-        kinds = {"classes": ontology.classes, "properties": ontology.properties, "individuals": ontology.individuals}
-        print_json({kind: list(terms.values()) for kind, terms in kinds.items()})
+        print_json(terms)
     else:
-        print(harmless(outline(ontology)))
+        print(harmless(outline(terms.as_ontology())))
 
 
 @app.command()
@@ -73,7 +59,8 @@ def select(context: typer.Context, text: str, as_json: Json = False, as_csv: Csv
 @app.command()
 def check(context: typer.Context, name: NameOrFile = None, as_json: Json = False, as_csv: Csv = False) -> None:
     """Report cycles, dangling terms and contradictions. Exits with 1 if any is an error."""
-    problems = _holder_of(context, name).check_ontology(Path(name) if name and Path(name).is_file() else name)
+    given = name and name_or_file(name)
+    problems = holder_of(context, given).check_ontology(given)
     if as_json or as_csv or not problems:
         print_records(problems, as_json, as_csv, "No problems found.")
     else:
@@ -86,34 +73,41 @@ def check(context: typer.Context, name: NameOrFile = None, as_json: Json = False
 def export(
     context: typer.Context,
     name: NameOrFile = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A file, in place of standard output.")] = None,
+    output: Output = None,
     format: Annotated[str | None, typer.Option(help="The default is that of the file's suffix, or turtle.")] = None,
 ) -> None:
     """Write an ontology as turtle, rdfxml, jsonld, ntriples, owlxml, functional or trustgraph."""
+    given = name and name_or_file(name)
+    write_out(
+        holder_of(context, given).export_ontology(given, format or (output and output.suffix) or "turtle"), output
+    )
+
+
+def name_or_file(argument: str) -> str | Path:
+    return Path(argument) if os.path.isfile(argument) else argument  # noqa: PTH113 (a name may be too long for a path)
+
+
+def holder_of(context: typer.Context, *given: str | Path | None) -> "KnowledgeBase":
+    """Working on files needs no knowledge base, and must not leave one behind."""
+    session: Session = context.obj
+    if not given or not all(isinstance(each, Path) for each in given):
+        return knowledge_base(context)
+    from tempfile import TemporaryDirectory
+
+    from factloom.cli.progress import Bars
+    from factloom.knowledge_base import KnowledgeBase
+    from factloom.settings import load_settings
+
+    settings = load_settings(Path(session.home).expanduser(), session.collection, dict(session.settings))
+    home = Path(context.with_resource(TemporaryDirectory()))
+    return context.with_resource(KnowledgeBase(home, "default", context.with_resource(Bars()), dict(settings)))
+
+
+def write_out(text: str, output: Path | None) -> None:
     from factloom.files import replacing
 
-    text = _holder_of(context, name).export_ontology(
-        Path(name) if name and Path(name).is_file() else name, format or (output and output.suffix) or "turtle"
-    )
     if output is None:
         sys.stdout.buffer.write(text.encode())
         return
     with replacing(output) as file:
         file.write(text.encode())
-
-
-@app.command()
-def remove(context: typer.Context, name: str) -> None:
-    """Remove an ontology. Facts that need its terms leave the graph, and come back if it does."""
-    knowledge_base(context).remove_ontology(name)
-    tell(f"Removed {name}.")
-
-
-def _holder_of(context: typer.Context, name: str | None) -> "KnowledgeBase":
-    """Working on a file needs no knowledge base, and must not leave one behind."""
-    if name is not None and Path(name).is_file():
-        from tempfile import TemporaryDirectory
-
-        context.obj = Session(Path(context.with_resource(TemporaryDirectory())), "default", context.obj.settings)
-        return knowledge_base(context, create=True)
-    return knowledge_base(context)

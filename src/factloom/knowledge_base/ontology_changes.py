@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
+from factloom.errors import Error
 from factloom.knowledge_base.ontologies import File, NameOrFile, OntologyMethods, read_file
 from factloom.ontology.files.reading import OntologyFile
-from factloom.ontology.results import Change, Preview
+from factloom.ontology.results import Change, Merged, Preview
 from factloom.pipeline.ontology_changes import named_in, put_version
 
 
@@ -22,6 +24,28 @@ class OntologyChangeMethods(OntologyMethods):
             if old in (file.name, file.iri):
                 return self._diff(self._earlier(old, None)[0], file)
             return self._diff(file, self._in_use(file.name))
+
+    def merge_ontologies(
+        self, ontologies: Sequence[NameOrFile], prefer: str | int | None = None, format: str = "turtle"
+    ) -> Merged:
+        """One file for several, if they agree or one is preferred, by its name or its index. Nothing is stored."""
+        from factloom.ontology.changes.merging import merge
+        from factloom.ontology.files.writing import export_ontology
+
+        if isinstance(ontologies, str) or len(ontologies) < 2:
+            raise Error("Merging takes a list of two or more ontologies.")
+        files = [self._file(each) for each in ontologies]
+        names = [each if isinstance(each, str) else file.name for each, file in zip(ontologies, files, strict=True)]
+        names = [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
+        if not (prefer is None or prefer in names or prefer in range(len(names))):
+            raise Error(f"{prefer!r} is not one of those being merged. Prefer one of: {', '.join(names)}.")
+        files = [replace(file, name=name) for file, name in zip(files, names, strict=True)]
+        whole, conflicts = merge(
+            files, names.index(prefer) if isinstance(prefer, str) else prefer or 0, self.settings.language
+        )
+        if conflicts and prefer is None:
+            return Merged(None, [replace(conflict, settlement="") for conflict in conflicts])
+        return Merged(export_ontology([whole], format), conflicts)
 
     def preview_ontology(self, path: File, name: str | None = None) -> Preview:
         """What `add_ontology` would retract, hold and admit. Nothing is changed."""

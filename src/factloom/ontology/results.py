@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from factloom.ontology.hierarchy import Ontology, SomeTerm
 from factloom.ontology.terms import Class, Individual, Property
 from factloom.results import Fact
 
@@ -14,6 +15,9 @@ class Terms:
     classes: list[Class]
     properties: list[Property]
     individuals: list[Individual]
+
+    def as_ontology(self) -> Ontology:
+        return Ontology(_by_iri(self.classes), _by_iri(self.properties), _by_iri(self.individuals))
 
 
 @dataclass(frozen=True)
@@ -80,3 +84,7 @@ class Suggestions:
     """A whole ontology, ready to add: a first one, or the next version of a stored one. Empty if there are no items."""
     items: list[Suggestion]
     notes: list[str]
+
+
+def _by_iri(terms: list[SomeTerm]) -> dict[str, SomeTerm]:
+    return {term.iri: term for term in terms}

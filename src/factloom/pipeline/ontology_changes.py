@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import count
 from pathlib import PurePath
 
-from factloom.ontology.axioms.vocabulary import TYPE
 from factloom.ontology.changes.statements import same_statements
 from factloom.ontology.files.reading import OntologyFile
 from factloom.stores.record.record import Record
@@ -13,9 +12,11 @@ from factloom.stores.record.record import Record
 def named_in(record: Record, file: OntologyFile, origin: str) -> OntologyFile:
     """The file under the name of the ontology that it is a version of. A mere namesake gets a number."""
     stored = {each.name: each for each in record.ontology_files()}
-    alike = sorted((name != file.name, name) for name, each in stored.items() if _is_version(each, file))
+    by_path = record.versions.read_from(origin) if origin else None
+    # One path may serve for several ontologies in turn, so the content counts for more.
+    alike = sorted((name != by_path, name != file.name, name) for name in stored if _is_version(stored[name], file))
     free = (name for n in count(1) if (name := file.name if n == 1 else f"{file.name}-{n}") not in stored)
-    return replace(file, name=(origin and record.versions.read_from(origin)) or (alike[0][1] if alike else next(free)))
+    return replace(file, name=alike[0][2] if alike else by_path or next(free))
 
 
 def put_version(record: Record, file: OntologyFile, origin: str, note: str = "") -> bool:
@@ -33,13 +34,15 @@ def _is_version(stored: OntologyFile, new: OntologyFile) -> bool:
     """Tools give many ontologies one placeholder IRI, and many have none, so their terms must overlap too."""
     if stored.iri != new.iri:
         return False
-    old_terms, new_terms = _declared(stored), _declared(new)
-    kept = len(old_terms & new_terms)
+    before, after = _topics(stored), _topics(new)
     if stored.name == new.name:
-        return kept * 2 >= min(len(old_terms), len(new_terms))
-    return kept > 0 and kept * (2 if new.iri else 1) >= len(old_terms)
+        old_terms, new_terms = ({subject for subject, _ in topics} for topics in (before, after))
+        return len(old_terms & new_terms) * 2 >= min(len(old_terms), len(new_terms))
+    # Under another name it might be an extension, so it must restate half, or with no IRI all, of what was said.
+    return len(before & after) * (2 if new.iri else 1) >= len(before) > 0
 
 
-def _declared(file: OntologyFile) -> set[str]:
-    parts = (line.partition(f" <{TYPE}> ") for line in file.ntriples.split("\n") if line[:1] == "<")
-    return {subject for subject, found, _ in parts if found} - {f"<{file.iri}>"}
+def _topics(file: OntologyFile) -> set[tuple[str, str]]:
+    """The subject and predicate of each statement about a term."""
+    parts = (line.split(" ", 2) for line in file.ntriples.split("\n") if line[:1] == "<")
+    return {(subject, predicate) for subject, predicate, _ in parts if subject != f"<{file.iri}>"}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from factloom.names import words
-from factloom.namespaces import OWL, RDF, RDFS, XSD, local_name
+from factloom.namespaces import OWL, RDFS, XSD, local_name
 from factloom.ontology.axioms.building import build_ontology
 from factloom.ontology.axioms.vocabulary import DOMAIN_INCLUDES, INVERSE_OF, RANGE_INCLUDES, TYPE
 from factloom.ontology.changes.statements import Statement, statements
@@ -18,7 +18,7 @@ from factloom.ontology.files.reading import OntologyFile
 from factloom.ontology.hierarchy import Ontology, SomeTerm
 from factloom.ontology.results import Change
 from factloom.ontology.terms import Class, Individual, Property, Requirement, Restriction, Term
-from factloom.values.data_range import DataRange
+from factloom.values.data_range import ANY_LITERAL, DataRange
 
 # The words for a change, and whether it can retract facts.
 _Said = Iterator[tuple[str, bool]]
@@ -32,7 +32,6 @@ _UNDERSTOOD = {
 }
 _MUTUAL = ("the same as", "disjoint with", "the inverse of")
 _UNENFORCED = {f"<{OWL}{kind}Property>" for kind in ("Asymmetric", "Reflexive", "Irreflexive")}
-_ANY_TEXT = (DataRange(), DataRange(datatype=XSD + "string"), DataRange(datatype=RDF + "langString"))
 
 
 def diff(old: OntologyFile, new: OntologyFile, language: str = "en") -> list[Change]:
@@ -198,13 +197,18 @@ class _Comparison:
             old.range_individuals and old.range_individuals <= new.range_individuals
         )
         entities = not old.takes_entities or (new.takes_entities and listed and self._is_safe(old.range, new.range))
-        wider = ({each, DataRange(datatype=each.datatype), *_ANY_TEXT} for each in old.values)
-        return entities and all(not options.isdisjoint(new.values) for options in wider)
+        return entities and all(not _wider(each).isdisjoint(new.values) for each in old.values)
 
 
 def objects_of(term: Property) -> object:
     """Equal for properties that take the same objects."""
     return term.takes_entities, set(term.range), term.range_individuals, set(map(_sorted_choices, term.values))
+
+
+def _wider(values: DataRange) -> set[DataRange]:
+    datatypes = {values.datatype, ANY_LITERAL, XSD + "string"}
+    datatypes |= {XSD + "decimal"} if values.datatype == XSD + "integer" else set()
+    return {values, *(DataRange(datatype=datatype) for datatype in datatypes)}
 
 
 def _sorted_choices(values: DataRange) -> DataRange:

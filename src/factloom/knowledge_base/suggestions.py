@@ -1,0 +1,69 @@
+"""The methods that propose an ontology, or more of one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from factloom.errors import Error
+from factloom.knowledge_base.ontology_changes import OntologyChangeMethods
+from factloom.knowledge_base.sources import SourceMethods
+from factloom.ontology.files.reading import FileContent
+from factloom.ontology.results import Suggestions
+from factloom.pipeline.inputs import Found, gather
+from factloom.results import Failure
+
+
+class SuggestionMethods(OntologyChangeMethods, SourceMethods):
+    def suggest_ontology(self, name: str | None = None, min_count: int = 2) -> Suggestions:
+        """The next version of an ontology, with what the gate has refused `min_count` times. With none, a draft."""
+        from factloom.pipeline.suggesting.suggesting import from_refusals
+
+        with self._database.reading():
+            if name is None and not self._record.state().ontology_digest:
+                return self.draft_ontology(min_count=min_count)
+            return from_refusals(self._record, self._in_use(name) if name else None, min_count, self.settings)
+
+    def draft_ontology(self, paths: Sequence[str | Path | FileContent] = (), min_count: int = 2) -> Suggestions:
+        """A first ontology, from documents, tables and folders, or else from what is stored. Nothing is added."""
+        if not paths:
+            return self._draft((), min_count)
+        with ExitStack() as stack:
+            home = Path(stack.enter_context(TemporaryDirectory()))
+            scratch = stack.enter_context(SuggestionMethods(home, "draft", self._progress, dict(self.settings)))
+            found = [self._found(path, stack) for path in paths]
+            tables = [table for each in found for table in each.tables]
+            documents = [input for each in found for input in each.inputs if not input.is_rdf]
+            failed = [failure for each in found for failure in each.failed]
+            if tables:
+                failed += scratch.add(Found(tables=tables)).failed
+            if documents and self.settings.llm_model and self.settings.extractor != "builtin":
+                failed += scratch.add(Found(documents), unchecked=True).failed
+                documents = []
+
+            def texts() -> Iterator[str]:
+                for document in documents:
+                    try:
+                        yield document.document(document.read()).text
+                    except Error as error:
+                        failed.append(Failure(document.name, str(error)))
+
+            draft = scratch._draft(texts(), min_count)
+        faults = [f"{failure.source}: {failure.reason}" for failure in failed]
+        if faults and not draft.items:
+            raise Error(faults[0])
+        return replace(draft, notes=[*faults, *draft.notes])
+
+    def _found(self, path: str | Path | FileContent, stack: ExitStack) -> Found:
+        given, name = (BytesIO(path.content), path.name) if isinstance(path, FileContent) else (path, None)
+        return gather([given], name, self.home, self.settings.max_file_mb, False, stack)
+
+    def _draft(self, texts: Iterable[str], min_count: int) -> Suggestions:
+        from factloom.pipeline.suggesting.suggesting import first_draft
+
+        with self._database.reading():
+            return first_draft(self._record, texts, min_count, self.settings)
