@@ -6,9 +6,9 @@ from typing import Literal, Protocol
 
 Stage = Literal[
     "load", "load_table", "extract", "gate", "select", "embed", "index", "search", "language_model", "reader_model",
-    "ask", "plan", "sparql", "graphql", "sql", "cypher", "backup", "restore",
+    "ask", "plan", "sparql", "graphql", "sql", "backup", "restore",
 ]  # fmt: skip
-Quantity = Literal["model_tokens", "verdicts", "rows", "selected_terms", "questions", "cache_lookups"]
+Quantity = Literal["model_tokens", "verdicts", "rows", "selected_terms", "questions", "cache_lookups", "errors"]
 
 
 class Listener(Protocol):

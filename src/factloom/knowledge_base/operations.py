@@ -16,6 +16,7 @@ from factloom.knowledge_base.access import AccessMethods
 from factloom.knowledge_base.core import Core, PathLike
 from factloom.settings import Settings
 from factloom.status import Backup, IndexStatus, Status
+from factloom.stores.backup.catalogue import ONLY_WITH_THE_HOME
 from factloom.stores.facts import DESCRIPTIVE
 from factloom.stores.record.choices import chosen_settings
 from factloom.stores.record.database import FORMAT
@@ -68,7 +69,9 @@ class OperationMethods(Core):
             if source not in saved:
                 hint = did_you_mean(source, saved) or f" Choose one with --from: {', '.join([*saved][:10])}."
                 raise Error(f"The backup has no workspace {source!r}.{hint}" if saved else "The backup is empty.")
-            return self._restore(archive, {self.workspace: saved[source].model_copy(update={"record": {}})}, replace)
+            for table in ONLY_WITH_THE_HOME:
+                saved[source].record.pop(table, None)
+            return self._restore(archive, {self.workspace: saved[source]}, replace)
 
     def restore_home(self, file: PathLike | BinaryIO, *, replace: bool = False) -> Backup:
         """As `restore`, for every workspace of a backup, under its own name and with its tokens."""
@@ -85,7 +88,8 @@ class OperationMethods(Core):
             if isinstance(to, str | os.PathLike):
                 to = stack.enter_context(replacing(Path(to).expanduser()))
             bench = stack.enter_context(workbench(None, self.settings, "The backup"))
-            manifest = save(self._database, [self._store_of(*name) for name in names], bench, to, whole_home)
+            stores = [self._store_of(*name) for name in names]
+            manifest = save(self._database, stores, bench, to, None if whole_home else self.workspace)
         return Backup(manifest.made, manifest.format, _names(manifest.workspaces))
 
     @measured("restore")
@@ -107,7 +111,7 @@ class OperationMethods(Core):
             restoring = Restoring(archive, self._database, replace)
             with restoring.publishing(targets):
                 for name, workspace in workspaces.items():
-                    restoring.put_tokens(name, workspace.record)
+                    restoring.put_own_tables(name, workspace.record, targets)
                     if workspace.settings and (replace or not chosen_settings(self._database, name)):
                         self._restore_settings(name, workspace.settings)
             for record in records:

@@ -55,7 +55,7 @@ class Workspace(BaseModel):
     collections: dict[Name, Collection] = {}
     settings: dict[str, Any] = {}
     record: dict[str, RecordTable] = {}
-    """Its tokens, in a backup of a whole home."""
+    """The tables that belong to no one collection."""
 
 
 class Manifest(BaseModel):

@@ -14,6 +14,7 @@ LEFT_OUT = {
     "row_states": "It only tells readers that their view is old.",
     "row_tables": "It names this back end's files. Schemas travel in the manifest, and rows as Parquet.",
 }
+ONLY_WITH_THE_HOME = {"tokens"}
 # What a column's name or type does not show: that it holds another table's generated id, or 0 for none.
 _HIDDEN_REFERENCES = {("claims", "decided"): "decisions"}
 _TYPES: dict[str, tuple[type, ...]] = {"INTEGER": (int,), "REAL": (int, float), "TEXT": (str,)}
@@ -33,13 +34,10 @@ class Table(NamedTuple):
     owners: tuple[str, ...]
     """The columns that do say so: `collection`, `workspace`, both or neither."""
     generated: str | None
-    """The column that the database numbers, across all collections."""
+    """A key that is unique in the whole home, so that another home must make its own."""
     scope: str
-    """SQL that holds for the rows of one collection, given its key, or else for those of one workspace."""
-
-    @property
-    def of_workspace(self) -> bool:
-        return self.owners == ("workspace",)
+    """SQL that holds for the rows of one collection, given its key, or of one workspace, given its name."""
+    of_workspace: bool
 
     @property
     def column_names(self) -> list[str]:
@@ -59,28 +57,30 @@ def catalogue(database: Database) -> list[Table]:
 
 
 def _references(database: Database, table: str, keys: Mapping[str, str]) -> dict[str, str]:
-    numbers = [column.name for column in database.columns(table) if column.type == "INTEGER"]
-    found = {
-        name: "sources" if name == "source" else keys.get(name) or _HIDDEN_REFERENCES.get((table, name))
-        for name in numbers
-        if name != "collection"
-    }
-    return {name: parent for name, parent in found.items() if parent}
+    found = {name: parent for name, parent in keys.items() if name != "collection"}
+    for column in database.columns(table):
+        if (column.name, column.type) == ("source", "INTEGER"):
+            found["source"] = "sources"
+        elif parent := _HIDDEN_REFERENCES.get((table, column.name)):
+            found[column.name] = parent
+    return found
 
 
-def _table(database: Database, name: str, references: Mapping[str, str], earlier: Mapping[str, Table]) -> Table:
+def _table(database: Database, name: str, parents: Mapping[str, str], earlier: Mapping[str, Table]) -> Table:
     described = database.columns(name)
+    # A column of a key that spans several holds a name, not an id.
+    references = {column: parent for column, parent in parents.items() if earlier[parent].generated}
     owners = tuple(c.name for c in described if (c.name, c.type) in (("collection", "INTEGER"), ("workspace", "TEXT")))
     columns = tuple(
         Column(c.name, _TYPES[c.type] + (() if c.required or c.in_key else (type(None),)), references.get(c.name))
         for c in described
         if c.name not in owners
     )
-    key = [c for c in described if c.in_key]
-    is_generated = len(key) == 1 and key[0].type == "INTEGER" and key[0].name not in (*owners, *references)
-    scopes = [f"{owner} = ?" for owner in sorted(owners)] + [
-        f"{column} IN (SELECT {earlier[parent].generated} FROM {parent} WHERE {earlier[parent].scope})"
-        for column, parent in references.items()
-    ]
-    assert scopes, f"Nothing says whose the rows of {name} are. Give it a collection, or list it in LEFT_OUT."
-    return Table(name, columns, owners, key[0].name if is_generated else None, scopes[0])
+    key = [c.name for c in described if c.in_key]
+    generated = key[0] if len(key) == 1 and key[0] not in (*owners, *references) else None
+    if owners:
+        return Table(name, columns, owners, generated, f"{min(owners)} = ?", "collection" not in owners)
+    assert references, f"Nothing says whose the rows of {name} are. Give it a collection, or list it in LEFT_OUT."
+    column, parent = next((column, earlier[parent]) for column, parent in references.items())
+    scope = f"{column} IN (SELECT {parent.generated} FROM {parent.name} WHERE {parent.scope})"
+    return Table(name, columns, owners, generated, scope, parent.of_workspace)

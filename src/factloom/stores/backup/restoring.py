@@ -5,6 +5,7 @@ name is made anew, and a reference can only lead to a row that came from the sam
 """
 
 import json
+import secrets
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -27,7 +28,7 @@ from factloom.tables.schema import parse_schema
 _LONGEST_LINE = 1_000_000_000
 
 # For each table that others refer to, the id here of each id in the archive.
-Ids = dict[str, dict[int, int]]
+Ids = dict[str, dict[Any, Any]]
 
 
 @dataclass
@@ -67,10 +68,7 @@ class Restoring:
         with self._database.reading():
             for record in (target.store.record for target in targets if not self._replace):
                 if record.collection in record.collections():
-                    raise Error(
-                        f"The workspace {record.workspace!r} already has a collection {record.collection!r}. Nothing "
-                        "was restored. To overwrite it, use --replace. Or restore into another home or workspace."
-                    )
+                    raise _taken(record.workspace, f"a collection {record.collection!r}")
 
     def _prepare(self, target: Target) -> None:
         """Write the files of rows, which takes long and needs no transaction. Nothing lists them yet."""
@@ -102,13 +100,16 @@ class Restoring:
         for row_table in target.tables:
             record.tables.put(row_table)
 
-    def put_tokens(self, workspace: str, saved: Mapping[str, RecordTable]) -> None:
-        ids: Ids = {}
+    def put_own_tables(self, workspace: str, saved: Mapping[str, RecordTable], targets: Sequence[Target]) -> None:
+        """Those that belong to no one collection. One that is empty in the archive stays as it is here."""
+        own = [target.ids["sources"] for target in targets if target.store.record.workspace == workspace]
+        ids: Ids = {"sources": {old: new for sources in own for old, new in sources.items()}}
         for table in self._held_in(saved, of_workspace=True):
-            deleted = self._database.run(f"DELETE FROM {table.name} WHERE {table.scope}", [workspace]).rowcount
-            if deleted and not self._replace:
-                raise Error(f"The workspace {workspace!r} already has {table.name}. To overwrite them, use --replace.")
-            self._insert(table, saved, {"workspace": workspace}, ids)
+            if any(self._rows(table, saved)):
+                found = self._database.run(f"DELETE FROM {table.name} WHERE {table.scope}", [workspace]).rowcount
+                if found and not self._replace:
+                    raise _taken(workspace, table.name.replace("_", " "))
+                self._insert(table, saved, dict.fromkeys(table.owners, workspace), ids)
 
     def _held_in(self, saved: Mapping[str, RecordTable], of_workspace: bool) -> list[Table]:
         tables = [table for table in self._tables.values() if table.of_workspace == of_workspace]
@@ -117,12 +118,15 @@ class Restoring:
         return [table for table in tables if table.name in saved]
 
     def _insert(self, table: Table, saved: Mapping[str, RecordTable], given: Mapping[str, object], ids: Ids) -> None:
-        # The database numbers rows anew, in their order. Only sources have had their ids since before.
-        left_out = None if table.name in ids else table.generated
+        is_random = any(column.name == table.generated and str in column.types for column in table.columns)
+        if is_random and table.generated and table.name in self._referred_to:
+            ids[table.name] = {row[table.generated]: secrets.token_hex(16) for row in self._rows(table, saved)}
+        # Unless their new ids are known already, the database numbers the rows, in their order.
+        left_out = None if is_random or table.name in ids else table.generated
         names = [name for name in {**dict.fromkeys(table.column_names), **given} if name != left_out]
         sql = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
         references = {column.name: column.refers_to for column in table.columns if column.refers_to}
-        if table.generated and not left_out:
+        if table.generated and table.name in ids:
             references[table.generated] = table.name
 
         def values(row: dict[str, Any]) -> list[object]:
@@ -160,3 +164,10 @@ class Restoring:
 
 def _mismatch(table: str) -> Error:
     return Error(f"The backup's table {table!r} is not as this factloom has it. Restore with the version that made it.")
+
+
+def _taken(workspace: str, what: str) -> Error:
+    return Error(
+        f"The workspace {workspace!r} already has {what}. Nothing was restored. To overwrite, use --replace. "
+        "Or restore into another home or workspace."
+    )

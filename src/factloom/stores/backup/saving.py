@@ -9,7 +9,7 @@ from typing import IO
 from zipfile import ZipFile
 
 from factloom.stores.backup.archive import Collection, Manifest, RecordTable, RowFile, RowTable, Workspace, Writer
-from factloom.stores.backup.catalogue import Table, catalogue
+from factloom.stores.backup.catalogue import ONLY_WITH_THE_HOME, Table, catalogue
 from factloom.stores.record.choices import chosen_settings
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump
@@ -23,9 +23,9 @@ _PIECE_BYTES = 1 << 20
 
 
 def save(
-    database: Database, stores: Sequence[RowStore], bench: Workbench, output: IO[bytes], with_tokens: bool
+    database: Database, stores: Sequence[RowStore], bench: Workbench, output: IO[bytes], workspace: str | None
 ) -> Manifest:
-    """Each store stands for its collection."""
+    """Each store stands for its collection. With no workspace, the whole home is saved."""
     with ExitStack() as stack:
         with ExitStack() as locks:
             # A file of rows can be read even when deleted, once it is open. Until then, none may be.
@@ -38,23 +38,24 @@ def save(
                     bench.open(store.folder, table.segments)
         writer = Writer(stack.enter_context(ZipFile(output, "w", compresslevel=1)))
         of_collection = [table for table in tables if not table.of_workspace]
-        of_workspace = [table for table in tables if table.of_workspace and with_tokens]
+        of_workspace = [t for t in tables if t.of_workspace and not (workspace and t.name in ONLY_WITH_THE_HOME)]
         workspaces = {
-            name: Workspace(record=_record(writer, database, of_workspace, name))
-            for name in _workspaces(database, of_workspace)
+            name: Workspace(
+                settings=chosen_settings(database, name), record=_record(writer, database, of_workspace, name)
+            )
+            for name in ([workspace] if workspace else _workspaces(database, tables))
         }
         for record in (store.record for store in stores if store.record.collection in store.record.collections()):
-            workspaces.setdefault(record.workspace, Workspace()).collections[record.collection] = Collection(
+            workspaces[record.workspace].collections[record.collection] = Collection(
                 record=_record(writer, database, of_collection, record.key),
                 tables=[_rows(writer, bench, table) for table in record.tables.all().values()],
             )
-        for name, workspace in workspaces.items():
-            workspace.settings = chosen_settings(database, name)
         return writer.finish(made, workspaces)
 
 
 def _workspaces(database: Database, tables: Iterable[Table]) -> list[str]:
-    return sorted({name for table in tables for (name,) in database.run(f"SELECT workspace FROM {table.name}")})
+    selects = [f"SELECT workspace FROM {table.name}" for table in tables if "workspace" in table.owners]
+    return sorted(name for (name,) in database.run(" UNION ".join(selects)))
 
 
 def _record(writer: Writer, database: Database, tables: Iterable[Table], owner: int | str) -> dict[str, RecordTable]:

@@ -1,0 +1,31 @@
+"""PUT /v1/restore, whose body is the archive itself. In JSON, a large one would have to fit in memory."""
+
+from functools import partial
+from tempfile import TemporaryFile
+
+from fastapi import FastAPI
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+
+from factloom.errors import Denied
+from factloom.server.service import Service
+from factloom.server.web import collection_of, reply, token_of
+
+
+def add_restoring(app: FastAPI, service: Service) -> None:
+    app.add_route("/v1/restore", partial(_restore, service), ["PUT"])
+
+
+async def _restore(service: Service, request: Request) -> Response:
+    caller, collection, options = service.caller(token_of(request)), collection_of(request), request.query_params
+    with service.audited(caller, "restore", collection), TemporaryFile(dir=service.home) as file:
+        kb = await run_in_threadpool(service.knowledge_base, caller, collection, "admin")
+        try:
+            async for piece in request.stream():
+                await run_in_threadpool(file.write, piece)
+            file.seek(0)
+        except OSError as error:
+            raise Denied(f"The server has no room for this backup ({error.strerror}).", 413) from None
+        replace, source = options.get("replace") == "true", options.get("source")
+        return reply(request, await run_in_threadpool(kb.restore, file, replace=replace, source=source))
