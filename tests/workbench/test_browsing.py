@@ -19,7 +19,8 @@ def test_a_busy_entity_shows_each_property_on_its_first_page(kb):
     state(kb, "b.txt", "Tern:Ferry callsAt Vik:Port", confidence=0.1)
     tern = kb.facts()[0].subject
     pages = [kb.neighbourhood(tern.iri, 4, offset) for offset in range(0, 32, 4)]
-    assert (pages[0].entity, pages[0].total, [kind.label.lower() for kind in pages[0].classes]) == (tern, 31, ["ferry"])
+    assert (pages[0].entity, pages[0].total) == (tern, 31)
+    assert [kind.label.lower() for kind in pages[0].classes] == ["ferry", "port"]
     assert len({fact.predicate for fact in pages[0].facts}) == 2
     assert said(fact for page in pages for fact in page.facts) == said(kb.facts())
 

@@ -20,6 +20,7 @@ _LARGEST_OFFSET = 2**62
 class Neighbourhood:
     entity: Resource
     classes: list[Resource]
+    """Those of the entity, and then of its neighbours."""
     facts: list[Fact]
     """Those in which the entity is subject or object, each with its first few quotes."""
     total: int
@@ -50,7 +51,9 @@ class BrowsingMethods(Core):
                     by_edge[claim.edge].append(claim)
             page = _in_turns(list(by_edge), entity)[offset : offset + limit]
             facts = FactReader(self._record).facts(claim for edge in page for claim in by_edge[edge][:_MOST_QUOTES])
-            classes = [Resource(iri, directory.ontology.label(iri)) for iri in profile.types]
+            ends = [end for fact in facts for end in (fact.subject, fact.object) if isinstance(end, Resource)]
+            types = dict.fromkeys([*profile.types, *(iri for end in ends for iri in end.types)])
+            classes = [Resource(iri, directory.ontology.label(iri)) for iri in types]
             return Neighbourhood(Resource(entity, profile.label, profile.types), classes, facts, len(by_edge))
 
     def rows(

@@ -1,0 +1,71 @@
+// A window on a source's text, with quotes marked. However large the source is, only the window is fetched.
+
+import { call } from "./api.js";
+import { fill, h, icon, markCurrent, whenShown } from "./dom.js";
+import { lastPart, load } from "./parts.js";
+import { link } from "./routes.js";
+
+const MARGIN = 1500;
+const STEP = 20000;
+
+const spot = ({ page, line }) => (page ? `page ${page}` : line ? `line ${line}` : "");
+export const place = (evidence) => [lastPart(evidence.source), spot(evidence)].filter(Boolean).join(", ");
+
+/** `others` are marked more faintly. A table's row has a quote but no offsets, as a table's text is not kept. */
+export async function reader(evidence, others = []) {
+  const { source, start, end, quote } = evidence;
+  const name = h("a", { href: link("document", { source, start, end }), title: source }, icon("sources"), lastPart(source));
+  const page = h(".scroll", { tabindex: 0, role: "region", "aria-label": `Text of ${lastPart(source)}` });
+  const card = h("figure.card.reader", h("figcaption.bar.row.apart", name, h("small", spot(evidence))), page);
+  if (quote && start === end) {
+    name.removeAttribute("href");
+    fill(page, h("p.text", h("mark.current", quote)));
+    return card;
+  }
+
+  async function show(from, to) {
+    const passage = await call("passage", { source, start: from, end: to });
+    const more = (text, ...span) => h("button.quiet", { onclick: () => show(...span) }, text);
+    fill(
+      page,
+      passage.start > 0 && more("Show earlier text", passage.start - STEP, to),
+      h("p.text", { dir: "auto" }, marked(passage, evidence, others.filter((other) => other.source === source))),
+      to < passage.length && more("Show later text", from, to + STEP),
+    );
+  }
+  await show(start - MARGIN, Math.min(end, start + STEP) + (end ? MARGIN : STEP));
+  whenShown(page, () => page.scrollTo(0, (page.querySelector("mark.current")?.offsetTop ?? 0) - page.clientHeight / 2));
+  return card;
+}
+
+function marked(passage, current, others) {
+  // Offsets count code points, and JavaScript's strings count UTF-16 units.
+  const characters = Array.from(passage.text);
+  const last = passage.start + characters.length;
+  const inner = [current, ...others].flatMap(({ start, end }) => [start, end]).filter((at) => at > passage.start && at < last);
+  const cuts = [...new Set([passage.start, ...inner, last])].sort((a, b) => a - b);
+  return cuts.slice(1).map((to, i) => {
+    const text = characters.slice(cuts[i] - passage.start, to - passage.start).join("");
+    const covers = ({ start, end }) => start <= cuts[i] && to <= end;
+    return covers(current) ? h("mark.current", text) : others.some(covers) ? h("mark", text) : text;
+  });
+}
+
+/** A list to choose from, and a pane that shows the choice in its document. An entry is {evidence, content}. */
+export function citations(entries) {
+  const pane = h(".pinned.stack");
+  const all = entries.flatMap((entry) => entry.evidence);
+  function choose(i, evidence, reveal) {
+    markCurrent(items, items[i]);
+    load(pane, () => reader(evidence, all));
+    if (reveal) pane.scrollIntoView({ block: "nearest" });
+  }
+  const items = entries.map(({ content, evidence }, i) => {
+    const buttons = evidence.map((one, n) =>
+      h(n ? "button.also" : "button.whole", { onclick: () => choose(i, one, true) }, h("small", place(one))),
+    );
+    return h("li", content, h(".row", buttons));
+  });
+  choose(0, all[0]);
+  return { list: h("ol.choices", items), pane };
+}

@@ -1,0 +1,118 @@
+import { call, contentOf, may, request } from "../api.js";
+import { fill, h, icon } from "../dom.js";
+import { isOver, jobCard } from "../jobs.js";
+import { count, dialog, empty, heading, iconButton, lastPart, load, notice, pagedTable, statement, tag, toast } from "../parts.js";
+import { link } from "../routes.js";
+
+const RECENT_JOBS = 1;
+const MOST_CHANGES = 8;
+
+export default async function sources({ signal }) {
+  const [top, zones, problems, jobs, stored] = [h(""), h(".cards"), h(".stack.tight"), h(".stack.tight"), h(".stack")];
+
+  async function refresh() {
+    const [all, ontologies] = await Promise.all([call("sources"), call("ontologies")]);
+    const first = may("write") && !all.length;
+    zones.classList.toggle("first", first);
+    fill(top, first ? welcome() : heading("Sources", "All that the collection knows comes from these."));
+    fill(stored, ontologies.length > 0 && ontologyList(ontologies), all.length ? sourceList(all, removed) : !first && empty("sources", "No sources yet", "This token can read, but not add."));
+  }
+  // The server forgets its reports too, as they may quote the source.
+  const removed = () => (fill(jobs), refresh());
+
+  async function addFiles(files) {
+    const body = new FormData();
+    for (const file of files) body.append("files", file);
+    const sending = h("section.card.padded.stack.tight", h("strong", `Sending ${count(files.length, "file")}`), h("progress", { "aria-label": "Sending" }));
+    jobs.prepend(sending);
+    try {
+      sending.before(jobCard(await request("v1/jobs", { method: "POST", body }), signal, refresh));
+    } finally {
+      sending.remove();
+    }
+  }
+
+  async function addOntology(file) {
+    const path = await contentOf(file);
+    const add = async () => {
+      const added = await call("add_ontology", { path });
+      toast(`Added ${added.name}: ${count(added.classes, "class", "classes")} and ${count(added.properties, "property", "properties")}.`);
+      await refresh();
+      return added.notes.map((note) => notice(note, "warn"));
+    };
+    const preview = await call("preview_ontology", { path });
+    if (!preview.retracted.length && !preview.held.length) return add();
+    dialog(`Use this version of ${preview.name}?`, consequences(preview), "Use it", add);
+  }
+
+  async function addOntologies(files) {
+    const notes = [];
+    for (const file of files) notes.push(await addOntology(file));
+    return notes;
+  }
+
+  if (may("write")) {
+    const zone = (picture, title, line, take) => dropZone(picture, title, line, (files) => load(problems, () => take(files)));
+    fill(
+      zones,
+      zone("ontology", "An ontology", "It says which facts count. Turtle, RDF/XML, JSON-LD, OWL", addOntologies),
+      zone("sources", "Documents", "Facts are taken from these. PDF, DOCX, HTML, Markdown, RDF", addFiles),
+      zone("tables", "Tables", "They need no ontology. CSV, spreadsheets, JSON, Parquet", addFiles),
+    );
+  }
+  const [latest] = await Promise.all([request("v1/jobs"), refresh()]);
+  fill(jobs, latest.filter((job, i) => i < RECENT_JOBS || !isOver(job)).map((job) => jobCard(job, signal, refresh)));
+  return [top, zones, problems, jobs, stored];
+}
+
+const welcome = () =>
+  h(
+    "header.welcome",
+    h("h1", "Weave your files into facts"),
+    h("p", "Drop an ontology, then your documents and tables. Every fact that comes out fits the ontology, and can show the words that it came from."),
+  );
+
+function dropZone(picture, title, line, take) {
+  const give = (files) => files.length && take([...files]);
+  const input = h("input.unseen", { type: "file", multiple: true, "aria-label": `Add ${title.toLowerCase()}`, onchange: () => (give(input.files), (input.value = "")) });
+  const over = (on) => () => zone.classList.toggle("over", on);
+  function ondrop({ dataTransfer }) {
+    zone.classList.remove("over");
+    if ([...dataTransfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory)) toast("Drop the files in the folder, not the folder itself.", true);
+    else give(dataTransfer.files);
+  }
+  const text = h("span", h("strong", title), h("small", line), h("small.invitation", "Drop here, or choose files"));
+  const zone = h("label.drop", { ondragover: over(true), ondragleave: over(false), ondrop }, input, icon(picture), text);
+  return zone;
+}
+
+function consequences(preview) {
+  const list = (what, facts) =>
+    facts.length > 0 && h(".stack.tight", h("h3", `${count(facts.length, "fact")} would be ${what}`), facts.slice(0, MOST_CHANGES).map((fact) => statement(fact)));
+  return ["retracted", "held", "admitted"].map((what) => list(what, preview[what]));
+}
+
+function ontologyList(ontologies) {
+  const row = ({ name, version, classes, properties }) => [h("a", { href: link("ontology") }, name), version, classes, properties];
+  return pagedTable(["Ontology", "Version", "Classes", "Properties"], ontologies.map(row));
+}
+
+function sourceList(all, removed) {
+  function remove(source) {
+    dialog(`Remove ${lastPart(source)}?`, h("p", "Its text, facts and rows are purged. Facts that other sources also state stay."), "Remove", async () => {
+      await call("remove", { source });
+      await removed();
+    });
+  }
+  const row = ({ name, kind, accepted, held, refused, complete, added }) => [
+    h("span", { title: name }, kind === "table" ? lastPart(name) : h("a", { href: link("document", { source: name }) }, lastPart(name))),
+    h(".row", tag(kind), !complete && tag("unfinished", "warn")),
+    accepted,
+    held,
+    refused,
+    new Date(added).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" }),
+    ...(may("write") ? [iconButton("remove", `Remove ${name}`, () => remove(name))] : []),
+  ];
+  const columns = ["Source", "Kind", "Accepted", "Held", "Refused", "Added", ...(may("write") ? [h("span.unseen", "Remove")] : [])];
+  return pagedTable(columns, all.toSorted((a, b) => b.added.localeCompare(a.added)).map(row));
+}
