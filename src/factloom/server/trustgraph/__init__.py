@@ -1,0 +1,1 @@
+"""TrustGraph's API, so that its SDK and commands work unchanged."""
