@@ -8,7 +8,8 @@ from factloom.errors import Error
 
 if TYPE_CHECKING:
     from factloom.facts.candidates import Candidate
-    from factloom.knowledge_base import KnowledgeBase, open
+    from factloom.knowledge_base import KnowledgeBase
+    from factloom.opening import open
     from factloom.progress import Progress
     from factloom.results import Evidence, Fact, Report
 
@@ -21,7 +22,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 _HOMES = {
     "Candidate": "facts.candidates",
     "KnowledgeBase": "knowledge_base",
-    "open": "knowledge_base",
+    "open": "opening",
     "Progress": "progress",
 }
 

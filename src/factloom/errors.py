@@ -1,6 +1,7 @@
 """The errors that users meet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -12,12 +13,41 @@ class TimedOut(Error):
     """A query was stopped at the time limit."""
 
 
+class NotFound(Error):
+    """There is no source, job or token of that name."""
+
+
+class NotAcceptable(Error):
+    """A result cannot be written in any of the formats asked for."""
+
+
+class Denied(Error):
+    """A server refuses a request. `status` is HTTP's code for the reason."""
+
+    def __init__(self, message: str, status: int = 403) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Unavailable(Error):
+    """A database or broker cannot be reached just now. The same call may work later."""
+
+
 class ChunkFailed(Error):
     """One chunk could not be extracted. The others go on, and the next run tries this one again."""
 
     def __init__(self, reason: str, tokens: int = 0) -> None:
         super().__init__(reason)
         self.tokens = tokens
+
+
+@contextmanager
+def needing(extra: str, purpose: str) -> Iterator[None]:
+    """For the imports of an extra."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise Error(f"{purpose} needs {error.name}. Install factloom with its extra: factloom[{extra}].") from error
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -1,11 +1,54 @@
-"""Writing a user's file."""
+"""Writing a user's file, and which of this machine's files a user can name."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
+from threading import Event
 from typing import BinaryIO
 
 from factloom.errors import Error
+
+SERVING = Event()
+"""Once it is set, names and files come from other people, and can lead only to the files that came with them."""
+
+_received: ContextVar[Path | None] = ContextVar("received", default=None)
+
+
+@contextmanager
+def receiving(folder: Path) -> Iterator[None]:
+    """This folder holds a request's files, laid out as they were on their sender's machine."""
+    earlier = _received.set(folder)
+    try:
+        yield
+    finally:
+        _received.reset(earlier)
+
+
+def within_reach(path: str | os.PathLike[str]) -> bool:
+    if not SERVING.is_set():
+        return True
+    folder = _received.get()
+    return folder is not None and Path(os.path.normpath(path)).is_relative_to(folder)
+
+
+def is_file(path: str | os.PathLike[str]) -> bool:
+    # Unlike Path.is_file, this is false for a folder that may not be read and for a name that is too long.
+    return within_reach(path) and os.path.isfile(path)  # noqa: PTH113
+
+
+def known_as(path: Path) -> str:
+    """A file's path as its owner knows it."""
+    folder = _received.get()
+    return str(Path("/", path.relative_to(folder)) if folder and path.is_relative_to(folder) else path)
+
+
+def own_path(name: str) -> Path | None:
+    """The path that a source would be stored under. A server cannot know what a relative one stands for."""
+    if not SERVING.is_set():
+        return Path(name).expanduser().resolve()
+    return Path(name) if Path(name).is_absolute() else None
 
 
 @contextmanager

@@ -169,3 +169,12 @@ class QueryResult:
     columns: list[str]
     rows: list[tuple[Any, ...]]
     truncated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenResult:
+    """The result of a query in a standard format, which keeps the kind, datatype and language of each term."""
+
+    media_type: str
+    text: str
+    truncated: bool = False

@@ -2,15 +2,44 @@
 
 import os
 import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, WebsocketUrl
 
 from factloom.errors import Error, did_you_mean
+from factloom.files import replacing
 
 Share = Annotated[float, Field(ge=0, le=1)]
+
+
+_ROLES = ("llm", "planner", "wording")
+# None of these names a path, a URL or a key, or lifts a limit. A workspace gives llm_prompt as the template itself.
+CHOOSABLE = (
+    *("min_confidence", "extractor", "chunk_size", "planner", "llm_prompt", "llm_reply_tokens"),
+    *("select_top_k", "select_threshold", "select_budget"),
+    *(f"{role}_{part}" for role in _ROLES for part in ("model", "endpoint")),
+)
+
+
+class Endpoint(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    url: str
+    key: SecretStr | None = None
+
+
+@dataclass(frozen=True)
+class Configuration:
+    values: dict[str, Any]
+    chosen: list[str]
+    """The settings that the workspace has chosen. The others have the operator's values."""
+    endpoints: list[str]
+    """The names that llm_endpoint, planner_endpoint and wording_endpoint can take."""
 
 
 class Settings(BaseModel):
@@ -58,14 +87,34 @@ class Settings(BaseModel):
 
     query_timeout: PositiveFloat = 30
     query_memory_mb: Annotated[int, Field(ge=512)] = 4096
+    query_processes: PositiveInt = 4
     query_rows: PositiveInt = 100_000
     lock_timeout: Annotated[float, Field(ge=0)] = 10
     load_memory_mb: Annotated[int, Field(ge=256)] = 1024
     max_file_mb: PositiveFloat = 500
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("factloom"))
 
+    record_url: SecretStr | None = None
+    record_connections: Annotated[int, Field(ge=4)] = 16
 
-def load_settings(home: Path, collection: str, arguments: dict[str, Any]) -> Settings:
+    endpoints: dict[str, Endpoint] = {}
+    rate_limit: PositiveFloat = 200
+    max_request_mb: PositiveFloat = 64
+    max_upload_mb: PositiveFloat = 10_000
+    open_collections: PositiveInt = 32
+    drain_seconds: Annotated[float, Field(ge=0)] = 30
+    audit_days: Annotated[float, Field(gt=0, le=36_500)] = 90
+    gateway_url: WebsocketUrl | None = None
+
+
+def variable_settings() -> dict[str, str]:
+    return {name: value for name in Settings.model_fields if (value := os.getenv(f"FACTLOOM_{name.upper()}"))}
+
+
+def load_settings(
+    home: Path, collection: str, arguments: Mapping[str, Any], chosen: Mapping[str, Any] = {}, served: bool = False
+) -> Settings:
+    """What a workspace has `chosen` wins over the file and the variables, and over the arguments of a server."""
     path = home / "factloom.toml"
     try:
         shared = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
@@ -75,14 +124,61 @@ def load_settings(home: Path, collection: str, arguments: dict[str, Any]) -> Set
     stored = shared | own
     if isinstance(stored.get("llm_prompt"), str):
         stored["llm_prompt"] = home / stored["llm_prompt"]
-    variables = {name: value for name in Settings.model_fields if (value := os.getenv(f"FACTLOOM_{name.upper()}"))}
+    variables = variable_settings()
     given = {name: value for name, value in arguments.items() if value is not None}
     try:
-        return Settings.model_validate(stored | variables | given)
+        settings = Settings.model_validate(stored | variables | given)
+        if not chosen:
+            return settings
+        given = {} if served else given
+        return Settings.model_validate(dict(settings) | _spelt_out(chosen, settings, home) | given)
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         origin = "the arguments" if name in given else f"FACTLOOM_{name.upper()}" if name in variables else path
+        origin = "the workspace's settings" if name in chosen and name not in given else origin
         if problem["type"] == "extra_forbidden":
             raise Error(f"{name!r} in {origin} is not a setting.{did_you_mean(name, Settings.model_fields)}") from None
         raise Error(f"The setting {name} in {origin} is not valid: {problem['msg']}.") from None
+
+
+def check_choice(chosen: Mapping[str, Any], operators: Settings) -> None:
+    for name, value in chosen.items():
+        if name not in CHOOSABLE:
+            raise Error(f"A workspace cannot choose {name!r}. It can choose: {', '.join(CHOOSABLE)}.")
+        if name.endswith("_endpoint") and value not in (None, *operators.endpoints):
+            known = ", ".join(operators.endpoints) or "none. Add some under [endpoints] in factloom.toml"
+            raise Error(f"{name} must name one of the server's endpoints. It has: {known}.")
+    if not isinstance(chosen.get("llm_prompt") or "", str):
+        raise Error("llm_prompt must be the text of a template.")
+    has_shared = operators.llm_model or operators.llm_url or chosen.get("llm_endpoint")
+    for role in _ROLES:
+        has_own = chosen.get(f"{role}_endpoint") or getattr(operators, f"{role}_url")
+        if chosen.get(f"{role}_model") and not (has_shared or has_own):
+            raise Error(f"{role}_model needs an endpoint. Choose one with {role}_endpoint.")
+    named = {name for name in ("llm_model", "planner_model") if chosen.get(name) or getattr(operators, name)}
+    if (chosen.get("extractor") == "llm" and "llm_model" not in named) or (
+        chosen.get("planner") == "llm" and not named
+    ):
+        raise Error('An extractor or planner "llm" needs a model. Name one in llm_model.')
+
+
+def _spelt_out(chosen: Mapping[str, Any], operators: Settings, home: Path) -> dict[str, Any]:
+    """An endpoint's name becomes its URL and key, and a prompt becomes a file."""
+    values = dict(chosen)
+    for role in _ROLES:
+        name = values.pop(f"{role}_endpoint", None)
+        if endpoint := operators.endpoints.get(name):
+            values |= {f"{role}_url": endpoint.url, f"{role}_key": endpoint.key}
+        elif name:  # The operator has withdrawn it. Its text must not go to another.
+            values[f"{role}_model"] = None
+        elif "llm_url" in values and not getattr(operators, f"{role}_url"):
+            values[f"{role}_key"] = None  # It was meant for the operator's llm_url.
+    if "llm_prompt" in values:
+        template = values["llm_prompt"].encode(errors="replace")
+        path = values["llm_prompt"] = home / "prompts" / f"{sha256(template).hexdigest()[:32]}.jinja"
+        if not path.is_file():
+            path.parent.mkdir(exist_ok=True)
+            with replacing(path) as file:
+                file.write(template)
+    return values

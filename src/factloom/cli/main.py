@@ -8,8 +8,23 @@ from typing import Annotated
 
 import typer
 
-from factloom.cli import collections, demo, evaluation, facts, graphql, ontologies, questions, schemas, search, sources
-from factloom.cli.session import Session
+from factloom.cli import (
+    collections,
+    demo,
+    evaluation,
+    facts,
+    graphql,
+    mcp,
+    ontology_changes,
+    operations,
+    questions,
+    review,
+    schemas,
+    search,
+    serving,
+    sources,
+)
+from factloom.cli.session import Session, pairs
 from factloom.errors import Error
 
 app = typer.Typer(
@@ -23,16 +38,22 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 app.add_typer(demo.app)
-app.add_typer(ontologies.app, name="ontology")
+app.add_typer(ontology_changes.app, name="ontology")
 app.add_typer(schemas.app, name="schema")
 app.add_typer(sources.app)
 app.add_typer(questions.app)
 app.add_typer(facts.app)
 app.add_typer(graphql.app)
 app.add_typer(search.app)
-app.add_typer(facts.review_app, name="review")
+app.add_typer(review.review_app, name="review")
+app.add_typer(review.examples_app, name="examples")
+app.add_typer(review.app)
 app.add_typer(collections.app, name="collection")
 app.add_typer(evaluation.app)
+app.add_typer(serving.app)
+app.add_typer(serving.token_app, name="token")
+app.add_typer(operations.app)
+app.add_typer(mcp.app)
 
 
 def _show_version(asked: bool) -> None:
@@ -52,15 +73,19 @@ def _start(
     collection: Annotated[
         str, typer.Option(envvar="FACTLOOM_COLLECTION", metavar="NAME", help="Which collection.")
     ] = "default",
+    workspace: Annotated[
+        str, typer.Option(envvar="FACTLOOM_WORKSPACE", metavar="NAME", help="Which workspace of the home.")
+    ] = "default",
+    url: Annotated[
+        str | None,
+        typer.Option("--url", envvar="FACTLOOM_URL", metavar="URL", help="A server, with a token in FACTLOOM_TOKEN."),
+    ] = None,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, for this run.")
     ] = None,
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    pairs = [setting.partition("=") for setting in settings or ()]
-    if not all(equals for _, equals, _ in pairs):
-        raise typer.BadParameter("write it as NAME=VALUE", param_hint="--set")
-    context.obj = Session(home, collection, {name.replace("-", "_"): value for name, _, value in pairs})
+    context.obj = Session(home, collection, pairs(settings, "--set"), workspace, url)
 
 
 def main() -> None:

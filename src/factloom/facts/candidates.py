@@ -1,7 +1,7 @@
 """What an extractor proposes to the gate."""
 
 from dataclasses import dataclass
-from datetime import date, time
+from datetime import date, datetime, time
 from decimal import Decimal
 
 from factloom.errors import Error
@@ -16,7 +16,7 @@ class Candidate:
 
     subject: str
     predicate: str
-    object: str | int | float | bool | Decimal | date | time
+    object: str | int | float | bool | Decimal | date | datetime | time
     subject_type: str | None = None
     object_type: str | None = None
     quote: str | None = None

@@ -1,28 +1,34 @@
 """The one facade. The command line, and every other interface, is a thin layer on it."""
 
-import os
-from pathlib import Path
-from typing import Any
-
+from factloom.knowledge_base.access import AccessMethods
 from factloom.knowledge_base.browsing import BrowsingMethods
 from factloom.knowledge_base.collections import CollectionMethods
-from factloom.knowledge_base.core import PathLike
+from factloom.knowledge_base.examples import ExampleMethods
 from factloom.knowledge_base.graphql import GraphqlMethods
-from factloom.knowledge_base.ontology_changes import OntologyChangeMethods
+from factloom.knowledge_base.operations import OperationMethods
 from factloom.knowledge_base.questions import QuestionMethods
+from factloom.knowledge_base.review import ReviewMethods
 from factloom.knowledge_base.sources import SourceMethods
+from factloom.knowledge_base.suggestions import SuggestionMethods
 from factloom.knowledge_base.tables import TableMethods
-from factloom.progress import Progress
+from factloom.knowledge_base.trials import TrialMethods
+from factloom.knowledge_base.vocabulary import VocabularyMethods
 
 
 class KnowledgeBase(
     BrowsingMethods,
-    OntologyChangeMethods,
+    OperationMethods,
+    VocabularyMethods,
+    SuggestionMethods,
     SourceMethods,
+    ReviewMethods,
+    ExampleMethods,
     TableMethods,
     QuestionMethods,
     GraphqlMethods,
     CollectionMethods,
+    AccessMethods,
+    TrialMethods,
 ):
     """One collection of a knowledge base. Threads can share it, and any number of processes can have it open."""
 
@@ -30,16 +36,3 @@ class KnowledgeBase(
         """Bring the indexes up to date now, and embed what is new. If the embedder fails, that is a note."""
         self._targets()
         self._finder.refresh(embed_at_most)
-
-
-def open(
-    home: PathLike | None = None,
-    collection: str = "default",
-    *,
-    workspace: str = "default",
-    progress: Progress | None = None,
-    **settings: Any,
-) -> KnowledgeBase:
-    """Open the knowledge base in a folder, making it if need be. Other keywords are settings."""
-    folder = Path(home or os.getenv("FACTLOOM_HOME") or ".factloom")
-    return KnowledgeBase(folder, collection, progress, settings, workspace)

@@ -5,20 +5,24 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Self
 
-from factloom.errors import Error, did_you_mean
-from factloom.extract.protocol import Extractor
+from factloom.errors import Error, NotFound, did_you_mean
+from factloom.extract.protocol import FactExtractor
+from factloom.files import own_path
 from factloom.ontology.hierarchy import Ontology
 from factloom.pipeline.publisher import Publisher
 from factloom.pipeline.sync import within
 from factloom.progress import Progress
-from factloom.settings import load_settings
+from factloom.settings import Settings, load_settings
 from factloom.stores.graph.index import build_graph
-from factloom.stores.graph.sparql import Sparql
-from factloom.stores.record.database import Database
+from factloom.stores.graph.sparql import Sparql, Workers
+from factloom.stores.record.choices import chosen_settings
+from factloom.stores.record.database import Database, open_database
+from factloom.stores.record.jobs import forget_jobs
 from factloom.stores.record.record import Record
 from factloom.stores.record.sources import StoredSource
 from factloom.stores.rows.store import RowStore
@@ -35,6 +39,26 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike[str]
 
 
+@dataclass(frozen=True)
+class Engines:
+    """A home's connections and processes. On a server, all collections share them."""
+
+    database: Database
+    workers: Workers
+
+    @classmethod
+    def open(cls, home: Path, settings: Settings) -> Engines:
+        try:
+            home.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise Error(f"The home {home} cannot be made: {error.strerror}. Choose another folder.") from error
+        return cls(open_database(home, settings), Workers(settings))
+
+    def close(self) -> None:
+        self.workers.close()
+        self.database.close()
+
+
 class Core:
     def __init__(
         self,
@@ -43,6 +67,7 @@ class Core:
         progress: Progress | None,
         settings: dict[str, Any],
         workspace: str = "default",
+        shared: Engines | None = None,
     ) -> None:
         for kind, name in (("collection", collection), ("workspace", workspace)):
             if not (isinstance(name, str) and name.strip() and name.isprintable()):
@@ -50,18 +75,18 @@ class Core:
         self.workspace = workspace
         self.home = home.expanduser().resolve()
         self.collection = collection
-        self.settings = load_settings(self.home, collection, settings)
-        try:
-            self.home.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise Error(f"The home {self.home} cannot be made: {error.strerror}. Choose another folder.") from error
+        self._arguments, self._served = settings, shared is not None
+        self.settings = self._settings_with({})
         self._progress = progress or Progress()
-        self._database = Database(self.home / "record.db", max(self.settings.lock_timeout, 1))
+        self._engines = shared or Engines.open(self.home, self.settings)
+        self._database = self._engines.database
+        if chosen := chosen_settings(self._database, workspace):
+            self.settings = self._settings_with(chosen)
         self._record = self._record_of(collection)
         self._rows = RowStore(self._record, self.home, self.settings)
         self._publisher = Publisher(self._rows)
         self._graph = Snapshots(self._record, self.home, "graph", build_graph)
-        self._sparql = Sparql(self._graph.current, self.settings)
+        self._sparql = Sparql(self._graph.current, self.settings, self._engines.workers)
         self._selector = lru_cache(maxsize=1)(self._new_selector)
         self._extractor = lru_cache(maxsize=1)(self._new_extractor)
         self._row_extractor = lru_cache(maxsize=1)(self._new_row_extractor)
@@ -73,17 +98,19 @@ class Core:
         self.close()
 
     def close(self) -> None:
-        self._sparql.close()
         self._rows.close()
-        self._database.close()
+        if not self._served:
+            self._engines.close()
+
+    def _settings_with(self, chosen: dict[str, Any]) -> Settings:
+        return load_settings(self.home, self.collection, self._arguments, chosen, self._served)
 
     def _record_of(self, collection: str) -> Record:
         return Record(self._database, self.workspace, collection, self.settings.language)
 
     @contextmanager
     def _writing(self, task: str, record: Record | None = None) -> Iterator[None]:
-        path = self.home / f"{(record or self._record).folder_name}.lock"
-        with write_lock(path, task, self.settings.lock_timeout, self._progress.note):
+        with write_lock(record or self._record, task, self.settings.lock_timeout, self._progress.note):
             yield
 
     def _new_selector(self, ontology: Ontology) -> Selector:
@@ -92,7 +119,7 @@ class Core:
 
         return Selector(ontology, open_embedder(self.settings), self.settings, self._progress.note)
 
-    def _new_extractor(self, ontology: Ontology) -> Extractor:
+    def _new_extractor(self, ontology: Ontology) -> FactExtractor:
         from factloom.extract.choice import choose_extractor
 
         return choose_extractor(ontology, self._selector(ontology), self.settings)
@@ -110,6 +137,7 @@ class Core:
     def _erase_traces(self) -> None:
         """After a removal, under the write lock."""
         self._rows.clear_drafts()
+        forget_jobs(self._record)
         discard_indexes(self._record, self.home)
         if (self.home / "vectors" / self._record.folder_name).is_dir():
             self._finder.purge()
@@ -132,8 +160,8 @@ class Core:
         given, names = os.fspath(source), self._record.sources.names()
         if given in names:
             return [given]
-        if given and (inside := within(names, Path(given).expanduser().resolve())):
+        if given and (path := own_path(given)) and (inside := within(names, path)):
             return inside
         alike = [name for name in names if PurePath(name).name == PurePath(given).name]
         hint = f" Did you mean {alike[0]!r}?" if alike else did_you_mean(given, names)
-        raise Error(f"There is no source {given!r} in this collection.{hint or ' `factloom sources` lists them.'}")
+        raise NotFound(f"There is no source {given!r} in this collection.{hint or ' `factloom sources` lists them.'}")

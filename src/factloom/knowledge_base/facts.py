@@ -1,4 +1,4 @@
-"""The methods that read, review and export facts."""
+"""The methods that read and export facts."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import BinaryIO
 from factloom.files import replacing
 from factloom.knowledge_base.core import Core, PathLike
 from factloom.pipeline.reporting import violations
-from factloom.results import Fact, QueryResult, Violation
+from factloom.results import Fact, QueryResult, Violation, WrittenResult
 from factloom.stores.facts import FactReader, claims_about
 from factloom.stores.graph.export import export_graph, prefixes
 
@@ -27,19 +27,6 @@ class FactMethods(Core):
                 claims = (claim for claim in claims_about(self._record, about) if claim.source in ids)
             return FactReader(self._record).listed(claims)
 
-    def review(self) -> list[Fact]:
-        """The held facts, each with its reason. One that lost a conflict has the winners as `rivals`."""
-        with self._database.reading():
-            return FactReader(self._record).held(self._record.claims.held())
-
-    def accept(self, *ids: str) -> list[Fact]:
-        """Accept facts by id. The decision outlives re-extraction, and wins conflicts."""
-        return self._decide(ids, accept=True)
-
-    def reject(self, *ids: str) -> list[Fact]:
-        """Reject held or accepted facts by id. The decision outlives re-extraction."""
-        return self._decide(ids, accept=False)
-
     def violations(self) -> list[Violation]:
         """Where loaded data breaks the ontology, and where an entity lacks a required property."""
         with self._database.reading():
@@ -48,6 +35,16 @@ class FactMethods(Core):
     def sparql(self, query: str) -> QueryResult:
         """Run a read-only SPARQL 1.1 query. The ontologies' prefixes and the standard ones are predeclared."""
         return self._sparql.query(query, prefixes(self._record))
+
+    def sparql_text(
+        self,
+        query: str,
+        media_types: Sequence[str] = ("*/*",),
+        default_graphs: Sequence[str] = (),
+        named_graphs: Sequence[str] = (),
+    ) -> WrittenResult:
+        """A query's result in the first of these formats that suits it: by default SPARQL's JSON, or Turtle."""
+        return self._sparql.written(query, prefixes(self._record), media_types, default_graphs, named_graphs)
 
     def export(
         self, to: PathLike | BinaryIO, format: str | None = None, *, provenance: bool = False, ontology: bool = False
@@ -59,8 +56,3 @@ class FactMethods(Core):
             return
         with self._database.reading():
             export_graph(self._record, to, format or "turtle", provenance, ontology)
-
-    def _decide(self, ids: Sequence[str], accept: bool) -> list[Fact]:
-        with self._publisher.change():
-            decided = self._publisher.decide(set(ids), accept)
-            return FactReader(self._record).facts(decided)

@@ -6,15 +6,15 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from factloom.errors import ChunkFailed, Error
+from factloom.extract.protocol import Extractor
 from factloom.facts.candidates import Candidate
 from factloom.knowledge_base.core import Core, PathLike
 from factloom.knowledge_base.tables import Json, read_options
 from factloom.pipeline.fact_run import FactRun
-from factloom.pipeline.inputs import Found, Input, find_inputs, stream_input, text_input
+from factloom.pipeline.inputs import Found, gather, text_input
 from factloom.pipeline.reporting import loaded_tables
 from factloom.pipeline.row_changes import withdrawing
 from factloom.pipeline.runner import Options
@@ -24,15 +24,17 @@ from factloom.stores.facts import DESCRIPTIVE
 from factloom.stores.record.sources import StoredSource
 from factloom.tables.mapping import ReadOptions
 from factloom.tables.schema import Schema, parse_schema
+from factloom.telemetry import measured
 
 if TYPE_CHECKING:
     from factloom.pipeline.row_run import RowRun
 
 
 class SourceMethods(Core):
+    @measured("load")
     def add(
         self,
-        *paths: PathLike | BinaryIO,
+        *paths: PathLike | BinaryIO | Found,
         name: str | None = None,
         schema: str | None = None,
         mapping: Json | PathLike | None = None,
@@ -72,6 +74,7 @@ class SourceMethods(Core):
         report.notes[:0] = found.notes
         return report
 
+    @measured("load")
     def add_text(
         self,
         text: str,
@@ -110,6 +113,11 @@ class SourceMethods(Core):
         with self._database.reading():
             return [self._summarise(source) for source in self._user_sources()]
 
+    def source_digests(self) -> dict[str, str]:
+        """The SHA-256 of the file that each source was read from, by the source's name."""
+        with self._database.reading():
+            return {source.edition.name: source.edition.digest for source in self._user_sources()}
+
     def source_text(self, source: PathLike) -> str:
         """The stored text, whose characters the offsets of evidence count."""
         with self._database.reading():
@@ -127,19 +135,12 @@ class SourceMethods(Core):
         return names
 
     def _find(
-        self, paths: Sequence[PathLike | BinaryIO], name: str | None, read: ReadOptions, stack: ExitStack
+        self, paths: Sequence[PathLike | BinaryIO | Found], name: str | None, read: ReadOptions, stack: ExitStack
     ) -> Found:
-        limit, as_tables = self.settings.max_file_mb, bool(read.format or read.delimiter)
-        found = find_inputs([Path(p) for p in paths if isinstance(p, str | os.PathLike)], self.home, limit, as_tables)
-        for stream in (path for path in paths if not isinstance(path, str | os.PathLike)):
-            input = stream_input(
-                stream, name, limit, as_tables, lambda: Path(stack.enter_context(TemporaryDirectory()))
-            )
-            if isinstance(input, Input):
-                found.inputs.append(input)
-            else:
-                found.tables.append(input)
-        return found
+        """A server gives what it was sent as one `Found`."""
+        own = [path for path in paths if not isinstance(path, Found)]
+        sent = next((path for path in paths if isinstance(path, Found)), None)
+        return sent or gather(own, name, self.home, self.settings.max_file_mb, read.names_tables, stack)
 
     def _tried(self, run: FactRun | RowRun, text: str) -> Report:
         report = run.extract([text_input(text, None, self.settings.max_file_mb)])
@@ -148,7 +149,10 @@ class SourceMethods(Core):
         return report
 
     def _fact_run(self, options: Options, report: Report) -> FactRun:
-        return FactRun(self._rows, lambda: self._extractor(self._record.ontology()), self._progress, options, report)
+        def extractor() -> Extractor:
+            return self._extractor(self._record.ontology()).taught(self._record.examples.current())
+
+        return FactRun(self._rows, extractor, self._progress, options, report)
 
     def _row_run(self, read: ReadOptions, options: Options, report: Report, own: Schema | None = None) -> RowRun:
         from factloom.pipeline.row_run import RowRun

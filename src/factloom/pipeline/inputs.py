@@ -4,12 +4,13 @@ import csv
 import os
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import file_digest, sha256
 from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from factloom.documents.document import Document
@@ -30,13 +31,15 @@ class Input:
     read: Callable[[], bytes]
     verbatim: bool = False
     """It is text that was handed over as such, and is stored exactly."""
+    claimed: str | None = None
+    """The digest of a file whose sender believes it to be stored already, and so has not sent it."""
 
     @property
     def is_rdf(self) -> bool:
         return not self.verbatim and PurePath(self.name).suffix.lower() in RDF_SUFFIXES
 
     def digest(self) -> str:
-        return digest(self.read())
+        return self.claimed or digest(self.read())
 
     def document(self, data: bytes) -> Document:
         return Document(data.decode()) if self.verbatim else read_document(data, self.name)
@@ -48,11 +51,14 @@ class TableInput:
 
     name: str
     path: Path
+    claimed: str | None = None
 
     def size(self) -> int:
         return self.path.stat().st_size if self.path.exists() else 0
 
     def digest(self) -> str:
+        if self.claimed:
+            return self.claimed
         try:
             with self.path.open("rb") as file:
                 return file_digest(file, "sha256").hexdigest()
@@ -67,6 +73,14 @@ class Found:
     folders: list[Path] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    gone: list[str] = field(default_factory=list)
+    """Sources whose files are no longer in the folders, by the word of the machine that has those."""
+
+    def append(self, input: Input | TableInput) -> None:
+        if isinstance(input, Input):
+            self.inputs.append(input)
+        else:
+            self.tables.append(input)
 
 
 def digest(data: bytes) -> str:
@@ -102,7 +116,37 @@ def stream_input(
     return Input(name or f"stream-{digest(data)[:12]}", lambda: data)
 
 
-def find_inputs(paths: Iterable[Path], home: Path, megabytes: float, as_tables: bool) -> Found:
+def gather(
+    paths: Sequence[str | os.PathLike[str] | BinaryIO],
+    name: str | None,
+    home: Path | None,
+    megabytes: float,
+    as_tables: bool,
+    stack: ExitStack,
+) -> Found:
+    """Files, folders and streams. Copies of streams last as long as `stack`."""
+    files = [Path(path) for path in paths if isinstance(path, str | os.PathLike)]
+    found = find_inputs(files, home, megabytes, as_tables) if files or not paths else Found()
+    for stream in (path for path in paths if not isinstance(path, str | os.PathLike)):
+        found.append(
+            stream_input(stream, name, megabytes, as_tables, lambda: Path(stack.enter_context(TemporaryDirectory())))
+        )
+    return found
+
+
+def received_input(
+    name: str, path: Path, megabytes: float, as_table: bool, table: bool | None = None, claimed: str | None = None
+) -> Input | TableInput:
+    """A file that a server was sent. Unless `table` says what it is, its name and first lines do."""
+    if not name.strip():
+        raise Error("Each file needs a name.")
+    _allowed(name)
+    if _is_table(name, as_table, partial(_head, path)) if table is None else table:
+        return TableInput(name, path, claimed)
+    return Input(name, partial(_read, path, megabytes), claimed=claimed)
+
+
+def find_inputs(paths: Iterable[Path], home: Path | None, megabytes: float, as_tables: bool) -> Found:
     """With `as_tables`, a file that is named is a table unless its suffix rules that out."""
     found = Found()
     files: dict[Path, bool] = {}
@@ -177,7 +221,7 @@ def _looks_tabular(head: bytes) -> bool:
     return False
 
 
-def _walk(folder: Path, home: Path, failed: list[Failure]) -> Iterator[Path]:
+def _walk(folder: Path, home: Path | None, failed: list[Failure]) -> Iterator[Path]:
     def unreadable(error: OSError) -> None:
         failed.append(Failure(_name(Path(error.filename)), f"It cannot be read: {error.strerror}."))
 

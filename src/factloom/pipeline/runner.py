@@ -113,11 +113,11 @@ class Run(ABC, Generic[T]):
 
     def _load(self, input: Input) -> None:
         try:
-            data = input.read()
-            edition = Edition(input.name, "rdf", digest(data))
+            data = None if input.claimed else input.read()
+            edition = Edition(input.name, "rdf", input.claimed or digest(data or b""))
             if self._options.trial or self._is_stored(edition):
                 return
-            triples, _ = parse_rdf(data, input.name)
+            triples, _ = parse_rdf(data or input.read(), input.name)
             with withdrawing(self._rows, [input.name]):
                 self._overruled |= self._publisher.rdf(edition, triples)
             self._report.added.append(input.name)
@@ -126,11 +126,11 @@ class Run(ABC, Generic[T]):
 
     def _read(self, input: Input) -> Work[T] | None:
         try:
-            data = input.read()
-            edition = self._edition(input.name, digest(data))
+            data = None if input.claimed else input.read()
+            edition = self._edition(input.name, input.claimed or digest(data or b""))
             if not self._options.trial and self._is_stored(edition):
                 return None
-            document = input.document(data)
+            document = input.document(data or input.read())
             if refusal := self._extractor.refusal(document.text):
                 raise Error(refusal)
         except Error as error:

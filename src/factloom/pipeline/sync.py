@@ -15,6 +15,10 @@ def within(names: Sequence[str], folder: Path) -> list[str]:
     return [name for name in names if PurePath(name).is_relative_to(folder)]
 
 
+def gone_from(names: Sequence[str], folders: Sequence[Path]) -> set[str]:
+    return {name for folder in folders for name in within(names, folder) if _is_gone(Path(name))}
+
+
 def follow_moves(record: Record, publisher: Publisher, found: Found) -> tuple[list[str], list[str]]:
     """Rename the sources whose files have moved, which keeps their review decisions.
 
@@ -23,7 +27,7 @@ def follow_moves(record: Record, publisher: Publisher, found: Found) -> tuple[li
     with record.database.reading():
         names = record.sources.names()
         digests = {source.edition.name: source.edition.digest for source in record.sources.all()}
-    gone = {name for folder in found.folders for name in within(names, folder) if _is_gone(Path(name))}
+    gone = gone_from(names, found.folders) | set(found.gone).intersection(names)
     by_digest: dict[str, list[str]] = defaultdict(list)
     for name in sorted(gone & digests.keys()):
         by_digest[digests[name]].append(name)

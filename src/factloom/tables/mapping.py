@@ -72,6 +72,11 @@ class ReadOptions:
         except (LookupError, AttributeError, TypeError, ValueError):
             raise Error(f"{self.encoding!r} is not an encoding. Some are: utf-8, utf-16, cp1252, cp932.") from None
 
+    @property
+    def names_tables(self) -> bool:
+        """Whether a file of unknown kind is to be taken for a table."""
+        return bool(self.format or self.delimiter)
+
     def of(self, name: str) -> FieldOptions:
         """One field's options, with the file's where it has none of its own."""
         own = self.fields.get(name, FieldOptions())

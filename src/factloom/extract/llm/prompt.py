@@ -45,6 +45,11 @@ class Prompt:
             raise Error(f"The prompt {self._path} is not UTF-8 text. Save it as UTF-8.")
         self.source = str(source)
 
+    def check(self) -> None:
+        """Fill it in once, to find its faults before a job does."""
+        shown = dict.fromkeys(("classes", "properties", "individuals", "examples"), ())
+        self.render(Chunk(0, "A text.", (), ""), free=False, **shown)
+
     def render(self, chunk: Chunk, **shown: object) -> str:
         from jinja2 import TemplateError
 

@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 from pyoxigraph import NamedNode, Triple
 
 from factloom.errors import Error
+from factloom.files import is_file
 from factloom.namespaces import OWL, local_name
 from factloom.ontology.axioms.vocabulary import TYPE
 from factloom.ontology.files.rdf import RDF_SUFFIXES, RELATIVE_BASE, parse_rdf
@@ -64,6 +65,10 @@ def iri_key(iri: str) -> str:
     return iri.rstrip("/#").replace("https://", "http://", 1)
 
 
+def searched_folders(importer: Path) -> list[Path]:
+    return list(importer.resolve().parents[: _LEVELS_UP + 1])
+
+
 class ImportFinder:
     def __init__(self) -> None:
         self._documents: dict[Path, Document | None] = {}
@@ -72,8 +77,8 @@ class ImportFinder:
         """Why files that were named like an import could not be read."""
 
     def find(self, iri: str, importer: Path) -> Document | None:
-        folder = importer.resolve().parent
-        folders = [folder, *folder.parents[:_LEVELS_UP]]
+        folders = searched_folders(importer)
+        folder = folders[0]
         for path in _catalogued(iri, folders):
             if document := self._read(path, expected=True):
                 return document
@@ -114,7 +119,7 @@ class ImportFinder:
             entries = list(islice(_entries(folder), _MAX_ENTRIES))
             below = (entry for inner in entries if not inner.name.startswith(".") for entry in _entries(inner))
             entries += islice(below, _MAX_ENTRIES)
-            files = [path for path in entries if path.suffix.lower() in RDF_SUFFIXES and _is_file(path)]
+            files = [path for path in entries if path.suffix.lower() in RDF_SUFFIXES and is_file(path)]
             sized = sorted((path.parent != folder, path.stat().st_size, path) for path in files)
             totals = accumulate(size for _, size, _ in sized)
             self._neighbours[folder] = [
@@ -127,14 +132,14 @@ def _catalogued(iri: str, folders: list[Path]) -> Iterator[Path]:
     """The files that Protégé's catalogs give for the IRI."""
     from lxml import etree
 
-    for catalog in filter(_is_file, (folder / CATALOG for folder in folders)):
+    for catalog in filter(is_file, (folder / CATALOG for folder in folders)):
         try:
             root = etree.fromstring(catalog.read_bytes(), etree.XMLParser(resolve_entities=False))
         except (OSError, etree.XMLSyntaxError):
             continue
         for entry in root.iter("{*}uri"):
             if iri_key(entry.get("name", "")) == iri_key(iri):
-                yield from filter(_is_file, [catalog.parent / unquote(entry.get("uri", "").removeprefix("file:"))])
+                yield from filter(is_file, [catalog.parent / unquote(entry.get("uri", "").removeprefix("file:"))])
 
 
 def _mirroring(iri: str, folders: list[Path]) -> Iterator[Path]:
@@ -142,16 +147,11 @@ def _mirroring(iri: str, folders: list[Path]) -> Iterator[Path]:
     steps = [step for step in re.split("[/:]", unquote(urlsplit(iri).path)) if step.strip(".")][-8:]
     for start in range(len(steps)):
         for folder in folders:
-            yield from filter(_is_file, (folder / ("/".join(steps[start:]) + suffix) for suffix in _SUFFIXES))
+            yield from filter(is_file, (folder / ("/".join(steps[start:]) + suffix) for suffix in _SUFFIXES))
 
 
 def _is_file_reference(iri: str, path: Path) -> bool:
     return iri.startswith(("file:", RELATIVE_BASE)) and unquote(iri).endswith("/" + path.name)
-
-
-def _is_file(path: Path) -> bool:
-    # Unlike Path.is_file, this is false for a folder that may not be read and for a name that is too long.
-    return os.path.isfile(path)  # noqa: PTH113
 
 
 def _entries(folder: Path) -> Iterator[Path]:

@@ -7,10 +7,11 @@ from pathlib import Path
 from pyoxigraph import NamedNode, Triple
 
 from factloom.errors import Error
+from factloom.files import is_file
 from factloom.ontology.axioms.graph import Graph
 from factloom.ontology.axioms.inventory import take_inventory
 from factloom.ontology.axioms.vocabulary import is_built_in
-from factloom.ontology.files.imports import Document, ImportFinder, iri_key
+from factloom.ontology.files.imports import CATALOG, Document, ImportFinder, iri_key, searched_folders
 from factloom.ontology.files.rdf import RDF_SUFFIXES, parse_rdf
 from factloom.ontology.files.tidying import valid_prefixes
 
@@ -78,6 +79,13 @@ def _assembled(main: Document, finder: ImportFinder | None) -> OntologyFile:
         notes=tuple(notes),
         missing_imports=tuple(missing),
     )
+
+
+def imported_files(path: Path) -> list[Path]:
+    """The other files that reading this one needs: its imports, and the catalogs that may name them."""
+    documents = _with_imports(Document.read(path), ImportFinder())[0]
+    catalogs = {folder / CATALOG for document in documents for folder in searched_folders(document.path)}
+    return [document.path.resolve() for document in documents[1:]] + sorted(filter(is_file, catalogs))
 
 
 def as_ntriples(triples: Iterable[Triple]) -> str:

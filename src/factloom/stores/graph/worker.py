@@ -5,40 +5,57 @@ import os
 import pickle
 import re
 import sys
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, Store
 
 from factloom.errors import Error
+from factloom.stores.graph.formats import written
 from factloom.values.literals import Value, python_value
 
 _UPDATE = re.compile(r"\b(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|COPY|MOVE|ADD)\s", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U(000[0-9A-Fa-f]{5})")
 # Unforeseeable, so that no query can declare a prefix that exists only once it is misspelt.
 _TYPO = os.urandom(6).hex()
+_PARTS = ("subject", "predicate", "object")
 
-Answer = tuple[list[str], list[tuple[object, ...]]]
+# The fields of a QueryResult or of a WrittenResult.
+Answer = tuple[list[str], list[tuple[object, ...]], bool] | tuple[str, str, bool]
 
 
 class Request(NamedTuple):
     snapshot: str
+    seconds: float
     query: str
     prefixes: dict[str, str]
     rows: int
-    seconds: float
+    media_types: Sequence[str] | None = None
+    default_graphs: Sequence[str] = ()
+    named_graphs: Sequence[str] = ()
 
 
 def answer(request: Request) -> Answer:
     _check(request.query, request.prefixes)
-    result = _store(request.snapshot).query(request.query, prefixes=request.prefixes)
+    result = _store(request.snapshot).query(request.query, prefixes=request.prefixes, **_dataset(request))
+    if request.media_types is not None:
+        return written(result, request.media_types, request.rows)
     if isinstance(result, QueryBoolean):
-        return ["answer"], [(bool(result),)]
-    if isinstance(result, QuerySolutions):
-        columns = [variable.value for variable in result.variables]
-        return columns, [tuple(map(_plain, solution)) for solution in islice(result, request.rows)]
-    return ["subject", "predicate", "object"], [tuple(map(_plain, triple)) for triple in islice(result, request.rows)]
+        return ["answer"], [(bool(result),)], False
+    columns = [v.value for v in result.variables] if isinstance(result, QuerySolutions) else [*_PARTS]
+    found: Iterator[Any] = result
+    rows = [tuple(map(_plain, row)) for row in islice(found, request.rows)]
+    return columns, rows, next(result, None) is not None
+
+
+def _dataset(request: Request) -> dict[str, Any]:
+    graphs = {"default_graph": request.default_graphs, "named_graphs": request.named_graphs}
+    try:
+        return {role: list(map(NamedNode, iris)) for role, iris in graphs.items()} if any(graphs.values()) else {}
+    except ValueError as error:
+        raise Error(f"A graph must be named by an absolute IRI: {error}.") from None
 
 
 def _check(query: str, prefixes: dict[str, str]) -> None:

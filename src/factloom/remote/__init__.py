@@ -1,0 +1,1 @@
+"""A knowledge base that a server holds."""

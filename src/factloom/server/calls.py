@@ -1,0 +1,172 @@
+"""From a request's JSON to a call of the facade, by the method's own annotations."""
+
+import operator
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache, reduce
+from inspect import BoundArguments, Parameter
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from types import UnionType
+from typing import Annotated, Any, BinaryIO, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
+
+from factloom.errors import Denied, Error
+from factloom.files import receiving
+from factloom.knowledge_base import KnowledgeBase
+from factloom.server.operations import Operation
+from factloom.tables.schema import Schema
+
+T = TypeVar("T")
+
+# Python's are unbounded, and those of the stores are not.
+_Whole = Annotated[int, Field(ge=-(2**53), le=2**53)]
+
+
+class File(BaseModel):
+    """A file's content, as `text` or as `base64`. The suffix of its name tells its format."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: Annotated[str, Field(min_length=1, max_length=2000)]
+    text: str = ""
+    base64: Base64Bytes = b""
+
+
+class MainFile(File):
+    beside: list[File] = []
+    """The files that it needs, such as an ontology's imports."""
+
+
+@dataclass(frozen=True)
+class Download:
+    """An open file that has no name any more."""
+
+    file: BinaryIO
+    result: object
+
+
+@cache
+def hints(method: str) -> dict[str, Any]:
+    from factloom.ontology.checks.problems import Problem
+    from factloom.ontology.selection.selecting import Selection
+
+    # The facade imports these late, to start quickly.
+    late = {"Sought": str | list[float], "Problem": Problem, "Selection": Selection}
+    return get_type_hints(getattr(KnowledgeBase, method), localns=late)
+
+
+@cache
+def request_model(operation: Operation) -> TypeAdapter[BaseModel]:
+    fields: dict[str, Any] = {}
+    parameters = operation.signature.parameters
+    for name, parameter in parameters.items():
+        passing = operation.passing[name]
+        if passing == "text" or parameter.kind is Parameter.VAR_KEYWORD:
+            continue
+        kind = _in_json(hints(operation.name)[name], passing == "file", name in operation.names)
+        default = ... if parameter.default is Parameter.empty else parameter.default
+        if passing == "output":
+            kind, default = Annotated[str, Field(description="A file's name, whose suffix tells the format.")], ""
+        elif parameter.kind is Parameter.VAR_POSITIONAL:
+            kind, default = _list_of(kind), []
+        # Under its own name, a field could shadow one of pydantic's, as `schema` would.
+        fields[f"{name}_"] = kind, Field(default, alias=name, title=name)
+    open_ended = any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters.values())
+    config = ConfigDict(extra="allow" if open_ended else "forbid")
+    return TypeAdapter(create_model(f"{operation.name}_request", __config__=config, **fields))
+
+
+def validated(model: TypeAdapter[T], body: object) -> T:
+    try:
+        return model.validate_python(body)
+    except ValidationError as error:
+        # Of the ways to read a value, the one that got furthest is the one that was meant.
+        problem = max(error.errors(), key=lambda problem: len(problem["loc"]))
+        place = ".".join(map(str, problem["loc"]))[:200] or "The body"
+        raise Denied(f"{place}: {problem['msg']}. /openapi.json describes each request.", 422) from None
+
+
+def call(
+    operation: Operation, kb: KnowledgeBase, body: object, on_text: Callable[[str], object] | None = None
+) -> object:
+    request = validated(request_model(operation), body)
+    with ExitStack() as stack:
+        folder = Folder(stack)
+        given: dict[str, Any] = {}
+        for name, parameter in operation.signature.parameters.items():
+            if parameter.kind is Parameter.VAR_KEYWORD:
+                given[name] = {key: value for key, value in (request.model_extra or {}).items() if key != "self"}
+            elif operation.passing[name] == "text":
+                given[name] = on_text
+            elif operation.passing[name] == "output":
+                given[name] = folder.path_for(f"{name}{PurePosixPath(getattr(request, f'{name}_')).suffix[:20]}")
+            else:
+                value = getattr(request, f"{name}_")
+                given[name] = folder.unpack(value) if operation.passing[name] == "file" else value
+        bound = BoundArguments(operation.signature, given)  # type: ignore[arg-type]
+        try:
+            result = getattr(kb, operation.name)(*bound.args, **bound.kwargs)
+        except Error as error:
+            error.args = (folder.hidden_in(str(error)),)
+            raise
+        output = next((given[name] for name, passing in operation.passing.items() if passing == "output"), None)
+        return Download(output.open("rb"), result) if output else result
+
+
+class Folder:
+    """Where a request's files are, once it has any."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._root: Path | None = None
+        self._names: dict[str, str] = {}
+
+    def unpack(self, value: object) -> object:
+        if isinstance(value, list):
+            return [self.unpack(item) for item in value]
+        if not isinstance(value, File):
+            return value
+        if isinstance(value, MainFile):
+            self.unpack(value.beside)
+        return self.path_for(value.name, value.base64 or value.text.encode(errors="replace"))
+
+    def path_for(self, name: str, content: bytes | None = None) -> Path:
+        if self._root is None:
+            self._root = Path(self._stack.enter_context(TemporaryDirectory(prefix="factloom-"))).resolve()
+            self._stack.enter_context(receiving(self._root))
+        steps = [step for step in name.replace("\\", "/").split("/") if step.strip(".")]
+        path = self._root.joinpath(*(step.replace(":", "") if os.name == "nt" else step for step in steps))
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content or b"")
+        except (OSError, ValueError, RecursionError):
+            raise Error(f"A file named {name[:200]!r} cannot be taken. Give it a plain name.") from None
+        self._names[str(path)] = name
+        return path
+
+    def hidden_in(self, message: str) -> str:
+        for path, name in self._names.items():
+            message = message.replace(path, name)
+        return message
+
+
+def _in_json(kind: Any, files: bool, names: bool) -> Any:
+    """The type without what JSON cannot say. Where it takes `files`, text stays only for `names`."""
+    origin = get_origin(kind)
+    if origin in (Union, UnionType):
+        members = [member for member in get_args(kind) if member not in (BinaryIO, Schema)]
+        if any(get_origin(member) is os.PathLike for member in members):
+            dropped = (os.PathLike, str) if files and not names else (os.PathLike,)
+            members = [MainFile] * files + [one for one in members if (get_origin(one) or one) not in dropped]
+        return reduce(operator.or_, [_in_json(member, files, names) for member in members])
+    if origin in (Iterable, Sequence, list):
+        return _list_of(_in_json(get_args(kind)[0], files, names))
+    return _Whole if kind is int else kind
+
+
+def _list_of(kind: Any) -> Any:
+    return list[kind]

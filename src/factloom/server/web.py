@@ -1,0 +1,97 @@
+"""What all routes share: the token, the body and its limit, and the one shape of errors."""
+
+import json
+from base64 import b64decode
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic_core import from_json, to_json
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from factloom.errors import Denied, Error, NotAcceptable, NotFound
+from factloom.server.job import Fault
+from factloom.server.jobs import fault_of
+from factloom.server.service import Service
+from factloom.server.wire import TAGGED, dump_tagged, read_value
+
+UPLOADS = "/v1/jobs"
+_STATUS: dict[type, int] = {NotFound: 404, NotAcceptable: 406}
+_HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="factloom"'}, 429: {"Retry-After": "1"}}
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: Fault
+
+
+def token_of(connection: HTTPConnection) -> str | None:
+    """A Bearer token, or the password of Basic authentication."""
+    scheme, _, credentials = connection.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            user, _, password = b64decode(credentials).decode().partition(":")
+            return password or user
+    return credentials.strip() if scheme.lower() == "bearer" else None
+
+
+def collection_of(connection: HTTPConnection) -> str:
+    return connection.query_params.get("collection", "default")
+
+
+def parsed(data: bytes | str, tagged: bool = False) -> Any:
+    try:
+        # Unlike the standard parser, this one refuses deep nesting and halves of characters.
+        plain = from_json(data or b"{}", allow_inf_nan=False)
+        return json.loads(data or b"{}", object_hook=read_value) if tagged else plain
+    except (ValueError, LookupError, TypeError, ArithmeticError, AttributeError) as error:
+        raise Denied(f"This is not valid JSON: {str(error)[:200]}.", 400) from None
+
+
+def dumped(request: Request, value: object) -> bytes:
+    if TAGGED in request.headers:
+        return dump_tagged(value)
+    return to_json(value, inf_nan_mode="strings", bytes_mode="base64", fallback=str)
+
+
+def reply(request: Request, value: object, status: int = 200) -> Response:
+    return Response(dumped(request, value), status, media_type="application/json")
+
+
+async def error_reply(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        fault, status = Fault("Denied", f"{error.detail}. /openapi.json lists the routes."), error.status_code
+        headers = error.headers
+    else:
+        status = error.status if isinstance(error, Denied) else _STATUS.get(type(error), 400)
+        fault, status, headers = fault_of(error), status if isinstance(error, Error) else 500, _HEADERS.get(status)
+    body = json.dumps({"error": vars(fault)}, ensure_ascii=False).encode(errors="replace")
+    return Response(body, status, headers, "application/json")
+
+
+class BodyLimit:
+    """Counts a body's bytes as a route reads them, so one that is streamed has the same limit."""
+
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app, self._service = app, service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        is_archive = (scope["method"], scope["path"]) == ("PUT", "/v1/restore")
+        setting = "max_upload_mb" if scope["path"] == UPLOADS or is_archive else "max_request_mb"
+        megabytes, size = getattr(self._service.settings, setting), 0
+        declared = int(dict(scope["headers"]).get(b"content-length", 0))
+
+        async def limited() -> Message:
+            nonlocal size
+            if declared <= megabytes * 1e6:
+                message = await receive()
+                if (size := size + len(message.get("body", b""))) <= megabytes * 1e6:
+                    return message
+            raise Denied(f"The request is over the limit of {megabytes:g} MB. Split it, or raise {setting}.", 413)
+
+        return await self._app(scope, limited, send)
