@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import pytest
 from helpers import NS, SHIPS, TURTLE, exported, queried, said, state
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from factloom import Error
@@ -146,3 +148,39 @@ def test_results_pass_through_json(open_kb, kb):
     for kind, value in ((Terms, terms), (Selection, selection), (Preview, kb.preview_ontology(content(STRICTER)))):
         adapter = TypeAdapter(kind)
         assert adapter.validate_json(adapter.dump_json(value)) == value
+
+
+AXIOMS = [
+    ":Tug rdfs:subClassOf :Ship .",
+    ":Tug rdfs:subClassOf :Ferry .",
+    ":Tug owl:equivalentClass :Ferry .",
+    ":Tug owl:disjointWith :Ferry .",
+    ":Tug rdfs:subClassOf :Port .",
+    ":Port owl:disjointWith :Ship .",
+    ":Ferry rdfs:subClassOf [ owl:onProperty :callsAt ; owl:maxCardinality 1 ] .",
+    ":Ferry rdfs:subClassOf [ owl:onProperty :tows ; owl:allValuesFrom :Ferry ] .",
+    ":Ship rdfs:subClassOf [ owl:onProperty :homePort ; owl:minCardinality 1 ] .",
+    ":callsAt rdfs:subPropertyOf :homePort .",
+    ":tows rdfs:subPropertyOf :callsAt .",
+    ":tows rdfs:domain :Ship .",
+    ":tows rdfs:range :Tug .",
+    ":tows rdfs:domain [ owl:unionOf (:Ship :Company) ] .",
+    ":tows a owl:SymmetricProperty .",
+    ":tows a owl:FunctionalProperty .",
+    ":tows a owl:InverseFunctionalProperty .",
+    ":tows owl:inverseOf :homePort .",
+]
+
+
+@settings(derandomize=True, max_examples=50, deadline=None, suppress_health_check=list(HealthCheck))
+@given(axioms=st.sets(st.sampled_from(AXIOMS), max_size=4), toggled=st.sampled_from(AXIOMS))
+def test_a_diff_warns_of_every_retraction(kb, axioms, toggled):
+    base = SHIPS.read_text() + ":Tug a owl:Class . :tows a owl:ObjectProperty ."
+    kb.add_ontology(content(base + " ".join(sorted(axioms))))
+    tugs = "Ox:Tug callsAt Oda:Port", "Ox:Tug callsAt Vik:Port", "Ox:Tug tows Tern:Ferry", "Bull:Tug tows Tern:Ferry"
+    state(kb, "b", *tugs, "Tern:Ferry tows Elk:Tug", "Gull tows Skua", "Gull tows Auk")
+    preview = kb.preview_ontology(content(base + " ".join(sorted(axioms ^ {toggled}))))
+    # Any change can let a rival value win its contest.
+    held = [fact for fact in preview.held if set(said(fact.rivals)).isdisjoint(said(preview.admitted))]
+    lost = set(said(preview.retracted + held)) & set(said(kb.facts()))
+    assert not lost or any(change.can_retract for change in preview.changes), (axioms, toggled)

@@ -1,6 +1,5 @@
 """factloom ontology ...: the commands that only look."""
 
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +8,7 @@ import typer
 
 from factloom.cli.output import harmless, print_json, print_records, print_rows
 from factloom.cli.session import Csv, Json, Session, knowledge_base
+from factloom.files import is_file, replacing
 
 if TYPE_CHECKING:
     from factloom.knowledge_base import KnowledgeBase
@@ -84,7 +84,7 @@ def export(
 
 
 def name_or_file(argument: str) -> str | Path:
-    return Path(argument) if os.path.isfile(argument) else argument  # noqa: PTH113 (a name may be too long for a path)
+    return Path(argument) if is_file(argument) else argument
 
 
 def holder_of(context: typer.Context, *given: str | Path | None) -> "KnowledgeBase":
@@ -98,14 +98,12 @@ def holder_of(context: typer.Context, *given: str | Path | None) -> "KnowledgeBa
     from factloom.knowledge_base import KnowledgeBase
     from factloom.settings import load_settings
 
-    settings = load_settings(Path(session.home).expanduser(), session.collection, dict(session.settings))
+    settings = load_settings(session.home.expanduser(), session.collection, dict(session.settings))
     home = Path(context.with_resource(TemporaryDirectory()))
     return context.with_resource(KnowledgeBase(home, "default", context.with_resource(Bars()), dict(settings)))
 
 
 def write_out(text: str, output: Path | None) -> None:
-    from factloom.files import replacing
-
     if output is None:
         sys.stdout.buffer.write(text.encode())
         return

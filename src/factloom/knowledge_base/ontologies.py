@@ -11,8 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from factloom.documents.sentences import readable, split_sentences
-from factloom.errors import Error, did_you_mean
-from factloom.knowledge_base.core import Core
+from factloom.errors import Error, NotFound, did_you_mean
+from factloom.files import known_as
+from factloom.knowledge_base.core import Core, PathLike
 from factloom.ontology.axioms.building import build_ontology
 from factloom.ontology.checks.problems import Problem
 from factloom.ontology.files.reading import FileContent, OntologyFile, load_ontology
@@ -23,12 +24,10 @@ from factloom.pipeline.ontology_changes import named_in, put_version
 from factloom.results import OntologyInfo
 
 Content = OntologyFile | FileContent
-File = str | Path | Content
-NameOrFile = str | Path | Content
 
 
 class OntologyMethods(Core):
-    def add_ontology(self, path: File, name: str | None = None) -> OntologyInfo:
+    def add_ontology(self, path: PathLike | Content, name: str | None = None) -> OntologyInfo:
         """Add an ontology with its imports, or a new version of one. Stored claims are judged again.
 
         `name` says which ontology it is a version of, where its path, IRI and terms do not.
@@ -44,22 +43,22 @@ class OntologyMethods(Core):
         with self._database.reading():
             return [self._describe(file) for file in self._record.ontology_files()]
 
-    def ontology(self, name: NameOrFile | None = None) -> Ontology:
+    def ontology(self, name: PathLike | Content | None = None) -> Ontology:
         """The terms of one ontology, or of all of them together, with what follows from their hierarchy."""
         return build_ontology(self._files(name), self.settings.language) if name else self._record.ontology()
 
-    def ontology_terms(self, name: NameOrFile | None = None) -> Terms:
+    def ontology_terms(self, name: PathLike | Content | None = None) -> Terms:
         """The classes, properties and individuals of one ontology, or of all of them together."""
         found = self.ontology(name)
         return Terms([*found.classes.values()], [*found.properties.values()], [*found.individuals.values()])
 
-    def check_ontology(self, name: NameOrFile | None = None) -> list[Problem]:
+    def check_ontology(self, name: PathLike | Content | None = None) -> list[Problem]:
         """Cycles, dangling terms and contradictions: in one stored ontology, in all together, or in a file."""
         from factloom.ontology.checks.checking import check_ontology
 
         return check_ontology(self._files(name), self.settings.language)
 
-    def export_ontology(self, name: NameOrFile | None = None, format: str = "turtle") -> str:
+    def export_ontology(self, name: PathLike | Content | None = None, format: str = "turtle") -> str:
         from factloom.ontology.files.writing import export_ontology
 
         return export_ontology(self._files(name), format)
@@ -106,7 +105,7 @@ class OntologyMethods(Core):
         if any(version.name == name for version in self._record.versions.all()):
             raise Error(f"The ontology {name!r} was removed. `factloom ontology rollback {name}` brings it back.")
         hint = did_you_mean(name, (file.name for file in files)) or " `factloom ontology list` shows them."
-        raise Error(f"There is no ontology {name!r} in this collection.{hint}")
+        raise NotFound(f"There is no ontology {name!r} in this collection.{hint}")
 
     def _earlier(self, name: str, number: int | None) -> tuple[OntologyFile, int]:
         versions = self.ontology_versions(name)
@@ -117,16 +116,16 @@ class OntologyMethods(Core):
             raise Error(f"The ontology {name!r} has {kept}. `factloom ontology versions` lists them.")
         return self._record.versions.file(last.name, number), number
 
-    def _file(self, name: NameOrFile) -> OntologyFile:
+    def _file(self, name: PathLike | Content) -> OntologyFile:
         if not isinstance(name, str):
-            return load_ontology(name)
+            return load_ontology(Path(name) if isinstance(name, os.PathLike) else name)
         with self._database.reading():
             stem, _, number = name.rpartition("@")
             if stem and number.isdecimal() and len(number) < 10 and name not in self._record.versions.current():
                 return self._earlier(stem, int(number))[0]
             return self._in_use(name)
 
-    def _files(self, name: NameOrFile | None) -> list[OntologyFile]:
+    def _files(self, name: PathLike | Content | None) -> list[OntologyFile]:
         with self._database.reading():
             if files := self._record.ontology_files() if name is None else [self._file(name)]:
                 return files
@@ -140,10 +139,10 @@ class OntologyMethods(Core):
         return OntologyInfo(file.name, current[file.name], file.iri, *counts, list(file.notes))
 
 
-def read_file(path: File, name: str | None) -> tuple[OntologyFile, str]:
+def read_file(path: PathLike | Content, name: str | None) -> tuple[OntologyFile, str]:
     """The ontology, and the path that it was read from, if any."""
     given = Path(path).expanduser().resolve() if isinstance(path, str | os.PathLike) else path
     file = load_ontology(given)
     if name is not None and not (name.strip() and name.isprintable()):
         raise Error(f"{name!r} cannot be an ontology's name. Use printable text.")
-    return replace(file, name=name or file.name), str(given) if isinstance(given, Path) else ""
+    return replace(file, name=name or file.name), known_as(given) if isinstance(given, Path) else ""

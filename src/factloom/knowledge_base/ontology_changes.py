@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from factloom.errors import Error
-from factloom.knowledge_base.ontologies import File, NameOrFile, OntologyMethods, read_file
+from factloom.knowledge_base.core import PathLike
+from factloom.knowledge_base.ontologies import Content, OntologyMethods, read_file
 from factloom.ontology.files.reading import OntologyFile
 from factloom.ontology.results import Change, Merged, Preview
 from factloom.pipeline.ontology_changes import named_in, put_version
 
 
 class OntologyChangeMethods(OntologyMethods):
-    def diff_ontology(self, old: NameOrFile, new: NameOrFile | None = None) -> list[Change]:
+    def diff_ontology(self, old: PathLike | Content, new: PathLike | Content | None = None) -> list[Change]:
         """What differs in meaning. A name alone is compared with the version before; a file, with the stored."""
         if new is not None:
             return self._diff(self._file(old), self._file(new))
@@ -26,7 +27,7 @@ class OntologyChangeMethods(OntologyMethods):
             return self._diff(file, self._in_use(file.name))
 
     def merge_ontologies(
-        self, ontologies: Sequence[NameOrFile], prefer: str | int | None = None, format: str = "turtle"
+        self, ontologies: Sequence[PathLike | Content], prefer: str | int | None = None, format: str = "turtle"
     ) -> Merged:
         """One file for several, if they agree or one is preferred, by its name or its index. Nothing is stored."""
         from factloom.ontology.changes.merging import merge
@@ -47,7 +48,7 @@ class OntologyChangeMethods(OntologyMethods):
             return Merged(None, [replace(conflict, settlement="") for conflict in conflicts])
         return Merged(export_ontology([whole], format), conflicts)
 
-    def preview_ontology(self, path: File, name: str | None = None) -> Preview:
+    def preview_ontology(self, path: PathLike | Content, name: str | None = None) -> Preview:
         """What `add_ontology` would retract, hold and admit. Nothing is changed."""
         file, origin = read_file(path, name)
         return self._preview(lambda: file if name else named_in(self._record, file, origin))

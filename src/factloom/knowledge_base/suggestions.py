@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from factloom.errors import Error
+from factloom.knowledge_base.core import PathLike
 from factloom.knowledge_base.ontology_changes import OntologyChangeMethods
 from factloom.knowledge_base.sources import SourceMethods
 from factloom.ontology.files.reading import FileContent
@@ -28,7 +29,7 @@ class SuggestionMethods(OntologyChangeMethods, SourceMethods):
                 return self.draft_ontology(min_count=min_count)
             return from_refusals(self._record, self._in_use(name) if name else None, min_count, self.settings)
 
-    def draft_ontology(self, paths: Sequence[str | Path | FileContent] = (), min_count: int = 2) -> Suggestions:
+    def draft_ontology(self, paths: Sequence[PathLike | FileContent] = (), min_count: int = 2) -> Suggestions:
         """A first ontology, from documents, tables and folders, or else from what is stored. Nothing is added."""
         if not paths:
             return self._draft((), min_count)
@@ -58,7 +59,7 @@ class SuggestionMethods(OntologyChangeMethods, SourceMethods):
             raise Error(faults[0])
         return replace(draft, notes=[*faults, *draft.notes])
 
-    def _found(self, path: str | Path | FileContent, stack: ExitStack) -> Found:
+    def _found(self, path: PathLike | FileContent, stack: ExitStack) -> Found:
         given, name = (BytesIO(path.content), path.name) if isinstance(path, FileContent) else (path, None)
         return gather([given], name, self.home, self.settings.max_file_mb, False, stack)
 

@@ -17,7 +17,7 @@ _LONGEST_SENTENCE = 600
 _END = r"(?:[td]w{0,2})?(?P<object>[NDYQ])(?![wzsNQ])"
 _KINDS = [
     regex.compile(r"t(?P<noun>w)(?P<name>N)(?![wsN])"),  # the ferry Tern
-    regex.compile(r"(?<![opy]t?)(?P<name>N)[b,]d[wNvgY]{0,3}?(?P<noun>w)(?![wzN])"),  # Tern is a fast ferry
+    regex.compile(r"(?<![opy]t?)(?P<name>N)[b,]d[wNvgY]{0,3}?(?P<noun>w)(?![wzsN])"),  # Tern is a fast ferry
 ]
 _PROPERTIES = [
     regex.compile(r"(?P<subject>[NP])(?:,?r)?(?:h?b)?x?(?P<verb>[vz][poy]?)" + _END),  # Tern calls at Oda
