@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any, BinaryIO
@@ -21,7 +22,7 @@ from factloom.stores.facts import DESCRIPTIVE
 from factloom.stores.record.choices import chosen_settings
 from factloom.stores.record.database import FORMAT
 from factloom.stores.record.record import Record
-from factloom.stores.record.totals import every_collection, totals
+from factloom.stores.record.totals import Totals, every_collection, totals
 from factloom.stores.rows.store import RowStore
 from factloom.stores.snapshots import discard_indexes
 from factloom.telemetry import measured
@@ -36,7 +37,7 @@ class OperationMethods(Core):
         own = self._record.folder_name
         places = {"rows": f"rows/{own}/**/*", "indexes": f"indexes/{own}-*/**/*", "vectors": f"vectors/{own}/**/*"}
         with self._database.reading():
-            counted = totals(self._record, DESCRIPTIVE)
+            counted = self._totals(self._record.state(), self._record.tables.token(), len(self._record.sources.names()))
             if all(workspace == self.workspace for workspace, _ in every_collection(self._database)):
                 places["record"] = "record.db*"
         graph = [IndexStatus("graph", self._graph.is_current(), None)] if counted.ontologies or counted.facts else []
@@ -63,7 +64,10 @@ class OperationMethods(Core):
 
         With `replace`, they take the place of those with their names. `source` chooses among a backup's workspaces.
         """
-        with self._opened(file) as archive:
+        from factloom.stores.backup.archive import Archive
+
+        with opened_backup(file) as opened:
+            archive = Archive(opened)
             saved = archive.manifest.workspaces
             source = source or (next(iter(saved)) if len(saved) == 1 else self.workspace)
             if source not in saved:
@@ -75,21 +79,26 @@ class OperationMethods(Core):
 
     def restore_home(self, file: PathLike | BinaryIO, *, replace: bool = False) -> Backup:
         """As `restore`, for every workspace of a backup, under its own name and with its tokens."""
-        with self._opened(file) as archive:
+        from factloom.stores.backup.archive import Archive
+
+        with opened_backup(file) as opened:
+            archive = Archive(opened)
             return self._restore(archive, archive.manifest.workspaces, replace)
+
+    @cached_property
+    def _totals(self) -> Callable[..., Totals]:
+        """Counting facts reads every claim, so it is done once for each state of the collection."""
+        return lru_cache(maxsize=1)(lambda *state: totals(self._record, DESCRIPTIVE))
 
     def _back_up(self, to: PathLike | BinaryIO, whole_home: bool) -> Backup:
         from factloom.stores.backup.saving import save
         from factloom.stores.rows.workbench import workbench
 
-        with self._database.reading():
-            names = [name for name in every_collection(self._database) if whole_home or name[0] == self.workspace]
         with measured("backup"), ExitStack() as stack:
             if isinstance(to, str | os.PathLike):
                 to = stack.enter_context(replacing(Path(to).expanduser()))
             bench = stack.enter_context(workbench(None, self.settings, "The backup"))
-            stores = [self._store_of(*name) for name in names]
-            manifest = save(self._database, stores, bench, to, None if whole_home else self.workspace)
+            manifest = save(self._database, self._store_of, bench, to, None if whole_home else self.workspace)
         return Backup(manifest.made, manifest.format, _names(manifest.workspaces))
 
     @measured("restore")
@@ -129,24 +138,24 @@ class OperationMethods(Core):
         except Error as error:
             self._progress.note(f"The settings that the workspace {workspace!r} had chosen were left out. {error}")
 
-    @contextmanager
-    def _opened(self, file: PathLike | BinaryIO) -> Iterator[Archive]:
-        from factloom.stores.backup.archive import Archive
-
-        try:
-            with ExitStack() as stack:
-                if isinstance(file, str | os.PathLike):
-                    file = stack.enter_context(Path(file).expanduser().open("rb"))
-                seekable: IO[bytes] = file
-                if not file.seekable():
-                    shutil.copyfileobj(file, seekable := stack.enter_context(TemporaryFile(dir=self.home)))
-                    seekable.seek(0)
-                yield Archive(seekable)
-        except OSError as error:
-            raise Error(f"The backup cannot be read: {error}. Nothing was restored.") from error
-
     def _store_of(self, workspace: str, collection: str) -> RowStore:
         return RowStore(Record(self._database, workspace, collection, self.settings.language), self.home, self.settings)
+
+
+@contextmanager
+def opened_backup(file: PathLike | BinaryIO) -> Iterator[IO[bytes]]:
+    """A pipe is copied first, since an archive's list of contents is at its end."""
+    try:
+        with ExitStack() as stack:
+            if isinstance(file, str | os.PathLike):
+                file = stack.enter_context(Path(file).expanduser().open("rb"))
+            seekable: IO[bytes] = file
+            if not file.seekable():
+                shutil.copyfileobj(file, seekable := stack.enter_context(TemporaryFile()))
+            seekable.seek(0)
+            yield seekable
+    except OSError as error:
+        raise Error(f"The backup cannot be read: {error}. Nothing was restored.") from error
 
 
 def _names(workspaces: Mapping[str, Workspace]) -> dict[str, list[str]]:

@@ -7,8 +7,7 @@ from factloom.graphql.tables import Table
 from factloom.namespaces import OWL, RDF, RDFS
 from factloom.ontology.describing import describe_values
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.selection.selecting import Selection
-from factloom.ontology.terms import Class, Property, Requirement, Term
+from factloom.ontology.terms import Class, Property, Requirement, Selection, Term
 
 _SECTION_CHARACTERS = 5000
 _LONGEST_DESCRIPTION = 120
@@ -90,7 +89,8 @@ def _table_entry(table: Table, rows: int, words: set[str]) -> str:
         columns.sort(key=lambda column: -_shared(words, column))
         columns[_MOST_COLUMNS:] = [f"... and {len(columns) - _MOST_COLUMNS:,} more: give a topic to see others"]
     schema = f", schema {table.schema.name!r}" if table.schema.name != table.name else ""
-    return f"{table.name} ({rows:,} rows{schema}) {_remark(table.schema.description)}\n    {'; '.join(columns)}"
+    heading = f"{table.name} ({rows:,} rows{schema}) {_remark(table.schema.description)}"
+    return f"{heading.rstrip()}\n    {'; '.join(columns)}"
 
 
 def _columns(table: Table) -> Iterator[str]:

@@ -99,8 +99,10 @@ class _Watching:
 
 def _route(scope: Scope) -> str:
     """The pattern that matched, never the path: a caller can put anything there."""
-    pattern, method = getattr(scope.get("route"), "path", "other"), scope.get("path_params", {}).get("method")
-    return f"/v1/{method}" if method in OPERATIONS else pattern or "/"
+    if (method := scope.get("path_params", {}).get("method")) in OPERATIONS:
+        return f"/v1/{method}"
+    endpoint = scope.get("endpoint", False)
+    return next((route.path for route in scope["app"].routes if getattr(route, "endpoint", None) is endpoint), "other")
 
 
 async def _health(_: Request) -> Response:

@@ -140,7 +140,8 @@ def mcp_server(lend: Lend, writable: bool) -> MCPServer:
     server = MCPServer(
         "factloom", instructions=_INSTRUCTIONS, version=version("factloom"), log_level=None, subscriptions=False
     )
-    for tool in (describe, ask, find, query, cite, read_source, *([add_text] if writable else [])):
+    reading: list[Callable[..., str]] = [describe, ask, find, query, cite, read_source]
+    for tool in [*reading, add_text] if writable else reading:
         writes = tool is add_text
         hints = ToolAnnotations(read_only_hint=not writes, idempotent_hint=True, open_world_hint=False)
         description = " ".join((tool.__doc__ or "").split())

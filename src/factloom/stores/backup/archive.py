@@ -111,8 +111,9 @@ class Archive:
     def verify(self) -> None:
         for name, expected in self.manifest.sha256.items():
             with self.open(name) as member:
-                if file_digest(member, "sha256").hexdigest() != expected:  # type: ignore[arg-type]
-                    raise Damaged(f"{name!r} does not match its checksum")
+                digest = file_digest(member, "sha256")  # type: ignore[call-overload]
+            if digest.hexdigest() != expected:
+                raise Damaged(f"{name!r} does not match its checksum")
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:

@@ -1,6 +1,6 @@
 """Writes one state of some workspaces into an archive, while others go on writing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import partial
@@ -14,6 +14,7 @@ from factloom.stores.record.choices import chosen_settings
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump
 from factloom.stores.record.tables import StoredTable
+from factloom.stores.record.totals import every_collection
 from factloom.stores.rows.store import RowStore
 from factloom.stores.rows.transfer import to_parquet
 from factloom.stores.rows.workbench import Workbench
@@ -23,16 +24,25 @@ _PIECE_BYTES = 1 << 20
 
 
 def save(
-    database: Database, stores: Sequence[RowStore], bench: Workbench, output: IO[bytes], workspace: str | None
+    database: Database,
+    store_of: Callable[[str, str], RowStore],
+    bench: Workbench,
+    output: IO[bytes],
+    workspace: str | None,
 ) -> Manifest:
-    """Each store stands for its collection. With no workspace, the whole home is saved."""
+    """With no workspace, the whole home is saved."""
+
+    def present() -> list[RowStore]:
+        with database.reading():
+            return [store_of(*name) for name in every_collection(database) if workspace in (None, name[0])]
+
     with ExitStack() as stack:
         with ExitStack() as locks:
             # A file of rows can be read even when deleted, once it is open. Until then, none may be.
-            for store in stores:
+            for store in present():
                 locks.enter_context(store.lock)
             stack.enter_context(database.reading())
-            tables, made = catalogue(database), datetime.now(UTC).isoformat(timespec="seconds")
+            stores, tables, made = present(), catalogue(), datetime.now(UTC).isoformat(timespec="seconds")
             for store in stores:
                 for table in store.record.tables.all().values():
                     bench.open(store.folder, table.segments)
@@ -45,7 +55,7 @@ def save(
             )
             for name in ([workspace] if workspace else _workspaces(database, tables))
         }
-        for record in (store.record for store in stores if store.record.collection in store.record.collections()):
+        for record in (store.record for store in stores):
             workspaces[record.workspace].collections[record.collection] = Collection(
                 record=_record(writer, database, of_collection, record.key),
                 tables=[_rows(writer, bench, table) for table in record.tables.all().values()],
@@ -72,7 +82,7 @@ def _lines(database: Database, table: Table, owner: int | str) -> Iterator[bytes
     if id := table.generated:
         # This way only the ids are sorted, not whole rows.
         rows = f"{table.name} WHERE {id} IN (SELECT {id} FROM {rows}) ORDER BY {id}"
-    for row in database.run(f"SELECT {', '.join(table.column_names)} FROM {rows}", [owner]):
+    for row in database.stream(f"SELECT {', '.join(table.column_names)} FROM {rows}", [owner]):
         piece += f"{dump(row)}\n".encode()
         if len(piece) >= _PIECE_BYTES:
             yield bytes(piece)
