@@ -54,7 +54,7 @@ def test_a_table_is_loaded_with_no_language_model_and_queried(site):
     assert json.loads(site.run("tg-invoke-structured-query", "-q", question, "--format", "json")) == found
     assert [row["name"] for row in found["ship"]] == ["Great Skua"]
 
-    printed = site.run("tg-invoke-row-embeddings", "-s", "ship", "-l", "1", "the great skua")
+    printed = site.run("tg-invoke-row-embeddings", "-s", "ship", "-a", "tons=5000", "the great skua")
     assert printed.splitlines()[:3] == ["Index: name", "  Values: ['Great Skua']", "  Text: Great Skua"]
     assert len(json.loads(site.run("tg-invoke-embeddings", "ferry"))) == 384
 
@@ -87,6 +87,9 @@ def test_a_library_document_gives_facts(site):
     printed = site.run("tg-invoke-sparql-query", "-q", query, "--format", "json")
     assert json.loads(printed) == [{"ship": "Tern", "port": "Oda"}]
     assert "prov#value Tern calls at Oda." in site.run("tg-show-graph", "-g", "urn:graph:source")
+    assert "https://example.org/news" in site.run("tg-show-library-documents")
+    assert site.run("tg-remove-library-document", "--id", "https://example.org/news") == ""
+    assert site.post("librarian", operation="list-documents") == {"document-metadatas": []}
 
 
 def test_rdf_is_loaded_and_shown(site):

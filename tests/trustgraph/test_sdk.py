@@ -30,3 +30,4 @@ def test_the_stock_sdk_in_all_its_forms(site):
 
     site.jobs("texts")
     assert said(site.open("texts").facts()) == ["Skua | callsAt | Vik", "Tern | callsAt | Odå"]
+    assert site.rows("n", "large", "texts") == [(n,) for n in range(3500)]

@@ -52,7 +52,10 @@ api = client()
 rest, socket = api.flow().id("default"), api.socket().flow("default")
 rest.load_text("Tern calls at Odå.".encode("latin-1"), id="note", charset="latin-1", collection="texts")
 rest.load_document(b"<html><p>Skua calls at Vik.</p></html>", id="page", collection="texts")
-api.library().add_document(b"x" * (7 << 19), "large", None, "A large one", "")
+# From 2 MiB, a document is sent in chunks.
+large = "n,padding\n" + "".join(f"{n},{'x' * 1000}\n" for n in range(3500))
+api.library().add_document(large.encode(), "large", None, "A large one", "", "text/csv")
+api.library().start_processing("p1", "large", collection="texts")
 found = {
     "type": rest.detect_type(SAMPLE),
     "selection": rest.schema_selection(SAMPLE),

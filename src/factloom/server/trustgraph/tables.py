@@ -1,13 +1,17 @@
 """The services that query rows: in GraphQL, in plain language, and by vector."""
 
+from contextlib import suppress
 from typing import Any
 
 from pydantic import AliasChoices, Field
+from pydantic_core import from_json
 
 from factloom.errors import Error
 from factloom.server.trustgraph import config
 from factloom.server.trustgraph.wire import InCollection, Message, Reply
 from factloom.server.trustgraph.workspace import Workspace
+from factloom.tables.schema import NUMBER_TYPES
+from factloom.tables.schema import Field as SchemaField
 
 _EMBEDDED_AT_ONCE = 50_000
 
@@ -83,7 +87,17 @@ def row_embeddings(workspace: Workspace, asked: Nearest) -> Reply:
         return {"matches": []}
     # A text can be sought by its spelling meanwhile, but a vector finds only what has been embedded.
     kb.refresh(_EMBEDDED_AT_ONCE)
-    where = {name: {"in" if isinstance(value, list) else "eq": value} for name, value in asked.attributes.items()}
+    schema = kb.schema(asked.schema_name)
+    where = {name: {"in": _typed(schema.field(name), value)} for name, value in asked.attributes.items()}
     matches = kb.find(asked.vector, asked.schema_name, asked.index_name or None, where, asked.limit)
     parts = ("index_name", "index_value", "text", "score")
     return {"matches": [{part: getattr(match, part) for part in parts} for match in matches]}
+
+
+def _typed(field: SchemaField, given: object) -> list[object]:
+    """The command line sends numbers and booleans as text. What is neither is left for the filter to refuse."""
+    values: list[object] = given if isinstance(given, list) else [given]
+    if field.type in (*NUMBER_TYPES, "boolean"):
+        with suppress(ValueError):
+            return [from_json(value) if isinstance(value, str) else value for value in values]
+    return values
