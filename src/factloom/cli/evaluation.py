@@ -24,6 +24,7 @@ def evaluate(
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Take N cases, evenly spread, a folder.")
     ] = None,
+    examples: Annotated[bool, typer.Option("--examples", help="First load each folder's train.jsonl.")] = False,
     as_json: Json = False,
     as_csv: Csv = False,
 ) -> None:
@@ -35,7 +36,7 @@ def evaluate(
     session: Session = context.obj
     settings = load_settings(session.home, session.collection, dict(session.settings))
     with Bars() as bars:
-        scores = evaluate_folders(folders, extractors or [], settings, limit, bars)
+        scores = evaluate_folders(folders, extractors or [], settings, limit, bars, examples)
     print_records(scores, as_json, as_csv, "There is nothing to score.")
     if any(getattr(score, "failed", 0) for score in scores):
         raise typer.Exit(1)

@@ -1,4 +1,4 @@
-"""factloom facts, review, violations, sparql and export."""
+"""factloom facts, violations, sparql and export."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     from factloom.results import Evidence, Fact, QueryResult
 
 app = typer.Typer()
-review_app = typer.Typer(help="List the held facts, and accept or reject them.")
-
-Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="As `review` and `facts` show them.")]
 
 _COLUMNS = ("id", "subject", "predicate", "object", "confidence", "reason", "source", "page", "line", "quote")
 _QUOTES_SHOWN = 3
@@ -40,33 +37,6 @@ def facts(
         except Error as error:
             empty = f"No accepted fact is about {name!r}. {error}"
     print_facts(found, as_json, as_csv, empty)
-
-
-@review_app.callback(invoke_without_command=True)
-def review(context: typer.Context, as_json: Json = False, as_csv: Csv = False) -> None:
-    if context.invoked_subcommand is None:
-        list_held(context, as_json, as_csv)
-
-
-@review_app.command("list")
-def list_held(context: typer.Context, as_json: Json = False, as_csv: Csv = False) -> None:
-    """List the held facts, conflicts first. This is the default."""
-    held = knowledge_base(context).review()
-    print_facts(held, as_json, as_csv, "Nothing is waiting for review.")
-    if held and not (as_json or as_csv):
-        tell(f"{count(len(held), 'fact')} held. Decide with `factloom review accept ID...` or `reject ID...`.")
-
-
-@review_app.command()
-def accept(context: typer.Context, ids: Ids, as_json: Json = False) -> None:
-    """Put facts in the graph. In a conflict, the one accepted last wins."""
-    print_facts(knowledge_base(context).accept(*ids), as_json)
-
-
-@review_app.command()
-def reject(context: typer.Context, ids: Ids, as_json: Json = False) -> None:
-    """Keep held or accepted facts out of the graph."""
-    print_facts(knowledge_base(context).reject(*ids), as_json)
 
 
 @app.command()
@@ -119,7 +89,7 @@ def print_facts(facts: Sequence["Fact"], as_json: bool = False, as_csv: bool = F
     elif as_csv:
         print_rows(_COLUMNS, (_row(fact, evidence) for fact in facts for evidence in fact.evidence), as_csv=True)
     elif facts:
-        typer.echo("\n".join(line for fact in facts for line in _lines(fact)))
+        typer.echo("\n".join(line for fact in facts for line in fact_lines(fact)))
     elif empty:
         tell(empty)
 
@@ -135,7 +105,7 @@ def _row(fact: "Fact", evidence: "Evidence") -> tuple[object, ...]:
     return fact.id, *labels, round(fact.confidence, 3), fact.reason, *place, evidence.quote
 
 
-def _lines(fact: "Fact", indent: str = "") -> Iterator[str]:
+def fact_lines(fact: "Fact", indent: str = "") -> Iterator[str]:
     marks = [f"{fact.confidence:.2f}", fact.id, *["disputed"] * fact.disputed, *["repaired"] * fact.repaired]
     yield indent + typer.style(harmless(str(fact)), bold=True) + typer.style(f"  ({', '.join(marks)})", dim=True)
     if fact.status != "accepted":
@@ -145,4 +115,4 @@ def _lines(fact: "Fact", indent: str = "") -> Iterator[str]:
     if len(fact.evidence) > _QUOTES_SHOWN:
         yield f"{indent}    ... and {count(len(fact.evidence) - _QUOTES_SHOWN, 'more quote')}"
     for rival in fact.rivals:
-        yield from _lines(rival, indent + "    ")
+        yield from fact_lines(rival, indent + "    ")

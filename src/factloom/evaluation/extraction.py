@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from factloom.errors import ChunkFailed
+from factloom.errors import ChunkFailed, Error
 from factloom.evaluation.common import extractor_settings, spread
 from factloom.evaluation.gold import Case, Gold, read_gold
 from factloom.evaluation.metrics import Tally, Triple, benchmark_score, forgiving_tally, unfiltered_score
@@ -50,15 +50,22 @@ class _Run:
 
 
 def evaluate_extraction(
-    folders: Sequence[Path], extractors: Sequence[str], settings: Settings, limit: int | None, progress: Progress
+    folders: Sequence[Path],
+    extractors: Sequence[str],
+    settings: Settings,
+    limit: int | None,
+    progress: Progress,
+    examples: bool = False,
 ) -> list[ExtractionScore]:
     """A row for each folder and extractor, recorded replies included; with several folders, also rows for all."""
     choices = extractor_settings(extractors, settings)
     golds = [(gold, spread(gold.cases, limit)) for gold in map(read_gold, folders)]
+    if examples and (bare := next((gold for gold, _ in golds if not gold.examples), None)):
+        raise Error(f"{bare.name} has no train.jsonl. Put examples there, in the layout of cases.jsonl.")
     progress.started("Scoring", sum(len(cases) for _, cases in golds) * len(choices))
     runs = []
     for gold, cases in golds:
-        runs += [_extract(gold, cases, name, chosen, progress) for name, chosen in choices.items()]
+        runs += [_extract(gold, cases, name, chosen, progress, examples) for name, chosen in choices.items()]
         runs += [_recorded(gold, cases, name, replies) for name, replies in gold.replies.items()]
     scores = [_score(run.folder, [run]) for run in runs]
     if len(golds) > 1:
@@ -69,10 +76,14 @@ def evaluate_extraction(
     return scores
 
 
-def _extract(gold: Gold, cases: Sequence[Case], name: str, settings: dict[str, object], progress: Progress) -> _Run:
+def _extract(
+    gold: Gold, cases: Sequence[Case], name: str, settings: dict[str, object], progress: Progress, examples: bool
+) -> _Run:
     run = _Run(gold.name, name)
     with TemporaryDirectory() as home, KnowledgeBase(Path(home), "default", None, settings) as kb:
         kb.add_ontology(gold.ontology)
+        if examples and gold.examples:
+            kb.add_examples(gold.examples)
         for case in cases:
             started = time.perf_counter()
             try:

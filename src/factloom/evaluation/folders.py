@@ -15,16 +15,25 @@ _TELLING_FILES = {"questions.jsonl": "questions", "queries.csv": "matching", "sc
 
 
 def evaluate_folders(
-    folders: Sequence[Path], models: Sequence[str], settings: Settings, limit: int | None, progress: Progress
+    folders: Sequence[Path],
+    models: Sequence[str],
+    settings: Settings,
+    limit: int | None,
+    progress: Progress,
+    examples: bool = False,
 ) -> Sequence[object]:
     kinds = {_kind(folder) for folder in folders}
     if len(kinds) > 1:
         raise Error(f"These folders are for {' and '.join(sorted(kinds))}. Score one kind at a time.")
+    if kinds == {"facts"}:
+        return evaluate_extraction(folders, models, settings, limit, progress, examples)
+    if examples:
+        raise Error("Only folders of facts have examples. Leave out --examples.")
     if kinds == {"matching"}:
         return evaluate_matching(folders, settings, limit, progress)
     if kinds == {"questions"}:
         return evaluate_questions(folders, models, settings, limit, progress)
-    return (evaluate_rows if kinds == {"rows"} else evaluate_extraction)(folders, models, settings, limit, progress)
+    return evaluate_rows(folders, models, settings, limit, progress)
 
 
 def _kind(folder: Path) -> str:

@@ -1,13 +1,18 @@
 """Which extractor the settings ask for."""
 
+import warnings
+from collections.abc import Callable
+
 from factloom.errors import Error
-from factloom.extract.protocol import Extractor
+from factloom.extract.protocol import FactExtractor
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.selection.selecting import Selector
 from factloom.settings import Settings
 
 
-def choose_extractor(ontology: Ontology, selector: Selector, settings: Settings) -> Extractor:
+def choose_extractor(
+    ontology: Ontology, selector: Selector, settings: Settings, warn: Callable[[str], None] = warnings.warn
+) -> FactExtractor:
     if settings.extractor == "llm" or (settings.extractor is None and settings.llm_model):
         from factloom.extract.llm.extractor import LanguageModelExtractor
 
@@ -16,4 +21,4 @@ def choose_extractor(ontology: Ontology, selector: Selector, settings: Settings)
         raise Error("The built-in extractor needs an ontology's terms. Add one, or name a model in FACTLOOM_LLM_MODEL.")
     from factloom.extract.builtin.extractor import BuiltinExtractor
 
-    return BuiltinExtractor(ontology, selector, settings)
+    return BuiltinExtractor(ontology, selector, settings, warn)

@@ -8,6 +8,7 @@ from typing_extensions import TypeVar
 
 from factloom.documents.chunks import Chunk
 from factloom.facts.candidates import Candidate
+from factloom.facts.examples import Examples
 from factloom.ontology.terms import Individual
 
 Found = TypeVar("Found", covariant=True, default=Candidate)
@@ -57,3 +58,8 @@ class Extractor(Protocol[Found]):
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job[Found]:
         """`individuals` are the declared ones whose names occur in the chunk. Called from one thread."""
+
+
+class FactExtractor(Extractor[Candidate], Protocol):
+    def taught(self, examples: Examples) -> Extractor[Candidate]:
+        """One that uses these examples. Only the loaded ones count in its fingerprint and in its jobs' keys."""

@@ -122,7 +122,7 @@ class Core:
     def _new_extractor(self, ontology: Ontology) -> FactExtractor:
         from factloom.extract.choice import choose_extractor
 
-        return choose_extractor(ontology, self._selector(ontology), self.settings)
+        return choose_extractor(ontology, self._selector(ontology), self.settings, self._progress.note)
 
     def _new_row_extractor(self, schema: Schema) -> RowExtractor:
         from factloom.extract.rows.choice import choose_row_extractor

@@ -14,14 +14,14 @@ from factloom.facts.candidates import Candidate
 from factloom.models.reader import Reader
 from factloom.names import name_key
 
-_WORTH_A_REVIEW = 0.15
+WORTH_A_REVIEW = 0.15
 _SURE = 0.7
 _DOUBT = 0.6
 _STATED_CLASS = 0.9
 
 
 def make_candidates(proposals: Sequence[Proposal], classifier: Classifier, reader: Reader) -> list[Candidate]:
-    proposals = [proposal for proposal in proposals if confidence(proposal) >= _WORTH_A_REVIEW]
+    proposals = [proposal for proposal in proposals if confidence(proposal) >= WORTH_A_REVIEW]
     ends = [(thing, p.slot.domain) for p in proposals for thing in _subjects(p)]
     ends += [(thing, p.slot.range) for p in proposals for thing in _objects(p)]
     classifier.ask_about_names([thing.text for thing, side in ends if Kind.ORGANISATION in side.kinds], reader)
@@ -40,7 +40,7 @@ def make_candidates(proposals: Sequence[Proposal], classifier: Classifier, reade
             found.append(candidate)
     best: dict[tuple[str, str, str], Candidate] = {}
     for candidate in sorted(found, key=lambda candidate: -candidate.confidence):
-        if candidate.confidence >= _WORTH_A_REVIEW:
+        if candidate.confidence >= WORTH_A_REVIEW:
             key = (name_key(candidate.subject), candidate.predicate, name_key(str(candidate.object)))
             best.setdefault(key, candidate)
     return list(best.values())

@@ -205,6 +205,6 @@ class Classifier:
             for term in self._ontology.classes_named(phrase) or self._ontology.classes_named(
                 _SYNONYMS.get(phrase, phrase)
             ):
-                if not term.deprecated and not value_shape(phrase) and not self._slots.is_outside(term.iri):
+                if term.is_offered and not value_shape(phrase) and not self._slots.is_outside(term.iri):
                     found.setdefault(namespace(term.iri), term.iri)
         return list(found.values())

@@ -1,28 +1,35 @@
 """The default extractor. It runs on this machine and needs nothing but the ontology."""
 
 import hashlib
-from collections.abc import Sequence
-from functools import cached_property
+import warnings
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import cached_property, lru_cache
+from typing import Self
 
-from factloom.documents.chunks import Chunk
+from factloom.documents.chunks import Chunk, split_chunks
 from factloom.extract.builtin.asking import propose
+from factloom.extract.builtin.blending import blend
 from factloom.extract.builtin.candidates import make_candidates
 from factloom.extract.builtin.classes import Classifier
-from factloom.extract.builtin.kinds import Kinds
-from factloom.extract.builtin.language import is_mostly_foreign
-from factloom.extract.builtin.passages import read_discourse
+from factloom.extract.builtin.kinds import Embed, Kinds, embed_words
+from factloom.extract.builtin.language import refusal_of
+from factloom.extract.builtin.learning import Learnt
+from factloom.extract.builtin.passages import Discourse, Passage, read_discourse
 from factloom.extract.builtin.ranking import Ranker
 from factloom.extract.builtin.referents import Referents
 from factloom.extract.builtin.slots import Slots
 from factloom.extract.protocol import Cost, Extraction, Job
-from factloom.models.reader import open_reader
+from factloom.facts.examples import Examples
+from factloom.models.embedder import EmbeddingFailed
+from factloom.models.reader import Reader, open_reader
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.selection.selecting import Selector
 from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 
 # Raised with every change that gives other candidates, so that stored ones are not reused.
-_VERSION = 3
+_VERSION = 4
 _SECONDS_A_SENTENCE = 0.3
 
 
@@ -30,41 +37,76 @@ class BuiltinExtractor:
     name = "builtin"
     concurrency = 1
 
-    def __init__(self, ontology: Ontology, selector: Selector, settings: Settings) -> None:
-        self._ontology, self._settings = ontology, settings
-        self._kinds = Kinds(selector.embed)
-        self._slots = Slots(ontology, self._kinds)
+    def __init__(
+        self, ontology: Ontology, selector: Selector, settings: Settings, warn: Callable[[str], None] = warnings.warn
+    ) -> None:
+        self._ontology, self._settings, self._embed, self._warn = ontology, settings, selector.embed, warn
+        self._examples = Examples()
+        # The copies that `taught` makes share these, and so what they have worked out.
+        self._by_meaning, self._by_words = (_Reading(ontology, embed) for embed in (selector.embed, embed_words))
+
+    def taught(self, examples: Examples) -> Self:
+        taught = copy(self)
+        taught._examples = examples
+        return taught
 
     @property
     def fingerprint(self) -> str:
         settings = self._settings
-        return _digest(_VERSION, settings.reader_model, settings.embedding_model, settings.embedding_url)
+        models = (settings.reader_model, settings.embedding_model, settings.embedding_url)
+        return _digest(_VERSION, *models, self._examples.digest)
 
     def refusal(self, text: str) -> str | None:
-        if not is_mostly_foreign(text):
-            return None
-        return (
-            "The built-in extractor reads only English, and this text is in another language. "
-            "To read it with a language model, set FACTLOOM_LLM_MODEL and FACTLOOM_LLM_URL."
-        )
+        return refusal_of(text)
 
     def estimate(self, chunk: Chunk) -> Cost:
         return Cost(_SECONDS_A_SENTENCE * sum(sentence.kind != "heading" for sentence in chunk.sentences), 0)
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job:
         declared = sorted((each.label, each.names, sorted(each.types)) for each in individuals)
-        key = _digest(self.fingerprint, self._ontology.digest, chunk.text, chunk.sentences, chunk.heading, declared)
-        return Job(key, lambda: self._extract(chunk, individuals))
+        reading = self._reading
+        parts = (self._ontology.digest, chunk.text, chunk.sentences, chunk.heading, declared, reading is self._by_words)
+        key = _digest(self.fingerprint, *parts)
+        return Job(key, lambda: reading.extract(chunk, individuals, self._examples, open_reader(self._settings)))
 
-    def _extract(self, chunk: Chunk, individuals: Sequence[Individual]) -> Extraction:
+    @cached_property
+    def _reading(self) -> "_Reading":
+        try:
+            self._embed(["word"])
+        except EmbeddingFailed as error:
+            self._warn(f"{error} Properties are matched by their words alone, which finds fewer facts.")
+            return self._by_words
+        return self._by_meaning
+
+
+class _Reading:
+    def __init__(self, ontology: Ontology, embed: Embed) -> None:
+        self._ontology = ontology
+        self._kinds = Kinds(embed)
+        self._slots = Slots(ontology, self._kinds)
+        self._learnt = lru_cache(maxsize=1)(self._learn)
+
+    def extract(
+        self, chunk: Chunk, individuals: Sequence[Individual], examples: Examples, reader: Reader
+    ) -> Extraction:
         declared = sorted({name for each in individuals for name in (each.label, *each.names) if name.strip()})
-        discourse = read_discourse(
-            chunk, declared, Referents(self._kinds, lambda noun: bool(self._ontology.classes_named(noun)))
-        )
+        discourse = self._read(chunk, declared)
         classifier = Classifier(self._ontology, self._slots, self._kinds, discourse, individuals)
-        reader = open_reader(self._settings)
         proposals = propose(discourse.passages, self._ranker, classifier, reader) if self._slots.all else []
-        return Extraction(make_candidates(proposals, classifier, reader))
+        candidates = make_candidates(proposals, classifier, reader)
+        if examples.all and self._slots.all:
+            candidates = blend(candidates, discourse.passages, self._learnt(examples), classifier)
+        return Extraction(candidates)
+
+    def _read(self, chunk: Chunk, declared: Sequence[str] = ()) -> Discourse:
+        referents = Referents(self._kinds, lambda noun: bool(self._ontology.classes_named(noun)))
+        return read_discourse(chunk, declared, referents)
+
+    def _learn(self, examples: Examples) -> Learnt:
+        def passages(text: str) -> list[Passage]:
+            return [passage for chunk in split_chunks(text, len(text) + 1) for passage in self._read(chunk).passages]
+
+        return Learnt(examples.all, passages, self._ranker, self._kinds)
 
     @cached_property
     def _ranker(self) -> Ranker:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from functools import cached_property, lru_cache
+from zlib import crc32
 
 import numpy as np
 import regex
 
-from factloom.extract.builtin.english import is_known, singular
+from factloom.extract.builtin.english import is_known, root, singular
 from factloom.models.embedder import Vectors, unit_rows
 
 Embed = Callable[[Sequence[str]], Vectors]
@@ -61,6 +62,7 @@ _EVERYDAY_WORDS = (
     "income information growth policy work process system data research staff cost support production traffic",
     "eagle apple star oak falcon rose amber hunter atlas puffin horizon victory pioneer spirit",
 )
+_WORD_DIMENSIONS = 2048
 _SHARPNESS = 15
 _NEAR_NOUN = 0.45
 
@@ -74,6 +76,15 @@ def head_word(phrase: str) -> str:
     """The word that says what it is: "university" in "Open University" and in "University of Oslo"."""
     before = phrase.lower().split(" of ")[0].split(" for ")[0].split()
     return before[-1] if before else ""
+
+
+def embed_words(phrases: Sequence[str]) -> Vectors:
+    """For when there is no embedder: phrases are near only as far as they share the roots of words."""
+    vectors = np.zeros((len(phrases), _WORD_DIMENSIONS), np.float32)
+    for vector, phrase in zip(vectors, phrases, strict=True):
+        for word in phrase.lower().split() or [""]:
+            vector += np.random.default_rng(crc32(ascii(root(word)).encode())).standard_normal(_WORD_DIMENSIONS)
+    return unit_rows(vectors)
 
 
 class Kinds:

@@ -37,6 +37,15 @@ def is_foreign(sentence: str) -> bool:
     return foreign > 1.5 * english and foreign > 1
 
 
+def refusal_of(text: str) -> str | None:
+    if not is_mostly_foreign(text):
+        return None
+    return (
+        "The built-in extractor reads only English, and this text is in another language. "
+        "To read it with a language model, set FACTLOOM_LLM_MODEL and FACTLOOM_LLM_URL."
+    )
+
+
 def is_mostly_foreign(text: str) -> bool:
     """Judged on samples from all through the text, so that a long one takes no longer."""
     step = max(_SAMPLE_LENGTH, len(text) // _SAMPLES)

@@ -147,7 +147,7 @@ class Slots:
     @cached_property
     def all(self) -> list[Slot]:
         terms = sorted(self._ontology.properties.values(), key=lambda term: term.iri)
-        slots = (self._slot(term) for term in terms if not term.deprecated and not self.is_outside(term.iri))
+        slots = (self._slot(term) for term in terms if term.is_offered and not self.is_outside(term.iri))
         return [slot for slot in slots if slot.shapes]
 
     def is_broad(self, vocabulary: str) -> bool:

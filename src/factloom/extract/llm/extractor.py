@@ -1,14 +1,19 @@
 """The extractor that asks a language model, once for each chunk."""
 
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from functools import partial
+from typing import Self
 
 from factloom.documents.chunks import Chunk
 from factloom.extract.llm.asking import Asking
+from factloom.extract.llm.examples import MOST_EXAMPLES, most_like, shown_examples
 from factloom.extract.llm.prompt import Prompt
 from factloom.extract.llm.reply import CONFIDENCE, read_candidates, reply_schema
 from factloom.extract.llm.vocabulary import Vocabulary
 from factloom.extract.protocol import Cost, Extraction, Job
+from factloom.facts.examples import Examples
 from factloom.models.language_model import estimate_tokens
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.selection.selecting import Selector
@@ -18,6 +23,7 @@ from factloom.settings import Settings
 # Raise this when the same reply would give other candidates.
 _VERSION = 1
 _TOKENS_PER_PROPERTY = 60
+_TOKENS_PER_EXAMPLE = 100
 
 
 class LanguageModelExtractor(Asking):
@@ -26,21 +32,30 @@ class LanguageModelExtractor(Asking):
         self._ontology = ontology
         self._selector = selector
         self._prompt = Prompt(settings.llm_prompt)
+        self._examples = Examples()
+
+    def taught(self, examples: Examples) -> Self:
+        taught = copy(self)
+        taught._examples = examples
+        return taught
 
     @property
     def fingerprint(self) -> str:
         selection = self._settings.model_dump(
             include={"embedding_model", "embedding_url", "select_top_k", "select_threshold", "select_budget"}
         )
-        return self._digest(self._prompt.source, selection)
+        return self._digest(self._prompt.source, selection, self._examples.digest)
 
     def estimate(self, chunk: Chunk) -> Cost:
         instructions = estimate_tokens(self._prompt.source) * 2 // 3  # The rest of a template is markup.
         terms = min(len(self._ontology.properties), self._settings.select_budget) * _TOKENS_PER_PROPERTY
-        return self._cost(chunk, instructions + terms)
+        return self._cost(
+            chunk, instructions + terms + min(len(self._examples.all), MOST_EXAMPLES) * _TOKENS_PER_EXAMPLE
+        )
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job:
         vocabulary = Vocabulary(self._ontology, (), ())
+        examples = most_like(chunk, self._examples.all)
         if not vocabulary.free:
             selection = self._selector.select([chunk.text[s.start : s.end] for s in chunk.sentences], fill=True)
             if not selection.classes and not selection.properties:
@@ -48,12 +63,17 @@ class LanguageModelExtractor(Asking):
             types = {iri for individual in individuals for iri in individual.types}
             declared = [self._ontology.classes[iri] for iri in types if iri in self._ontology.classes]
             vocabulary = Vocabulary(self._ontology, [*selection.classes, *declared], selection.properties)
-        prompt = self._prompt.render(
+        render = partial(
+            self._prompt.render,
             chunk,
             classes=vocabulary.shown_classes(),
             properties=vocabulary.shown_properties(),
             individuals=vocabulary.shown_individuals(individuals),
             free=vocabulary.free,
         )
-        read = partial(read_candidates, vocabulary)
-        return self._job(prompt, reply_schema(vocabulary), read, vocabulary.class_iris, vocabulary.property_iris)
+        schema = reply_schema(vocabulary)
+        prompt = render(examples=shown_examples(examples, vocabulary))
+        # Examples from review are left out of the key, so that a decision makes no chunk be paid for again.
+        terms = (vocabulary.class_iris, vocabulary.property_iris)
+        key = self._digest(render(examples=()), schema, *terms, self._examples.digest)
+        return replace(self._job(prompt, schema, partial(read_candidates, vocabulary)), key=key)

@@ -6,7 +6,7 @@ from hashlib import sha256
 from statistics import fmean
 
 from factloom.documents.chunks import Chunk
-from factloom.extract.builtin.language import is_mostly_foreign
+from factloom.extract.builtin.language import refusal_of
 from factloom.extract.protocol import Cost, Extraction, Job
 from factloom.extract.rows.builtin.claims import Claim, Claims, Passage
 from factloom.extract.rows.builtin.reading import Reading
@@ -50,12 +50,7 @@ class BuiltinRowExtractor:
         return _digest("rows", _VERSION, self._settings.reader_model, self._embedder.name, meaning_of(self._schema))
 
     def refusal(self, text: str) -> str | None:
-        if not is_mostly_foreign(text):
-            return None
-        return (
-            "The built-in extractor reads only English, and this text is in another language. "
-            "To read it with a language model, set FACTLOOM_LLM_MODEL and FACTLOOM_LLM_URL."
-        )
+        return refusal_of(text)
 
     def estimate(self, chunk: Chunk) -> Cost:
         return Cost(_SECONDS_A_FIELD_AND_SENTENCE * len(self._schema.fields) * len(chunk.sentences), 0)

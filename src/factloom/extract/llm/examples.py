@@ -1,0 +1,53 @@
+"""The few examples that a chunk's prompt shows."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import regex
+
+from factloom.documents.chunks import Chunk
+from factloom.extract.llm.vocabulary import Vocabulary
+from factloom.facts.examples import Example
+
+MOST_EXAMPLES = 3
+_LONGEST_TEXT = 2000
+_WORD = regex.compile(r"\p{Han}|\p{L}{2,}")
+
+
+@dataclass(frozen=True)
+class ShownExample:
+    text: str
+    facts: str
+    """JSON, with the ids that the prompt gives the properties."""
+
+
+def most_like(chunk: Chunk, examples: Sequence[Example]) -> list[Example]:
+    """By the words that they share with the chunk, of which the rare count most."""
+    usable = [(example, _words(example.text)) for example in examples if len(example.text) <= _LONGEST_TEXT]
+    wanted = _words(chunk.text)
+    shared = [own & wanted for _, own in usable]
+    counts = Counter(word for words in shared for word in words)
+    scored = [
+        (math.fsum(math.log(1 + len(usable) / counts[word]) for word in words) / len(own) ** 0.5, one)
+        for (one, own), words in zip(usable, shared, strict=True)
+        if words
+    ]
+    ranked = sorted(scored, key=lambda pair: (-pair[0], pair[1].text, pair[1].triples))
+    return list({example.text: example for _, example in ranked}.values())[:MOST_EXAMPLES]
+
+
+def shown_examples(examples: Sequence[Example], vocabulary: Vocabulary) -> list[ShownExample]:
+    ids = {iri: id for id, iri in vocabulary.property_iris.items()}
+    shown = []
+    for example in examples:
+        facts = [{"s": s, "p": ids[iri], "o": o} for s, iri, o in example.triples if iri in ids]
+        if facts or not example.triples:
+            shown.append(ShownExample(" ".join(example.text.split()), json.dumps(facts, ensure_ascii=False)))
+    return shown
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.casefold()))
