@@ -13,9 +13,11 @@ export const forgetToken = () => localStorage.removeItem(KEPT_AS);
 export const signIn = async () => (caller = await request("workbench/caller"));
 export const may = (role) => ROLES.indexOf(caller.role) >= ROLES.indexOf(role);
 
-/** A method of the knowledge base, on the collection in the address. */
-export const call = (method, body = {}) =>
-  request(`v1/${method}`, { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } });
+/** A method of the knowledge base, by default on the collection in the address. */
+export function call(method, body = {}, collection) {
+  const headers = { "Content-Type": "application/json" };
+  return request(`v1/${method}`, { method: "POST", body: JSON.stringify(body), headers, collection });
+}
 
 /** A file, as a method that takes a path wants it. */
 export function contentOf(file) {
@@ -27,8 +29,7 @@ export function contentOf(file) {
   });
 }
 
-export async function request(path, { headers, ...options } = {}) {
-  const { collection } = route();
+export async function request(path, { headers, collection = route().collection, ...options } = {}) {
   const url = collection ? `${path}?${new URLSearchParams({ collection })}` : path;
   const authorization = `Bearer ${encodeURIComponent(localStorage.getItem(KEPT_AS))}`;
   const response = await fetch(url, { ...options, headers: { ...headers, authorization } }).catch(() => {

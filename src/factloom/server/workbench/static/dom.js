@@ -2,7 +2,8 @@
 
 /** h("a.tag.good", {href}, "text"). The attributes are optional, and those that start with "on" are listeners. */
 export const h = (tag, ...rest) => build((name) => document.createElement(name), tag, rest);
-export const svg = (tag, ...rest) => build((name) => document.createElementNS("http://www.w3.org/2000/svg", name), tag, rest);
+export const svg = (tag, ...rest) =>
+  build((name) => document.createElementNS("http://www.w3.org/2000/svg", name), tag, rest);
 
 function build(create, tag, rest) {
   const [name, ...classes] = tag.split(".");
@@ -50,4 +51,5 @@ const ICONS = {
   previous: "M15 6l-6 6 6 6",
 };
 
-export const icon = (name) => svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
+export const icon = (name) =>
+  svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));

@@ -24,7 +24,8 @@ const side = h("aside.side");
 let caller, shown;
 
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
-const brand = (href) => h("a.brand", { href }, h("img", { src: "workbench/icon.svg", alt: "", width: 28, height: 28 }), "factloom");
+const brand = (href) =>
+  h("a.brand", { href }, h("img", { src: "workbench/icon.svg", alt: "", width: 28, height: 28 }), "factloom");
 
 async function start() {
   if (!hasToken()) return signInPage();
@@ -44,8 +45,20 @@ function signInPage(problem) {
   caller = shown = undefined;
   const input = h("input", { type: "password", required: true, autocomplete: "off" });
   const onsubmit = (event) => (event.preventDefault(), keepToken(input.value), start());
-  const help = ["Open the link that ", h("code", "factloom serve"), " printed, or paste a token. ", h("code", "factloom token create"), " makes one."];
-  const content = [brand(), h("h1", "Sign in"), h("p.soft", help), problem && notice(problem, "bad"), field("Token", input)];
+  const help = [
+    "Open the link that ",
+    h("code", "factloom serve"),
+    " printed, or paste a token. ",
+    h("code", "factloom token create"),
+    " makes one.",
+  ];
+  const content = [
+    brand(),
+    h("h1", "Sign in"),
+    h("p.soft", help),
+    problem && notice(problem, "bad"),
+    field("Token", input),
+  ];
   fill(document.body, h("main.gate", h("form.card.stack", { onsubmit }, content, h("button.primary", "Sign in"))));
   input.focus();
 }
@@ -72,28 +85,42 @@ async function show() {
   const follow = (listener) => signal.aborted || (state.listener = listener)(route().params);
   load(main, async () => {
     const content = await VIEWS[view]({ params, signal, follow });
-    requestAnimationFrame(() => (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true }));
+    requestAnimationFrame(() => (main.querySelector(".start") ?? main).focus({ preventScroll: true }));
     scrollTo(0, 0);
     return content;
   });
 }
 
 function drawSide(view, collection) {
-  const options = [...new Set([...caller.collections, collection])].map((name) => h("option", { value: name, selected: name === collection }, name));
+  const options = [...new Set([...caller.collections, collection])].map((name) =>
+    h("option", { value: name, selected: name === collection }, name),
+  );
   const onchange = (event) => go("", { collection: event.target.value });
-  const entry = (name) => h("a", { href: link(name), "aria-current": name === view && "page" }, icon(name), capital(name));
+  const entry = (name) =>
+    h("a", { href: link(name), "aria-current": name === view && "page" }, icon(name), capital(name));
   const signOut = () => (forgetToken(), signInPage());
   fill(
     side,
     brand(link("")),
-    h(".switcher", h("select", { "aria-label": "Collection", onchange }, options), may("write") && iconButton("plus", "New collection", newCollection)),
+    h(
+      ".switcher",
+      h("select", { "aria-label": "Collection", onchange }, options),
+      may("write") && iconButton("plus", "New collection", newCollection),
+    ),
     h("nav", { "aria-label": "Views" }, Object.keys(LISTED).map(entry)),
-    h(".account", h("p", caller.name, h("small", `${caller.role} · ${caller.workspace}`)), iconButton("leave", "Sign out", signOut)),
+    h(
+      ".account",
+      h("p", caller.name, h("small", `${caller.role} · ${caller.workspace}`)),
+      iconButton("leave", "Sign out", signOut),
+    ),
   );
 }
 
 function newCollection() {
-  const content = [h("p.soft", "It has its own ontologies and sources, and is kept once you add one."), field("Name", h("input", { name: "collection", required: true }))];
+  const content = [
+    h("p.soft", "It has its own ontologies and sources, and is kept once you add one."),
+    field("Name", h("input", { name: "collection", required: true })),
+  ];
   dialog("New collection", content, "Start", ({ collection }) => {
     caller.collections.push(collection);
     go("sources", { collection });
@@ -110,5 +137,6 @@ addEventListener("hashchange", () => caller && show());
 addEventListener("refused", (event) => (forgetToken(), signInPage(event.detail)));
 addEventListener("unhandledrejection", (event) => (event.preventDefault(), toast(event.reason.message, true)));
 // A file that misses its drop zone must not take the page's place.
-for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+for (const type of ["dragover", "drop"])
+  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 start();

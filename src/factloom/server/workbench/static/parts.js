@@ -13,7 +13,8 @@ export const localName = (iri) => iri.split(/[#/:]/).at(-1) || iri;
 
 export const tag = (text, tone = "plain") => h(`span.tag.${tone}`, text);
 export const field = (label, control) => h("label.field", label, control);
-export const heading = (title, line, ...actions) => h("header.heading", h("", h("h1", title), line && h("p", line)), actions);
+export const heading = (title, line, ...actions) =>
+  h("header.heading", h("", h("h1", title), line && h("p", line)), actions);
 export const empty = (picture, title, line, ...actions) =>
   h(".empty", icon(picture), h("h2", title), h("p", line), h(".row", actions));
 export const iconButton = (name, label, onclick, attributes) =>
@@ -21,7 +22,11 @@ export const iconButton = (name, label, onclick, attributes) =>
 
 /** The server writes commands in backticks. */
 export const notice = (text, tone = "plain") =>
-  h(`p.notice.${tone}`, { role: tone === "bad" && "alert" }, text.split("`").map((part, i) => (i % 2 ? h("code", part) : part)));
+  h(
+    `p.notice.${tone}`,
+    { role: tone === "bad" && "alert" },
+    text.split("`").map((part, i) => (i % 2 ? h("code", part) : part)),
+  );
 
 /** Fills an element with what `make` gives, or with why it could not. Of overlapping loads, the last one counts. */
 export function load(element, make) {
@@ -34,7 +39,9 @@ export function load(element, make) {
   element.ariaBusy = "true";
   // What is there stays a moment, so that a quick answer does not flicker.
   setTimeout(() => element.ariaBusy && element.turn === turn && fill(element, h("p.waiting", "Working…")), 300);
-  Promise.resolve().then(make).then(show, (error) => show(notice(error.message, "bad")));
+  Promise.resolve()
+    .then(make)
+    .then(show, (error) => show(notice(error.message, "bad")));
   return element;
 }
 
@@ -69,20 +76,31 @@ export function dialog(title, content, verb, act) {
 
 /** One large line to type in. */
 export function prompt(picture, label, placeholder, verb, submit) {
-  const input = h("input", { "aria-label": label, placeholder, autofocus: true, autocomplete: "off", required: true });
+  const input = h("input.start", { "aria-label": label, placeholder, autocomplete: "off", required: true });
   const onsubmit = (event) => (event.preventDefault(), submit(input.value.trim()));
   return { input, form: h("form.card.prompt", { onsubmit }, icon(picture), input, h("button.primary", verb)) };
 }
 
 export const tabs = (label, entries) =>
-  h("nav.tabs", { "aria-label": label }, entries.map(({ text, href, current }) => h("a", { href, "aria-current": current }, text)));
+  h(
+    "nav.tabs",
+    { "aria-label": label },
+    entries.map(({ text, href, current }) => h("a", { href, "aria-current": current }, text)),
+  );
 
 /** Cells are values or elements. A column is a name, or {content, sort}. */
 export function table(columns, rows) {
   const numeric = columns.map((_, i) => rows.some((row) => typeof row[i] === "number"));
   const kind = (name, i) => (numeric[i] ? `${name}.number` : name);
-  const head = columns.map((column, i) => h(kind("th", i), { scope: "col", "aria-sort": column.sort }, column.content ?? column));
-  const body = rows.map((row) => h("tr", row.map((value, i) => h(kind("td", i), cell(value)))));
+  const head = columns.map((column, i) =>
+    h(kind("th", i), { scope: "col", "aria-sort": column.sort }, column.content ?? column),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      row.map((value, i) => h(kind("td", i), cell(value))),
+    ),
+  );
   return h(".scroll", { tabindex: 0 }, h("table", h("thead", h("tr", head)), h("tbody", body)));
 }
 
@@ -106,16 +124,21 @@ export function pager(offset, size, total, turn) {
 /** A table of rows that are all here, a page at a time. */
 export function pagedTable(columns, rows, present = (value) => value, size = 50) {
   const card = h(".card");
-  const turn = (offset) =>
+  const turn = (offset) => draw(offset).firstChild.focus();
+  const draw = (offset) =>
     fill(
       card,
-      table(columns, rows.slice(offset, offset + size).map((row) => row.map(present))),
+      table(
+        columns,
+        rows.slice(offset, offset + size).map((row) => row.map(present)),
+      ),
       rows.length > size && pager(offset, size, rows.length, turn),
     );
-  return turn(0);
+  return draw(0);
 }
 
-export const entityLink = ({ iri, label }) => (iri ? h("a", { href: link("entity", { iri }) }, label) : h("span", label));
+export const entityLink = ({ iri, label }) =>
+  iri ? h("a", { href: link("entity", { iri }) }, label) : h("span", label);
 export const termLink = ({ iri, label }) => h("a.tag", { href: link("ontology", { term: iri }) }, label);
 
 export const statement = ({ subject, predicate, object }, name = entityLink) =>

@@ -6,14 +6,14 @@ import { fill, h, svg, whenShown } from "./dom.js";
 import { number } from "./parts.js";
 import { link } from "./routes.js";
 
-const [LINE, HEIGHT, GAP, PADDING, LONGEST_LABEL, MOST_OPENED] = [40, 30, 46, 24, 34, 12];
+const [LINE, HEIGHT, GAP, PADDING, LONGEST_LABEL, MOST_OPENED] = [38, 30, 56, 24, 34, 12];
 const ruler = new OffscreenCanvas(0, 0).getContext("2d");
 
-export function picture(neighbourhood) {
+export function picture(neighbourhood, pages) {
   const classes = new Map();
   const hue = (iri) => 265 + 137.5 * [...classes.keys()].indexOf(iri);
   const stage = h(".scroll", { tabindex: 0 });
-  const legend = h(".bar.row");
+  const legend = h(".row");
   const root = { ...neighbourhood.entity, children: branches(neighbourhood) };
 
   /** A node for each property and direction, with the things at its far end as children. */
@@ -22,7 +22,11 @@ export function picture(neighbourhood) {
     const groups = Map.groupBy(facts, (fact) => `${fact.subject.iri === entity.iri} ${fact.predicate.iri}`);
     return [...groups.values()].map((group) => {
       const outward = group[0].subject.iri === entity.iri;
-      const children = group.map((fact) => ({ ...(outward ? fact.object : fact.subject), fact: fact.id, children: [] }));
+      const children = group.map((fact) => ({
+        ...(outward ? fact.object : fact.subject),
+        fact: fact.id,
+        children: [],
+      }));
       return { label: group[0].predicate.label, property: true, outward, children };
     });
   }
@@ -31,7 +35,11 @@ export function picture(neighbourhood) {
     const found = node.open ? null : await call("neighbourhood", { entity: node.iri, limit: MOST_OPENED });
     node.children = found ? branches({ ...found, facts: found.facts.filter((fact) => fact.id !== node.fact) }) : [];
     if (found?.total > MOST_OPENED) {
-      node.children.push({ label: `all ${number(found.total)} facts`, href: link("entity", { iri: node.iri }), children: [] });
+      node.children.push({
+        label: `all ${number(found.total)} facts`,
+        href: link("entity", { iri: node.iri }),
+        children: [],
+      });
     }
     node.open = !node.open;
     draw();
@@ -50,12 +58,23 @@ export function picture(neighbourhood) {
     const onkeydown = (event) => [" ", "Enter"].includes(event.key) && (event.preventDefault(), toggle(node));
     node.button = svg(
       "g.opener",
-      { role: "button", tabindex: 0, "aria-label": `Neighbours of ${node.label}`, "aria-expanded": `${!!node.open}`, onkeydown, onclick: () => toggle(node) },
+      {
+        role: "button",
+        tabindex: 0,
+        "aria-label": `Neighbours of ${node.label}`,
+        "aria-expanded": `${!!node.open}`,
+        onkeydown,
+        onclick: () => toggle(node),
+      },
       svg("circle", { cx: knob, cy: y, r: 11 }),
       svg("text", { x: knob, y }, node.open ? "−" : "+"),
     );
     const dye = svg("circle.dye", { cx: dot, cy: y, r: 4.5, "--hue": hue(node.types[0]) });
-    return svg("g.node", svg("a", { href: link("entity", { iri: node.iri }) }, box, dye, text(side > 0 ? 27 : 33)), node.button);
+    return svg(
+      "g.node",
+      svg("a", { href: link("entity", { iri: node.iri }) }, box, dye, text(side > 0 ? 27 : 33)),
+      node.button,
+    );
   }
 
   function limb(node, parent, side) {
@@ -66,7 +85,12 @@ export function picture(neighbourhood) {
       "marker-start": node.property && !node.outward && "url(#arrow)",
       "marker-end": parent.outward && "url(#arrow)",
     });
-    return (node.group = svg("g", thread, shape(node, side), node.children.map((child) => limb(child, node, side))));
+    return (node.group = svg(
+      "g",
+      thread,
+      shape(node, side),
+      node.children.map((child) => limb(child, node, side)),
+    ));
   }
 
   function draw() {
@@ -76,22 +100,42 @@ export function picture(neighbourhood) {
     const [left, right] = [Math.min(...nodes.map((n) => n.x)), Math.max(...nodes.map((n) => n.x + n.width))];
     const reach = Math.max(...nodes.map((node) => Math.abs(node.y)), LINE) + HEIGHT / 2 + PADDING;
     const [width, height] = [right - left + 2 * PADDING, 2 * reach];
-    const arrow = { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 6, markerHeight: 6, orient: "auto-start-reverse" };
+    const arrow = {
+      id: "arrow",
+      viewBox: "0 0 8 8",
+      refX: 8,
+      refY: 4,
+      markerWidth: 6,
+      markerHeight: 6,
+      orient: "auto-start-reverse",
+    };
     const drawing = svg(
       "svg",
-      { width, height, viewBox: `${left - PADDING} ${-reach} ${width} ${height}`, role: "group", "aria-label": `Neighbourhood of ${root.label}` },
+      {
+        width,
+        height,
+        viewBox: `${left - PADDING} ${-reach} ${width} ${height}`,
+        role: "group",
+        "aria-label": `Neighbourhood of ${root.label}`,
+      },
       svg("marker", arrow, svg("path", { d: "M0 0L8 4L0 8z" })),
       sides.map(({ tops, side }) => tops.map((node) => limb(node, root, side))),
       shape(root),
     );
     stage.replaceChildren(drawing);
-    fill(legend, [...classes.values()].map((term) => h("small.legend", { "--hue": hue(term.iri) }, term.label)));
+    const drawn = new Set(nodes.slice(1).map((node) => node.types?.[0]));
+    fill(
+      legend,
+      [...classes.values()]
+        .filter((term) => drawn.has(term.iri))
+        .map((term) => h("small.legend", { "--hue": hue(term.iri) }, term.label)),
+    );
     return [root.width / 2 - left + PADDING, reach];
   }
 
   const [x, y] = draw();
   whenShown(stage, () => stage.scrollTo(x - stage.clientWidth / 2, y - stage.clientHeight / 2));
-  return h("figure.card.picture", stage, classes.size > 0 && legend);
+  return h("figure.card.picture", stage, h("figcaption.bar.row.apart", legend, pages));
 }
 
 /** Gives each node of one side its place: a column for each depth, and a line for each leaf. */
@@ -121,6 +165,9 @@ function shortened(label) {
 
 function textWidth(node) {
   const fonts = getComputedStyle(document.documentElement);
-  ruler.font = node.property || node.href ? `italic 14px ${fonts.getPropertyValue("--serif")}` : `500 13px ${fonts.getPropertyValue("--sans")}`;
+  ruler.font =
+    node.property || node.href
+      ? `italic 14px ${fonts.getPropertyValue("--serif")}`
+      : `500 13px ${fonts.getPropertyValue("--sans")}`;
   return Math.ceil(ruler.measureText(shortened(node.label)).width);
 }

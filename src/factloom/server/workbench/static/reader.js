@@ -14,7 +14,12 @@ export const place = (evidence) => [lastPart(evidence.source), spot(evidence)].f
 /** `others` are marked more faintly. A table's row has a quote but no offsets, as a table's text is not kept. */
 export async function reader(evidence, others = []) {
   const { source, start, end, quote } = evidence;
-  const name = h("a", { href: link("document", { source, start, end }), title: source }, icon("sources"), lastPart(source));
+  const name = h(
+    "a",
+    { href: link("document", { source, start, end }), title: source },
+    icon("sources"),
+    lastPart(source),
+  );
   const page = h(".scroll", { tabindex: 0, role: "region", "aria-label": `Text of ${lastPart(source)}` });
   const card = h("figure.card.reader", h("figcaption.bar.row.apart", name, h("small", spot(evidence))), page);
   if (quote && start === end) {
@@ -29,7 +34,14 @@ export async function reader(evidence, others = []) {
     fill(
       page,
       passage.start > 0 && more("Show earlier text", passage.start - STEP, to),
-      h("p.text", { dir: "auto" }, marked(passage, evidence, others.filter((other) => other.source === source))),
+      h(
+        ".text",
+        paragraphs(
+          passage,
+          evidence,
+          others.filter((other) => other.source === source),
+        ),
+      ),
       to < passage.length && more("Show later text", from, to + STEP),
     );
   }
@@ -38,14 +50,27 @@ export async function reader(evidence, others = []) {
   return card;
 }
 
-function marked(passage, current, others) {
-  // Offsets count code points, and JavaScript's strings count UTF-16 units.
-  const characters = Array.from(passage.text);
-  const last = passage.start + characters.length;
-  const inner = [current, ...others].flatMap(({ start, end }) => [start, end]).filter((at) => at > passage.start && at < last);
-  const cuts = [...new Set([passage.start, ...inner, last])].sort((a, b) => a - b);
+/** Every reader of documents parts its blocks with blank lines, and starts a heading with #. */
+function paragraphs(passage, current, others) {
+  let at = passage.start;
+  return passage.text.split(/(\n{2,})/).map((block, i) => {
+    // Offsets count code points, and JavaScript's strings count UTF-16 units.
+    const characters = Array.from(block);
+    const hashes = block.match(/^#{1,6} (?=.*$)/)?.[0].length ?? 0;
+    const start = at + hashes;
+    at += characters.length;
+    return i % 2
+      ? null
+      : h(hashes ? "p.title" : "p", { dir: "auto" }, marked(characters.slice(hashes), start, current, others));
+  });
+}
+
+function marked(characters, first, current, others) {
+  const last = first + characters.length;
+  const inner = [current, ...others].flatMap(({ start, end }) => [start, end]).filter((at) => first < at && at < last);
+  const cuts = [...new Set([first, ...inner, last])].sort((a, b) => a - b);
   return cuts.slice(1).map((to, i) => {
-    const text = characters.slice(cuts[i] - passage.start, to - passage.start).join("");
+    const text = characters.slice(cuts[i] - first, to - first).join("");
     const covers = ({ start, end }) => start <= cuts[i] && to <= end;
     return covers(current) ? h("mark.current", text) : others.some(covers) ? h("mark", text) : text;
   });

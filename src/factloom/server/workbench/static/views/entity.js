@@ -16,12 +16,18 @@ export default async function entity({ params: { iri, offset = 0 } }) {
     h("", h(".row", h("h1", label), classes.map(termLink)), h("p", h("code", iri))),
     may("write") && h("button", { onclick: () => unmerge(found.entity) }, "Unmerge…"),
   );
-  if (!found.facts.length) return [header, empty("search", "No accepted facts", "Facts that wait for review are not shown here.")];
+  if (!found.facts.length)
+    return [header, empty("search", "No accepted facts", "Facts that wait for review are not shown here.")];
 
-  const entry = (fact) => ({ evidence: fact.evidence, content: h(".row.apart", statement(fact), fact.disputed && tag("Disputed", "warn")) });
+  const entry = (fact) => ({
+    evidence: fact.evidence,
+    content: h(".row.apart", statement(fact), fact.disputed && tag("Disputed", "warn")),
+  });
   const { list, pane } = citations(found.facts.map(entry));
-  const pages = found.total > PAGE && pager(+offset, PAGE, found.total, (to) => go("entity", { iri, offset: to }));
-  return [header, picture(found), h(".split", h("section.card", h("h3.bar", count(found.total, "fact")), list, pages), pane)];
+  const pages = () =>
+    found.total > PAGE && pager(+offset, PAGE, found.total, (to) => go("entity", { iri, offset: to }));
+  const facts = h("section.card", h("h3.bar", count(found.total, "fact")), h(".scroll", list), pages());
+  return [header, picture(found, pages()), h(".split", facts, pane)];
 }
 
 function unmerge({ iri, label }) {

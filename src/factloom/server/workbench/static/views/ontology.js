@@ -10,12 +10,20 @@ export default async function ontology({ follow }) {
   const files = await call("ontologies");
   if (!files.length) {
     const add = may("write") && h("a.button.primary", { href: link("sources") }, "Add an ontology");
-    return [heading("Ontology"), empty("ontology", "No ontology yet", "It says which facts may be taken from your documents.", add)];
+    return [
+      heading("Ontology"),
+      empty("ontology", "No ontology yet", "It says which facts may be taken from your documents.", add),
+    ];
   }
   const [found, coverage] = await Promise.all([call("ontology_terms"), call("coverage")]);
   const terms = indexed(found, coverage);
   const [kinds, tree, detail] = [h(""), h("ul.tree"), h("")];
-  const filter = h("input", { type: "search", "aria-label": "Filter terms", placeholder: "Filter", oninput: () => draw() });
+  const filter = h("input", {
+    type: "search",
+    "aria-label": "Filter terms",
+    placeholder: "Filter",
+    oninput: () => draw(),
+  });
   let kind, chosen;
 
   /** A term with several parents is opened under one of them. `above` stops a cycle. */
@@ -24,29 +32,52 @@ export default async function ontology({ follow }) {
     const inner = h("ul");
     const toggle = (open) => {
       opener.ariaExpanded = open;
-      fill(inner, open && children.map((child) => branch(child, path[0] === one ? path.slice(1) : [], [...above, one])));
+      fill(
+        inner,
+        open && children.map((child) => branch(child, path[0] === one ? path.slice(1) : [], [...above, one])),
+      );
     };
-    const opener = h("button.quiet", { "aria-label": `Kinds of ${one.label}`, onclick: () => toggle(opener.ariaExpanded === "false") }, icon("next"));
+    const opener = h(
+      "button.quiet",
+      { "aria-label": `Kinds of ${one.label}`, onclick: () => toggle(opener.ariaExpanded === "false") },
+      icon("next"),
+    );
     toggle(path?.[0] === one);
-    const name = h("a", { href: link("ontology", { term: one.iri }), "aria-current": one === chosen }, one.label, one.used > 0 && h("small", number(one.used)));
+    const name = h(
+      "a",
+      { href: link("ontology", { term: one.iri }), "aria-current": one === chosen },
+      one.label,
+      one.used > 0 && h("small", number(one.used)),
+    );
     return h("li", h("", children.length ? opener : h("span"), name), inner);
   }
 
   function draw() {
     const wanted = filter.value.trim().toLowerCase();
     const named = (one) => [one.label, ...one.names].some((name) => name.toLowerCase().includes(wanted));
-    const listed = wanted ? terms[kind].filter(named).sort((a, b) => a.label.length - b.label.length) : terms.roots(kind);
+    const listed = wanted
+      ? terms[kind].filter(named).sort((a, b) => a.label.length - b.label.length)
+      : terms.roots(kind);
     const path = wanted ? null : terms.pathTo(chosen);
     const shown = listed.filter((one, i) => i < MOST_LISTED || one === path?.[0]);
     const rest = listed.length - shown.length;
-    fill(tree, shown.map((one) => branch(one, path)), (rest > 0 || !listed.length) && h("li", h("small", rest ? `Filter to find ${number(rest)} more.` : "No term has that in its name.")));
+    fill(
+      tree,
+      shown.map((one) => branch(one, path)),
+      (rest > 0 || !listed.length) &&
+        h("li", h("small", rest ? `Filter to find ${number(rest)} more.` : "No term has that in its name.")),
+    );
   }
 
   follow((now) => {
     chosen = terms.get(now.term);
     kind = chosen?.kind ?? (now.kind === "properties" ? "properties" : "classes");
     chosen ??= terms.roots(kind)[0];
-    const tab = (key, text) => ({ text: [text, h("small", number(terms[key].length))], href: link("ontology", { kind: key }), current: key === kind });
+    const tab = (key, text) => ({
+      text: [text, h("small", number(terms[key].length))],
+      href: link("ontology", { kind: key }),
+      current: key === kind,
+    });
     fill(kinds, tabs("Kind of term", [tab("classes", "Classes"), tab("properties", "Properties")]));
     const focused = tree.contains(document.activeElement);
     draw();
@@ -57,7 +88,10 @@ export default async function ontology({ follow }) {
   });
   const used = terms.classes.filter((one) => one.used).length;
   return [
-    heading("Ontology", `${files.map((file) => file.name).join(", ")} · ${count(terms.classes.length, "class", "classes")}, ${number(used)} in use`),
+    heading(
+      "Ontology",
+      `${files.map((file) => file.name).join(", ")} · ${count(terms.classes.length, "class", "classes")}, ${number(used)} in use`,
+    ),
     kinds,
     h(".split.narrow", h(".card.pinned", h(".bar.stack", filter), h(".scroll", tree)), detail),
   ];

@@ -1,6 +1,20 @@
 import { call, may } from "../api.js";
 import { fill, h, markCurrent } from "../dom.js";
-import { count, dialog, empty, entityLink, field, heading, load, notice, number, percent, statement, tabs, tag, toast } from "../parts.js";
+import {
+  count,
+  dialog,
+  empty,
+  entityLink,
+  field,
+  heading,
+  load,
+  number,
+  percent,
+  statement,
+  tabs,
+  tag,
+  toast,
+} from "../parts.js";
 import { reader } from "../reader.js";
 import { link } from "../routes.js";
 
@@ -24,21 +38,48 @@ export default async function review({ params: { kind }, signal }) {
     let counts;
     [items, counts] = await Promise.all([call("review_queue", { kind, limit: PAGE }), call("review_counts")]);
     const total = Object.values(counts).reduce((a, b) => a + b, 0);
-    const tab = (text, size, key) => ({ text: [text, h("small", number(size))], href: link("review", { kind: key }), current: key === kind });
-    fill(kinds, tabs("Kind", [tab("All", total), ...Object.entries(KINDS).map(([key, { many }]) => tab(many, counts[key] ?? 0, key))]));
+    const tab = (text, size, key) => ({
+      text: [text, h("small", number(size))],
+      href: link("review", { kind: key }),
+      current: key === kind,
+    });
+    fill(
+      kinds,
+      tabs("Kind", [
+        tab("All", total),
+        ...Object.entries(KINDS).map(([key, { many }]) => tab(many, counts[key] ?? 0, key)),
+      ]),
+    );
     ticked.clear();
-    if (!items.length) return fill(body, empty("review", "Nothing is waiting", "Doubtful facts, conflicts and possible duplicates come here."));
+    if (!items.length)
+      return fill(
+        body,
+        empty("review", "Nothing is waiting", "Doubtful facts, conflicts and possible duplicates come here."),
+      );
     const waiting = kind ? counts[kind] : total;
-    const rest = waiting > items.length && h("small.bar.row", `${number(waiting - items.length)} more follow as you decide these.`);
+    const rest =
+      waiting > items.length &&
+      h("small.bar.row", `${number(waiting - items.length)} more follow as you decide these.`);
     fill(list, items.map(entry));
     fill(body, h(".split", h(".card", h(".scroll", list), rest), h(".stack.pinned", actions, detail)));
     move(at);
   }
 
   function entry(item, i) {
-    const box = may("write") && h("input", { type: "checkbox", "aria-label": `Select ${title(item).textContent}`, onchange: () => tick(i) });
+    const box =
+      may("write") &&
+      h("input", { type: "checkbox", "aria-label": `Select ${title(item).textContent}`, onchange: () => tick(i) });
     const { one, tone } = KINDS[item.kind];
-    return h("li", box, h("button.whole", { onclick: () => move(i) }, title(item, (part) => h("span", part.label))), tag(one, tone));
+    return h(
+      "li",
+      box,
+      h(
+        "button.whole",
+        { onclick: () => move(i) },
+        title(item, (part) => h("span", part.label)),
+      ),
+      tag(one, tone),
+    );
   }
 
   function move(to) {
@@ -60,8 +101,11 @@ export default async function review({ params: { kind }, signal }) {
 
   function offer() {
     if (!may("write")) return;
-    const words = ticked.size ? { accept: `Accept ${ticked.size}`, reject: `Reject ${ticked.size}` } : KINDS[items[at].kind];
-    const button = (name, text, key) => h(name, { onclick: () => press(key), "aria-keyshortcuts": key }, text, h("kbd", { "aria-hidden": "true" }, key));
+    const words = ticked.size
+      ? { accept: `Accept ${ticked.size}`, reject: `Reject ${ticked.size}` }
+      : KINDS[items[at].kind];
+    const button = (name, text, key) =>
+      h(name, { onclick: () => press(key), "aria-keyshortcuts": key }, text, h("kbd", { "aria-hidden": "true" }, key));
     const single = !ticked.size && items[at].fact && [button("button", "Correct", "c"), button("button", "Merge", "m")];
     fill(actions, button("button.primary", words.accept, "a"), button("button.danger", words.reject, "r"), single);
   }
@@ -106,39 +150,67 @@ export default async function review({ params: { kind }, signal }) {
 
   await refresh();
   addEventListener("keydown", onkeydown, { signal });
-  const hint = (text, ...names) => h("small", names.map((name) => [h("kbd", name), " "]), text);
-  const hints = h(".row.keys", hint("move", "j", "k"), may("write") && [hint("select", "x"), hint("select all", "Shift X")]);
+  const hint = (text, ...names) =>
+    h(
+      "small",
+      names.map((name) => [h("kbd", name), " "]),
+      text,
+    );
+  const hints = h(
+    ".row.keys",
+    hint("move", "j", "k"),
+    may("write") && [hint("select", "x"), hint("select all", "Shift X")],
+  );
   return [heading("Review", "What the gate would not decide alone, the most useful first.", hints), kinds, body];
 }
 
 async function explanation(item) {
-  const rivals = item.fact?.rivals ?? [];
-  const quotes = [...item.evidence.slice(0, MOST_QUOTES), ...rivals.map((rival) => rival.evidence[0])];
+  const own = item.evidence.slice(0, MOST_QUOTES).map((quote) => reader(quote));
+  const rival = async (fact) => [h(".row", h("h3", "The graph has"), statement(fact)), await reader(fact.evidence[0])];
+  const rivals = (item.fact?.rivals ?? []).slice(0, MOST_QUOTES).map(rival);
   return [
     h(
       "section.card.padded.stack.tight.verdict",
-      h(".row.apart", h("h2", title(item, entityLink)), item.fact && tag(`${percent(item.fact.confidence)} confidence`)),
-      notice(item.reason, "warn"),
-      rivals.map((rival) => h("p", h("span.soft", "The graph has: "), statement(rival))),
+      h(
+        ".row.apart",
+        h("h2", title(item, entityLink)),
+        item.fact && tag(`${percent(item.fact.confidence)} confidence`),
+      ),
+      h("p.soft", item.reason),
     ),
-    h(".stack.brief", await Promise.all(quotes.map((quote) => reader(quote)))),
+    h(".stack.tight.brief", await Promise.all([...own, ...rivals])),
   ];
 }
 
 function correct({ id, fact }, refresh) {
   const parts = { subject: "Subject", predicate: "Property", object: "Object" };
   const input = (name) => h("input", { name, value: fact[name].label, required: true, autofocus: name === "object" });
-  dialog("Correct the fact", Object.entries(parts).map(([name, label]) => field(label, input(name))), "Save", async (given) => {
-    const changed = Object.entries(given).filter(([name, text]) => text !== fact[name].label);
-    toast(`Corrected: ${statement(await call("correct", { id, ...Object.fromEntries(changed) })).textContent}`);
-    await refresh();
-  });
+  dialog(
+    "Correct the fact",
+    Object.entries(parts).map(([name, label]) => field(label, input(name))),
+    "Save",
+    async (given) => {
+      const changed = Object.entries(given).filter(([name, text]) => text !== fact[name].label);
+      toast(`Corrected: ${statement(await call("correct", { id, ...Object.fromEntries(changed) })).textContent}`);
+      await refresh();
+    },
+  );
 }
 
 function merge({ entities }, refresh) {
   const content = [
-    field("This entity", h("select", { name: "one" }, entities.map(({ iri, label }) => h("option", { value: iri }, label)))),
-    field("is the same as", h("input", { name: "other", required: true, autofocus: true, placeholder: "A name or an IRI" })),
+    field(
+      "This entity",
+      h(
+        "select",
+        { name: "one" },
+        entities.map(({ iri, label }) => h("option", { value: iri }, label)),
+      ),
+    ),
+    field(
+      "is the same as",
+      h("input", { name: "other", required: true, autofocus: true, placeholder: "A name or an IRI" }),
+    ),
   ];
   dialog("Merge two entities", content, "Merge", async ({ one, other }) => {
     toast(`Merged as ${(await call("merge", { entities: [one, other] })).label}`);

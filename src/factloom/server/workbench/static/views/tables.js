@@ -8,9 +8,17 @@ const PAGE = 50;
 export default async function tables({ params }) {
   const counts = await call("row_counts");
   const names = Object.keys(counts);
-  if (!names.length) return [heading("Tables"), empty("tables", "No tables yet", "Rows from CSV, spreadsheet, JSON and Parquet files appear here.")];
+  if (!names.length)
+    return [
+      heading("Tables"),
+      empty("tables", "No tables yet", "Rows from CSV, spreadsheet, JSON and Parquet files appear here."),
+    ];
   const name = params.name ?? names[0];
-  const tab = (one) => ({ text: [one, h("small", number(counts[one]))], href: link("tables", { name: one }), current: one === name });
+  const tab = (one) => ({
+    text: [one, h("small", number(counts[one]))],
+    href: link("tables", { name: one }),
+    current: one === name,
+  });
   return [heading("Tables"), tabs("Tables", names.map(tab)), await page(name, counts[name], params)];
 }
 
@@ -22,10 +30,18 @@ async function page(name, total, { sort, descending, offset = 0 }) {
   const column = (field) => {
     const sorted = field.name === sort;
     const href = link("tables", { name, sort: field.name, descending: sorted && !descending });
-    const about = [field.type, field.primary_key && "key", field.references && `→ ${field.references}`].filter(Boolean).join(" · ");
-    return { content: [h("a", { href, title: field.description }, field.name), h("small.type", about)], sort: sorted && (descending ? "descending" : "ascending") };
+    const about = [field.type, field.primary_key && "key", field.references && `→ ${field.references}`]
+      .filter(Boolean)
+      .join(" · ");
+    return {
+      content: [h("a", { href, title: field.description }, field.name), h("small.type", about)],
+      sort: sorted && (descending ? "descending" : "ascending"),
+    };
   };
-  const withSource = (row) => [...row.slice(0, -2), h("span.soft", { title: row.at(-2) }, `${lastPart(row.at(-2))}, line ${row.at(-1)}`)];
+  const withSource = (row) => [
+    ...row.slice(0, -2),
+    h("span.soft", { title: row.at(-2) }, `${lastPart(row.at(-2))}, line ${row.at(-1)}`),
+  ];
   return [
     schema.description && h("p.soft", schema.description),
     h(
