@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -51,12 +51,8 @@ class Download:
 
 @cache
 def hints(method: str) -> dict[str, Any]:
-    from factloom.ontology.checks.problems import Problem
-    from factloom.ontology.selection.selecting import Selection
-
-    # The facade imports these late, to start quickly.
-    late = {"Sought": str | list[float], "Problem": Problem, "Selection": Selection}
-    return get_type_hints(getattr(KnowledgeBase, method), localns=late)
+    # The facade does not import Sought, which needs NumPy.
+    return get_type_hints(getattr(KnowledgeBase, method), localns={"Sought": str | list[float]})
 
 
 @cache
@@ -162,7 +158,10 @@ def _in_json(kind: Any, files: bool, names: bool) -> Any:
         if any(get_origin(member) is os.PathLike for member in members):
             dropped = (os.PathLike, str) if files and not names else (os.PathLike,)
             members = [MainFile] * files + [one for one in members if (get_origin(one) or one) not in dropped]
-        return reduce(operator.or_, [_in_json(member, files, names) for member in members])
+        union = reduce(operator.or_, [_in_json(member, files, names) for member in members])
+        # A file would otherwise pass for the JSON that it holds.
+        rivals = MainFile in members and any(get_origin(member) is Mapping for member in members)
+        return Annotated[union, Field(union_mode="left_to_right")] if rivals else union
     if origin in (Iterable, Sequence, list):
         return _list_of(_in_json(get_args(kind)[0], files, names))
     return _Whole if kind is int else kind
