@@ -87,6 +87,17 @@ ANYWHERE = [
     ("Which ports do ships operated by Norline call at?", "Oda; Vik; Brest"),
     ("What is the home port of the ships that call at Brest?", "Vik"),
     ("What is the most common home port?", "Oda; Vik"),
+    ("What is the heaviest ship of each company?", "Norline,Skua; Fjord Lines,Puffin"),
+    ("Which ports does Tern not call at?", "Brest; Sund"),
+    ("Which ships are not ferries?", "Skua; Auk"),
+    ("Which ships were launched in the 2010s?", "Skua; Auk"),
+    ("Which ships were launched from 2000 to 2012?", "Gull; Skua"),
+    ("Which ships were launched after Skua?", "Auk"),
+    ("What year was Tern launched?", "1998"),
+    ("How many ferries were launched each month?", "1998-05,1; 2005-03,1; 1987-01,1"),
+    ("Whose home port is Vik?", "Gull; Skua"),
+    ("Is Oda the home port of Tern?", "True"),
+    ("Has Tern called at Vik?", "True"),
 ]
 ON_TABLES = [
     ("Which ships call at French ports?", "Skua"),
@@ -140,6 +151,12 @@ ON_TABLES = [
     ("What is the nation of Brest?", "France"),
     ("What is the tonage of Tern?", "1200"),
     ("Which company has the fewest ships?", "Seaway"),
+    ("Which ports are deeper than 40 feet?", "Brest"),
+    ("Which ports are deeper than 10 miles?", ""),
+    ("Which ships have no passengers?", "Skua"),
+    ("Which people are under 30?", "Ann,Roth"),
+    ("Who has the highest age?", "Ann,Holt"),
+    ("What are the first and last names of the male crew?", "Bo,Lind"),
 ]
 ON_THE_GRAPH = [
     ("Which ship is the largest?", "Skua"),
@@ -152,6 +169,7 @@ ON_THE_GRAPH = [
 IN_ORDER = [
     ("List the three heaviest ships.", "Skua; Tern; Puffin"),
     ("Top 2 ships by tonnage", "Skua; Tern"),
+    ("List the ferries by tonnage.", "Gull,800; Puffin,950; Tern,1200"),
     ("List the names of the ferries sorted by tonnage.", "Gull; Puffin; Tern"),
     ("List the ferries from the oldest to the newest.", "Puffin; Tern; Gull"),
     ("List the ferries in reverse alphabetical order.", "Tern; Puffin; Gull"),
@@ -171,8 +189,10 @@ REFUSED = [
     ("Which ships have a tonnage over 900 kg?", "does not say that tonnage is in kg"),
     ("Does Tern call at Oda or Brest?", "alternatives"),
     ("Is Tern the heaviest ship?", "could not"),
-    ("What is the heaviest ship of each company?", "could not"),
+    ("What are the top 2 ships?", "what to sort by"),
+    ("Which ships were launched from January to March 2005?", "January"),
     ("What is the average number of ships per company?", "could not"),
+    ("Which ships work for Norline?", '"work"'),
     ("Which ships are at Oda?", "home port"),
     ("Which ships call at Oda? " + "Really? " * 50, "shorter"),
 ]

@@ -103,7 +103,7 @@ class Asking:
     def _built_in(self) -> Attempt | Unplanned:
         attempts, refusals = [], []
         for target, names in self.linked:
-            planned = plan_question(self.question, target, names, self.means.embedder)
+            planned = plan_question(self.question, target, names)
             if isinstance(planned, Planned):
                 attempts.append(Attempt(target, planned.query, planned.confidence, "builtin"))
             elif planned.readings and not attempts:

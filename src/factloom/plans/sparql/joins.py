@@ -88,8 +88,8 @@ def sought(condition: Expression, scope: Scope, layout: Layout) -> tuple[Ref, li
 
 
 def from_the_extreme(plan: Plan, scope: Scope, layout: Layout) -> Plan:
-    """The same plan. If it takes the first of a large class, it finds the extreme value and looks that up."""
-    if plan.limit != 1 or plan.offset or not plan.order_by or plan.is_grouped() or _has_constant(plan, scope, layout):
+    """The same plan. If it takes the first of a large class, it finds the extreme values and looks those up."""
+    if not plan.limit or plan.offset or not plan.order_by or plan.is_grouped() or _has_constant(plan, scope, layout):
         return plan
     key, descending = plan.order_by[0].by, plan.order_by[0].descending
     if not (isinstance(key, Ref) and key.attribute and isinstance(node := scope.variables[key.var], Node)):
@@ -98,6 +98,11 @@ def from_the_extreme(plan: Plan, scope: Scope, layout: Layout) -> Plan:
     never_null = node in plan.nodes and node.of in stored.complete
     if not (never_null and node.of in stored.implied) or stored_form(key, scope, layout) in (None, "any"):
         return plan
+    if plan.limit > 1:
+        query = replace(
+            plan, select=(Column("extreme", key),), distinct=False, group_by=(key,), order_by=plan.order_by[:1]
+        )
+        return replace(plan, where=all_of(plan.where, call("in", key, Subquery(query))))
     extreme = Column("extreme", call("max" if descending else "min", key))
     query = replace(plan, select=(extreme,), distinct=False, order_by=(), limit=None)
     return replace(plan, where=all_of(plan.where, call("=", key, Subquery(query))))

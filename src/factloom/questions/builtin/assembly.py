@@ -3,22 +3,7 @@
 from dataclasses import replace
 from itertools import combinations
 
-from factloom.plans.plan import (
-    Column,
-    Combination,
-    Exists,
-    Expression,
-    Order,
-    Pattern,
-    Plan,
-    Query,
-    Ref,
-    Rows,
-    Subquery,
-    Value,
-    all_of,
-    call,
-)
+from factloom.plans.plan import Column, Combination, Expression, Order, Plan, Query, Ref, Rows, Value, all_of, call
 from factloom.plans.vocabulary import unique_name
 from factloom.questions.builtin.conditions import as_number, contradicts
 from factloom.questions.builtin.items import Unreadable
@@ -26,6 +11,7 @@ from factloom.questions.builtin.lexicon import Lexicon
 from factloom.questions.builtin.parse import Samples
 from factloom.questions.builtin.patterns import Tree
 from factloom.questions.builtin.sketch import Fact, Measure, Rank, Sketch, Thing
+from factloom.questions.builtin.wrapping import best_of_each, whether, with_ties
 
 _HEADINGS = {"avg": "average", "sum": "total", "min": "lowest", "max": "highest", "count_distinct": "number of"}
 _UNCLEAR_COUNT = "I could not tell what is counted, and for what."
@@ -38,7 +24,7 @@ class Assembler:
         # What is grouped by is shown, unless an attribute already shows that thing.
         described = {output.thing for output in sketch.outputs if not output.aggregate}
         shown = [group for group in sketch.groups if group.attribute or group.thing not in described]
-        self._outputs = list({output[:3]: output for output in [*shown, *sketch.outputs]}.values())
+        self._outputs = list({output._replace(at=0): output for output in [*shown, *sketch.outputs]}.values())
         self._ranks = [*filter(None, [sketch.best]), *(Rank(one, sketch.descending) for one in sketch.order)]
         self._tested = [one.measure for one in sketch.thresholds] + [rank.measure for rank in self._ranks]
         measures = [*self._outputs, *sketch.groups, *self._tested]
@@ -52,8 +38,13 @@ class Assembler:
 
     def query(self) -> Query:
         sketch = self._sketch
+        added = [one.thing for one in self._aggregates if one.aggregate in ("sum", "avg") and not one.thing.said]
+        sharing = [edge.subject for edge in sketch.edges if edge.object in added and edge.relation.single]
+        if any(thing.said and thing not in self._own for thing in sharing):
+            # "The total price of the orders" may take a product's price once, or once for each order.
+            raise Unreadable(why="I could not tell how often each value counts. Say whose values to add up.")
         for first, second in combinations(sketch.facts, 2):
-            joints = {tag for at, tag in sketch.connectives.items() if first.at - 2 < at < second.at}
+            joints = {*sketch.joints(first.at - 2, second.at)}
             if first.thing in self._own and contradicts(first.condition, second.condition) and joints <= {"&"}:
                 # "Countries with ports deeper than 12 and shallower than 8" speaks of two ports.
                 if self._tested or self._aggregates or not any(one.attribute for one in self._outputs):
@@ -69,10 +60,7 @@ class Assembler:
             halves = ([fact for fact in sketch.facts if (fact.at > denials[0]) == after] for after in (False, True))
             return Combination("except", tuple(map(self._plan, halves)))
         plan = self._plan(sketch.facts)
-        if not sketch.yes_or_no:
-            return plan
-        found = Pattern(nodes=plan.nodes, links=plan.links, where=plan.where)
-        return Plan(select=(Column("answer", Exists(Pattern(nodes=(Rows("found", plan),)) if plan.having else found)),))
+        return whether(plan) if sketch.yes_or_no else plan
 
     def _is_about_values(self, at: int) -> bool:
         """Whether the subject, up to this place, is a value that several things may share."""
@@ -85,7 +73,7 @@ class Assembler:
 
     def _group_keys(self) -> list[Measure]:
         sketch, counted = self._sketch, {measure.thing for measure in self._aggregates}
-        if not counted and sketch.groups:
+        if not counted and sketch.groups and not sketch.best:
             raise Unreadable(why='I could not tell what is wanted for "each".')
         if len(counted) > 1 and any(measure.aggregate in ("sum", "avg") for measure in self._aggregates):
             raise Unreadable(why="I cannot add up one thing while counting another. Ask for one at a time.")
@@ -114,39 +102,35 @@ class Assembler:
     def _plan(self, facts: list[Fact]) -> Plan:
         sketch, optional, distinct = self._sketch, self._optional(), self._is_set()
         counts = {measure.aggregate for measure in self._aggregates}
-        repeats = (
-            distinct or sketch.yes_or_no or (counts and counts <= {"count", "count_distinct"} and not self._tables)
-        )
+        counting = bool(counts) and counts <= {"count", "count_distinct"} and not self._tables
         own = [thing for thing in self._own if thing not in optional]
-        pattern = self._tree.pattern(own, facts, optional, bool(repeats))
+        pattern = self._tree.pattern(own, facts, optional, distinct or sketch.yes_or_no or counting)
         alone = len(pattern.nodes) == 1 and not optional
         taken: set[str] = set()
         columns = [column for output in self._outputs or self._keys for column in self._columns(output, alone)]
-        tests = (call(one.test.op, self._value(one.measure, alone), *one.test.args) for one in sketch.thresholds)
-        plan = Plan(
-            nodes=pattern.nodes,
-            links=pattern.links,
-            optional=pattern.optional,
-            where=pattern.where,
-            select=tuple(Column(unique_name(name, taken), value) for name, value in columns),
-            distinct=distinct,
-            group_by=tuple(dict.fromkeys(key.ref for key in self._keys)),
-            having=all_of(*tests),
-        )
+        tests = (call(op, self._value(measure, alone), Value(number)) for measure, op, number in sketch.thresholds)
+        select = tuple(Column(unique_name(name, taken), value) for name, value in columns)
+        keys = tuple(dict.fromkeys(key.ref for key in self._keys))
+        plan = replace(pattern, select=select, distinct=distinct, group_by=keys, having=all_of(*tests))
         return self._counted(self._ranked(plan, alone))
 
     def _ranked(self, plan: Plan, alone: bool) -> Plan:
         sketch, best, limit = self._sketch, self._sketch.best, self._sketch.limit
         order = [Order(self._value(rank.measure, alone), rank.descending) for rank in self._ranks]
-        if best and (best.measure.thing.named or (sketch.groups and not best.measure.aggregate)):
+        within = bool(best and sketch.groups and not best.measure.aggregate)
+        if best and (best.measure.thing.named or (within and (limit or self._aggregates or len(sketch.groups) > 1))):
             raise Unreadable(why="I could not tell among which things to find the highest or lowest.")
         if limit is not None and (limit < 1 or len(order) != 1 or (self._aggregates and not self._keys)):
             raise Unreadable(why=f"I could not tell which {limit} are wanted.")
-        if best and not limit and best.measure.aggregate in ("sum", "avg"):
+        if within:
+            plan = best_of_each(plan, order.pop(0))
+        elif best and not limit and best.measure.aggregate in ("sum", "avg"):
             limit = 1  # Two sums of the same floats need not be equal.
         elif best and not limit:
-            plan = _with_ties(plan, order.pop(0), grouped=bool(best.measure.aggregate))
+            plan = with_ties(plan, order.pop(0), grouped=bool(best.measure.aggregate))
         selected = [column.value for column in plan.select]
+        once = all(measure.attribute and measure.attribute.single for measure in self._tested)
+        plan = replace(plan, distinct=False) if alone and once and Ref(plan.nodes[0].var) in selected else plan
         if plan.distinct and any(one.by not in selected for one in order):
             plan = replace(plan, distinct=False, group_by=tuple(dict.fromkeys([*selected, *(o.by for o in order)])))
         return replace(plan, order_by=tuple(order), limit=limit)
@@ -165,7 +149,7 @@ class Assembler:
         """To have none at all is to have fewer."""
         sketch = self._sketch
         few = [one.measure for one in sketch.thresholds]
-        few = few if all(one.test.op[0] == "<" or one.test.args == (Value(0),) for one in sketch.thresholds) else []
+        few = few if all(one.op[0] == "<" or one.number == 0 for one in sketch.thresholds) else []
         few += [sketch.best.measure] if sketch.best and not (sketch.best.descending or sketch.commonest) else []
         needed = self._tree.span(key.thing for key in self._keys)
         return self._tree.span((measure.thing for measure in few if measure.aggregate == "count"), needed)
@@ -178,7 +162,7 @@ class Assembler:
         if len(outputs) == 1 and outputs[0].attribute and not sketch.limit:
             if sketch.best and outputs[0][:2] == sketch.best.measure[:2]:
                 return True
-            (thing, _, _, at), tags = outputs[0], sketch.tags
+            thing, at, tags = outputs[0].thing, outputs[0].at, sketch.tags
             owned = thing.said and (thing.at < at or tags[at + 1 : at + 2] in ("o", "p"))
             return sketch.distinct or not (owned or self._ranks)
         return sketch.distinct or not (self._tables or any(output.attribute for output in outputs))
@@ -190,7 +174,7 @@ class Assembler:
             heading = f"{_HEADINGS[output.aggregate]} {label}" if output.attribute else "count"
             return [(heading, self._value(output, alone))]
         if output.attribute or not self._tables:
-            return [(label, output.ref)]
+            return [(output.period or label, output.ref)]
         shown = lexicon.names_of(id) or lexicon.key_of(id) or (lexicon.attributes_of(id) if output.thing.said else [])
         if not shown:
             raise Unreadable(why="I could not tell what the question asks for.")
@@ -208,13 +192,3 @@ class Assembler:
         if number is None and (measure.aggregate in ("sum", "avg") or not ordered):
             raise Unreadable(why=f"The values of {attribute.label} are not numbers.")
         return call(measure.aggregate, number or measure.ref) if measure.aggregate else number or measure.ref
-
-
-def _with_ties(plan: Plan, order: Order, grouped: bool) -> Plan:
-    """All that tie for first place are the answer."""
-    if grouped:
-        first = replace(plan, select=(Column("best", order.by),), order_by=(order,), limit=1)
-        return replace(plan, having=all_of(plan.having, call("=", order.by, Subquery(first))))
-    extreme = Column("best", call("max" if order.descending else "min", order.by))
-    first = replace(plan, select=(extreme,), distinct=False, group_by=(), having=None)
-    return replace(plan, where=all_of(plan.where, call("=", order.by, Subquery(first))))

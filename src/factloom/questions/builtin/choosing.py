@@ -38,7 +38,10 @@ def choose(readings: Sequence[Reading], target: Target) -> Planned | Unplanned:
         + ([f"linked by {rival.path}"] if rival.path else [])
         for rival in rivals
     )
-    return Unplanned("The question can be read in more than one way.", list(dict.fromkeys(map(", ".join, wordings))))
+    return Unplanned(
+        "The question can be read in more than one way.",
+        list(dict.fromkeys(", ".join(wording) or "as the data's own names" for wording in wordings)),
+    )
 
 
 def _settled(rivals: Sequence[Reading], target: Target) -> Reading | None:
@@ -68,4 +71,4 @@ def _wording(item: Item, vocabulary: Vocabulary) -> str:
         return f'"{item.text}" as {value}the {item.attribute.label}{owner}'
     if item.relation:
         return f'"{item.text}" as the link {item.relation.label}'
-    return f'"{item.text}" as {item.of.label if item.of else "an ordinary word"}'
+    return f'"{item.text}" as {item.of.label if item.of else "a sum" if item.meaning == "sum" else "an ordinary word"}'

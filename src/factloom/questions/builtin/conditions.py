@@ -22,23 +22,27 @@ def is_one_of(names: Item, thing: Thing) -> Call:
     return call("in" if values[1:] else "=", Ref(thing.var, names.attribute.id if names.attribute else None), *values)
 
 
-def compare(ref: Ref, attribute: Attribute, op: str, value: Item, samples: Sequence[object]) -> Call:
+def compare(ref: Expression, attribute: Attribute, op: str, value: Item, samples: Sequence[object]) -> Call:
     tests = [_test(ref, attribute, cast(Operator, op), one, samples) for one in (value, *value.others)]
     if len(tests) > 1 and all(test.op == "=" and test.args[0] == tests[0].args[0] for test in tests):
         return call("in", tests[0].args[0], *(test.args[1] for test in tests))
     return tests[0] if len(tests) == 1 else call("or", *tests)
 
 
-def _test(ref: Ref, attribute: Attribute, op: Operator, value: Item, samples: Sequence[object]) -> Call:
+def _test(ref: Expression, attribute: Attribute, op: Operator, value: Item, samples: Sequence[object]) -> Call:
     dated = attribute.kind in ("date", "timestamp")
     if op in TEXT_TESTS and attribute.kind in ("text", "any") and value.tag != "V":
         return call(op, call("lower", ref), Value((value.meaning or value.text).lower()))
     if value.tag == "Q" and op == "=" and attribute.kind in ("text", "any"):
-        return call("=", call("lower", ref), Value(value.meaning.lower()))
+        # Linking has looked for a label in every case, and to do so again would read them all.
+        folded = call("=", call("lower", ref), Value(value.meaning.lower()))
+        return call("=", ref, Value(value.meaning)) if attribute.built_in else folded
     if value.tag == "D" and dated:
         return _within(ref, op, value.meaning)
     if value.tag == "N" and dated and (value.meaning or 1000 <= value.number <= 2200):
         return call(op, call("month" if value.meaning else "year", ref), Value(value.number))
+    if value.meaning == "month" and not has_word(attribute, "month"):
+        raise Unreadable(value)
     if value.tag == "N" and op == "=" and attribute.kind == "text":
         return call("=", ref, Value(str(value.number)))
     if value.tag == "N" and (number := as_number(ref, attribute, samples)):
@@ -48,7 +52,7 @@ def _test(ref: Ref, attribute: Attribute, op: Operator, value: Item, samples: Se
     raise Unreadable(why=f'I could not compare {attribute.label} with "{value.text}".')
 
 
-def _within(ref: Ref, op: Operator, period: str) -> Call:
+def _within(ref: Expression, op: Operator, period: str) -> Call:
     """A day or a month is a stretch of time: "after March" starts in April."""
     whole_month = period.count("-") == 1
     first = date.fromisoformat(f"{period}-01".zfill(10) if whole_month else period.zfill(10))
@@ -60,7 +64,7 @@ def _within(ref: Ref, op: Operator, period: str) -> Call:
     return call(">=" if op[0] == ">" else "<", ref, start if op in (">=", "<") else end)
 
 
-def as_number(ref: Ref, attribute: Attribute, samples: Sequence[object]) -> Expression | None:
+def as_number(ref: Expression, attribute: Attribute, samples: Sequence[object]) -> Expression | None:
     """Numbers are often kept as text."""
     if attribute.kind in ("integer", "number"):
         return ref
@@ -69,14 +73,16 @@ def as_number(ref: Ref, attribute: Attribute, samples: Sequence[object]) -> Expr
     return None
 
 
-def is_set(ref: Ref, samples: Sequence[object]) -> Call:
-    """For a flag, that it says yes. For anything else, that it has a value."""
+def is_set(ref: Expression, samples: Sequence[object]) -> Call | None:
+    """For a flag, that it says yes. For anything else, that it has a value, and one other than zero."""
     spellings = {str(sample).lower(): sample for sample in samples}
     if spellings and any(flags.issuperset(spellings) for flags in _FLAGS):
         yes = next((sample for spelling, sample in spellings.items() if spelling in _YES), None)
         if isinstance(yes, bool | int | str):
             return call("=", ref, Value(yes))
-    return call("not", call("is_null", ref))
+    if 0 in samples and any(isinstance(sample, int | float) and sample < 0 for sample in samples):
+        return None  # "No delay" may or may not take in a negative one.
+    return call("!=", call("coalesce", ref, Value(0)), Value(0)) if 0 in samples else call("not", call("is_null", ref))
 
 
 def has_word(attribute: Attribute, word: str) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from factloom.plans.plan import Aggregate, Operator, Value, call
+from factloom.plans.plan import Aggregate, Operator
 from factloom.questions.builtin.conditions import has_word
 from factloom.questions.builtin.items import Unreadable
 from factloom.questions.builtin.parse import MEASURE, TESTED, Match, Parse
@@ -21,6 +21,8 @@ SUPERLATIVE_AFTER = rf"(?=[g#A]){MEASURE}b?(?P<best>\^)(?![ACOfN#V]|g[A#o])(?P<t
 def ordering(parse: Parse, match: Match) -> bool:
     """Such as "sorted by age", "in descending order of the number of ships" and "from old to young"."""
     places = match.starts("direction")
+    if not (places or match["what"]):
+        return False
     parse.descending = any(parse.items[at].meaning == "max" for at in places) if places else bool(parse.descending)
     implied = [parse.about(at) for at in places if parse.items[at].attribute and not parse.sketch.order]
     parse.sketch.order += [parse.measure(match)] if match["what"] else implied[:1]
@@ -29,13 +31,19 @@ def ordering(parse: Parse, match: Match) -> bool:
 
 
 def by(parse: Parse, match: Match) -> bool:
-    """Such as "the top 3 ships by tonnage" and "the average tonnage by company"."""
+    """Such as "the top 3 ships by tonnage", "the average tonnage by company" and "the ships by tonnage"."""
     if parse.follows("[vRr]|rC", match.start()):
         return False
     if parse.sketch.limit or {*"sd"} & {*parse.tags}:
         parse.sketch.order.append(parse.measure(match))
         return True
-    return any(output.aggregate for output in parse.sketch.outputs) and each(parse, match)
+    if any(output.aggregate for output in parse.sketch.outputs):
+        return each(parse, match)
+    if match["what"] != "A" or match["how"] or parse.sketch.best or not parse.sketch.outputs:
+        return False
+    parse.sketch.outputs.append(parse.measure(match))
+    parse.sketch.order.append(parse.sketch.outputs[-1])
+    return True
 
 
 def each(parse: Parse, match: Match) -> bool:
@@ -53,6 +61,8 @@ def threshold(parse: Parse, match: Match) -> bool:
     """Such as "more than two ships" and "a total tonnage over 900"."""
     op = parse.item(match, "op").meaning if match["op"] else "="
     number = parse.item(match, "value")
+    if not match["op"] and parse.follows("C", match.start()):
+        return False  # "Order 101" is one order.
     if number.attribute or number.others or (match["op"] and parse.item(match, "op").attribute):
         return False
     if not match["op"] and parse.asking and parse.follows("^[wW]?b?|[Ao]o", match.start()) and match["what"] != "A":
@@ -67,7 +77,7 @@ def threshold(parse: Parse, match: Match) -> bool:
         parse.sketch.facts.append(Fact(measure.thing, measure.at))
         return True
     for one, at in zip((op,) if op else (">=", "<="), match.starts("value"), strict=True):
-        parse.sketch.thresholds.append(Threshold(measure, call(cast(Operator, one), Value(parse.items[at].number))))
+        parse.sketch.thresholds.append(Threshold(measure, cast(Operator, one), parse.items[at].number))
     return True
 
 
@@ -119,7 +129,8 @@ def superlative(parse: Parse, match: Match) -> bool:
     elif head and (head.tag == "A" or match["how"] or item.text.lower() in ("most", "least", "fewest")):
         counting = item.text.lower() in ("most", "least", "fewest") or match["how"] or match["total"]
         measure = _measure(parse, match) if counting else parse.measure(match)
-        sketch.outputs += [measure] if head.tag == "A" and parse.follows("^[wW]?b?", match.start()) else []
+        asked = (head.tag == "A" or match["how"]) and parse.follows("^w?b?", match.start())
+        sketch.outputs += [measure] if asked else []
     else:
         return False
     # The highest rank may be the lowest number.

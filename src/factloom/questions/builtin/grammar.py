@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 import regex
 
+from factloom.plans.plan import Column, Node, Plan, Ref, Subquery, call
 from factloom.questions.builtin import facts, figures
 from factloom.questions.builtin.conditions import has_word
-from factloom.questions.builtin.items import Item, Unreadable
+from factloom.questions.builtin.items import Item, Unreadable, not_found
 from factloom.questions.builtin.parse import TESTED, Match, Parse
+from factloom.questions.builtin.phrases import TIME
 from factloom.questions.builtin.sketch import Fact, Measure
 
 # What comes before a noun that is asked for.
@@ -37,7 +39,7 @@ def _phrase(parse: Parse, at: int) -> int:
             if reader not in _GIVING_BACK:
                 break
             end = match.end() - 1
-    raise Unreadable(parse.items[at])
+    raise not_found(parse.items[at]) if parse.tags[at] == "Q" else Unreadable(parse.items[at])
 
 
 def _attribute(parse: Parse, match: Match) -> bool:
@@ -46,6 +48,12 @@ def _attribute(parse: Parse, match: Match) -> bool:
     measure, meaning = parse.about(at), parse.items[at].meaning
     if meaning == "implied" or (meaning == "where" and regex.search("R|VrC", parse.tags)) or sketch.yes_or_no:
         return False
+    # In "When was Tern launched?" and "What year was Tern launched?", the verb tells which date is meant.
+    said = [parse.about(place) for place, tag in enumerate(parse.tags) if tag == "A"]
+    if meaning == "when" and {one.attribute for one in said} & {*parse.lexicon.measuring(TIME)} - {measure.attribute}:
+        return False
+    if not measure.period and any(one.period and one.attribute == measure.attribute for one in said):
+        return True
     stray = (
         parse.follows(r"A[op]?\^?|[COV]r[rb]*|n[rb]*", at)
         or parse.precedes("[ob]?[>B]=?N(?![CO])", at + 1)
@@ -74,6 +82,9 @@ def _noun(parse: Parse, match: Match) -> bool:
         if parse.follows(r"\#[lu]*C[&,]+", start):
             return False
         sketch.outputs.append(measure)
+    if (kind := parse.items[end - 1].of) and kind.id not in measure.thing.classes:
+        members = Plan(nodes=(Node("member", kind.id),), select=(Column("member", Ref("member")),))
+        sketch.facts.append(Fact(measure.thing, end - 1, call("in", measure.ref, Subquery(members))))
     verb = parse.precedes("(?<=r)Cp", start) and parse.lexicon.links(measure.thing.classes)
     if measure.thing.at >= start and parse.tags[end - 1] != "V" and not verb:
         sketch.facts.append(Fact(measure.thing, end - 1))
@@ -83,6 +94,10 @@ def _noun(parse: Parse, match: Match) -> bool:
 def _is_wanted(parse: Parse, match: Match) -> bool:
     start, end = match.span()
     listed = parse.asking and parse.follows(_LISTED, start) and not (parse.sketch.outputs and parse.follows("A", start))
+    # Neither "What did Ann order?" nor "Where was the captain born?" asks for its noun.
+    opening = {item.meaning for item in parse.items[:2]}
+    if parse.follows("^[wW]b[CV']*", start) and ("do" in opening or ("where" in opening and "R" in parse.tags)):
+        return False
     return (listed or parse.follows("[&r,]i", start)) and not parse.precedes(f"'|A(?!{TESTED})", end)
 
 
@@ -98,7 +113,7 @@ def _connective(parse: Parse, match: Match) -> bool:
     # "Ships that call at all ports", or "at their home port", say more than a link does.
     if tag == "l" and not (parse.asking or parse.follows(r"[o.w]|[g^#].*", at)):
         return False
-    if parse.precedes("(?<=[RC]p)i[OAR]", at):
+    if parse.precedes("(?<=[RC]p)i[OAR]|mp", at):
         return False
     if tag in "n&|":
         parse.sketch.connectives[at] = tag
@@ -115,8 +130,9 @@ def _connective(parse: Parse, match: Match) -> bool:
 def _settle_order(parse: Parse) -> None:
     sketch = parse.sketch
     if parse.descending is not None and not sketch.order:
-        alphabetical = any(item.tag == "d" and item.text.startswith(("alpha", "lexi")) for item in parse.items)
-        if len(sketch.outputs) != 1 and not (sketch.outputs and alphabetical):
+        alphabetical = any(item.tag == "d" and item.text.startswith("alpha") for item in parse.items)
+        lone = len(sketch.outputs) == 1 and (sketch.outputs[0].attribute or not sketch.limit)
+        if not (lone or (sketch.outputs and alphabetical)):
             raise Unreadable(why="I could not tell what to sort by.")
         sketch.order.append(sketch.outputs[0])
     sketch.descending = bool(parse.descending)
@@ -127,15 +143,19 @@ def _settle_outputs(parse: Parse) -> None:
     if not (sketch.outputs or sketch.yes_or_no):
         # "Who operates Tern?" asks for a thing that no word stands for.
         unsaid = [thing for at, thing in parse.things.items() if tags[at] == "R"]
-        if tags.startswith("W") and "rC" in tags:
+        if regex.match("W|wbV", tags) and "rC" in tags:
             unsaid += filter(None, [parse.open_end(parse.things[tags.index("rC") + 1], 0)])
-        if regex.match("Wb?[>^]", tags):
-            unsaid += sketch.things[:1]
+        if parse.items[0].meaning == "who" and not unsaid:
+            unsaid += [thing for thing in sketch.things if not thing.said or regex.match("Wb?[>^]", tags)]
         sketch.outputs = [Measure(thing, at=thing.at) for thing in unsaid if not thing.named][:1]
     # In "Which ships call at Oda? List their tonnage", the second sentence says what to show.
     stop = tags.find(".")
     if stop > 0 and any(output.at > stop for output in sketch.outputs) and tags[stop + 1] != "&":
         sketch.outputs = [one for one in sketch.outputs if one.at > stop or one.attribute or one.aggregate]
+    # In "the ships by ship number", the number stands for the ship.
+    by = [one for one in sketch.outputs if sketch.order and one.at >= sketch.order[0].at]
+    keyed = {one.thing for one in by if one.attribute and parse.lexicon.is_key(one.attribute)}
+    sketch.outputs = [one for one in sketch.outputs if one.attribute or one.aggregate or one.thing not in keyed]
     for at, item in enumerate(parse.items):
         answer = next((output for output in sketch.outputs if output.at >= at), None)
         if item.tag == "W" and answer and not _answers(parse, item, answer):
@@ -147,11 +167,12 @@ def _answers(parse: Parse, asked: Item, answer: Measure) -> bool:
     attribute, lexicon = answer.attribute, parse.lexicon
     if answer.aggregate:
         return asked.meaning == "when" and answer.aggregate in ("min", "max")
+    if attribute is None and asked.meaning == "who":
+        return not lexicon.is_place(answer.thing.classes)
     if attribute is None:
-        linked = parse.tags[answer.at] == "O" or not answer.thing.said
-        return asked.meaning == "who" or (asked.meaning == "where" and linked)
+        return asked.meaning == "where" and (parse.tags[answer.at] == "O" or not answer.thing.said)
     timed = lexicon.is_time(attribute) or has_word(attribute, "time")
-    return timed if asked.meaning == "when" else not (timed or lexicon.is_amount(attribute))
+    return timed if asked.meaning == "when" else not timed and attribute.kind in ("text", "any")
 
 
 _PHRASES: list[tuple[regex.Pattern[str], Callable[[Parse, Match], bool]]] = [

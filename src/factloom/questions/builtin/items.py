@@ -6,8 +6,7 @@ N number      D date                 > comparison           B between        t t
 w what, list  W who, when, where     b be, do               r that, with     n not            v some other verb
 o of          y by                   p preposition          m named          ' 's             i its, their
 e each        l all                  s sorted               d direction      k kind of        = than
-z or more
-& and         | or                   , comma                . full stop      ? a word that has no sense
+& and         | or                   z or more              , comma          . full stop      ? no sense at all
 """
 
 from dataclasses import dataclass
@@ -50,3 +49,8 @@ class Unreadable(Exception):
         self.vague = not why
         words = " ".join(dict.fromkeys(item.text for item in items))
         super().__init__(why or f'I could not tell how "{words}" fits into the question.')
+
+
+def not_found(*items: Item) -> Unreadable:
+    words = ", ".join(f'"{text}"' for text in dict.fromkeys(item.text for item in items))
+    return Unreadable(why=f"I found nothing in the data for {words}.")

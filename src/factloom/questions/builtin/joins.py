@@ -90,18 +90,14 @@ def _paths(lexicon: Lexicon, start: frozenset[str], end: frozenset[str]) -> list
             found.append(path)
         elif len(path.steps) < _MOST_STEPS:
             for step in _steps(lexicon, last.to if last else start):
-                if all(step.relation is not earlier.relation for earlier in path.steps):
-                    doubt = path.doubt + _doubt(lexicon, last, step)
+                # Two things that merely point to the same third are not linked.
+                meeting = last and last.forward and not step.forward
+                if not meeting and all(step.relation is not earlier.relation for earlier in path.steps):
+                    # A relation with a name of its own says something that the question did not.
+                    doubt = path.doubt + (1 if lexicon.is_nameless(step.relation) else 1.3)
+                    doubt -= 0.6 * bool(last and not last.forward and step.forward)
                     heapq.heappush(waiting, (doubt, next(order), Path(doubt, (*path.steps, step))))
     return found
-
-
-def _doubt(lexicon: Lexicon, last: Step | None, step: Step) -> float:
-    # A relation with a name of its own says something that the question did not.
-    doubt = 1 if lexicon.is_nameless(step.relation) else 1.3
-    if last and last.forward and not step.forward:
-        return doubt + 1.5  # Two things that merely point to the same third.
-    return doubt - 0.6 * bool(last and not last.forward and step.forward)
 
 
 @lru_cache(maxsize=4096)

@@ -38,6 +38,6 @@ def about_classes(items: Sequence[Item], target: Target) -> Query | None:
 
 
 def _has_only_kinds(class_id: str, target: Target) -> bool:
-    member = Plan(nodes=(Node("member", class_id),), select=(Column("member", Ref("member")),), limit=1)
+    populated = Plan(select=(Column("answer", Exists(Pattern(nodes=(Node("member", class_id),)))),))
     below = (term for term in target.vocabulary.classes.values() if class_id in term.ancestors - {term.id})
-    return any(below) and not target.run(member).rows
+    return any(below) and not target.run(populated).rows[0][0]

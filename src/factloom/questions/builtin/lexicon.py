@@ -13,7 +13,7 @@ from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, lemmas,
 from factloom.names import words
 from factloom.ontology.terms import Requirement
 from factloom.plans.vocabulary import Attribute, Class, Property, Relation, Term, Vocabulary
-from factloom.questions.builtin.phrases import AMOUNT, KIND_WORDS, SLIGHT_WORDS, SYNONYMS, TIME
+from factloom.questions.builtin.phrases import AMOUNT, KIND_WORDS, POINTERS, SLIGHT_WORDS, SYNONYMS, TIME
 
 Words = tuple[str, ...]
 
@@ -51,15 +51,21 @@ class Lexicon:
     def matches(self, said: Words) -> dict[Term, float]:
         """Each term that accounts for all these words, with the doubt that it is meant."""
         found: dict[Term, float] = {}
-        readings = [said, ("".join(said),), ("".join(word[0] for word in said),)][: min(len(said), 3)]
-        for reading in readings:
+        glued = ("".join(said), infinitive(said[0]) + "".join(said[1:]), "".join(word[0] for word in said))
+        for reading in [said, *((word,) for word in glued[: len(said) * (len(said) > 1)])]:
             for name in {name for word in reading for name in self._names_with(word)}:
                 doubt = _doubt(reading, name)
-                if doubt is not None and (reading is said or reading[0] in name.words):
+                if doubt is not None and (
+                    reading is said or reading[0] in name.words or (len(reading[0]) > 5 and doubt == 0.5)
+                ):
                     found[name.term] = min(doubt, found.get(name.term, doubt))
-        # "Book" is not the table book_author when there is a table of books.
-        least = min((doubt for term, doubt in found.items() if isinstance(term, Class)), default=0)
-        return {term: doubt for term, doubt in found.items() if not (isinstance(term, Class) and doubt > least + 0.4)}
+        # Where there is a table of books, "book" is not the table book_author, and hardly the column book_no.
+        least = min((doubt for term, doubt in found.items() if isinstance(term, Class)), default=1)
+        return {
+            term: doubt + 0.2 * (least == 0 < doubt)
+            for term, doubt in found.items()
+            if not (isinstance(term, Class) and doubt > least + 0.15)
+        }
 
     def _names_with(self, word: str) -> Iterator[_Name]:
         for initial in {word[0], root(word)[0]}:
@@ -110,13 +116,22 @@ class Lexicon:
         dated = {"year", "date"} & {*content_words(attribute.label)}
         return attribute.kind in ("date", "timestamp") or bool(dated and attribute.kind != "text")
 
+    def aside(self, time: Attribute) -> float:
+        """The doubt that it is the time of the thing as such: an order's is the order date, not the shipping date."""
+        return 0 if SLIGHT_WORDS.issuperset(self.own_words(time)) else 0.25
+
     def is_amount(self, attribute: Attribute) -> bool:
         return attribute.kind in ("integer", "number") and not (self.is_key(attribute) or self.is_time(attribute))
 
     def measuring(self, word: str) -> list[Attribute]:
         if word in (TIME, AMOUNT):
             return list(filter(self.is_time if word == TIME else self.is_amount, self.attributes))
-        return [term for term in self.matches((word,)) if isinstance(term, Attribute) and not self.is_key(term)]
+        return [
+            term for term in self.matches(content_words(word)) if isinstance(term, Attribute) and not self.is_key(term)
+        ]
+
+    def is_place(self, classes: frozenset[str]) -> bool:
+        return not {*POINTERS["where"]}.isdisjoint(map(singular, self.class_words((classes,))))
 
     def attributes_of(self, class_id: str) -> list[Attribute]:
         return [attribute for attribute in self.attributes if self.vocabulary.meets(class_id, attribute.domain)]
@@ -180,7 +195,7 @@ def content_words(name: str) -> Words:
 
 def _unglued(word: str) -> Words:
     """A name such as "tailnum" or "fname" is two words."""
-    if lemmas(word) or not 4 <= len(word) <= 30:
+    if lemmas(singular(word)) or not 4 <= len(word) <= 30:
         return (word,)
 
     def known(part: str) -> int:

@@ -50,7 +50,8 @@ class Parse:
 
     def about(self, at: int) -> Measure:
         item = self.items[at]
-        return Measure(self.things[at], None if item.tag == "V" else item.attribute, at=at)
+        period = item.meaning if item.tag == "A" and item.meaning in ("year", "month") else ""
+        return Measure(self.things[at], None if item.tag == "V" else item.attribute, at=at, period=period)
 
     def measure(self, match: Match, counting: bool = False) -> Measure:
         """With `counting`, a noun stands for how many there are, as in "the most ships"."""
@@ -105,8 +106,10 @@ class Parse:
 
 def _with_lists(items: Sequence[Item]) -> list[Item]:
     """Alternatives of one sort, such as "Oda, Vik or Sund", become one item."""
-    listed = list(items)
-    for match in reversed(list(_ALTERNATIVES.finditer("".join(item.tag for item in items)))):
+    listed, tags = list(items), "".join(item.tag for item in items)
+    if denied := regex.search("(?<=.b)Vn(?=[RrvC])", tags):  # In "Which ports does Tern not call at?", Tern is denied.
+        listed[denied.start() : denied.end()] = reversed(listed[denied.start() : denied.end()])
+    for match in reversed(list(_ALTERNATIVES.finditer(tags))):
         first, *others = [item for item in items[match.start() : match.end()] if item.tag in "VNQD"]
         if all(_same_sort(first, other) for other in others):
             listed[match.start() : match.end()] = [replace(first, others=tuple(others))]

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from factloom.plans.plan import Call, Exists, Expression, Link, Node, Pattern, Ref, Value, all_of, call
+from factloom.plans.plan import Call, Exists, Expression, Link, Node, Pattern, Plan, Ref, Value, all_of, call
 from factloom.questions.builtin.conditions import contradicts
 from factloom.questions.builtin.items import Unreadable
 from factloom.questions.builtin.lexicon import Lexicon
@@ -57,7 +57,7 @@ class Tree:
         edges = [(thing, self._up[thing][1]) for thing in things if thing in self._up]
         return all(edge.object is thing and edge.relation.single for thing, edge in edges)
 
-    def pattern(self, own: list[Thing], facts: list[Fact], optional: list[Thing], repeats: bool) -> Pattern:
+    def pattern(self, own: list[Thing], facts: list[Fact], optional: list[Thing], repeats: bool) -> Plan:
         """`repeats` says that a match may be repeated without harm, which allows plain joins."""
         clauses = self._clauses(facts, own + optional)
         apart = [clause for clause in clauses if clause.about in optional]
@@ -77,34 +77,29 @@ class Tree:
                 clauses.remove(clause)
         main = self._pattern(things, conditions + self._tests(clauses))
         extra = (self._pattern(optional, self._tests(apart)),) if optional else ()
-        return Pattern(nodes=main.nodes, links=main.links, optional=extra, where=main.where)
+        return Plan(nodes=main.nodes, links=main.links, optional=extra, where=main.where, select=())
 
     def _clauses(self, facts: list[Fact], own: list[Thing]) -> list[_Clause]:
         clauses: list[_Clause] = []
         current, last = None, Fact(own[0], -1)
         for fact in sorted(facts, key=lambda fact: fact.at):
-            joints = [tag for at, tag in self._sketch.connectives.items() if last.at < at < fact.at]
+            joints = self._sketch.joints(last.at, fact.at)
             if fact.condition is None and fact.thing in own:
                 if {*joints} & {*"n|"}:
                     raise Unreadable(why='I could not tell what "not" or "or" applies to.')
             elif "|" in joints and "n" not in joints and current and fact.thing is last.thing and last.condition:
                 current.conditions[-1] = call("or", current.conditions[-1], fact.condition or Value(True))
             else:
-                current = self._place(fact, last, joints, current, clauses, own)
+                current = self._put(fact, last, current, clauses, own)
             last = fact
-        if any(at > last.at and tag != "&" for at, tag in self._sketch.connectives.items()):
+        if {*self._sketch.joints(last.at, len(self._sketch.tags))} - {"&"}:
             raise Unreadable(why='I could not tell what "not" or "or" applies to.')
         return clauses
 
-    def _place(
-        self,
-        fact: Fact,
-        last: Fact,
-        joints: list[str],
-        current: _Clause | None,
-        clauses: list[_Clause],
-        own: list[Thing],
+    def _put(
+        self, fact: Fact, last: Fact, current: _Clause | None, clauses: list[_Clause], own: list[Thing]
     ) -> _Clause:
+        joints = self._sketch.joints(last.at, fact.at)
         things = self.span([fact.thing], own)
         conditions: list[Expression] = [fact.condition] if fact.condition else []
         about = next((self._up[thing][0] for thing in things if self._up[thing][0] in own), fact.thing)

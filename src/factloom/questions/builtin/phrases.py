@@ -8,23 +8,24 @@ def _words(text: str) -> frozenset[str]:
 # Each key has the tags, if the words add anything, and then their meaning.
 _PHRASES = {
     "": "the, a, an, any, some, please, me, us, we, you, i, there, also, ever, either, both, corresponding, respective,"
-    " respectively, can, could, would, currently, already, it, them, this, these, those, ones, one of,"
-    " everyone, someone, anyone, something, anything, value, values, record, records, entries,"
-    " overall, altogether, possible,"
-    " our, my, exist, exists, recorded, listed, stored, known, available, just, so far, then, to know, to see, out,"
-    " in all, substring, string, word, letter, combinations, combination, pairs, as well, ended up, got, get, being",
-    "w": "what, which, list, show, find, give, return, tell, display, compute, calculate, report, name, provide,"
+    " respectively, can, could, would, it, them, this, these, those, ones, one of, everyone, someone, anyone,"
+    " something, anything, value, values, record, records, entries, overall, altogether, our, my, exist, exists,"
+    " recorded, listed, stored, known, so far, then, to know, to see, in all, as well, got, get, being",
+    "w": "what, which, list, show, find, give, return, tell, display, compute, calculate, report, provide,"
     " identify, retrieve, select, need, want, would like, how much",
     "W who": "who, whom",
     "W when": "when, what time",
     "W where": "where",
-    "b": "is, are, was, were, be, been, do, does, did, will, equals, equal to, equal, exactly, =",
+    "Wr who": "whose",
+    "b": "is, are, was, were, be, been, will, equals, equal to, equal, exactly, =",
+    "b do": "do, does, did",
     "r": "that, which, who, whom, whose, where, when, they, he, she, with, has, have, had, having, belong, belongs,"
-    " belonging, associated, related, involve, involves, involved, involving, located, based, situated, live, lives,"
-    " living, lived, reside, resides, come, comes, came, coming, shared, share, use, uses, used, using, held,"
+    " belonging, associated, related, involve, involves, involved, involving, located, based, situated,"
+    " come, comes, came, came out, shared, use, uses, used, using, held, placed,"
     " happened, occurred, took place, appear, appears, go, goes, went, gone, carry, carries, hold, holds",
+    "r stays": "live, lives, living, lived, reside, resides, work, works, working",
     "n": "not, no, never, neither, without, n't, none, other than, except, except for, excluding, outside, non, lack,"
-    " lacks",
+    " lacks, missing",
     "o": "of",
     "y": "by, in terms of, according to",
     "p": "in, on, at, to, for, from, as, into, among, across, during, through, within, out of",
@@ -38,13 +39,13 @@ _PHRASES = {
     ",": "(, ), :",
     ".": "., ?, !, ;",
     "=": "than, than that of, than those of",
-    "u": "distinct, different, unique, distinctive",
+    "u": "distinct, different, unique",
     "k": "kind, kinds, type, types, sort, sorts, subclass, subclasses, class, classes",
     "#": "how many, number of, numbers of, count, count of, counts of, count the number of, total number of,"
     " total count of, amount of",
     "?": "than any",
     "g avg": "average, mean, on average, avg",
-    "g sum": "total, sum, in total, combined, total amount of, sum of the total",
+    "g sum": "total, sum, in total, combined, total amount of",
     "^ max": "maximum, max, maximal, most, top, greatest",
     "^ min": "minimum, min, minimal, least, fewest, bottom",
     "f": "common, commonly, frequent, frequently, often, times, number of times",
@@ -58,32 +59,32 @@ _PHRASES = {
     "^f max": "commonest",
     "^f min": "rarest",
     "&n": "nor",
-    "B": "between",
-    "t contains": "contain, contains, containing, include, includes, including, substring, word, letter, mentions",
+    "B": "between, from",
+    "t contains": "contain, contains, containing, include, includes, including, mentions",
     "t starts_with": "start with, starts with, starting with, begin with, begins with, beginning with",
     "t ends_with": "end with, ends with, ending with, end in, ends in, ending in",
-    "s": "order, ordered, sort, sorted, sorting, rank, ranked, arranged",
-    "d min": "ascending, increasing, ascendingly, alphabetical, alphabetically, alphabetic, lexicographical,"
-    " lexicographic, chronological, chronologically",
-    "d max": "descending, decreasing, descendingly, reverse, reversed",
-    "U": "year, years, month, months, week, weeks, day, days, hour, hours, minute, minutes, second, seconds, mm, cm, m,"
-    " km, metres, meters, kilometres, kilometers, miles, feet, inches, g, kg, grams, kilograms, pounds, tons, tonnes,"
-    " percent, %, dollars, euros",
+    "s": "order, ordered, sort, sorted, sorting, rank, ranked",
+    "d min": "ascending, increasing, alphabetical, alphabetically, chronological, chronologically",
+    "d max": "descending, decreasing, reverse, reversed",
 }
 PHRASES: dict[str, list[str]] = {",": [","]}
 for _tags, _phrases in _PHRASES.items():
     for _phrase in _phrases.split(", "):
         PHRASES.setdefault(_phrase, []).append(_tags)
 
+# A column of sexes may hold only the initial.
+SEXES = {"male": "M", "man": "M", "female": "F", "woman": "F"}
+# What these mean as a sentence's first word.
+OPENERS = {"name": "w", "sort": "w", "rank": "w", "has": "b", "have": "b"}
 # These give way to a term that has the same name.
-WEAK_PHRASES = _words("arranged value values record records rank")
+WEAK_PHRASES = _words("value values record records rank")
 # These add nothing either, but only when the vocabulary has no use for them.
-VAGUE_NOUNS = frozenset({"people", "person", "money", "item", "thing", "event", "information", "data", "level"})
+VAGUE_NOUNS = frozenset({"people", "person", "money", "item", "thing", "information", "data"})
 
 _SYNONYMS = (
-    "sex gender, phone telephone, price cost fee, salary wage pay, company firm business, employee staff worker, "
+    "sex gender, phone telephone, price cost fee, salary wage pay earn, company firm business, employee staff worker, "
     "customer client, country nation, nationality citizenship, city town, maker manufacturer make build, "
-    "author write, population people inhabitant, start begin, "
+    "author write, population inhabitant, person people, start begin, order buy purchase, film movie, "
     "end finish, id identifier, type kind category, location place, height altitude elevation"
 )
 SYNONYMS = {word: group.split() for group in _SYNONYMS.split(", ") for word in group.split()}
@@ -97,7 +98,7 @@ _SCALES = {
     ("large big", "small little"): f"size area capacity {AMOUNT}",
     ("high", "low"): "height altitude elevation",
     ("tall", "short"): "height",
-    ("long", "short"): "length duration distance",
+    ("long", "short"): "length duration runtime distance",
     ("far", "near close"): "distance",
     ("wide", "narrow"): "width",
     ("deep", "shallow"): "depth",
@@ -118,6 +119,7 @@ POINTERS = {
     "when": [TIME],
     "where": ["location", "place", "address", "city", "town", "hometown", "country"],
     "how much": ["price", "cost", "amount", "fee"],
+    "how many people": ["population"],
     "from": ["origin", "source"],
     "to": ["destination", "dest", "target"],
 }
@@ -128,7 +130,9 @@ DENYING_VERBS = _words(
 )
 # Words that a term's name can have and a question leave out.
 SLIGHT_WORDS = _words(
-    "id identifier code key number num no count amount value name ref fk yn flag address index date year text details "
+    "id identifier code key number num no count amount value name ref fk flag address index date year text details "
     "millions thousands mm cm m km g kg usd eur"
 )
+# A text that is to be looked for comes after these.
+TEXT_NOUNS = _words("word letter string substring text")
 KIND_WORDS = frozenset({"category", "type", "kind", "class"})

@@ -3,22 +3,20 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from factloom.models.embedder import Embedder
 from factloom.plans.check import check
 from factloom.plans.plan import Query
 from factloom.plans.vocabulary import Attribute
 from factloom.questions.builtin.assembly import Assembler
 from factloom.questions.builtin.choosing import MOST_RIVALS, Reading, choose
+from factloom.questions.builtin.facts import loose_verbs
 from factloom.questions.builtin.grammar import read
-from factloom.questions.builtin.items import Item, Sense, Unreadable
+from factloom.questions.builtin.items import Item, Sense, Unreadable, not_found
 from factloom.questions.builtin.joins import MARGIN, join
 from factloom.questions.builtin.kinds import about_classes
 from factloom.questions.builtin.lexicon import Lexicon
 from factloom.questions.builtin.parse import Parse
 from factloom.questions.builtin.senses import Lattice, find_senses
 from factloom.questions.builtin.sketch import Sketch
-from factloom.questions.builtin.synonyms import add_synonyms
-from factloom.questions.builtin.verbs import loose_verbs
 from factloom.questions.linking import LinkedName
 from factloom.questions.planning import Planned, Unplanned
 from factloom.questions.targets import Target
@@ -32,16 +30,11 @@ _SAMPLES = 20
 _lexicon = lru_cache(maxsize=4)(Lexicon)
 
 
-def plan_question(
-    question: str, target: Target, names: Sequence[LinkedName], embedder: Embedder | None
-) -> Planned | Unplanned:
+def plan_question(question: str, target: Target, names: Sequence[LinkedName]) -> Planned | Unplanned:
     tokens, lexicon = read_tokens(question), _lexicon(target.vocabulary)
     if len(tokens) > MOST_TOKENS:
         return Unplanned(f"The question has more than {MOST_TOKENS} words. Ask a shorter one.")
-    lattice = find_senses(question, tokens, names, lexicon)
-    if embedder:
-        add_synonyms(lattice, tokens, lexicon, target, embedder)
-    rows = _likeliest(lattice, tokens)
+    rows = _likeliest(find_senses(question, tokens, names, lexicon), tokens)
     readings: list[Reading] = []
     reasons = []
     for row in rows:
@@ -79,7 +72,7 @@ def _classes(item: Item) -> list[str]:
 
 def _readings(row: Sense, target: Target, lexicon: Lexicon) -> Iterator[Reading]:
     if unknown := [item for item in row.items if item.tag == "?"]:
-        raise _not_found(unknown)
+        raise not_found(*unknown)
     if query := about_classes(row.items, target):
         yield Reading(row.doubt, query, row.items, "")
         return
@@ -110,10 +103,5 @@ def _plan(items: Sequence[Item], target: Target, lexicon: Lexicon, choice: int =
         raise Unreadable(why="The question names nothing that is stored.")
     tied = join(sketch, lexicon, choice)
     if loose := list(loose_verbs(parse)):
-        raise _not_found(loose)
+        raise not_found(*loose)
     return Assembler(sketch, lexicon, samples).query(), sketch, tied
-
-
-def _not_found(items: Sequence[Item]) -> Unreadable:
-    words = ", ".join(f'"{text}"' for text in dict.fromkeys(item.text for item in items))
-    return Unreadable(why=f"I found nothing in the data for {words}.")

@@ -9,34 +9,21 @@ import regex
 from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, lemmas, singular, tag_of
 from factloom.names import words
 from factloom.plans.vocabulary import Attribute, Class, Relation, Term
+from factloom.questions.builtin import phrases
+from factloom.questions.builtin.constants import find_constants
 from factloom.questions.builtin.items import Item, Sense
 from factloom.questions.builtin.lexicon import Lexicon, content_words
-from factloom.questions.builtin.phrases import (
-    ADJECTIVES,
-    DENYING_VERBS,
-    GENERAL_ADJECTIVES,
-    PHRASES,
-    POINTERS,
-    SLIGHT_WORDS,
-    TIME,
-    VAGUE_NOUNS,
-    WEAK_PHRASES,
-)
+from factloom.questions.builtin.units import UNITS
 from factloom.questions.linking import LinkedName
 from factloom.questions.tokens import Token
-from factloom.values.dates import MONTHS, find_dates
-from factloom.values.numbers import find_numbers
 
 Lattice = dict[tuple[int, int], list[Sense]]
 """From the first token and the one past the last, to their senses."""
 
 OPPOSITE = {"max": "min", "min": "max"}
 _LONGEST_RUN = 6
-_TEXT_FOLLOWS = frozenset({"word", "letter", "string", "substring", "named", "called"})
-_YEAR_FOLLOWS = frozenset(
-    {"in", "after", "before", "since", "from", "to", "between", "and", "or", ",", "during", "of", "year"}
-)
 _QUESTION_FOLLOWS = frozenset({".", "?", ",", "and", "please", "also", "i", "me", "you"})
+_IDLE = {("whose", "name"), ("the", "year"), ("in", "year")}
 _NOUN_FOLLOWS = frozenset({"the", "a", "an", "each", "every", "whose", "its", "their", "'s", "of", "many", "per"})
 
 
@@ -54,22 +41,25 @@ def find_senses(question: str, tokens: Sequence[Token], names: Sequence[LinkedNa
         for end in range(start + 1, min(start + _LONGEST_RUN, len(tokens)) + 1):
             run = tokens[start:end]
             if not any(one.quoted for one in run):
-                phrases = _phrases(" ".join(one.word for one in run), before, lexicon)
-                add(start, end, (replace(sense, doubt=sense.doubt + token.looks_like_name) for sense in phrases))
+                fixed = _phrases(" ".join(one.word for one in run), before, lexicon)
+                add(start, end, (replace(sense, doubt=sense.doubt + token.looks_like_name) for sense in fixed))
                 add(start, end, _terms(run, before, lexicon))
-            cited = len(run) == 1 and (token.quoted or before in _TEXT_FOLLOWS)
+                if head := _shared_head(tokens[end:]):
+                    whole = (s for s in _terms([*run, head], before, lexicon) if s.items[0].attribute and s.doubt < 0.4)
+                    add(start, end, (replace(sense, doubt=sense.doubt - 0.4) for sense in whole))
+            cited = len(run) == 1 and (token.quoted or before in (*phrases.TEXT_NOUNS, "named", "called"))
             if cited or all(one.looks_like_name for one in run):
                 text = token.text if cited else question[token.start : run[-1].end]
                 stored = any(name.start < run[-1].end and token.start < name.end for name in names)
                 known = any(lattice.get((start, at)) for at in range(start + 1, end + 1))
                 add(start, end, [Sense((Item("Q", meaning=text, stored=stored),), 1 if cited else 1.5 + known)])
-    for first, last, senses in [*_names(names, lexicon), *_constants(question, tokens, lexicon)]:
+    for first, last, senses in [*_names(names, lexicon), *find_constants(question, tokens, lexicon)]:
         if first in firsts and last - 1 in firsts:
             start, end = firsts[first], firsts[last - 1] + 1
             if not regex.search(r"\w", question[tokens[start].start : first] + question[last : tokens[end - 1].end]):
                 add(start, end, senses)
     # "At least" is never "at" and "least".
-    fixed = [
+    whole_phrases = [
         span
         for span, senses in lattice.items()
         if any(i.tag in ">?" and not i.attribute for s in senses for i in s.items[:1])
@@ -77,39 +67,48 @@ def find_senses(question: str, tokens: Sequence[Token], names: Sequence[LinkedNa
     return {
         (start, end): senses
         for (start, end), senses in lattice.items()
-        if not any(first <= start and end <= last and end - start < last - first for first, last in fixed)
+        if not any(first <= start and end <= last and end - start < last - first for first, last in whole_phrases)
     }
+
+
+def _shared_head(rest: Sequence[Token]) -> Token | None:
+    """After "arrival" in "the arrival and departure delay", the word "delay"."""
+    shape = "".join(
+        "&" if t.word in (",", "and") else "w" if tag_of(t.word) in "wzvg" and t.word.isalpha() else "." for t in rest
+    )
+    listed = regex.match(r"(?:&+w+)*?&+w+w(?!w)", shape)
+    return rest[listed.end() - 1] if listed else None
 
 
 def _phrases(phrase: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
     opens = before in _QUESTION_FOLLOWS or tag_of(before) in "poy"
-    for tags, _, meaning in (key.partition(" ") for key in PHRASES.get(phrase, ())):
+    if before in (".", "?", "please") and phrase in phrases.OPENERS:
+        yield Sense((Item(phrases.OPENERS[phrase]),), -0.2)
+    for tags, _, meaning in (key.partition(" ") for key in phrases.PHRASES.get(phrase, ())):
         items = tuple(Item(tag, number=1) if tag == "N" else Item(tag, meaning=meaning) for tag in tags)
-        if phrase in ("which", "who", "whom", "where", "when"):
+        if phrase in ("which", "who", "whom", "whose", "where", "when"):
             # Such a word either asks, or begins a description.
-            if tags != "r" or before not in ".?":
+            if (before in ".?") == (tags != "r") or (tags != "r" and phrase != "whose"):
                 yield Sense(items, 0 if (tags != "r") == (opens and before != ",") else 0.4)
         elif " " in phrase:
             yield Sense(items, 0.2 if phrase == "amount of" else -0.3)
-        elif phrase != "name" or before in (".", "?", "please"):
-            weak = phrase in WEAK_PHRASES or (tags in ("r", "U", "k") and phrase not in FUNCTION_WORDS)
+        else:
+            weak = phrase in phrases.WEAK_PHRASES or (tags in ("r", "k") and phrase not in FUNCTION_WORDS)
             yield Sense(items, 0.45 * weak)
     if phrase in ("name of", "names of"):
         yield Sense((), 0.9)
-    vague = singular(phrase) in VAGUE_NOUNS
-    if vague or (before, phrase) == ("whose", "name") or (phrase == "year" and before in (*_YEAR_FOLLOWS, "the")):
+    if singular(phrase) in phrases.VAGUE_NOUNS | phrases.TEXT_NOUNS or (before, phrase) in _IDLE:
         yield Sense((), 0.6)
+    yield from _data_words(phrase, before, lexicon)
     yield from _pointed_to(phrase, opens, lexicon)
     yield from _adjectives(phrase, lexicon)
-    if phrase in ("name", "names"):
-        yield from _what_things_are_called(lexicon)
-    verb = "VERB" in lemmas(phrase) and phrase not in PHRASES and before not in _NOUN_FOLLOWS
-    if verb and DENYING_VERBS.isdisjoint({phrase, infinitive(phrase)}):
+    verb = "VERB" in lemmas(phrase) and phrase not in phrases.PHRASES and before not in _NOUN_FOLLOWS
+    if verb and phrases.DENYING_VERBS.isdisjoint({phrase, infinitive(phrase)}):
         yield Sense((Item("v"),), 0.9)
 
 
 def _pointed_to(phrase: str, opens: bool, lexicon: Lexicon) -> Iterator[Sense]:
-    for word in POINTERS.get(phrase, ()):
+    for word in phrases.POINTERS.get(phrase, ()):
         if phrase in ("from", "to"):
             for term in lexicon.matches((word,)):
                 if isinstance(term, Attribute | Relation):
@@ -120,21 +119,33 @@ def _pointed_to(phrase: str, opens: bool, lexicon: Lexicon) -> Iterator[Sense]:
             yield from (Sense((Item("w"), item), 0.5) for item in asked)
 
 
-def _what_things_are_called(lexicon: Lexicon) -> Iterator[Sense]:
-    if not lexicon.vocabulary.tables:
-        yield Sense((Item("A", attribute=lexicon.vocabulary.attributes["label"]),), 0.55)
-    for names in dict.fromkeys(tuple(lexicon.names_of(id)) for id in lexicon.vocabulary.classes):
-        if items := [item for name in names for item in (Item("&"), Item("A", attribute=name))]:
-            yield Sense(tuple(items[1:]), 0.3)
+def _data_words(phrase: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
+    """Those that stand for a term of a certain sort, whatever it is called."""
+    if singular(phrase) in UNITS and phrase not in ("age", "tonnage"):
+        yield Sense((Item("U", meaning=singular(phrase)),), 0.45)
+    if phrase in ("year", "month") and before in ("per", "each", "by", "which", "what"):
+        dates = (attribute for attribute in lexicon.attributes if attribute.kind in ("date", "timestamp"))
+        yield from (Sense((Item("A", meaning=phrase, attribute=date),), 0.6 + lexicon.aside(date)) for date in dates)
+    if phrase == "people":
+        named = (term for id, term in lexicon.vocabulary.classes.items() if len(lexicon.names_of(id)) > 1)
+        yield from (Sense((Item("C", of=term),), 0.5) for term in named)
+    if initial := phrases.SEXES.get(singular(phrase)):
+        for sex in lexicon.measuring("sex"):
+            yield Sense((Item("V", attribute=sex, name=LinkedName(0, 0, 1, initial, sex.id)),), 0.8)
+    if phrase in ("name", "names"):
+        if not lexicon.vocabulary.tables:
+            yield Sense((Item("A", attribute=lexicon.vocabulary.attributes["label"]),), 0.55)
+        for names in filter(None, dict.fromkeys(tuple(lexicon.names_of(id)) for id in lexicon.vocabulary.classes)):
+            yield Sense(tuple(item for name in names for item in (Item("&"), Item("A", attribute=name)))[1:], 0.3)
 
 
 def _adjectives(phrase: str, lexicon: Lexicon) -> Iterator[Sense]:
     """Such as "old", "older", "oldest", "most expensive" and "how old", alone and with what they may measure."""
     degree, _, word = phrase.rpartition(" ")
-    base = next((form for form in (word, *lemmas(word).get("ADJ", ())) if form in ADJECTIVES), None)
+    base = next((form for form in (word, *lemmas(word).get("ADJ", ())) if form in phrases.ADJECTIVES), None)
     if base is None or degree not in ("", "how", "more", "less", "most", "least"):
         return
-    direction, scale = ADJECTIVES[base]
+    direction, scale = phrases.ADJECTIVES[base]
     if degree in ("less", "least"):
         direction = OPPOSITE[direction]
     tag = "^" if phrase.endswith("st") or degree.endswith("st") else ">" if degree or word != base else "a"
@@ -142,14 +153,15 @@ def _adjectives(phrase: str, lexicon: Lexicon) -> Iterator[Sense]:
     def item(direction: str, attribute: Attribute | None) -> Item:
         return Item(tag, meaning="><"[direction == "min"] if tag == ">" else direction, attribute=attribute)
 
-    if degree != "how" and base in GENERAL_ADJECTIVES:
+    if degree != "how" and base in phrases.GENERAL_ADJECTIVES:
         yield Sense((item(direction, None),))
-    for rank, measure in enumerate(scale):
-        turned = measure.startswith("-")
-        doubt = 0.1 + 0.25 * rank
-        for attribute in lexicon.measuring(measure.lstrip("-")):
+    found = {measure: attributes for measure in scale if (attributes := lexicon.measuring(measure.lstrip("-")))}
+    for rank, (measure, attributes) in enumerate(found.items()):
+        turned, doubt = measure.startswith("-"), 0.2 + 0.25 * rank
+        for attribute in attributes:
             if degree != "how":
-                yield Sense((item(OPPOSITE[direction] if turned else direction, attribute),), doubt)
+                sense = item(OPPOSITE[direction] if turned else direction, attribute)
+                yield Sense((sense,), doubt + lexicon.aside(attribute) * (phrases.TIME in measure))
             elif not turned:
                 yield Sense((Item("w"), Item("A", attribute=attribute)), doubt)
 
@@ -168,14 +180,16 @@ def _terms(run: Sequence[Token], before: str, lexicon: Lexicon) -> Iterator[Sens
             and not lexicon.links(frozenset({term.id}))
         )
         if turned or inside - {"-"} <= set(regex.split(r"[\W_]+", term.label.lower())):
-            yield from term_senses(term, doubt - 0.2 * (len(said) - 1), said[-1], before, lexicon)
+            yield from _term_senses(term, doubt - 0.2 * (len(said) - 1), said[-1], before, lexicon)
 
 
-def term_senses(term: Term, doubt: float, word: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
+def _term_senses(term: Term, doubt: float, word: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
     if isinstance(term, Class):
-        doubt += 0.3 * term.label.lower().startswith("has")
-        yield Sense((Item("C", of=term),), doubt)
-        if "VERB" in lemmas(word) and before not in FUNCTION_WORDS and before.isalpha() and before not in PHRASES:
+        doubt += 0.3 * (words(term.label).partition(" ")[0] in FUNCTION_WORDS)  # "Ship" is not the table has_ship.
+        if before != "who":
+            yield Sense((Item("C", of=term),), doubt)
+        after_noun = before.isalpha() and before not in FUNCTION_WORDS and before not in phrases.PHRASES
+        if "VERB" in lemmas(word) and (after_noun or before == "who"):
             # "Which ships call at Oda" is not about ship calls.
             verb = "NOUN" not in lemmas(word) or tag_of(before) == "z" or lexicon.links(frozenset({term.id}))
             yield Sense((Item("r"), Item("C", of=term)), doubt + (-0.25 if verb else 0.3))
@@ -184,50 +198,23 @@ def term_senses(term: Term, doubt: float, word: str, before: str, lexicon: Lexic
             yield Sense((Item("A", attribute=amounts[0]),), doubt + 0.5)
     elif isinstance(term, Attribute):
         # A reference is a stand-in for the thing itself, and a poor one if it is a number.
-        opaque = lexicon.refers(term) and term.kind == "integer" and singular(word) not in SLIGHT_WORDS
+        opaque = lexicon.refers(term) and term.kind == "integer" and singular(word) not in phrases.SLIGHT_WORDS
         if not (opaque and "id" in content_words(term.label)):
             own = lexicon.own_words(term)
-            doubt += 1 if opaque else 0.3 * (lexicon.refers(term) and SLIGHT_WORDS.issuperset(own))
+            doubt += 1 if opaque else 0.3 * (lexicon.refers(term) and phrases.SLIGHT_WORDS.issuperset(own))
             yield Sense((Item("A", attribute=term),), doubt + (0.05 if own else 0.45))
+            if word == "total" and before == "the":
+                yield Sense((Item("g", meaning="sum"), Item("A", attribute=term)), doubt + 0.1)
     elif isinstance(term, Relation):
         reflexive = bool(term.range) and lexicon.fits(term.range[0], term.domain)
         if reflexive or not lexicon.is_nameless(term):
             parts = lemmas(word)
             noun = "NOUN" in parts or not (parts or word.endswith(("ed", "ble")))
-            if noun and not ("VERB" in parts and tag_of(words(term.label).rpartition(" ")[2]) in "py"):
+            verbal = before == "who" or tag_of(words(term.label).rpartition(" ")[2]) in "py"
+            if noun and not ("VERB" in parts and verbal):
                 yield Sense((Item("O", relation=term),), doubt + (0.35 if term.field else 0.1))
             as_verb = not noun or ("VERB" in parts and before not in _NOUN_FOLLOWS)
             yield Sense((Item("R", relation=term),), doubt + (0.05 if as_verb else 0.6))
-
-
-def _constants(question: str, tokens: Sequence[Token], lexicon: Lexicon) -> Iterator[tuple[int, int, list[Sense]]]:
-    def dated(item: Item, attributes: list[Attribute]) -> list[Sense]:
-        return [Sense((item,)), *(Sense((replace(item, attribute=attribute),), 0.4) for attribute in attributes)]
-
-    times = lexicon.measuring(TIME)
-    for start, end, (value, *_) in find_numbers(question):
-        item = Item("N", number=int(value) if value == int(value) else float(value))
-        before = next(
-            (token.word for token in reversed(tokens) if token.end <= start and token.word not in ("both", "either")),
-            "",
-        )
-        is_year = end - start == 4 and 1000 <= value <= 2200 and before in _YEAR_FOLLOWS
-        if not regex.fullmatch(r"(?i).*(first|second|third|th)", question[start:end]):
-            yield start, end, dated(item, times if is_year else [])
-    for start, end, readings in find_dates(question):
-        if len(readings) == 1 and readings[0][1]:
-            day = "-".join(f"{part:02}" for part in readings[0] if part)
-            yield start, end, dated(Item("D", meaning=day), times)
-    for token in tokens:
-        if token.looks_like_name and len(token.word) > 2 and token.word in MONTHS:
-            month = Item("N", meaning="month", number=MONTHS[token.word])
-            dates = [attribute for attribute in times if attribute.kind in ("date", "timestamp")]
-            months = [Sense((replace(month, attribute=attribute),)) for attribute in lexicon.measuring("month")]
-            yield (
-                token.start,
-                token.end,
-                [replace(sense, doubt=sense.doubt + 0.4) for sense in dated(month, dates) + months],
-            )
 
 
 def _names(names: Sequence[LinkedName], lexicon: Lexicon) -> Iterator[tuple[int, int, list[Sense]]]:

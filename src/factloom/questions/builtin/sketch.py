@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from factloom.plans.plan import Aggregate, Call, Ref
+from factloom.plans.plan import Aggregate, Call, Expression, Operator, Ref, Value, call
 from factloom.plans.vocabulary import Attribute, Relation
 
 
@@ -33,10 +33,17 @@ class Measure(NamedTuple):
     attribute: Attribute | None = None
     aggregate: Aggregate | None = None
     at: int = 0
+    period: str = ""
+    """Either "year" or "month", if only that much of a date is meant."""
 
     @property
-    def ref(self) -> Ref:
-        return Ref(self.thing.var, self.attribute.id if self.attribute else None)
+    def ref(self) -> Expression:
+        ref = Ref(self.thing.var, self.attribute.id if self.attribute else None)
+        year, month = call("year", ref), call("month", ref)
+        if self.period == "month":
+            dash = call("if", call("<", month, Value(10)), Value("-0"), Value("-"))
+            return call("concat", call("text", year), dash, call("text", month))
+        return year if self.period else ref
 
 
 class Fact(NamedTuple):
@@ -49,8 +56,8 @@ class Fact(NamedTuple):
 
 class Threshold(NamedTuple):
     measure: Measure
-    test: Call
-    """It lacks its first argument."""
+    op: Operator
+    number: int | float
 
 
 class Rank(NamedTuple):
@@ -81,6 +88,9 @@ class Sketch:
     def add_thing(self, classes: frozenset[str], at: int, said: bool = False) -> Thing:
         self.things.append(Thing(f"x{len(self.things) + 1}", classes, at, said))
         return self.things[-1]
+
+    def joints(self, start: int, end: int) -> list[str]:
+        return [tag for at, tag in self.connectives.items() if start < at < end]
 
     def forget(self, things: Collection[Thing | None]) -> None:
         self.things = [thing for thing in self.things if thing not in things]

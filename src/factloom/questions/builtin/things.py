@@ -14,8 +14,8 @@ from factloom.questions.builtin.sketch import Edge, Fact, Sketch, Thing
 
 # From an attribute to its owner: "the name and age of each young teacher", and "the oldest teacher".
 _OWNER_AFTER = regex.compile(r"A(?:[,&]+[g^#ui]*A)*[op][elu^#fN]*[AV]??(?P<owner>[COV])|[V^]N?V?(?P<owner>[CO])")
-
-_SLOT = regex.compile(r"(?<=R[pyo]?|Oo)Q|Q(?=[br]*R|'O)")
+# A name that is not stored, at one end of a relation: "call at Atlantis".
+_UNKNOWN_END = regex.compile(r"(?<=R[pyo]?|Oo)Q|Q(?=[br]*R|'O)")
 
 
 class Binder:
@@ -32,7 +32,7 @@ class Binder:
             if self._is_name(item):
                 self.things[at] = self._named(at, item)
                 self.things[at].named = True
-            elif item.tag == "Q" and _SLOT.match(self._tags, at):
+            elif _UNKNOWN_END.match(self._tags, at):
                 self.things[at] = self._sketch.add_thing(frozenset(), at)
         for at, item in enumerate(self._items):
             if at not in self.things and (item.attribute or item.name):
@@ -50,10 +50,12 @@ class Binder:
         classes = frozenset({item.of.id}) if item.of else _classes(ends[0] if ends else ())
         for before, thing in self._before(at):
             between, earlier = self._tags[before + 1 : at], self._items[before]
-            beside = regex.fullmatch("r?b?", between) and self._fit(thing, tuple(frozenset({id}) for id in classes))
+            beside = regex.fullmatch("r?b?|r?bn", between) and self._fit(
+                thing, tuple(frozenset({id}) for id in classes)
+            )
             again = (earlier.of, earlier.relation) == (item.of, item.relation) and not self._turns(thing, before, at)
             if again or (beside and between != "r" and not (earlier.relation and item.relation)):
-                thing.classes |= classes
+                thing.classes |= frozenset() if "n" in between else classes
                 return thing
         return self._sketch.add_thing(classes, at, said=True)
 
@@ -71,9 +73,15 @@ class Binder:
             low, high = sorted((place, at))
             between = self._tags[low + 1 : high]
             if place > at:
-                same = between + self._tags[place] in ("C", "bC", "piO", "pO", "pC") and (
-                    between[:1] != "p" or self._items[at + 1].text == "as"
+                same = between + self._tags[place] in (
+                    "C",
+                    "bC",
+                    "piO",
+                    "pO",
+                    "pC",
+                    "O" * self._tags.startswith("bVOo"),
                 )
+                same = same and (between[:1] != "p" or self._items[at + 1].text == "as")
             elif self._tags[place] == "V":
                 fresh = [i for i in range(low + 1, high) if self._items[i].tag in "COR" and not self._repeats(i)]
                 same = not fresh and (not between or bool({*between} & {*"&|n"}))
@@ -97,6 +105,12 @@ class Binder:
         if item.tag == "A" and item.attribute and (range := self._lexicon.stands_for(item.attribute)):
             # Where the question speaks of ports, "port id" is the port's own.
             self._sketch.doubt += 0.8 * any(thing.said and (thing.classes,) == range for thing in self._sketch.things)
+        if (
+            item.meaning == "when"
+            and "rC" in self._tags
+            and not self._fit(self.things[self._tags.index("rC") + 1], domain)
+        ):
+            raise Unreadable(item)  # "When did Ann order?" asks for the time of the order.
         after = _OWNER_AFTER.match(self._tags, at)
         owner = self.things.get(after.start("owner")) if after else None
         beside = self._tags[at - 1 : at] in ("C", "O", "'") and item.tag == "A"
@@ -107,7 +121,7 @@ class Binder:
         # After a full stop, "and" or "their", the sentence's subject is as likely as the last thing named.
         resumed = regex.search(r"[.i][^CO]*$|[&|][^CO]*$", self._tags[:at]) and not beside
         likely = [owner] if owner and not beside else [*earlier[-1:] * bool(resumed), *earlier[:1]] or later[:1]
-        if item.tag == "A" and self._tags[at + 1 : at + 2] in ("V", "b", "o") and at + 1 < len(self._items):
+        if item.tag == "A" and self._tags[at + 1 : at + 2] in ("V", "b", "o"):
             value = next((i for i in (at + 1, at + 2) if self._tags[i : i + 1] == "V"), None)
             if value in self.things and self._items[value].attribute == item.attribute:
                 return self.things[value]
