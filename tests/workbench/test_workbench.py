@@ -148,6 +148,19 @@ def test_a_first_run_from_an_ontology_to_a_report(page, visit, model, monkeypatc
     expect(page.get_by_text("news.txt")).to_have_count(0)
 
 
+def test_a_job_outlives_its_page_and_can_be_stopped(page, visit, own, model, monkeypatch):
+    may_answer = threading.Event()
+    monkeypatch.setattr(model, "reply", lambda prompt: may_answer.wait(60) and calls_in(prompt))
+    visit("sources", collection=own.collection)
+    drop(page, "Documents", "slow.txt", "Auk calls at Eid.")
+    expect(page.locator(".job")).to_contain_text("0 of 1")
+    page.reload()
+    with page.expect_response(lambda response: response.request.method == "DELETE"):
+        button(page, "Stop").click()
+    may_answer.set()
+    expect(page.get_by_role("alert")).to_contain_text("cancelled")
+
+
 def test_a_report_shows_refused_rows_and_failures(page, visit, own):
     own.add_schema({"name": "ports", "fields": [{"name": "name"}, {"name": "depth", "type": "int"}]})
     visit("sources", collection=own.collection)

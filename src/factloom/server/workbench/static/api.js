@@ -35,14 +35,17 @@ export async function request(path, { headers, collection = route().collection, 
   const response = await fetch(url, { ...options, headers: { ...headers, authorization } }).catch(() => {
     throw new Error("The server cannot be reached. Check that `factloom serve` is running.");
   });
-  if (response.ok) return JSON.parse(await response.text(), exactly);
+  if (response.ok) return parsed(await response.text());
   const body = await response.json().catch(() => null);
   const message = body?.error?.message ?? `The server answered ${response.status} ${response.statusText}.`;
   if (response.status === 401) dispatchEvent(new CustomEvent("refused", { detail: message }));
   throw new Error(message);
 }
 
-/** A whole number that a JavaScript number would round keeps its digits. */
-function exactly(_, value, context) {
-  return Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
+/** A whole number that a JavaScript number would round keeps its digits, as text. */
+function parsed(json) {
+  const exactly = (_, value, context) =>
+    Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
+  // A reviver makes parsing several times slower.
+  return JSON.parse(json, /\d{16}/.test(json) ? exactly : undefined);
 }

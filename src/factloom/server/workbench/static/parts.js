@@ -112,7 +112,7 @@ function cell(value) {
 }
 
 export function pager(offset, size, total, turn) {
-  const range = `${number(Math.min(offset + 1, total))}–${number(Math.min(offset + size, total))} of ${number(total)}`;
+  const range = `${[offset + 1, offset + size].map((n) => number(Math.min(n, total))).join("–")} of ${number(total)}`;
   return h(
     ".bar.row.end",
     h("small", range),

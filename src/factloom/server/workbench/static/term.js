@@ -115,12 +115,15 @@ function properties(one, terms, range) {
 }
 
 async function members({ iri, used }) {
-  const query = `SELECT ?thing (MIN(?name) AS ?label) { { SELECT ?thing { ?thing a <${iri}> FILTER isIRI(?thing) } LIMIT ${MOST_EXAMPLES} } OPTIONAL { ?thing rdfs:label ?name } } GROUP BY ?thing ORDER BY ?label`;
+  const query = `SELECT ?thing (MIN(?name) AS ?label) {
+    { SELECT ?thing { ?thing a <${iri}> FILTER isIRI(?thing) } LIMIT ${MOST_EXAMPLES} }
+    OPTIONAL { ?thing rdfs:label ?name }
+  } GROUP BY ?thing ORDER BY ?label`;
   const { rows } = await call("sparql", { query });
   const links = rows.map(([thing, label]) => h("li", entityLink({ iri: thing, label: label ?? localName(thing) })));
   return h(
     "section.card",
-    h("h3.bar", used > rows.length ? "Some of its entities" : "Its entities"),
+    h("h2.eyebrow.bar", used > rows.length ? "Some of its entities" : "Its entities"),
     h("ul.padded.members", links),
   );
 }

@@ -31,7 +31,7 @@ function answer(found) {
       ".stack",
       found.answered ? summary(found) : refusal(found),
       hasTable && pagedTable(found.columns, found.rows, named, 10),
-      list && h("section.card", h("h3.bar", title), h(".scroll", list)),
+      list && h("section.card", h("h2.eyebrow.bar", title), h(".scroll", list)),
     ),
     (pane || found.query) && h(".stack.pinned", pane, found.query && query(found)),
   );
@@ -48,7 +48,7 @@ function summary(found) {
   const disputed = found.disputed && h("a.tag.warn", { href: link("review", { kind: "conflict" }) }, "Disputed");
   return h(
     "section.card.padded.stack.tight",
-    h(".row.apart", h("h3", "Answer"), h(".row", disputed, tag(`${percent(found.confidence)} confidence`))),
+    h(".row.apart", h("h2.eyebrow", "Answer"), h(".row", disputed, tag(`${percent(found.confidence)} confidence`))),
     h(text.length < LONGEST_HEADLINE ? "p.answer.headline" : "p.answer", text),
     footnotes(found),
   );
@@ -59,7 +59,7 @@ function refusal(found) {
   const more = h("details", { open: !found.citations.length }, h("summary", "Details"), notice(rest.join("\n")));
   return h(
     "section.card.padded.stack.tight",
-    h("h3", "No answer"),
+    h("h2.eyebrow", "No answer"),
     h("h2", reason),
     rest.length > 0 && more,
     footnotes(found),
@@ -75,7 +75,7 @@ function query({ query: text, language }) {
   const edit = language in LANGUAGES && h("a", { href: link("query", { language, q: text }) }, "Open in the console");
   return h(
     "section.card.query",
-    h(".bar.row.apart", h("h3", `Query in ${language}`), edit),
+    h(".bar.row.apart", h("h2.eyebrow", `Query in ${language}`), edit),
     h("pre.scroll", { tabindex: 0 }, text),
   );
 }

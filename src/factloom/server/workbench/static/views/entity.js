@@ -26,7 +26,7 @@ export default async function entity({ params: { iri, offset = 0 } }) {
   const { list, pane } = citations(found.facts.map(entry));
   const pages = () =>
     found.total > PAGE && pager(+offset, PAGE, found.total, (to) => go("entity", { iri, offset: to }));
-  const facts = h("section.card", h("h3.bar", count(found.total, "fact")), h(".scroll", list), pages());
+  const facts = h("section.card", h("h2.eyebrow.bar", count(found.total, "fact")), h(".scroll", list), pages());
   return [header, picture(found, pages()), h(".split", facts, pane)];
 }
 

@@ -88,10 +88,7 @@ export default async function ontology({ follow }) {
   });
   const used = terms.classes.filter((one) => one.used).length;
   return [
-    heading(
-      "Ontology",
-      `${files.map((file) => file.name).join(", ")} · ${count(terms.classes.length, "class", "classes")}, ${number(used)} in use`,
-    ),
+    heading("Ontology", `${files.map((file) => file.name).join(", ")} · ${count(used, "class", "classes")} in use`),
     kinds,
     h(".split.narrow", h(".card.pinned", h(".bar.stack", filter), h(".scroll", tree)), detail),
   ];

@@ -54,7 +54,8 @@ async function firstRows() {
   const plain = (all) => all.filter(({ name }) => /^[a-z]\w*$/i.test(name));
   const [first] = plain(await call("schemas"));
   if (!first) return "{ __typename }";
-  return `{\n  ${first.name}(limit: 10) {\n    ${[...plain(first.fields).map(({ name }) => name), "_line"].join(" ")}\n  }\n}`;
+  const fields = [...plain(first.fields).map(({ name }) => name), "_line"];
+  return `{\n  ${first.name}(limit: 10) {\n    ${fields.join(" ")}\n  }\n}`;
 }
 
 async function tabular(language, text) {

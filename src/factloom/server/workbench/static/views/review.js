@@ -21,7 +21,7 @@ import { link } from "../routes.js";
 const PAGE = 50;
 const MOST_QUOTES = 3;
 const KINDS = {
-  conflict: { one: "Conflict", many: "Conflicts", tone: "bad", accept: "Use this value", reject: "Keep the other" },
+  conflict: { one: "Conflict", many: "Conflicts", tone: "bad", accept: "Use this", reject: "Keep other" },
   duplicate: { one: "Duplicate", many: "Duplicates", tone: "info", accept: "Merge", reject: "Keep apart" },
   held: { one: "Held", many: "Held", tone: "warn", accept: "Accept", reject: "Reject" },
 };
@@ -166,7 +166,10 @@ export default async function review({ params: { kind }, signal }) {
 
 async function explanation(item) {
   const own = item.evidence.slice(0, MOST_QUOTES).map((quote) => reader(quote));
-  const rival = async (fact) => [h(".row", h("h3", "The graph has"), statement(fact)), await reader(fact.evidence[0])];
+  const rival = async (fact) => [
+    h(".row", h("h2.eyebrow", "The graph has"), statement(fact)),
+    await reader(fact.evidence[0]),
+  ];
   const rivals = (item.fact?.rivals ?? []).slice(0, MOST_QUOTES).map(rival);
   return [
     h(

@@ -60,9 +60,7 @@ export default async function sources({ signal }) {
     const path = await contentOf(file);
     const add = async () => {
       const added = await call("add_ontology", { path }, collection);
-      toast(
-        `Added ${added.name}: ${count(added.classes, "class", "classes")} and ${count(added.properties, "property", "properties")}.`,
-      );
+      toast(`Added ${added.name}, version ${added.version}.`);
       await refresh();
       return added.notes.map((note) => notice(note, "warn"));
     };
@@ -101,7 +99,8 @@ const welcome = () =>
     h("h1", "Weave your files into facts"),
     h(
       "p",
-      "Drop an ontology, then your documents. Every fact that comes out fits the ontology, and shows the words that it came from. Tables can come at any time.",
+      "Drop an ontology, then your documents. Every fact that comes out fits the ontology, and shows the words " +
+        "that it came from. Tables can come at any time.",
     ),
   );
 
@@ -112,7 +111,7 @@ function promise() {
   return h(
     "figure.promise",
     svg("svg", { viewBox: "0 0 60 10", preserveAspectRatio: "none", "aria-hidden": "true" }, threads),
-    h(".card.padded.stack.tight", h("h3", "For example"), statement({ subject, predicate, object }), quote),
+    h(".card.padded.stack.tight", h("h2.eyebrow", "For example"), statement({ subject, predicate, object }), quote),
   );
 }
 
@@ -147,7 +146,7 @@ function consequences(preview) {
     facts.length > 0 &&
     h(
       ".stack.tight",
-      h("h3", `${count(facts.length, "fact")} would be ${what}`),
+      h("h2.eyebrow", `${count(facts.length, "fact")} would be ${what}`),
       facts.slice(0, MOST_CHANGES).map((fact) => statement(fact)),
     );
   return ["retracted", "held", "admitted"].map((what) => list(what, preview[what]));
