@@ -97,6 +97,16 @@ class Settings(BaseModel):
     record_url: SecretStr | None = None
     record_connections: Annotated[int, Field(ge=4)] = 16
 
+    rows_url: Annotated[str, Field(pattern=r"^cassandra://[^@]*$")] | None = None
+    cassandra_user: str | None = None
+    cassandra_password: SecretStr | None = None
+    cassandra_tls: bool = False
+    cassandra_ca_file: Path | None = None
+    cassandra_datacenter: str = ""
+    cassandra_replication: PositiveInt | None = None
+    cassandra_consistency: Literal["LOCAL_QUORUM", "QUORUM", "EACH_QUORUM", "ALL"] = "LOCAL_QUORUM"
+    cassandra_timeout: PositiveFloat = 20
+
     endpoints: dict[str, Endpoint] = {}
     rate_limit: PositiveFloat = 200
     max_request_mb: PositiveFloat = 64

@@ -1,0 +1,52 @@
+"""The back ends that the contract tests run on.
+
+A test or a module marked `contract("postgres", ...)` runs embedded, and once more on each back end named, under the
+marker `servers`. Each name is a fixture here. It gives a function from a home's name to that home's settings.
+"""
+
+from functools import cache
+
+import pytest
+
+from servers.launch import url_of
+
+
+@pytest.fixture
+def embedded():
+    return lambda home: {}
+
+
+@pytest.fixture(scope="session")
+def postgres_url(tmp_path_factory):
+    from servers.postgres_server import Postgres
+
+    with url_of(Postgres, tmp_path_factory) as url:
+        yield url
+
+
+@pytest.fixture
+def postgres(postgres_url):
+    from servers.postgres_server import empty_record
+
+    return cache(lambda home: {"record_url": empty_record(postgres_url)})
+
+
+@pytest.fixture(scope="session")
+def cassandra_url(tmp_path_factory):
+    """Making a keyspace and its tables is slow, so the tests share the default one."""
+    from servers.cassandra_server import Cassandra
+
+    with url_of(Cassandra, tmp_path_factory) as url:
+        yield url
+
+
+@pytest.fixture
+def backend(request):
+    return request.getfixturevalue(getattr(request, "param", "embedded"))
+
+
+def pytest_generate_tests(metafunc):
+    marker = metafunc.definition.get_closest_marker("contract")
+    if marker and marker.args and "backend" in metafunc.fixturenames:
+        others = [pytest.param(name, marks=pytest.mark.servers) for name in marker.args]
+        metafunc.parametrize("backend", ["embedded", *others], indirect=True)
