@@ -5,6 +5,8 @@ from helpers import SHIPS
 
 import factloom
 
+pytest_plugins = ["servers.backends"]
+
 
 @pytest.fixture(autouse=True)
 def own_settings(monkeypatch):
@@ -13,12 +15,12 @@ def own_settings(monkeypatch):
 
 
 @pytest.fixture
-def open_kb(tmp_path):
+def open_kb(tmp_path, backend):
     """Opens knowledge bases in this test's folder. `more` is Turtle to add to the ontology of ships."""
     opened = []
 
     def open_kb(more="", home="kb", ontology=True, **settings):
-        kb = factloom.open(tmp_path / home, **settings)
+        kb = factloom.open(tmp_path / home, **backend(home) | settings)
         opened.append(kb)
         if ontology:
             path = tmp_path / "ships.ttl"

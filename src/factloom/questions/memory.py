@@ -16,6 +16,7 @@ from factloom.plans.check import check
 from factloom.plans.serializing import parse_plan, plan_json
 from factloom.questions.attempts import Attempt
 from factloom.questions.targets import Target
+from factloom.stores.record.layout import upsert
 from factloom.stores.record.record import Record
 
 _MOST_EXAMPLES = 3
@@ -55,7 +56,7 @@ class Approved:
     def put(self, question: str, attempt: Attempt) -> None:
         row = [self._record.key, question, _kept(attempt._replace(confidence=1.0, planner="approved"))]
         with self._record.database.writing():
-            self._record.database.run("INSERT OR REPLACE INTO approved_questions VALUES (?, ?, ?)", row)
+            self._record.database.run(upsert("approved_questions"), row)
 
     def delete(self, question: str) -> None:
         sql = "DELETE FROM approved_questions WHERE collection = ? AND question = ?"

@@ -105,7 +105,7 @@ class GraphNames:
         named = "collection = ?1 AND name_key IN (SELECT value FROM json_each(?2))"
         sql = (
             f"SELECT iri, name, NULL FROM individuals INDEXED BY individuals_by_name WHERE {named} "
-            f"UNION SELECT entity, NULL, mention FROM mentions WHERE {named} AND uses"
+            f"UNION SELECT entity, NULL, mention FROM mentions WHERE {named} AND uses > 0"
         )
         with self._record.database.reading():
             rows = list(self._record.database.run(sql, [self._record.key, dump(sorted(set(map(name_key, texts))))]))

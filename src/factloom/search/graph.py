@@ -109,7 +109,7 @@ def _entity_names(record: Record, iris: Iterable[str] | None) -> Iterator[Entry]
     )
     sql = (
         "SELECT mention, entity FROM mentions INDEXED BY mentions_by_entity "
-        f"WHERE collection = ?1 AND entity {among} AND uses AND ({asserted})"
+        f"WHERE collection = ?1 AND entity {among} AND uses > 0 AND ({asserted})"
     )
     yield from (Entry(load_mention(mention).name, iri) for mention, iri in record.database.run(sql, parameters))
 

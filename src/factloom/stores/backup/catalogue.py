@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-from factloom.stores.record.database import Database
+from factloom.stores.record.layout import described_tables
 
 LEFT_OUT = {
     "audit": "It tells what one server was asked. A restore must not be able to rewrite that.",
@@ -44,21 +44,21 @@ class Table(NamedTuple):
         return [column.name for column in self.columns]
 
 
-def catalogue(database: Database) -> list[Table]:
+def catalogue() -> list[Table]:
     """Each table comes after those that it refers to."""
-    names = [name for name in database.table_names() if name not in LEFT_OUT]
-    keys = {name: database.foreign_keys(name) for name in names}
-    references = {name: _references(database, name, keys[name]) for name in names}
+    names = [name for name in described_tables() if name not in LEFT_OUT]
+    keys = {name: described_tables()[name].foreign_keys for name in names}
+    references = {name: _references(name, keys[name]) for name in names}
     parents = {name: {*keys[name].values(), *references[name].values(), "collections"} - {name} for name in names}
     tables: dict[str, Table] = {}
     for name in TopologicalSorter(parents).static_order():
-        tables[name] = _table(database, name, references[name], tables)
+        tables[name] = _table(name, references[name], tables)
     return list(tables.values())
 
 
-def _references(database: Database, table: str, keys: Mapping[str, str]) -> dict[str, str]:
+def _references(table: str, keys: Mapping[str, str]) -> dict[str, str]:
     found = {name: parent for name, parent in keys.items() if name != "collection"}
-    for column in database.columns(table):
+    for column in described_tables()[table].columns:
         if (column.name, column.type) == ("source", "INTEGER"):
             found["source"] = "sources"
         elif parent := _HIDDEN_REFERENCES.get((table, column.name)):
@@ -66,8 +66,8 @@ def _references(database: Database, table: str, keys: Mapping[str, str]) -> dict
     return found
 
 
-def _table(database: Database, name: str, parents: Mapping[str, str], earlier: Mapping[str, Table]) -> Table:
-    described = database.columns(name)
+def _table(name: str, parents: Mapping[str, str], earlier: Mapping[str, Table]) -> Table:
+    described = described_tables()[name].columns
     # A column of a key that spans several holds a name, not an id.
     references = {column: parent for column, parent in parents.items() if earlier[parent].generated}
     owners = tuple(c.name for c in described if (c.name, c.type) in (("collection", "INTEGER"), ("workspace", "TEXT")))

@@ -11,13 +11,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from sqlite3 import IntegrityError
 from typing import Any
 
 from factloom.errors import Error
 from factloom.stores.backup.archive import Archive, Collection, Damaged, RecordTable, RowTable
 from factloom.stores.backup.catalogue import Table, catalogue
-from factloom.stores.record.database import Database
+from factloom.stores.record.database import Database, Unstorable
 from factloom.stores.record.tables import StoredTable
 from factloom.stores.rows.store import RowStore
 from factloom.stores.rows.transfer import from_parquet
@@ -46,8 +45,7 @@ class Restoring:
         self._replace = replace
         self._archive = archive
         self._database = database
-        with database.reading():
-            self._tables = {table.name: table for table in catalogue(database)}
+        self._tables = {table.name: table for table in catalogue()}
         self._referred_to = {column.refers_to for table in self._tables.values() for column in table.columns}
 
     @contextmanager
@@ -145,7 +143,7 @@ class Restoring:
                 self._database.run_many(sql, map(values, self._rows(table, saved)))
         except KeyError:
             raise Damaged(f"a row of {table.name} refers to one that is not there") from None
-        except (IntegrityError, OverflowError, UnicodeEncodeError) as error:
+        except (Unstorable, OverflowError, UnicodeEncodeError) as error:
             raise Damaged(f"a row of {table.name} cannot be stored ({error})") from None
 
     def _rows(self, table: Table, saved: Mapping[str, RecordTable]) -> Iterator[dict[str, Any]]:

@@ -58,10 +58,10 @@ class Claims:
     def all(self) -> Iterator[StoredClaim]:
         """Source by source."""
         sources = "SELECT id FROM sources WHERE collection = ?"
-        return self._select(f"source IN ({sources}) AND subject IS NOT NULL", self._collection)
+        return self._select(f"source IN ({sources}) AND subject IS NOT NULL ORDER BY source", self._collection, many=True)
 
     def of_source(self, source: int) -> Iterator[StoredClaim]:
-        return self._select("source = ? AND subject IS NOT NULL ORDER BY id", source)
+        return self._select("source = ? AND subject IS NOT NULL ORDER BY id", source, many=True)
 
     def of_edge(self, edge: Edge) -> Iterator[StoredClaim]:
         return self._select(_IS_EDGE, self._collection, *edge)
@@ -83,7 +83,7 @@ class Claims:
         """The most confident first. A doubtful claim is left out if its source also makes it firmly."""
         sql = (
             "SELECT fact, source, predicate, confidence FROM claims AS held WHERE collection = ? AND status = 'held' "
-            "AND (coalesce(rivals, '[]') != '[]') = ? AND NOT EXISTS (SELECT 1 FROM claims "
+            "AND CAST(coalesce(rivals, '[]') != '[]' AS INTEGER) = ? AND NOT EXISTS (SELECT 1 FROM claims "
             "WHERE fact = held.fact AND +source = held.source AND status = 'accepted') ORDER BY confidence DESC, fact"
         )
         return map(Waiting._make, self._database.run(sql, [self._collection, conflicts]))
@@ -91,7 +91,7 @@ class Claims:
     def reviewed(self) -> Iterator[tuple[str, Outcome]]:
         """For each extractor and confidence, what reviewers have made of its claims."""
         sql = (
-            "SELECT extractor, round(reviewed, 2), count(CASE WHEN verdict != 'rejected' THEN 1 END), count(*) "
+            "SELECT extractor, round(reviewed * 100) / 100, count(CASE WHEN verdict != 'rejected' THEN 1 END), count(*) "
             "FROM claims JOIN sources ON sources.id = source WHERE claims.collection = ? AND reviewed IS NOT NULL "
             "GROUP BY 1, 2 ORDER BY 1, 2"
         )
@@ -136,7 +136,7 @@ class Claims:
         """How many distinct statements these sources give this status, leaving out some predicates."""
         sql = (
             f"SELECT count(*) FROM (SELECT DISTINCT {_EDGE} FROM claims WHERE status = ? AND "
-            "source IN (SELECT value FROM json_each(?)) AND predicate NOT IN (SELECT value FROM json_each(?)))"
+            "source IN (SELECT value FROM json_each(?)) AND predicate NOT IN (SELECT value FROM json_each(?))) AS statements"
         )
         return int(self._database.run(sql, [status, dump(list(sources)), dump(list(besides))]).fetchone()[0])
 
@@ -226,7 +226,7 @@ class Claims:
         self._lift(_IS_EDGE, ((self._collection, *edge) for edge in edges))
         self._database.run_many(
             "UPDATE claims SET status = ?, problem = ?, rivals = ?, fact = ? "
-            f"WHERE {_IS_EDGE} AND verdict = 'accepted' AND (origin != {Origin.RDF.value} OR ?)",
+            f"WHERE {_IS_EDGE} AND verdict = 'accepted' AND (origin != {Origin.RDF.value} OR ? = 1)",
             [
                 (o.status, o.reason, dump(o.rivals), fact_id(edge), self._collection, *edge, bool(o.rivals))
                 for edge, o in objections
@@ -240,11 +240,11 @@ class Claims:
             rows,
         )
 
-    def _select(self, condition: str, *parameters: object) -> Iterator[StoredClaim]:
+    def _select(self, condition: str, *parameters: object, many: bool = False) -> Iterator[StoredClaim]:
         sql = (
             f"SELECT {_EDGE}, source, proposal IS NULL, status, coalesce(problem, reason), confidence, repaired, "
             f"starts, ends, rivals, subject_mention, object_mention FROM claims WHERE {condition}"
         )
-        for row in self._database.run(sql, parameters):
+        for row in (self._database.stream if many else self._database.run)(sql, parameters):
             rivals = tuple(map(Edge._make, json.loads(row[12]))) if row[12] else ()
             yield StoredClaim._make((Edge._make(row[:4]), *row[4:12], rivals, row[13:]))

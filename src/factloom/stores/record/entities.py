@@ -11,6 +11,7 @@ from factloom.names import name_key
 from factloom.ontology.terms import Individual
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump, load_mention, mention_id
+from factloom.stores.record.layout import upsert
 
 _COLUMNS = "mention, claims, uses, entity, types, alias"
 
@@ -65,7 +66,7 @@ class Mentions:
                 kept.append((*key, dump(stored.mention), stored.claims, stored.uses, iri, dump(types), alias))
             else:
                 dropped.append(key)
-        self._database.run_many("INSERT OR REPLACE INTO mentions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", kept)
+        self._database.run_many(upsert("mentions"), kept)
         self._database.run_many("DELETE FROM mentions WHERE collection = ? AND name_key = ? AND id = ?", dropped)
 
     def clear(self) -> None:

@@ -13,6 +13,7 @@ from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump, number_for
 from factloom.stores.record.entities import Individuals, Mentions
 from factloom.stores.record.review import Decisions, Links, StoredExamples
+from factloom.stores.record.layout import upsert
 from factloom.stores.record.sources import Sources
 from factloom.stores.record.tables import Tables
 from factloom.stores.record.versions import Versions
@@ -55,7 +56,7 @@ class Record:
         return [name for (name,) in rows]
 
     def create(self) -> None:
-        sql = "INSERT OR IGNORE INTO collections (collection, workspace, name, epoch) VALUES (?, ?, ?, ?)"
+        sql = "INSERT INTO collections (collection, workspace, name, epoch) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
         self.database.run(sql, [self.key, self.workspace, self.collection, secrets.token_hex(8)])
 
     def delete(self) -> None:
@@ -85,7 +86,7 @@ class Record:
         self.database.run("UPDATE collections SET version = version + 1 WHERE collection = ?", [self.key])
         version = self.state().version
         rows = ((self.key, node, version) for node in nodes)
-        self.database.run_many("INSERT OR REPLACE INTO changes VALUES (?, ?, ?)", rows)
+        self.database.run_many(upsert("changes"), rows)
 
     def start_epoch(self) -> None:
         """Make every index start afresh."""

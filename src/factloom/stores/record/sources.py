@@ -51,7 +51,7 @@ class Sources:
         """Those of sources whose first `add` never finished are included, so that they can be removed too."""
         sql = (
             "SELECT name FROM sources WHERE collection = ?1 AND kind != 'ontology' "
-            "UNION SELECT source FROM extractions WHERE collection = ?1"
+            "UNION SELECT source FROM extractions WHERE collection = ?1 ORDER BY 1"
         )
         return [name for (name,) in self._database.run(sql, [self._collection])]
 
@@ -71,17 +71,18 @@ class Sources:
         """A source that is there already keeps its id, and so its review decisions."""
         now = datetime.now(UTC).isoformat(timespec="seconds")
         columns = "name, kind, digest, recipe, extractor, complete, added, pages, text"
+        row = [self._collection, *edition, now, dump(document.pages), document.text, *[reserved] * bool(reserved)]
         sql = (
-            f"INSERT INTO sources (collection, {columns}, id) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) "
+            f"INSERT INTO sources (collection, {columns}{', id' * bool(reserved)}) VALUES ({', '.join('?' * len(row))}) "
             f"ON CONFLICT (collection, name) DO UPDATE SET ({columns}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) "
             "RETURNING id"
         )
-        row = [self._collection, *edition, now, dump(document.pages), document.text, reserved]
         return int(self._database.run(sql, row).fetchall()[0][0])
 
     def rename(self, old: str, new: str) -> None:
+        self.keep_extractions(new, ())
         for table, column in (("sources", "name"), ("extractions", "source")):
-            sql = f"UPDATE OR REPLACE {table} SET {column} = ? WHERE collection = ? AND {column} = ?"
+            sql = f"UPDATE {table} SET {column} = ? WHERE collection = ? AND {column} = ?"
             self._database.run(sql, [new, self._collection, old])
 
     def delete(self, name: str) -> None:
@@ -96,7 +97,7 @@ class Sources:
 
     def save_extraction(self, name: str, key: str, candidates: str) -> None:
         row = [self._collection, name, key, candidates]
-        self._database.run("INSERT OR IGNORE INTO extractions VALUES (?, ?, ?, ?)", row)
+        self._database.run("INSERT INTO extractions VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", row)
 
     def keep_extractions(self, name: str, keys: Collection[str]) -> None:
         sql = (

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from factloom.results import RefusedRow
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump
+from factloom.stores.record.layout import upsert
 from factloom.tables.schema import Schema, parse_schema, schema_json
 
 
@@ -74,7 +76,7 @@ class Tables:
         return row[0] if row else ""
 
     def touch(self) -> None:
-        self._database.run("INSERT OR REPLACE INTO row_states VALUES (?, ?)", [self._collection, secrets.token_hex(8)])
+        self._database.run(upsert("row_states"), [self._collection, secrets.token_hex(8)])
 
     def all(self) -> dict[str, StoredTable]:
         sql = "SELECT name, revision, definition, layout FROM row_tables WHERE collection = ? ORDER BY name"
@@ -84,11 +86,11 @@ class Tables:
         schema, definition = table.schema, dump(schema_json(table.schema))
         layout = dump([table.columns, table.next_column, table.next_row, table.segments])
         row = [self._collection, schema.name, secrets.token_hex(8), definition, layout]
-        self._database.run("INSERT OR REPLACE INTO row_tables VALUES (?, ?, ?, ?, ?)", row)
+        self._database.run(upsert("row_tables"), row)
         # An inferred schema is made from its sources, and no trace of those may outlive them.
         if not schema.inferred:
             row = [self._collection, schema.name, schema.version, definition]
-            self._database.run("INSERT OR IGNORE INTO schema_versions VALUES (?, ?, ?, ?)", row)
+            self._database.run("INSERT INTO schema_versions VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", row)
         self.touch()
 
     def delete(self, name: str) -> None:
@@ -106,10 +108,10 @@ class Tables:
         return dict(self._database.run(sql, [self._collection]))
 
     def parts_of(self, source: int) -> list[Part]:
-        return self._parts("source = ?", [source])
+        return self._parts("source = ? ORDER BY schema", [source])
 
-    def parts_in(self, schema: str, limit: int = -1) -> list[Part]:
-        return self._parts("collection = ? AND schema = ? LIMIT ?", [self._collection, schema, limit])
+    def parts_in(self, schema: str, limit: int = sys.maxsize) -> list[Part]:
+        return self._parts("collection = ? AND schema = ? ORDER BY source LIMIT ?", [self._collection, schema, limit])
 
     def put_part(self, part: Part) -> None:
         self._database.run("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)", [self._collection, *part])
@@ -124,23 +126,23 @@ class Tables:
         self._database.run_many("UPDATE parts SET stale = 1 WHERE source = ?", [(source,) for source in sources])
 
     def set_replaced(self, schema: str, counts: Mapping[int, int]) -> None:
-        sql = "UPDATE parts SET replaced = 0 WHERE collection = ? AND schema = ? AND replaced"
+        sql = "UPDATE parts SET replaced = 0 WHERE collection = ? AND schema = ? AND replaced > 0"
         self._database.run(sql, [self._collection, schema])
         rows = [(count, source, schema) for source, count in counts.items()]
         self._database.run_many("UPDATE parts SET replaced = ? WHERE source = ? AND schema = ?", rows)
 
     def refuse(self, source: int, schema: str, header: Sequence[str], rows: Iterable[tuple[int, str, str]]) -> None:
         """Each row is its line, the reason, and its cells as JSON."""
-        sql = "INSERT INTO refusals (source, schema, header) VALUES (?, ?, ?)"
-        id = self._database.run(sql, [source, schema, dump(header)]).lastrowid
-        self._database.run_many(f"INSERT INTO refused_rows VALUES ({id}, ?, ?, ?)", rows)
+        sql = "INSERT INTO refusals (source, schema, header) VALUES (?, ?, ?) RETURNING id"
+        [(id,)] = self._database.run(sql, [source, schema, dump(header)])
+        self._database.run_many("INSERT INTO refused_rows VALUES (?, ?, ?, ?)", ((id, *row) for row in rows))
 
     def refused(self, source: int, name: str) -> Iterator[RefusedRow]:
         sql = "SELECT id, schema, header FROM refusals WHERE source = ? ORDER BY id"
         for id, schema, header in self._database.run(sql, [source]).fetchall():
             columns = tuple(json.loads(header))
             sql = "SELECT line, reason, cells FROM refused_rows WHERE refusal = ? ORDER BY line"
-            yield from (refused_row(name, schema, columns, *row) for row in self._database.run(sql, [id]))
+            yield from (refused_row(name, schema, columns, *row) for row in self._database.stream(sql, [id]))
 
     def _parts(self, condition: str, parameters: Sequence[object]) -> list[Part]:
         sql = f"SELECT {', '.join(Part._fields)} FROM parts WHERE {condition}"

@@ -3,10 +3,8 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-
-from filelock import FileLock
 
 from factloom.errors import Error
 from factloom.settings import Settings
@@ -21,10 +19,13 @@ class RowStore:
         self.record = record
         self.settings = settings
         self.folder = home / "rows" / record.folder_name
-        self.lock = FileLock(home / f"{record.folder_name}.rows.lock")
-        """Held to publish, and for the whole of a change of schema. Take it before any transaction."""
         self._reader = Reader(self.folder, settings)
         self._cached: tuple[str, RowView] | None = None
+
+    @property
+    def lock(self) -> AbstractContextManager[None]:
+        """Held to publish, and for the whole of a change of schema. Take it before any transaction."""
+        return self.record.database.lock(f"{self.record.folder_name}.rows")
 
     def view(self) -> RowView:
         while True:
