@@ -12,12 +12,10 @@ import factloom
 from factloom.evaluation.folders import evaluate_folders
 from factloom.settings import Settings
 
-NAMES = zip(
-    ["Gull", "Skua", "Auk", "Puffin", "Petrel", "Fulmar", "Eider", "Gannet"], ["Vik", "Ula", "Aby", "Bru", "Sund", "Nes", "Moss", "Kvam"], strict=True
-)
+HOMES = "Gull:Vik Skua:Ula Auk:Aby Puffin:Bru Petrel:Sund Fulmar:Nes Eider:Moss Gannet:Kvam"
 VOYAGES = [
     line
-    for ship, port in NAMES
+    for ship, port in (pair.split(":") for pair in HOMES.split())
     for line in (
         {"text": f"{ship} winters in {port}.", "triples": [[ship, "home port", port]]},
         {"text": f"{ship} was painted in {port}.", "triples": []},

@@ -62,6 +62,13 @@ def test_a_merge_keeps_the_old_iri_outlives_changes_and_is_undone(kb, open_kb):
     assert said(kb.facts()) == ["Ship1 | operated by | Norline Ltd", "Skua | operated by | Norline Ltd"]
 
 
+def test_a_question_can_use_a_name_that_was_merged_away(open_kb):
+    kb = open_kb(search_embeddings=False)
+    operators(kb, "NSL", "North Sea Lines")
+    kb.merge("NSL", "North Sea Lines")
+    assert kb.ask("How many ships are operated by NSL?").rows == [(2,)]
+
+
 def test_a_rejected_duplicate_is_not_offered_again(kb):
     operators(kb, "Norline", "Norline Ltd")
     kb.reject(kb.review_queue()[0].id)

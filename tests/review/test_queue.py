@@ -13,6 +13,7 @@ from factloom import Candidate
 def busy(kb):
     state(kb, "a.txt", "Tern tonnage 900", "Tern operatedBy Norline_Ltd", "Gull operatedBy Norline")
     state(kb, "b.txt", "Tern tonnage 950")
+    state(kb, "b2.txt", "Tern tonnage 950", confidence=0.2)
     state(kb, "c.txt", "Tern callsAt Oda", "Gull homePort Vik", confidence=0.6)
     state(kb, "d.txt", "Tern callsAt Ula", "Tern callsAt Oda", confidence=0.3)
     return kb

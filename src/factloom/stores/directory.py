@@ -26,6 +26,7 @@ class Profile(NamedTuple):
     types: tuple[str, ...]
     aliases: tuple[str, ...]
     declared: bool
+    merged_names: tuple[str, ...]
 
 
 class Directory:
@@ -109,11 +110,14 @@ class Directory:
         resolutions = [mention.resolution for mention in shaping if mention.resolution]
         types = {*self._declared_types(iri), *(iri for resolution in resolutions for iri in resolution.types)}
         spellings = [mention.mention.name for mention in shaping]
+        label = names[0] if names else best_spelling(spellings) if spellings else self.ontology.label(iri)
+        merged = set(map(name_key, spellings)).difference(map(name_key, (label, *names))) if spellings else ()
         return Profile(
-            label=names[0] if names else best_spelling(spellings) if spellings else self.ontology.label(iri),
+            label=label,
             types=tuple(sorted(self.ontology.most_specific(types) if len(types) > 1 else types)),
             aliases=tuple(sorted({resolution.alias for resolution in resolutions if resolution.alias})),
             declared=bool(names),
+            merged_names=tuple(best_spelling(s for s in spellings if name_key(s) == key) for key in sorted(merged)),
         )
 
     def _node(self, iri: str) -> Node:

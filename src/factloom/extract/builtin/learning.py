@@ -22,7 +22,8 @@ from factloom.facts.examples import Example
 from factloom.models.embedder import Vectors
 from factloom.names import name_key
 
-_MOST_EXAMPLES = 1000
+# Time and memory grow with the text, so beyond this much an even sample is taken.
+_MOST_CHARACTERS = 150_000
 _ROUNDS, _RATE, _DAMPING = 8, 0.25, 0.1
 _DROPOUT = 0.35
 _PRIOR = -6.0
@@ -55,7 +56,7 @@ class Learnt:
         self._ranker, self._kinds = ranker, kinds
         # Sorted, so that the same examples give the same model in any order.
         ordered = sorted(examples, key=lambda example: (example.text, example.triples))
-        ordered = ordered[:: -(-len(ordered) // _MOST_EXAMPLES)]
+        ordered = ordered[:: 1 + sum(len(example.text) for example in ordered) // _MOST_CHARACTERS]
         self.support = Counter(iri for example in ordered for _, iri, _ in example.triples)
         self._slots = [slot for slot in ranker.slots if slot.term.iri in self.support]
         self._columns = {slot.term.iri: column for column, slot in enumerate(self._slots)}

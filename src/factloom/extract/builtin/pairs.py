@@ -124,5 +124,6 @@ def _words(text: str) -> list[str]:
 
 
 def _values(text: str) -> set[object]:
-    found = [*find_dates(text)] or [*find_numbers(text)]
-    return {reading for _, _, readings in found[:1] for reading in readings}
+    for _, _, readings in (*find_dates(text), *find_numbers(text)):
+        return set(readings)
+    return set()

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad
 
 from factloom.facts.claims import TYPE, Edge
-from factloom.namespaces import FACTLOOM, OWL, PROV, RDF, RDFS
+from factloom.namespaces import FACTLOOM, OWL, PROV, RDF, RDFS, SKOS
 from factloom.stores.citations import Citations
 from factloom.stores.directory import Directory
 from factloom.stores.record.claims import StoredClaim
@@ -97,6 +97,8 @@ class Statements:
             yield Quad(node, iri(TYPE), resource(above), graph)
         if not profile.declared:
             yield Quad(node, iri(RDFS + "label"), Literal(profile.label), graph)
+        for merged in profile.merged_names:
+            yield Quad(node, iri(SKOS + "altLabel"), Literal(merged), graph)
         for alias in profile.aliases:
             yield Quad(node, iri(OWL + "sameAs"), NamedNode(alias), graph)
 

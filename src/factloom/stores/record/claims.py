@@ -14,6 +14,7 @@ from factloom.values.literals import Value
 
 _EDGE = "subject, predicate, object, datatype"
 _IS_EDGE = "collection = ? AND subject = ? AND predicate = ? AND object = ? AND datatype = ?"
+_HAS_RIVALS = "CAST(coalesce(rivals, '[]') != '[]' AS INTEGER)"
 # Spelt so that SQLite picks the index on the subject, or the partial one on the object.
 _AT_END = {False: "collection = ? AND subject = ?", True: "collection = ? AND object = ? AND datatype = ''"}
 
@@ -58,7 +59,9 @@ class Claims:
     def all(self) -> Iterator[StoredClaim]:
         """Source by source."""
         sources = "SELECT id FROM sources WHERE collection = ?"
-        return self._select(f"source IN ({sources}) AND subject IS NOT NULL ORDER BY source", self._collection, many=True)
+        return self._select(
+            f"source IN ({sources}) AND subject IS NOT NULL ORDER BY source", self._collection, many=True
+        )
 
     def of_source(self, source: int) -> Iterator[StoredClaim]:
         return self._select("source = ? AND subject IS NOT NULL ORDER BY id", source, many=True)
@@ -80,18 +83,20 @@ class Claims:
         return self._select("source = ? AND status = 'held'", source)
 
     def waiting(self, conflicts: bool) -> Iterator[Waiting]:
-        """The most confident first. A doubtful claim is left out if its source also makes it firmly."""
+        """The most confident first. Left out are a doubt that its source settles, and one that is also a conflict."""
         sql = (
-            "SELECT fact, source, predicate, confidence FROM claims AS held WHERE collection = ? AND status = 'held' "
-            "AND CAST(coalesce(rivals, '[]') != '[]' AS INTEGER) = ? AND NOT EXISTS (SELECT 1 FROM claims "
-            "WHERE fact = held.fact AND +source = held.source AND status = 'accepted') ORDER BY confidence DESC, fact"
+            "SELECT fact, source, predicate, confidence FROM claims AS held "
+            f"WHERE collection = ? AND status = 'held' AND {_HAS_RIVALS} = ? AND NOT EXISTS ("
+            "SELECT 1 FROM claims WHERE fact = held.fact AND +collection = held.collection AND "
+            f"(+source = held.source AND status = 'accepted' OR status = 'held' AND {_HAS_RIVALS} > ?)"
+            ") ORDER BY confidence DESC, fact"
         )
-        return map(Waiting._make, self._database.run(sql, [self._collection, conflicts]))
+        return map(Waiting._make, self._database.run(sql, [self._collection, conflicts, conflicts]))
 
     def reviewed(self) -> Iterator[tuple[str, Outcome]]:
         """For each extractor and confidence, what reviewers have made of its claims."""
         sql = (
-            "SELECT extractor, round(reviewed * 100) / 100, count(CASE WHEN verdict != 'rejected' THEN 1 END), count(*) "
+            "SELECT extractor, round(reviewed * 100) / 100, count(nullif(verdict, 'rejected')), count(*) "
             "FROM claims JOIN sources ON sources.id = source WHERE claims.collection = ? AND reviewed IS NOT NULL "
             "GROUP BY 1, 2 ORDER BY 1, 2"
         )
@@ -136,7 +141,8 @@ class Claims:
         """How many distinct statements these sources give this status, leaving out some predicates."""
         sql = (
             f"SELECT count(*) FROM (SELECT DISTINCT {_EDGE} FROM claims WHERE status = ? AND "
-            "source IN (SELECT value FROM json_each(?)) AND predicate NOT IN (SELECT value FROM json_each(?))) AS statements"
+            "source IN (SELECT value FROM json_each(?)) "
+            "AND predicate NOT IN (SELECT value FROM json_each(?))) AS statements"
         )
         return int(self._database.run(sql, [status, dump(list(sources)), dump(list(besides))]).fetchone()[0])
 
@@ -148,7 +154,8 @@ class Claims:
         """The statements in which a node plays this role, and which their own sources allow."""
         sql = (
             f"SELECT {_EDGE}, max(decided), max(origin), max(confidence), count(DISTINCT source) FROM claims "
-            f"WHERE {_AT_END[role[1]]} AND predicate = ? AND verdict = 'accepted' GROUP BY +subject, +object, +datatype"
+            f"WHERE {_AT_END[role[1]]} AND predicate = ? AND verdict = 'accepted' "
+            "GROUP BY +subject, +predicate, +object, +datatype"
         )
         rows = self._database.run(sql, [self._collection, node, role[0]])
         return [(Edge._make(row[:4]), Backing._make(row[4:])) for row in rows]

@@ -94,7 +94,10 @@ class StoredExamples:
             return Examples((*loaded, *self._reviewed()))
 
     def _reviewed(self) -> Iterable[Example]:
-        """Each passage with a reviewed claim, and all the facts that are accepted from it."""
+        """Each passage with a reviewed claim, and all the facts that are accepted from it.
+
+        One with none is an example of stating nothing, but not while it has a fact that is waiting for review.
+        """
         sql = (
             "SELECT DISTINCT name, source, starts, ends FROM claims JOIN sources ON sources.id = source "
             "WHERE claims.collection = ? AND reviewed IS NOT NULL ORDER BY name, starts, ends"
@@ -103,14 +106,16 @@ class StoredExamples:
         for (name, source), group in groupby(spans, key=lambda row: row[:2]):
             (text,) = self._database.run("SELECT text FROM sources WHERE id = ?", [source]).fetchone()
             sql = (
-                "SELECT starts, ends, proposal, predicate, repaired FROM claims "
-                "WHERE source = ? AND status = 'accepted' AND predicate != ? ORDER BY starts, ends"
+                "SELECT starts, ends, status, proposal, predicate, repaired FROM claims "
+                "WHERE source = ? AND status != 'rejected' AND predicate != ? ORDER BY starts, ends"
             )
             rows = self._database.run(sql, [source, TYPE])
             stated = {span: list(claims) for span, claims in groupby(rows, key=lambda row: row[:2])}
             for *_, start, end in group:
-                triples = {_triple(*claim[2:]) for claim in stated.get((start, end), ())}
-                yield Example(text[start:end], tuple(sorted(triples)), name, reviewed=True)
+                claims = stated.get((start, end), [])
+                triples = {_triple(*claim[3:]) for claim in claims if claim[2] != "held"}
+                if triples or not claims:
+                    yield Example(text[start:end], tuple(sorted(triples)), name, reviewed=True)
 
 
 def _triple(proposal: str, predicate: str, repaired: bool) -> tuple[str, str, str]:

@@ -1,5 +1,8 @@
 -- `collection` is a hash of the workspace and the collection's name, so no query has to look it up.
 
+-- One random id, which tells this record from any other that uses the same servers.
+CREATE TABLE identity (id TEXT NOT NULL);
+
 CREATE TABLE collections (
     collection INTEGER PRIMARY KEY,
     workspace TEXT NOT NULL,
@@ -75,7 +78,7 @@ CREATE INDEX claims_by_object ON claims (collection, object, predicate) WHERE da
 CREATE INDEX claims_overruled ON claims (collection, subject, predicate, object) WHERE problem IS NOT NULL;
 CREATE INDEX claims_by_fact ON claims (fact) WHERE fact IS NOT NULL;
 CREATE INDEX claims_reviewed ON claims (collection, reviewed) WHERE reviewed IS NOT NULL;
-CREATE INDEX claims_waiting ON claims (collection, (coalesce(rivals, '[]') != '[]'), confidence DESC, fact)
+CREATE INDEX claims_waiting ON claims (collection, CAST(coalesce(rivals, '[]') != '[]' AS INTEGER), confidence DESC, fact)
     WHERE status = 'held';
 
 -- Each distinct mention once. Only those with `uses` (by accepted claims) shape an entity.
