@@ -7,6 +7,8 @@ from helpers import NS, TURTLE, column, exported, said, state
 
 from factloom import Candidate
 
+pytestmark = pytest.mark.contract("postgres")
+
 IMO = ":imo a owl:DatatypeProperty, owl:InverseFunctionalProperty ; rdfs:domain :Ship ; rdfs:range xsd:string ."
 DECLARED = """
 :P1 a :Port ; rdfs:label "Oda" ; <http://www.w3.org/2004/02/skos/core#altLabel> "Odahamn" .

@@ -5,6 +5,8 @@ from helpers import column, said, state
 
 import factloom
 
+pytestmark = pytest.mark.contract("postgres")
+
 PORT = {"name": "port", "class": "Port", "fields": [{"name": "code", "primary_key": True}, {"name": "name"}]}
 SHIP = {
     "name": "ship",

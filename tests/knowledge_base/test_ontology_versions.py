@@ -11,6 +11,8 @@ from factloom.ontology.files.reading import FileContent, read_ontology
 from factloom.ontology.results import Preview, Terms
 from factloom.ontology.terms import Selection
 
+pytestmark = pytest.mark.contract("postgres")
+
 STRICTER = (
     SHIPS.read_text().replace("rdfs:range :Company", "rdfs:range :Port")
     + ":callsAt a owl:FunctionalProperty . :builtBy rdfs:domain :Ship ; rdfs:range :Company ."

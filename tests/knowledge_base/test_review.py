@@ -5,6 +5,8 @@ from helpers import TURTLE, column, said, state
 
 import factloom
 
+pytestmark = pytest.mark.contract("postgres")
+
 TONNAGES = "SELECT ?tons { ?s :tonnage ?tons }"
 
 

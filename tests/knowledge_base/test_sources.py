@@ -8,6 +8,8 @@ from scripted_model import Reply, ScriptedModel
 
 import factloom
 
+pytestmark = pytest.mark.contract("postgres")
+
 THREE_CHUNKS = "Tern calls at Oda.\n\nGull calls at Vik.\n\nSkua calls at Ula."
 
 

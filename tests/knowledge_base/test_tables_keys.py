@@ -3,6 +3,8 @@ import random
 import pytest
 from table_helpers import PORT, load, rows, write
 
+pytestmark = pytest.mark.contract("postgres")
+
 
 @pytest.fixture
 def kb(open_kb):

@@ -3,6 +3,8 @@ from helpers import NS, TURTLE, state
 
 import factloom
 
+pytestmark = pytest.mark.contract("qdrant", "postgres")
+
 GLOSSARY = """
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 :Q7 a owl:Class ; rdfs:subClassOf :Ship ; rdfs:label "Tug" ; skos:altLabel "Towboat" ;

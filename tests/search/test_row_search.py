@@ -9,6 +9,8 @@ from factloom import Error
 from factloom.cli.main import app
 from factloom.models.embedder import open_embedder
 
+pytestmark = pytest.mark.contract("qdrant")
+
 ROWS = [("CHESTNUT ST", "Oda", 2), ("WALNUT ST", "Oda", 3), ("CHESTNUT ST", "Vik", 9), ("CHESTNUT AVE", "Vik", 1)]
 
 

@@ -156,7 +156,7 @@ def test_searching_during_writes(kb, open_kb, load):
 
 
 def test_a_large_index_is_searched_approximately(kb, load, monkeypatch):
-    monkeypatch.setattr(vectors, "MOST_EXACT", 10)
+    monkeypatch.setattr(vector_files, "MOST_EXACT", 10)
     monkeypatch.setattr(text_index, "MOST_POSTINGS", 100)
     monkeypatch.setattr(text_index, "LARGEST_PART", 400)
     values = made_up(1000)

@@ -26,8 +26,16 @@ class Corpus(Protocol):
         """Unique in the collection, and fit for a folder's name."""
 
     @property
+    def schema(self) -> str | None: ...
+
+    @property
+    def index_name(self) -> str: ...
+
+    @property
     def prose(self) -> bool:
         """Its texts describe things rather than name them, so a query need only match a part of one."""
+
+    def values(self, text: str, key: str) -> Values: ...
 
     def state(self) -> str:
         """Changes whenever the entries may have."""

@@ -14,6 +14,7 @@ from factloom.search.parts import Array
 from factloom.search.query import Query, Sought, read_query
 from factloom.search.ranking import Hit, rank
 from factloom.search.rows import RowCorpus
+from factloom.search.vectors import Shelf
 from factloom.settings import Settings
 from factloom.status import IndexStatus
 from factloom.stores.record.record import Record
@@ -36,7 +37,7 @@ _SHARE_OF_BEST = 0.5
 class Finder:
     def __init__(self, record: Record, rows: RowStore, home: Path, settings: Settings, progress: Progress) -> None:
         self._rows, self._settings, self._progress = rows, settings, progress
-        self._indexes = Indexes(home, record.folder_name, settings, progress)
+        self._indexes = Indexes(record, home, settings, progress)
         self._graph = [
             GraphCorpus(record, kind, prose, settings.language) for prose in (False, True) for kind in _KINDS
         ]
@@ -93,7 +94,7 @@ class Finder:
         return [IndexStatus(name(corpus), *self._indexes.lag(corpus)) for corpus in corpora]
 
     def purge(self) -> None:
-        self._indexes.sift(self._declared(self._rows.view()))
+        self._indexes.sift(self._declared(self._rows.view()), strictly=True)
 
     def _declared(self, view: RowView) -> list[Searched]:
         return [*(corpus for schema in view.schemas for corpus in self._of_schema(view, schema)), *self._graph]
@@ -129,16 +130,19 @@ class Finder:
         if not (isinstance(limit, int) and 1 <= limit <= MOST_MATCHES):
             raise Error(f"The limit must be a whole number from 1 to {MOST_MATCHES:,}, not {limit!r:.60}.")
         indexes = [(corpus, index) for corpus in corpora if len(index := self._indexes.texts(corpus))]
-        stores = self._indexes.vectors([corpus for corpus, _ in indexes if corpus in embedded], queries)
-        results = []
-        for query in queries:
+
+        def best(query: Query, shelves: Mapping[str, Shelf]) -> Found:
             found = [
                 (corpus, hit)
                 for corpus, index in indexes
-                for hit in rank(query, index, stores.get(corpus.name), corpus.prose, limit, among.get(corpus.name))
+                for hit in rank(query, index, shelves.get(corpus.name), corpus.prose, limit, among.get(corpus.name))
             ]
-            results.append(_best(found, limit))
-        return results
+            return _best(found, limit)
+
+        with self._indexes.optional_vectors(queries):
+            shelves = self._indexes.vectors([corpus for corpus, _ in indexes if corpus in embedded], queries)
+            return [best(query, shelves) for query in queries]
+        return [best(query, {}) for query in queries]
 
     def _with_rows(self, view: RowView, results: Sequence[Found], passing: str | None) -> list[list[Match]]:
         """Each index is asked once for all the queries. A match whose rows have just been removed is left out."""

@@ -4,24 +4,27 @@ import math
 import shutil
 import time
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from hashlib import sha256
-from itertools import accumulate
+from itertools import accumulate, compress
 from pathlib import Path
 from typing import NamedTuple
 
-from factloom.errors import Error
+from factloom.errors import Error, Unavailable
 from factloom.models.embedder import Embedder, EmbeddingFailed, open_embedder
 from factloom.models.vector_cache import RecentVectors
 from factloom.progress import Progress
 from factloom.search.corpus import Corpus
 from factloom.search.parts import Array, changing, text_ids
 from factloom.search.query import Query
+from factloom.search.segments import Entry
 from factloom.search.spelling import MOST_CHARACTERS
 from factloom.search.text_index import TextIndex, current_index, stored_index
-from factloom.search.vectors import VectorStore
+from factloom.search.vectors import Shelf, open_vectors
 from factloom.settings import Settings
+from factloom.stores.record.record import Record
 
 # A kill loses at most one batch.
 BATCH = 2048
@@ -29,23 +32,23 @@ BATCH = 2048
 QUICK_CHARACTERS = 50_000
 _SECONDS_AFTER_FAILURE = 60
 _SECONDS_BETWEEN_CHECKS = 5
-_SPARE_VECTORS = 0.2
 
 
 class _Checked(NamedTuple):
     """The vectors that one state of an index had. If some were missing, another process may be making them."""
 
     state: str | None
-    store: VectorStore
+    shelf: Shelf
     until: float
 
 
 class Indexes:
     """3-grams lie with the other indexes, which a removal discards. Vectors lie apart, and are sifted instead."""
 
-    def __init__(self, home: Path, folder_name: str, settings: Settings, progress: Progress) -> None:
-        self._grams, self._prefix = home / "indexes", f"{folder_name}-search-"
-        self._vectors = home / "vectors" / folder_name
+    def __init__(self, record: Record, home: Path, settings: Settings, progress: Progress) -> None:
+        self._grams, self._prefix = home / "indexes", f"{record.folder_name}-search-"
+        self._vectors = home / "vectors" / record.folder_name
+        self._store = open_vectors(record, home, settings)
         self._settings, self._progress = settings, progress
         self._texts: dict[str, TextIndex] = {}
         self._checked: dict[str, _Checked] = {}
@@ -57,23 +60,28 @@ class Indexes:
             index = self._texts[corpus.name] = current_index(corpus, self._grams / (self._prefix + corpus.name))
         return index
 
-    def vectors(self, corpora: Sequence[Corpus], queries: Sequence[Query]) -> dict[str, VectorStore]:
-        """The vectors of each corpus, having given the queries theirs. Empty if 3-grams alone must serve."""
+    def vectors(self, corpora: Sequence[Corpus], queries: Sequence[Query]) -> dict[str, Shelf]:
+        """The vectors of each corpus, having given the queries theirs."""
         given = [query.vector for query in queries if query.vector is not None]
         if given and not self._settings.search_embeddings:
             raise Error("A search by vector needs embeddings. Set search_embeddings to true.")
         if not (corpora and self._settings.search_embeddings and (given or time.monotonic() >= self._resting_until)):
             return {}
+        if wrong := [len(vector) for vector in given if len(vector) != self._dimension]:
+            raise Error(f"The vector has {wrong[0]} numbers, and {self._embedder.name} gives {self._dimension}.")
+        self._embed_queries([query for query in queries if query.text])
+        return self._embed_if_quick(corpora)
+
+    @contextmanager
+    def optional_vectors(self, queries: Sequence[Query] = ()) -> Iterator[None]:
+        """If the embedder or the store of vectors fails, the block ends with a note, unless a query has no text."""
         try:
-            if wrong := [len(vector) for vector in given if len(vector) != self._dimension]:
-                raise Error(f"The vector has {wrong[0]} numbers, and {self._embedder.name} gives {self._dimension}.")
-            self._embed_queries([query for query in queries if query.text])
-            return self._embed_if_quick(corpora)
-        except EmbeddingFailed as error:
-            if given:
+            yield
+        except (EmbeddingFailed, Unavailable) as error:
+            if any(query.text is None for query in queries):
                 raise
-            self._rest(error)
-            return {}
+            self._resting_until = time.monotonic() + _SECONDS_AFTER_FAILURE
+            self._progress.note(f"{error} Until then, search goes by spelling alone.")
 
     def refresh(self, corpora: Sequence[Corpus], on_demand: Sequence[Corpus], embed_at_most: int | None) -> None:
         """Index and embed `corpora`. An index of anything but those and the ones built on demand is deleted."""
@@ -86,34 +94,27 @@ class Indexes:
             if folder.name not in wanted:
                 with changing(folder):
                     shutil.rmtree(folder)
-        self.sift(corpora, _SPARE_VECTORS)
-        if self._settings.search_embeddings:
+        with self.optional_vectors():
             try:
-                self._embed_missing(corpora, embed_at_most)
-            except EmbeddingFailed as error:
-                self._rest(error)
+                if self._settings.search_embeddings:
+                    self._embed_missing(corpora, embed_at_most)
+            finally:
+                self.sift(corpora, strictly=False)
 
     def lag(self, corpus: Corpus) -> tuple[bool, int | None]:
         """Whether its 3-grams are current, and if so how many texts have no vector. No model is loaded for this."""
         index = stored_index(self._grams / (self._prefix + corpus.name))
         if not (current := index.state == corpus.state()) or not self._settings.search_embeddings:
             return current, None
-        ids, folders = index.ids(), (self._vectors / corpus.name).glob(f"{self._model_key}-*")
-        return True, min((len(VectorStore(folder).missing(ids)) for folder in folders), default=len(ids))
+        counts = [len(shelf.lacking(index)) for shelf in self._store.shelves(corpus, self._model_key)]
+        return True, min(counts, default=len(index.ids()))
 
-    def sift(self, corpora: Sequence[Corpus], spare_share: float = 0) -> None:
+    def sift(self, corpora: Sequence[Corpus], strictly: bool) -> None:
         """Delete every model's vectors of texts that none of the collection's corpora has any more."""
         self._checked = {}
-        if not self._vectors.is_dir():
-            return
-        named = {corpus.name: corpus for corpus in corpora}
-        with changing(self._vectors):
-            for folder in list(self._vectors.iterdir()):
-                if folder.name in named and len(ids := self.texts(named[folder.name]).ids()):
-                    for model in folder.iterdir():
-                        VectorStore(model).keep(ids, spare_share)
-                else:
-                    shutil.rmtree(folder)
+        if not self._store.is_empty():
+            with changing(self._vectors):
+                self._store.keep({corpus: self.texts(corpus) for corpus in corpora}, strictly)
 
     @cached_property
     def _embedder(self) -> Embedder:
@@ -131,10 +132,6 @@ class Indexes:
     def _dimension(self) -> int:
         return int(self._embedder.embed(["dimension"]).shape[1])
 
-    def _rest(self, error: EmbeddingFailed) -> None:
-        self._resting_until = time.monotonic() + _SECONDS_AFTER_FAILURE
-        self._progress.note(f"{error} Until then, search goes by spelling alone.")
-
     def _embed_queries(self, queries: Sequence[Query]) -> None:
         texts = [text for query in queries for text in ((query.text or "")[:MOST_CHARACTERS], query.nonsense)]
         vectors = self._recent.embed(texts)
@@ -143,7 +140,7 @@ class Indexes:
 
     def _embed_missing(self, corpora: Sequence[Corpus], at_most: int | None) -> None:
         """Each corpus is done whole or left, the smallest first."""
-        missing = [(corpus, self._missing(corpus)) for corpus in corpora if len(self.texts(corpus))]
+        missing = [(corpus, self._shelf(corpus).lacking(index)) for corpus in corpora if (index := self.texts(corpus))]
         missing.sort(key=lambda pair: len(pair[1]))
         totals = list(accumulate(len(ids) for _, ids in missing))
         affordable = len(totals) if at_most is None else bisect_right(totals, at_most)
@@ -160,44 +157,44 @@ class Indexes:
                 "`factloom index`, or refresh() in Python, embeds them."
             )
 
-    def _embed_if_quick(self, corpora: Sequence[Corpus]) -> dict[str, VectorStore]:
-        allowance, waiting, stores = QUICK_CHARACTERS, 0, {}
+    def _embed_if_quick(self, corpora: Sequence[Corpus]) -> dict[str, Shelf]:
+        allowance, waiting, shelves = QUICK_CHARACTERS, 0, {}
         for corpus in corpora:
             index, checked = self.texts(corpus), self._checked.get(corpus.name)
             known = checked is not None and checked.state == index.state
             if not (checked and known and time.monotonic() < checked.until):
-                missing, until = self._missing(corpus), math.inf
-                cost = sum(len(text) + 5 for text in _texts_of(index, missing[: allowance // 5 + 1]))
-                if cost <= allowance:
+                shelf, until = self._shelf(corpus), math.inf
+                missing = shelf.lacking(index) if shelf.is_quick_to_check(index) else None
+                tried = [] if missing is None else _entries_of(index, missing[: allowance // 5 + 1])
+                cost = sum(len(entry.text) + 5 for entry in tried)
+                if missing is not None and cost <= allowance:
                     allowance -= cost
                     self._embed(corpus, missing, Progress())
                 else:
-                    waiting += 0 if known else len(missing)
+                    waiting += 0 if known or missing is None else len(missing)
                     until = time.monotonic() + _SECONDS_BETWEEN_CHECKS
-                checked = self._checked[corpus.name] = _Checked(index.state, self._store(corpus), until)
-            stores[corpus.name] = checked.store
+                checked = self._checked[corpus.name] = _Checked(index.state, self._shelf(corpus), until)
+            shelves[corpus.name] = checked.shelf
         self._tell_of_waiting(waiting)
-        return stores
+        return shelves
 
-    def _missing(self, corpus: Corpus) -> Array:
-        return self._store(corpus).missing(self.texts(corpus).ids())
-
-    def _store(self, corpus: Corpus) -> VectorStore:
+    def _shelf(self, corpus: Corpus) -> Shelf:
         # A server may put another model behind the same name, and a change of dimension shows that.
-        return VectorStore(self._vectors / corpus.name / f"{self._model_key}-{self._dimension}")
+        return self._store.shelf(corpus, self._model_key, self._dimension)
 
     def _embed(self, corpus: Corpus, ids: Array, progress: Progress) -> None:
         for start in range(0, len(ids), BATCH):
             batch = ids[start : start + BATCH]
-            texts = _texts_of(self.texts(corpus), self._store(corpus).missing(batch))
-            vectors = self._embedder.embed([text[:MOST_CHARACTERS] for text in texts])
+            entries = _entries_of(self.texts(corpus), self._shelf(corpus).missing(batch))
+            vectors = self._embedder.embed([entry.text[:MOST_CHARACTERS] for entry in entries])
             with changing(self._vectors):
                 # A source may have been removed meanwhile, and its vectors sifted out.
-                kept = self.texts(corpus).holds(done := text_ids(texts))
+                kept = self.texts(corpus).holds(text_ids(entry.text for entry in entries))
                 if kept.any():
-                    self._store(corpus).add(done[kept], vectors[kept])
+                    self._shelf(corpus).add(list(compress(entries, kept)), vectors[kept])
             progress.advanced("", len(batch))
 
 
-def _texts_of(index: TextIndex, ids: Array) -> list[str]:
-    return list(dict.fromkeys(entry.text for entry in index.entries(ids, 1)))
+def _entries_of(index: TextIndex, ids: Array) -> list[Entry]:
+    """One for each text."""
+    return list({entry.text: entry for entry in index.entries(ids, 1)}.values())

@@ -8,7 +8,7 @@ from factloom.search.parts import Array, text_ids
 from factloom.search.query import Query
 from factloom.search.scoring import Candidates
 from factloom.search.text_index import TextIndex
-from factloom.search.vectors import VectorStore
+from factloom.search.vectors import Shelf
 
 BY_GRAMS, BY_VECTOR = 55, 5
 _NEAR_VECTOR = 0.3
@@ -21,17 +21,17 @@ class Hit(NamedTuple):
 
 
 def rank(
-    query: Query, index: TextIndex, store: VectorStore | None, prose: bool, limit: int, among: Array | None
+    query: Query, index: TextIndex, shelf: Shelf | None, prose: bool, limit: int, among: Array | None
 ) -> list[Hit]:
     """In no order, and perhaps more than `limit`. `among` holds the ids of the only texts allowed."""
     entries = [] if query.text is None else index.nearest(query.grams, BY_GRAMS + 2 * limit, among)
-    if store and query.vector is not None:
-        entries += index.entries(store.nearest(query.vector, BY_VECTOR + limit, among), limit)
+    if shelf and query.vector is not None:
+        entries += index.entries(shelf.nearest(query.vector, BY_VECTOR + limit, among), limit)
     if not (texts := sorted({entry.text for entry in entries})):
         return []
     cosines = np.full(len(texts), np.nan)
-    if store and query.vector is not None:
-        cosines = store.cosines(query.vector, text_ids(texts))
+    if shelf and query.vector is not None:
+        cosines = shelf.cosines(query.vector, text_ids(texts))
     if query.text is None:
         scores = np.where(cosines >= _NEAR_VECTOR, cosines.clip(max=1), 0)
     else:

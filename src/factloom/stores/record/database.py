@@ -4,6 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -68,6 +69,12 @@ class Database(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    @cached_property
+    def identity(self) -> str:
+        """Tells this record from any other that uses the same servers."""
+        with self.reading():
+            return str(self.run("SELECT id FROM identity").fetchone()[0])
 
     @contextmanager
     def lock(self, name: str, patience: float | None = None, holder: str = "") -> Iterator[None]:

@@ -1,5 +1,6 @@
 """The record's tables: the script that makes them, and what they look like."""
 
+import secrets
 import sqlite3
 from contextlib import closing
 from functools import cache
@@ -23,7 +24,8 @@ class TableInfo(NamedTuple):
 def creation_script() -> str:
     """The other files refer to the tables of schema.sql."""
     paths = sorted(Path(__file__).parent.glob("*.sql"), key=lambda path: (path.name != "schema.sql", path))
-    return "".join(path.read_text(encoding="utf-8") for path in paths)
+    tables = "".join(path.read_text(encoding="utf-8") for path in paths)
+    return f"{tables}\nINSERT INTO identity VALUES ('{secrets.token_hex(16)}')"
 
 
 @cache

@@ -73,7 +73,8 @@ class Sources:
         columns = "name, kind, digest, recipe, extractor, complete, added, pages, text"
         row = [self._collection, *edition, now, dump(document.pages), document.text, *[reserved] * bool(reserved)]
         sql = (
-            f"INSERT INTO sources (collection, {columns}{', id' * bool(reserved)}) VALUES ({', '.join('?' * len(row))}) "
+            f"INSERT INTO sources (collection, {columns}{', id' * bool(reserved)}) "
+            f"VALUES ({', '.join('?' * len(row))}) "
             f"ON CONFLICT (collection, name) DO UPDATE SET ({columns}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) "
             "RETURNING id"
         )
