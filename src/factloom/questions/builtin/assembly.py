@@ -160,11 +160,10 @@ class Assembler:
         if self._aggregates or not outputs:
             return False
         if len(outputs) == 1 and outputs[0].attribute and not sketch.limit:
-            if sketch.best and outputs[0][:2] == sketch.best.measure[:2]:
-                return True
+            best = bool(sketch.best and outputs[0][:2] == sketch.best.measure[:2])
             thing, at, tags = outputs[0].thing, outputs[0].at, sketch.tags
             owned = thing.said and (thing.at < at or tags[at + 1 : at + 2] in ("o", "p"))
-            return sketch.distinct or not (owned or self._ranks)
+            return best or sketch.distinct or not (owned or self._ranks)
         return sketch.distinct or not (self._tables or any(output.attribute for output in outputs))
 
     def _columns(self, output: Measure, alone: bool) -> list[tuple[str, Expression]]:

@@ -33,15 +33,11 @@ def choose(readings: Sequence[Reading], target: Target) -> Planned | Unplanned:
     if chosen := best if len(rivals) == 1 else _settled(rivals, target):
         return Planned(chosen.query, round(min(0.95, 1 - best.doubt / 10), 2))
     shared = set.intersection(*(set(rival.items) for rival in rivals))
-    wordings = (
-        [_wording(item, target.vocabulary) for item in rival.items if item not in shared and item.tag != "r"]
-        + ([f"linked by {rival.path}"] if rival.path else [])
-        for rival in rivals
-    )
-    return Unplanned(
-        "The question can be read in more than one way.",
-        list(dict.fromkeys(", ".join(wording) or "as the data's own names" for wording in wordings)),
-    )
+    wordings = []
+    for rival in rivals:
+        own = [_wording(item, target.vocabulary) for item in rival.items if item not in shared and item.tag != "r"]
+        wordings.append(", ".join(own + [f"linked by {rival.path}"] * bool(rival.path)) or "as the data's own names")
+    return Unplanned("The question can be read in more than one way.", list(dict.fromkeys(wordings)))
 
 
 def _settled(rivals: Sequence[Reading], target: Target) -> Reading | None:

@@ -47,8 +47,7 @@ def _test(ref: Expression, attribute: Attribute, op: Operator, value: Item, samp
         return call("=", ref, Value(str(value.number)))
     if value.tag == "N" and (number := as_number(ref, attribute, samples)):
         said = (scale for word, scale in _SCALES.items() if word in value.text and has_word(attribute, word))
-        scale = next(said, None)
-        return call(op, number, Value(value.number / scale if scale else value.number))
+        return call(op, number, Value(next((value.number / scale for scale in said), value.number)))
     raise Unreadable(why=f'I could not compare {attribute.label} with "{value.text}".')
 
 

@@ -14,7 +14,6 @@ from factloom.values.dates import MONTHS, find_dates
 from factloom.values.numbers import find_numbers
 
 _BEFORE_YEAR = regex.compile(r"(?i)\b(?:in|after|before|since|from|to|between|and|or|during|of|year|both|either) $|, $")
-_ORDINAL = regex.compile(r"(?i)(?:first|second|third|th)$")
 
 
 def find_constants(question: str, tokens: Sequence[Token], lexicon: Lexicon) -> Iterator[tuple[int, int, list[Sense]]]:
@@ -36,7 +35,7 @@ def find_constants(question: str, tokens: Sequence[Token], lexicon: Lexicon) -> 
             yield start - 1, end, [Sense((item, Item("U", meaning=sign)))]
         elif end - start == 4 and 1000 <= value <= 2200 and _BEFORE_YEAR.search(question, 0, start):
             yield start, end, timed(item)
-        elif not _ORDINAL.search(question[start:end]):
+        elif not question[start:end].lower().endswith(("first", "second", "third", "th")):
             yield start, end, [Sense((item,))]
     for start, end, readings in (dates := list(find_dates(question))):
         if len(readings) == 1 and readings[0][1]:

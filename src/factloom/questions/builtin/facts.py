@@ -43,10 +43,8 @@ def condition(parse: Parse, match: Match) -> bool:
             raise not_found(values[0])  # It is a guess, which the data does not bear out.
         thing = parse.things[match.start("value")]
         return bool(values[0].attribute or not places) and _state(parse, match, thing, is_one_of(values[0], thing))
-    first = places[0] if places else None
-    measure = (
-        _implied(parse, match, op) if first is None else Measure(parse.things[first], parse.items[first].attribute)
-    )
+    tested = [Measure(parse.things[at], parse.items[at].attribute) for at in places]
+    measure = tested[0] if tested else _implied(parse, match, op)
     if measure is None or (attribute := measure.attribute) is None:
         return False
     if (times := factor(parse.item(match, "unit"), attribute) if match["unit"] else 1) != 1:

@@ -93,19 +93,16 @@ def aggregates(parse: Parse, match: Match) -> bool:
     if more and not (leading and all(one.attribute and parse.lexicon.is_amount(one.attribute) for one in more)):
         return False
     measure = parse.measure(match)
-    if leading and measure.aggregate == "count":
-        if [item.meaning for item in leading] != ["sum"]:
-            raise Unreadable(*leading)
+    if measure.aggregate == "count" and [item.meaning for item in leading] == ["sum"]:
         leading = []
     if leading and (measure.attribute is None or measure.aggregate):
         raise Unreadable(*leading)
     if leading:
         hows = [cast(Aggregate, item.meaning) for item in leading]
         parse.sketch.outputs += [one._replace(aggregate=how) for one in (measure, *more) for how in hows]
-    elif measure.aggregate or any(output.thing is measure.thing for output in parse.sketch.outputs):
-        parse.sketch.outputs.append(measure)
     else:
-        parse.sketch.outputs.append(measure._replace(aggregate="sum"))
+        whole = measure.aggregate or any(output.thing is measure.thing for output in parse.sketch.outputs)
+        parse.sketch.outputs.append(measure if whole else measure._replace(aggregate="sum"))
     return True
 
 
@@ -146,7 +143,7 @@ def _measure(parse: Parse, match: Match) -> Measure:
 
 
 def _commonest(parse: Parse, match: Match) -> Measure:
-    sketch, lexicon = parse.sketch, parse.lexicon
+    sketch = parse.sketch
     kind = parse.measure(match) if match["what"] else next(iter(sketch.outputs), None)
     if kind and (kind.attribute or not sketch.outputs):
         sketch.outputs.append(kind)
@@ -156,10 +153,7 @@ def _commonest(parse: Parse, match: Match) -> Measure:
     others = [thing for thing in sketch.things if thing is not kind.thing and thing.said]
     if kind.attribute and not others:
         others = [kind.thing]
-    toward = [r for r in lexicon.relations if r.domain and r.range and lexicon.fits(kind.thing.classes, r.range)]
     others = others or [edge.subject for edge in sketch.edges if edge.object is kind.thing]
-    if not others and len({relation.domain for relation in toward}) == 1:
-        others = [sketch.add_thing(toward[0].domain[0], match.end())]
     if len(others) != 1:
         raise Unreadable(parse.item(match, "common"))
     sketch.commonest = True

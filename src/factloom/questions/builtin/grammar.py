@@ -14,7 +14,6 @@ from factloom.questions.builtin.sketch import Fact, Measure
 
 # What comes before a noun that is asked for.
 _LISTED = r"(?:^[wW]?b?|[&,.][wb]*|^p[wW]|[.,][wW]b?)[elu]*(?:[CV]')?(?:N?\^N?)?[VA]*"
-
 # What comes before an attribute that is asked for, other than the first.
 _ANOTHER = r"(?:[&,.][pwWbr]*|[wW]b*|ri)[elui]*(?:\^?[COV]'?b?)?"
 
@@ -33,7 +32,7 @@ def read(parse: Parse) -> None:
 def _phrase(parse: Parse, at: int) -> int:
     for pattern, reader in _PHRASES:
         end = len(parse.tags)
-        while match := pattern.match(parse.tags, at, end):
+        while match := regex.match(pattern, parse.tags, pos=at, endpos=end):
             if reader(parse, match):
                 return match.end()
             if reader not in _GIVING_BACK:
@@ -111,9 +110,8 @@ def _is_about_two_sets(parse: Parse, first: Measure, second: Measure) -> bool:
 def _connective(parse: Parse, match: Match) -> bool:
     at, tag = match.start(), match[0]
     # "Ships that call at all ports", or "at their home port", say more than a link does.
-    if tag == "l" and not (parse.asking or parse.follows(r"[o.w]|[g^#].*", at)):
-        return False
-    if parse.precedes("(?<=[RC]p)i[OAR]|mp", at):
+    every = tag == "l" and not (parse.asking or parse.follows(r"[o.w]|[g^#].*", at))
+    if every or parse.precedes("(?<=[RC]p)i[OAR]|mp", at):
         return False
     if tag in "n&|":
         parse.sketch.connectives[at] = tag
@@ -175,24 +173,21 @@ def _answers(parse: Parse, asked: Item, answer: Measure) -> bool:
     return timed if asked.meaning == "when" else not timed and attribute.kind in ("text", "any")
 
 
-_PHRASES: list[tuple[regex.Pattern[str], Callable[[Parse, Match], bool]]] = [
-    (regex.compile(pattern), reader)
-    for pattern, reader in (
-        (figures.ORDERING, figures.ordering),
-        (figures.BY, figures.by),
-        (figures.EACH, figures.each),
-        (figures.THRESHOLD, figures.threshold),
-        (figures.SUPERLATIVE_AFTER, figures.superlative),
-        (r"(?<!^[wW]?b?)\#(?=A[bo]*[>B])", _connective),
-        (figures.AGGREGATES, figures.aggregates),
-        (figures.SUPERLATIVE, figures.superlative),
-        (facts.AGAINST_ANOTHER, facts.against_another),
-        (r"(?P<how>)(?P<what>V*[CO]+|V)", _noun),
-        (facts.CONDITION, facts.condition),
-        ("A", facts.flag),
-        ("A", _attribute),
-        (r"[wWbrnvRoypm'ilu&|,.]|e(?=\.|$)|(?<=\#.*)g(?=\.|$)", _connective),
-    )
+_PHRASES: list[tuple[str, Callable[[Parse, Match], bool]]] = [
+    (figures.ORDERING, figures.ordering),
+    (figures.BY, figures.by),
+    (figures.EACH, figures.each),
+    (figures.THRESHOLD, figures.threshold),
+    (figures.SUPERLATIVE_AFTER, figures.superlative),
+    (r"(?<!^[wW]?b?)\#(?=A[bo]*[>B])", _connective),
+    (figures.AGGREGATES, figures.aggregates),
+    (figures.SUPERLATIVE, figures.superlative),
+    (facts.AGAINST_ANOTHER, facts.against_another),
+    (r"(?P<how>)(?P<what>V*[CO]+|V)", _noun),
+    (facts.CONDITION, facts.condition),
+    ("A", facts.flag),
+    ("A", _attribute),
+    (r"[wWbrnvRoypm'ilu&|,.]|e(?=\.|$)|(?<=\#.*)g(?=\.|$)", _connective),
 ]
 # Their last words may belong to the next phrase.
 _GIVING_BACK = (facts.condition, figures.aggregates, figures.superlative)

@@ -55,17 +55,13 @@ class Lexicon:
         for reading in [said, *((word,) for word in glued[: len(said) * (len(said) > 1)])]:
             for name in {name for word in reading for name in self._names_with(word)}:
                 doubt = _doubt(reading, name)
-                if doubt is not None and (
-                    reading is said or reading[0] in name.words or (len(reading[0]) > 5 and doubt == 0.5)
-                ):
+                spelt = reading is said or reading[0] in name.words or (len(reading[0]) > 5 and doubt == 0.5)
+                if doubt is not None and spelt:
                     found[name.term] = min(doubt, found.get(name.term, doubt))
         # Where there is a table of books, "book" is not the table book_author, and hardly the column book_no.
         least = min((doubt for term, doubt in found.items() if isinstance(term, Class)), default=1)
-        return {
-            term: doubt + 0.2 * (least == 0 < doubt)
-            for term, doubt in found.items()
-            if not (isinstance(term, Class) and doubt > least + 0.15)
-        }
+        kept = (term for term, doubt in found.items() if not (isinstance(term, Class) and doubt > least + 0.15))
+        return {term: found[term] + 0.2 * (least == 0 < found[term]) for term in kept}
 
     def _names_with(self, word: str) -> Iterator[_Name]:
         for initial in {word[0], root(word)[0]}:
@@ -95,9 +91,8 @@ class Lexicon:
     def is_named_link(self, classes: frozenset[str]) -> bool:
         """True of "calls", and false of "ship_ports"."""
         ends = [word for relation in self.links(classes) for word in self.class_words(relation.range)]
-        return bool(ends) and any(
-            all(difference(end, word) is None for end in ends) for word in self.class_words((classes,))
-        )
+        own = (word for word in self.class_words((classes,)) if all(difference(end, word) is None for end in ends))
+        return bool(ends) and any(own)
 
     def is_key(self, attribute: Attribute) -> bool:
         said = content_words(attribute.label)
@@ -106,11 +101,6 @@ class Lexicon:
 
     def refers(self, attribute: Attribute) -> bool:
         return _stem(attribute) in self._references
-
-    def stands_for(self, attribute: Attribute) -> Requirement:
-        """The class whose key it holds, if its name says no more than that."""
-        relation = self._references.get(_stem(attribute))
-        return relation.range if relation and self.is_nameless(relation) else ()
 
     def is_time(self, attribute: Attribute) -> bool:
         dated = {"year", "date"} & {*content_words(attribute.label)}
@@ -126,9 +116,8 @@ class Lexicon:
     def measuring(self, word: str) -> list[Attribute]:
         if word in (TIME, AMOUNT):
             return list(filter(self.is_time if word == TIME else self.is_amount, self.attributes))
-        return [
-            term for term in self.matches(content_words(word)) if isinstance(term, Attribute) and not self.is_key(term)
-        ]
+        terms = self.matches(content_words(word))
+        return [term for term in terms if isinstance(term, Attribute) and not self.is_key(term)]
 
     def is_place(self, classes: frozenset[str]) -> bool:
         return not {*POINTERS["where"]}.isdisjoint(map(singular, self.class_words((classes,))))
@@ -163,8 +152,8 @@ class Lexicon:
         return not kin or all(any(group & family for family in kin) for group in requirement)
 
     @cached_property
-    def _references(self) -> dict[tuple[Requirement, frozenset[str]], Relation]:
-        return {_stem(relation): relation for relation in self.relations}
+    def _references(self) -> set[tuple[Requirement, frozenset[str]]]:
+        return set(map(_stem, self.relations))
 
     @cached_property
     def _kin(self) -> dict[str, set[str]]:
@@ -226,16 +215,12 @@ def difference(said: str, named: str) -> float | None:
 
 
 def _doubt(said: Sequence[str], name: _Name) -> float | None:
-    left, doubt, added = list(name.words), 0.0, set()
+    left, doubt, added, context = list(name.words), 0.0, set(), set(map(singular, name.context))
     for word in said:
         if near := [(apart, other) for other in left if (apart := difference(word, other)) is not None]:
             doubt += min(near)[0]
             left.remove(min(near)[1])
-        elif (
-            word not in added
-            and singular(word) in map(singular, name.context)
-            and (word == singular(word) or word == said[-1])
-        ):
+        elif word not in added and singular(word) in context and word in (singular(word), said[-1]):
             added.add(word)
         else:
             return None

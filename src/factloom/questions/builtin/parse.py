@@ -75,11 +75,8 @@ class Parse:
             return measure
         # Texts such as "1,200 (est.)" are amounts that cannot be added up, and their number is of no interest.
         figures = [sample for sample in self.samples(attribute) if regex.match(r"\W{0,3}\d", str(sample))]
-        if (
-            "u" not in match[0]
-            and not (stored or self.lexicon.is_key(attribute))
-            and (len(figures) > 1 or not (plural or how))
-        ):
+        countable = stored or self.lexicon.is_key(attribute) or "u" in match[0]
+        if not countable and (len(figures) > 1 or not (plural or how)):
             raise Unreadable(why=f"The values of {attribute.label} are not all numbers.")
         return measure._replace(aggregate="count_distinct")
 

@@ -66,12 +66,8 @@ class Tree:
         for clause, following in zip(list(clauses), [*clauses[1:], None], strict=False):
             alone = not (clause.denied or clause.alternative or (following and following.alternative))
             sole = self.is_one(thing for thing in clause.things if not _iri(thing, clause.conditions))
-            if (
-                alone
-                and not clause.inner
-                and (repeats or sole)
-                and not any({*clause.things} & {*other.things} for other in clauses if other is not clause)
-            ):
+            shared = any({*clause.things} & {*other.things} for other in clauses if other is not clause)
+            if alone and (repeats or sole) and not (clause.inner or shared):
                 things += clause.things
                 conditions += clause.conditions
                 clauses.remove(clause)
@@ -137,11 +133,8 @@ class Tree:
         nodes = tuple(Node(thing.var, self._class(thing), _iri(thing, conditions)) for thing in things)
         fixed = [call("=", Ref(node.var), Value(node.iri)) for node in nodes]
         edges = [self._up[thing][1] for thing in things if thing in self._up]
-        return Pattern(
-            nodes=nodes,
-            links=tuple(Link(edge.subject.var, edge.relation.id, edge.object.var) for edge in edges),
-            where=all_of(*(condition for condition in conditions if condition not in fixed)),
-        )
+        links = tuple(Link(edge.subject.var, edge.relation.id, edge.object.var) for edge in edges)
+        return Pattern(nodes=nodes, links=links, where=all_of(*(test for test in conditions if test not in fixed)))
 
     def _class(self, thing: Thing) -> str | None:
         """The narrowest of its classes. A link says enough about an entity whose class the question leaves open."""

@@ -56,8 +56,6 @@ _PHRASES = {
     "> <=": "at most, no more than, not more than, up to, less than or equal to, on or before, <=",
     "z <=": "or less, or fewer, or below, or lower, or earlier, or before, or under, and below, and under",
     ">N >": "multiple, several",
-    "^f max": "commonest",
-    "^f min": "rarest",
     "&n": "nor",
     "B": "between, from",
     "t contains": "contain, contains, containing, include, includes, including, mentions",

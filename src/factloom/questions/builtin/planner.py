@@ -55,19 +55,14 @@ def _likeliest(lattice: Lattice, tokens: Sequence[Token]) -> list[Sense]:
         steps.append((end - 1, Sense((Item("?", token.text),), _UNKNOWN)))
         longer = []
         for start, sense in steps:
-            touched = frozenset(id for item in sense.items for id in _classes(item))
+            owners = (group for item in sense.items if item.attribute for group in item.attribute.domain[:1] if group)
+            touched = frozenset([*map(min, owners), *(item.of.id for item in sense.items if item.of)])
             for _, row, classes in rows[start]:
                 doubt = row.doubt + sense.doubt + 0.02
                 longer.append((doubt + 0.3 * len(classes | touched), row, sense, doubt, classes | touched))
         longer.sort(key=lambda entry: entry[0])
         rows.append([(rank, Sense(a.items + b.items, doubt), ids) for rank, a, b, doubt, ids in longer[:_BEAM]])
     return sorted((row for _, row, _ in rows[-1]), key=lambda row: row.doubt)
-
-
-def _classes(item: Item) -> list[str]:
-    if item.attribute:
-        return [min(group) for group in item.attribute.domain[:1] if group]
-    return [item.of.id] if item.of else []
 
 
 def _readings(row: Sense, target: Target, lexicon: Lexicon) -> Iterator[Reading]:

@@ -59,24 +59,16 @@ def find_senses(question: str, tokens: Sequence[Token], names: Sequence[LinkedNa
             if not regex.search(r"\w", question[tokens[start].start : first] + question[last : tokens[end - 1].end]):
                 add(start, end, senses)
     # "At least" is never "at" and "least".
-    whole_phrases = [
-        span
-        for span, senses in lattice.items()
-        if any(i.tag in ">?" and not i.attribute for s in senses for i in s.items[:1])
-    ]
-    return {
-        (start, end): senses
-        for (start, end), senses in lattice.items()
-        if not any(first <= start and end <= last and end - start < last - first for first, last in whole_phrases)
-    }
+    opening = ((span, item) for span, senses in lattice.items() for sense in senses for item in sense.items[:1])
+    wholes = {span for span, item in opening if item.tag in ">?" and not item.attribute}
+    parts = {part for part in lattice for span in wholes if part != span and span[0] <= part[0] < part[1] <= span[1]}
+    return {span: senses for span, senses in lattice.items() if span not in parts}
 
 
 def _shared_head(rest: Sequence[Token]) -> Token | None:
     """After "arrival" in "the arrival and departure delay", the word "delay"."""
-    shape = "".join(
-        "&" if t.word in (",", "and") else "w" if tag_of(t.word) in "wzvg" and t.word.isalpha() else "." for t in rest
-    )
-    listed = regex.match(r"(?:&+w+)*?&+w+w(?!w)", shape)
+    nouns = ("w" if tag_of(token.word) in "wzvg" and token.word.isalpha() else token.word for token in rest)
+    listed = regex.match(r"(?:&+w+)*?&+w+w(?!w)", "".join({",": "&", "and": "&", "w": "w"}.get(n, ".") for n in nouns))
     return rest[listed.end() - 1] if listed else None
 
 
@@ -173,12 +165,8 @@ def _terms(run: Sequence[Token], before: str, lexicon: Lexicon) -> Iterator[Sens
         return
     for term, doubt in lexicon.matches(said).items():
         # "The name of the ship" is left to the grammar, while "date of birth" is one term.
-        turned = (
-            inside == {"of"}
-            and isinstance(term, Class)
-            and len(content_words(term.label)) > 1
-            and not lexicon.links(frozenset({term.id}))
-        )
+        compound = isinstance(term, Class) and len(content_words(term.label)) > 1
+        turned = inside == {"of"} and compound and not lexicon.links(frozenset({term.id}))
         if turned or inside - {"-"} <= set(regex.split(r"[\W_]+", term.label.lower())):
             yield from _term_senses(term, doubt - 0.2 * (len(said) - 1), said[-1], before, lexicon)
 
@@ -193,9 +181,6 @@ def _term_senses(term: Term, doubt: float, word: str, before: str, lexicon: Lexi
             # "Which ships call at Oda" is not about ship calls.
             verb = "NOUN" not in lemmas(word) or tag_of(before) == "z" or lexicon.links(frozenset({term.id}))
             yield Sense((Item("r"), Item("C", of=term)), doubt + (-0.25 if verb else 0.3))
-        amounts = list(filter(lexicon.is_amount, lexicon.attributes_of(term.id)))
-        if len(amounts) == 1 and not lexicon.own_words(amounts[0])[1:] and "amount" in amounts[0].label.lower():
-            yield Sense((Item("A", attribute=amounts[0]),), doubt + 0.5)
     elif isinstance(term, Attribute):
         # A reference is a stand-in for the thing itself, and a poor one if it is a number.
         opaque = lexicon.refers(term) and term.kind == "integer" and singular(word) not in phrases.SLIGHT_WORDS

@@ -1,6 +1,7 @@
 """Which thing each word is about, and which things the named relations join."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import regex
 
@@ -46,13 +47,10 @@ class Binder:
         return self.things
 
     def _noun(self, at: int, item: Item) -> Thing:
-        ends = item.relation and _ends(item.relation)
-        classes = frozenset({item.of.id}) if item.of else _classes(ends[0] if ends else ())
+        classes = frozenset({item.of.id}) if item.of else _classes(_ends(item.relation)[0] if item.relation else ())
         for before, thing in self._before(at):
             between, earlier = self._tags[before + 1 : at], self._items[before]
-            beside = regex.fullmatch("r?b?|r?bn", between) and self._fit(
-                thing, tuple(frozenset({id}) for id in classes)
-            )
+            beside = regex.fullmatch("r?b?|r?bn", between) and self._may_be(thing.classes, classes)
             again = (earlier.of, earlier.relation) == (item.of, item.relation) and not self._turns(thing, before, at)
             if again or (beside and between != "r" and not (earlier.relation and item.relation)):
                 thing.classes |= frozenset() if "n" in between else classes
@@ -73,50 +71,37 @@ class Binder:
             low, high = sorted((place, at))
             between = self._tags[low + 1 : high]
             if place > at:
-                same = between + self._tags[place] in (
-                    "C",
-                    "bC",
-                    "piO",
-                    "pO",
-                    "pC",
-                    "O" * self._tags.startswith("bVOo"),
-                )
-                same = same and (between[:1] != "p" or self._items[at + 1].text == "as")
+                as_a = self._items[at + 1].text == "as" and between in ("p", "pi")
+                asked = self._tags.startswith("bVOo") and place == 2
+                same = as_a or asked or between + self._tags[place] in ("C", "bC")
             elif self._tags[place] == "V":
-                fresh = [i for i in range(low + 1, high) if self._items[i].tag in "COR" and not self._repeats(i)]
+                terms = [(other.of, other.relation) for other in self._items]
+                fresh = [i for i in range(low + 1, high) if self._tags[i] in "COR" and terms[i] not in terms[:i]]
                 same = not fresh and (not between or bool({*between} & {*"&|n"}))
             elif item.attribute in (other.attribute for other in self._items[low:high] if other.tag == "A"):
                 same = not self._turns(thing, low + 1, high)
             else:
                 same = bool(regex.fullmatch("[rbnm]*" if self._tags[place] == "O" else "[rbnmo]*", between))
                 same = same and (between != "o" or place > 1) and between != "r"
-            if same and all(self._lexicon.fits(classes, (frozenset({id}),)) for id in thing.classes):
+            if same and self._may_be(classes, thing.classes):
                 thing.classes = thing.classes or classes
                 return thing
         return self._sketch.add_thing(classes, at)
 
-    def _repeats(self, at: int) -> bool:
-        item = self._items[at]
-        return any((other.of, other.relation) == (item.of, item.relation) for other in self._items[:at])
+    def _may_be(self, classes: frozenset[str], others: frozenset[str]) -> bool:
+        return self._lexicon.fits(classes, tuple(frozenset({id}) for id in others))
 
     def _owner(self, at: int, item: Item) -> Thing:
         domain = item.attribute.domain if item.attribute else ()
         domain = (item.name.classes,) if item.name and item.name.classes else domain
-        if item.tag == "A" and item.attribute and (range := self._lexicon.stands_for(item.attribute)):
-            # Where the question speaks of ports, "port id" is the port's own.
-            self._sketch.doubt += 0.8 * any(thing.said and (thing.classes,) == range for thing in self._sketch.things)
-        if (
-            item.meaning == "when"
-            and "rC" in self._tags
-            and not self._fit(self.things[self._tags.index("rC") + 1], domain)
-        ):
+        verb = self._tags.find("rC")
+        if item.meaning == "when" and verb >= 0 and not self._fit(self.things[verb + 1], domain):
             raise Unreadable(item)  # "When did Ann order?" asks for the time of the order.
         after = _OWNER_AFTER.match(self._tags, at)
         owner = self.things.get(after.start("owner")) if after else None
         beside = self._tags[at - 1 : at] in ("C", "O", "'") and item.tag == "A"
-        earlier = [
-            thing for place, thing in self._before(at) if self._tags[place] in "COV" and self._tags[place - 1] != "="
-        ]
+        nouns = (place for place, _ in self._before(at) if self._tags[place] in "COV" and self._tags[place - 1] != "=")
+        earlier = [self.things[place] for place in nouns]
         later = [thing for place, thing in sorted(self.things.items()) if place > at]
         # After a full stop, "and" or "their", the sentence's subject is as likely as the last thing named.
         resumed = regex.search(r"[.i][^CO]*$|[&|][^CO]*$", self._tags[:at]) and not beside
@@ -155,27 +140,24 @@ class Binder:
 
     def _pairs(self, at: int, item: Item, relation: Relation) -> Iterator["_Pair"]:
         """Who may do it and to whom, with the doubt of each choice. None is a thing that no word stands for."""
-        left: _Choices = [
-            (0.15 * rank, thing) for rank, thing in enumerate(dict.fromkeys(t for _, t in self._before(at)))
-        ]
+        before = dict.fromkeys(thing for _, thing in self._before(at))
+        left: _Choices = [(0.15 * rank, thing) for rank, thing in enumerate(before)]
         after = dict.fromkeys(thing for place, thing in sorted(self.things.items()) if place > at)
         right: _Choices = [(0.15 * rank, thing) for rank, thing in enumerate(after)]
         unsaid: _Choices = [(0.6, None)]
         following = self._tags[at + 1 : at + 2]
         if item.tag == "O":
             near, far = (right, left) if following in ("o", "p") else (left, right)
-            sides: list[tuple[_Choices, _Choices]] = [
-                ([(0.0, self.things[at])], [*near, *((doubt + 0.3, thing) for doubt, thing in far), *unsaid])
-            ]
+            agents: _Choices = [(0, self.things[at])]
+            others = [*near, *((doubt + 0.3, thing) for doubt, thing in far), *unsaid]
         else:
-            sides = [([*left, *unsaid], [*right, *((doubt + 0.2, thing) for doubt, thing in left), *unsaid])]
-        for agents, others in sides:
-            for (first_doubt, first), (second_doubt, second) in ((a, b) for a in agents for b in others):
-                agent, other = (second, first) if following == "y" and item.tag == "R" else (first, second)
-                for turned in (False, True)[: 1 + (item.tag == "R")]:
-                    ends = zip((agent, other), _ends(relation)[:: -1 if turned else 1], strict=True)
-                    if agent is not other and all(thing is None or self._fit(thing, end) for thing, end in ends):
-                        yield first_doubt + second_doubt + 0.1 * turned, agent, other, turned
+            agents, others = [*left, *unsaid], [*right, *((doubt + 0.2, thing) for doubt, thing in left), *unsaid]
+        for (first_doubt, first), (second_doubt, second) in product(agents, others):
+            agent, other = (second, first) if following == "y" and item.tag == "R" else (first, second)
+            for turned in (False, True)[: 1 + (item.tag == "R")]:
+                ends = zip((agent, other), _ends(relation)[:: -1 if turned else 1], strict=True)
+                if agent is not other and all(thing is None or self._fit(thing, end) for thing, end in ends):
+                    yield first_doubt + second_doubt + 0.1 * turned, agent, other, turned
 
     def _before(self, at: int) -> list[tuple[int, Thing]]:
         return sorted(((place, thing) for place, thing in self.things.items() if place < at), key=lambda e: -e[0])

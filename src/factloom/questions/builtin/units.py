@@ -31,9 +31,8 @@ def factor(unit: Item, attribute: Attribute) -> float:
     """What a number in this unit is multiplied by, to be in the attribute's."""
     line, size = UNITS[unit.meaning]
     for text in (attribute.label, attribute.description):
-        if stated := {
-            UNITS[word] for word in map(singular, regex.findall(r"\w+|[%$€£]", words(text))) if word in UNITS
-        }:
+        said = map(singular, regex.findall(r"\w+|[%$€£]", words(text)))
+        if stated := {UNITS[word] for word in said if word in UNITS}:
             if len(sizes := [own for other, own in stated if other == line]) == 1:
                 return size / sizes[0]
             break
