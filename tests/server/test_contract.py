@@ -2,6 +2,8 @@
 
 import io
 import json
+import subprocess
+import sys
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
@@ -171,3 +173,11 @@ def test_the_command_line_uses_the_server_unless_it_has_other_settings(server, t
         callers = {entry.operation: entry.token_name for entry in kb.audit_log()}
     assert (callers["add"], "remove" in callers) == ("owner", False)
     assert (server.home / "server.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_client_needs_none_of_the_servers_packages(server):
+    program = (
+        "import sys, factloom; assert factloom.open(sys.argv[1]).facts();"
+        "assert not {'fastapi', 'starlette', 'uvicorn', 'numpy', 'duckdb'} & sys.modules.keys()"
+    )
+    assert subprocess.run([sys.executable, "-c", program, server.link]).returncode == 0

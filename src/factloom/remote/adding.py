@@ -67,10 +67,7 @@ class Adding:
     def _job(
         self, form: dict[str, str], inputs: Sequence[Input | TableInput], unsent: Mapping[str, str], gone: list[str]
     ) -> Report:
-        files = [
-            Sent(one.name, table := isinstance(one, TableInput), one.path.name if table else None, unsent.get(one.name))  # type: ignore[union-attr]
-            for one in inputs
-        ]
+        files = [_described(input, unsent.get(input.name)) for input in inputs]
         form, boundary = form | {"manifest": json.dumps(asdict(Manifest(files, gone)))}, secrets.token_hex(16)
         body = partial(_multipart, boundary, form, [one for one in inputs if one.name not in unsent])
         kind = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
@@ -115,6 +112,12 @@ def _sorted_out(found: Found, stored: Mapping[str, str]) -> tuple[list[Input | T
         except Error as error:
             found.failed.append(Failure(input.name, str(error)))
     return inputs, unsent
+
+
+def _described(input: Input | TableInput, digest: str | None) -> Sent:
+    if isinstance(input, Input):
+        return Sent(input.name, False, None, digest)
+    return Sent(input.name, True, os.fsencode(input.path.name).decode(errors="replace"), digest)
 
 
 def _joined(first: Report, second: Report) -> Report:

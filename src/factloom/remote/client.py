@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from functools import cached_property, wraps
 from inspect import Parameter
+from math import inf
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
@@ -15,6 +16,7 @@ from factloom.files import replacing
 from factloom.knowledge_base import KnowledgeBase
 from factloom.knowledge_base.core import PathLike
 from factloom.ontology.files.reading import FileContent, OntologyFile, imported_files
+from factloom.pipeline.inputs import find_inputs
 from factloom.progress import Progress
 from factloom.remote.adding import Adding
 from factloom.remote.connection import Connection, raised
@@ -109,7 +111,7 @@ class Remote:
             return self._send(operation, body, given.get("on_text"))
         except NotFound:
             # A source is named as it is stored, or else by a path on this machine.
-            if operation.passing.get("source") == "source" and body.get("source"):
+            if body.get("source"):
                 with suppress(NotFound):
                     return self._send(operation, body | {"source": str(Path(body["source"]).expanduser().resolve())})
             raise
@@ -160,11 +162,19 @@ def _plain(value: Any) -> Any:
 
 def _with_files(value: Any, imports: bool, names: bool) -> Any:
     if isinstance(value, list | tuple):
-        return [_with_files(item, imports, names) for item in value]
+        return [_with_files(file, imports, names) for item in value for file in ([item] if names else _inside(item))]
     if not isinstance(value, str | os.PathLike) or (names and isinstance(value, str)):
         return _plain(value)
     path = Path(value).expanduser().resolve()
     return _file(path) | {"beside": [_file(other) for other in (imported_files(path) if imports else ())]}
+
+
+def _inside(item: Any) -> list[Any]:
+    """A folder stands for the files that `add` would find in it."""
+    if not (isinstance(item, str | os.PathLike) and Path(item).expanduser().is_dir()):
+        return [item]
+    found = find_inputs([Path(item)], None, inf, False)
+    return [*(input.name for input in found.inputs), *(table.path for table in found.tables)]
 
 
 def _file(path: Path) -> dict[str, object]:

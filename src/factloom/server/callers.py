@@ -38,9 +38,10 @@ def owner(secret: str, token: str) -> Caller | None:
     if not secrets.compare_digest(given.encode(errors="replace"), secret.encode()):
         return None
     try:
-        return Caller(bytes.fromhex(workspace).decode(), "admin", "owner")
+        name = bytes.fromhex(workspace).decode()
     except ValueError:
         return None
+    return Caller(name, "admin", "owner") if name.isprintable() else None
 
 
 class RateLimit:

@@ -103,7 +103,7 @@ def call(
             else:
                 value = getattr(request, f"{name}_")
                 given[name] = folder.unpack(value) if operation.passing[name] == "file" else value
-        bound = BoundArguments(operation.signature, given)  # type: ignore[arg-type]
+        bound = BoundArguments(operation.signature, given)
         try:
             result = getattr(kb, operation.name)(*bound.args, **bound.kwargs)
         except Error as error:

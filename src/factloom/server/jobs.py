@@ -95,7 +95,7 @@ class Jobs:
     def get(self, caller: Caller, id: str) -> Job:
         if task := self._own(caller, id):
             return task.job
-        if stored := stored_job(self._service.database, caller.workspace, id):
+        if id.isalnum() and (stored := stored_job(self._service.database, caller.workspace, id)):
             return _loaded(stored)
         raise NotFound("There is no such job. Removing a source also forgets the jobs that have ended.")
 

@@ -54,6 +54,13 @@ def document() -> Json:
     types = _Types()
     paths = {f"/v1/{name}": {"post": _method(operation, types)} for name, operation in OPERATIONS.items()}
     paths |= _others(types)
+    paths["/v1/restore"]["put"] = _route(
+        "put_restore",
+        "As POST, for an archive of any size.",
+        {_JSON: types.of(hints("restore")["return"])},
+        {"application/octet-stream": _FILE},
+        [_parameter("replace", {"type": "boolean"}), _parameter("source")],
+    )
     failure = {"description": "What is wrong, and what to do next.", "content": _content({_JSON: types.of(Failed)})}
     return {
         "openapi": "3.1.0",
@@ -78,13 +85,14 @@ def _method(operation: Operation, types: _Types) -> Json:
 def _others(types: _Types) -> Json:
     job, id = {_JSON: types.of(Job)}, _parameter("id", required=True, place="path")
     wait = _parameter("wait", {"type": "number", "minimum": 0, "maximum": LONGEST_WAIT})
-    files = {"type": "object", "properties": {"files": {"type": "array", "items": _FILE}}, "required": ["files"]}
-    upload = {"multipart/form-data": files}
-    files["properties"] |= dict.fromkeys(AddOptions.model_json_schema()["properties"], _TEXT)  # type: ignore[operator]
+    fields = {**AddOptions.model_json_schema()["properties"], "files": {"type": "array", "items": _FILE}}
+    fields |= {name: _TEXT | {"contentMediaType": _JSON} for name in ("mapping", "manifest")}
+    upload = {"multipart/form-data": {"type": "object", "properties": fields, "required": ["files"]}}
     query = _parameter("query", required=True)
     graphs = [_parameter(f"{kind}-graph-uri", {"type": "array", "items": _TEXT}) for kind in ("default", "named")]
     sparql = {SPARQL: _TEXT, FORM: {"type": "object", "properties": {"query": _TEXT}, "required": ["query"]}}
-    results, answer = {"*/*": {}}, {_JSON: {"type": "object"}}
+    results: Json = {"*/*": {}}
+    answer = {_JSON: {"type": "object"}}
     batch = {_JSON: types.of(list[Done | Failed])}, {_JSON: types.of(BATCH, "validation")}
     return {
         "/v1/batch": {"post": _route("batch", "Several calls, in order. One that fails stops no other.", *batch)},

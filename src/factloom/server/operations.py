@@ -89,6 +89,7 @@ _LIST = [
     Operation("examples", "read"),
     Operation("remove_examples", "write"),
     Operation("sparql", "read"),
+    Operation("cypher", "read"),
     Operation("sparql_text", "read"),
     Operation("export", "read"),
     Operation("graphql", "read"),

@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from pydantic import TypeAdapter
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -46,7 +45,7 @@ async def _sparql(service: Service, request: Request) -> Response:
         if len(queries) != 1:
             raise Error("Give one query, in the parameter query. SPARQL is read-only here.")
         wanted = _preferred(request.headers.get("accept") or "*/*")
-        result = await run_in_threadpool(
+        result = await service.turns.run(
             lambda: service.knowledge_base(caller, collection, "read").sparql_text(
                 queries[0], wanted, default_graphs, named_graphs
             )
@@ -93,4 +92,4 @@ async def _graphql(service: Service, request: Request) -> Response:
             asked, kb = validated(GRAPHQL, body), service.knowledge_base(caller, collection, "read")
             return reply(request, kb.graphql(asked.query, asked.variables, asked.operationName))
 
-    return await run_in_threadpool(run)
+    return await service.turns.run(run)

@@ -1,6 +1,7 @@
 """`factloom serve`: from the first link to the last job."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -40,6 +41,7 @@ class _Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
+        gc.freeze()  # Each full collection would walk through all that was imported, and stop every request meanwhile.
         self._on_ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -13,6 +13,7 @@ from factloom.server.audit import AuditLog
 from factloom.server.callers import Caller, RateLimit, owner
 from factloom.server.jobs import Jobs
 from factloom.server.shelf import Shelf
+from factloom.server.turns import Turns
 from factloom.settings import Settings
 from factloom.stores.record.access import AuditEntry, Role, Tokens, new_secret, timestamp
 from factloom.telemetry import tally
@@ -30,7 +31,7 @@ class Service:
         self._shelf = Shelf(self.home, settings or {})
         self.database = self._shelf.engines.database
         self.tokens = Tokens(self.database)
-        self.jobs = Jobs(self)
+        self.jobs, self.turns = Jobs(self), Turns()
         self._audit = AuditLog(self.database, self.settings.audit_days)
         self._rate_limit, self._denials = RateLimit(), RateLimit()
 
@@ -88,6 +89,9 @@ class Service:
         outcome = f"Denied {error.status}" if isinstance(error, Denied) else type(error).__name__ if error else "ok"
         if error:
             tally("errors", "request", outcome)
-        what = (str(name)[:_LONGEST_NAME].encode(errors="replace").decode() for name in (operation, collection))
-        who = caller.workspace, caller.id, caller.name
-        self._audit.add(AuditEntry(timestamp(), *who, next(what), next(what), outcome, round(seconds * 1000, 1)))
+        who, what = (caller.workspace, caller.id, caller.name), (_printable(operation), _printable(collection))
+        self._audit.add(AuditEntry(timestamp(), *who, *what, outcome, round(seconds * 1000, 1)))
+
+
+def _printable(name: str) -> str:
+    return (name if name.isprintable() else ascii(name))[:_LONGEST_NAME]

@@ -103,7 +103,7 @@ class FactReader:
             reason=best.reason or "loaded as data",
             confidence=self.confidence(best.source, best.confidence),
             evidence=list(dict.fromkeys(evidence for _, evidence in cited)),
-            repaired=best.repaired,
+            repaired=bool(best.repaired),
             disputed=best.status == "accepted" and edge in self._disputed,
             rivals=self.facts(claim for claim in rivals if claim.status == "accepted") if best.rivals else [],
         )

@@ -94,9 +94,9 @@ class Sparql:
     def _ask(self, query: str, prefixes: Mapping[str, str], *more: object) -> tuple[Any, ...]:
         if len(query) > LONGEST_QUERY:
             raise Error(f"The query has {len(query):,} characters, and the limit is {LONGEST_QUERY:,}.")
-        request = self._settings.query_timeout, query, dict(prefixes), self._settings.query_rows, *more
+        request = query, dict(prefixes), self._settings.query_rows, *more
         for _ in range(_ATTEMPTS):
-            snapshot, reply = self._workers.ask(self._snapshot, *request)
+            snapshot, reply = self._workers.ask(self._snapshot, self._settings.query_timeout, *request)
             if isinstance(reply, Error):
                 raise reply
             if isinstance(reply, tuple):

@@ -23,7 +23,7 @@ _TYPO = os.urandom(6).hex()
 _PARTS = ("subject", "predicate", "object")
 
 # The fields of a QueryResult or of a WrittenResult.
-Answer = tuple[list[str], list[tuple[object, ...]], bool] | tuple[str, str, bool]
+Answer = tuple[list[str], list[Any], bool] | tuple[str, str, bool]
 
 
 class Request(NamedTuple):
