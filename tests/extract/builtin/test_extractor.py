@@ -43,6 +43,7 @@ ONTOLOGIES = {
         "worksFor Person Company, reportsTo Person Person, locatedIn Company City, foundedIn Company xsd:gYear,"
         "email Person xsd:string, acquired Company Company, numberOfEmployees Company xsd:integer",
     ),
+    "crew": turtle("crew", "Cosmonaut City", "birthPlace Cosmonaut City"),
     "pets": turtle("pets", "Animal Cat<Animal Dog<Animal Person", "owns Person Animal, chases Animal Animal"),
     "opaque": turtle(
         "opaque",
@@ -222,3 +223,8 @@ def test_the_reader_is_not_loaded_when_there_is_nothing_to_ask(tmp_path):
         "    print(len(kb.extract('The weather was fine. Tern calls at Oda.')), 'ctranslate2' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "1 False\n"
+
+
+def test_a_class_named_for_a_calling_takes_people(open_extractor):
+    [found] = extract(open_extractor("crew"), "Ingrid Voss was born in Bergen.")
+    assert (found.subject, found.object, found.confidence > 0.7) == ("Ingrid Voss", "Bergen", True)

@@ -62,6 +62,7 @@ _EVERYDAY_WORDS = (
     "income information growth policy work process system data research staff cost support production traffic",
     "eagle apple star oak falcon rose amber hunter atlas puffin horizon victory pioneer spirit",
 )
+_CALLING = regex.compile(r"\w{3,}(?:naut|[ae]list|[^l]ist|ician|grapher|wright|smith|person)")
 _WORD_DIMENSIONS = 2048
 _SHARPNESS = 15
 _NEAR_NOUN = 0.45
@@ -151,6 +152,9 @@ class Kinds:
             return listed
         if not heads:
             return None
+        # By meaning, a calling lies nearer to its field than to people: a cosmonaut to spacecraft, a novelist to books.
+        if _CALLING.fullmatch(heads[-1]):
+            return Kind.PERSON
         nearness = self._noun_vectors @ self.vectors(heads[-1:])[0]
         return list(_KIND_OF_NOUN.values())[nearness.argmax()] if nearness.max() > _NEAR_NOUN else None
 
