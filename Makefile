@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-ollama lint lock
+.PHONY: demo test test-servers test-ollama lint lock
 
 demo: .venv/installed
 	$(BIN)/factloom demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2 -m "not ollama"
+	$(BIN)/pytest -n 2 -m "not ollama and not servers"
+
+# Needs Java 17, Maven and micromamba, with which it fetches the servers into .tools/.
+test-servers: .venv/installed-dev
+	$(BIN)/pytest -m servers
 
 # Needs `ollama` on the PATH, or in .tools/ollama/bin.
 test-ollama: .venv/installed-dev

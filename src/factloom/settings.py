@@ -1,15 +1,27 @@
 """Settings, from factloom.toml, FACTLOOM_* variables and arguments. The later ones win."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import unquote, urlsplit
 
 from platformdirs import user_cache_path
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, WebsocketUrl
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    WebsocketUrl,
+)
 
 from factloom.errors import Error, did_you_mean
 from factloom.files import replacing
@@ -31,6 +43,30 @@ class Endpoint(BaseModel):
 
     url: str
     key: SecretStr | None = None
+
+
+def _cypher_url(url: SecretStr) -> SecretStr:
+    if not re.match(r"((bolt|neo4j|memgraph)(\+s)?|falkors?|rediss?)://[^/]", url.get_secret_value()):
+        raise ValueError("it must start with bolt://, neo4j://, memgraph:// or falkor://, or their forms for TLS")
+    return url
+
+
+CypherUrl = Annotated[SecretStr, AfterValidator(_cypher_url)]
+
+
+class CypherStore(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    url: CypherUrl
+    user: str | None = None
+    password: SecretStr | None = None
+    database: str | None = None
+    ca_file: Path | None = None
+
+    def credentials(self) -> tuple[str | None, str | None]:
+        url = urlsplit(self.url.get_secret_value())
+        password = self.password.get_secret_value() if self.password else unquote(url.password or "")
+        return self.user or unquote(url.username or "") or None, password or None
 
 
 @dataclass(frozen=True)
@@ -94,6 +130,9 @@ class Settings(BaseModel):
     max_file_mb: PositiveFloat = 500
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("factloom"))
 
+    qdrant_url: Annotated[str, Field(pattern=r"^(https?|file)://")] | None = None
+    qdrant_key: SecretStr | None = None
+    qdrant_ca_file: Path | None = None
     record_url: SecretStr | None = None
     record_connections: Annotated[int, Field(ge=4)] = 16
 
@@ -107,6 +146,10 @@ class Settings(BaseModel):
     cassandra_consistency: Literal["LOCAL_QUORUM", "QUORUM", "EACH_QUORUM", "ALL"] = "LOCAL_QUORUM"
     cassandra_timeout: PositiveFloat = 20
 
+    cypher_url: CypherUrl | None = None
+    cypher_stores: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], CypherStore] = {}
+    cypher_weights: dict[str, Annotated[float, Field(ge=0, le=1e9)]] = {}
+
     endpoints: dict[str, Endpoint] = {}
     rate_limit: PositiveFloat = 200
     max_request_mb: PositiveFloat = 64
@@ -115,6 +158,14 @@ class Settings(BaseModel):
     drain_seconds: Annotated[float, Field(ge=0)] = 30
     audit_days: Annotated[float, Field(gt=0, le=36_500)] = 90
     gateway_url: WebsocketUrl | None = None
+
+    def named_stores(self) -> dict[str, CypherStore]:
+        stores = ({"default": CypherStore(url=self.cypher_url)} if self.cypher_url else {}) | self.cypher_stores
+        if "embedded" in stores:
+            raise Error('"embedded" is the built-in graph. Give the store in cypher_stores another name.')
+        if unknown := self.cypher_weights.keys() - {*stores, "embedded"}:
+            raise Error(f"cypher_weights names {min(unknown)!r}, which is not in cypher_stores.")
+        return stores
 
 
 def variable_settings() -> dict[str, str]:

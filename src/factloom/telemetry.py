@@ -6,9 +6,12 @@ from typing import Literal, Protocol
 
 Stage = Literal[
     "load", "load_table", "extract", "gate", "select", "embed", "index", "search", "language_model", "reader_model",
-    "ask", "plan", "sparql", "graphql", "sql", "backup", "restore",
+    "ask", "plan", "sparql", "graphql", "sql", "cypher", "backup", "restore", "cassandra_read", "cassandra_write",
 ]  # fmt: skip
-Quantity = Literal["model_tokens", "verdicts", "rows", "selected_terms", "questions", "cache_lookups", "errors"]
+Quantity = Literal[
+    "model_tokens", "verdicts", "rows", "selected_terms", "questions", "cache_lookups", "errors",
+    "graph_queries", "graph_query_microseconds",
+]  # fmt: skip
 
 
 class Listener(Protocol):

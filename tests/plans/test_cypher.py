@@ -7,7 +7,7 @@ from harbour import plan
 import factloom
 from factloom.plans.cypher.layout import quoted_name, stored_name
 from factloom.plans.cypher.rendering import render_cypher
-from factloom.plans.cypher_guard import why_not_read_only
+from factloom.plans.cypher_guard import as_sent, why_not_read_only
 from factloom.plans.plan import Node
 
 TEXTS = [
@@ -46,7 +46,7 @@ def test_text_and_parameters(graph, query, text, parameters):
 def test_a_target_writes_constants_into_the_text(graph):
     text = graph.render(ships(("or", ("=", "$s.iri", 'a "b"\n'), (">", "$s.seen", str(date(2020, 1, 2))))), "cypher")
     assert r's.`iri%` = "a \"b\"\n"' in text
-    assert "s.seen > localdatetime('2020-01-02T00:00:00')" in text
+    assert 's.seen > localdatetime("2020-01-02T00:00:00")' in text
 
 
 @pytest.mark.parametrize("query", [query for query, _ in CASES.values()], ids=CASES)
@@ -94,3 +94,31 @@ def test_read_only_queries(query):
 )
 def test_refused_queries(query, reason):
     assert reason in why_not_read_only(query)
+
+
+@pytest.mark.parametrize(
+    ("query", "sent"),
+    [
+        ("RETURN '//' /* a */; // b", "RETURN '//'     \nLIMIT 9"),
+        ("CALL { RETURN 1 AS a LIMIT 1 } RETURN a", "CALL { RETURN 1 AS a LIMIT 1 } RETURN a\nLIMIT 9"),
+        ("RETURN 1 limit 20", "RETURN 1 limit 20"),
+        ("RETURN 1 AS a UNION RETURN 2 AS a", "RETURN 1 AS a UNION RETURN 2 AS a"),
+    ],
+)
+def test_what_is_sent(query, sent):
+    assert as_sent(query, 9) == sent
+
+
+def test_cypher_needs_a_store(kb):
+    with pytest.raises(factloom.Error, match="cypher_url"):
+        kb.cypher("RETURN 1")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"cypher_url": "http://me:secret@host"}, "must start with bolt"), ({"cypher_weights": {"a": 1}}, "names 'a'")],
+)
+def test_wrong_settings(open_kb, settings, message):
+    with pytest.raises(factloom.Error, match=message) as error:
+        open_kb(**settings)
+    assert "secret" not in str(error.value)

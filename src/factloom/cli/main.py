@@ -10,6 +10,7 @@ import typer
 
 from factloom.cli import (
     collections,
+    cypher,
     demo,
     evaluation,
     facts,
@@ -43,6 +44,7 @@ app.add_typer(schemas.app, name="schema")
 app.add_typer(sources.app)
 app.add_typer(questions.app)
 app.add_typer(facts.app)
+app.add_typer(cypher.app)
 app.add_typer(graphql.app)
 app.add_typer(search.app)
 app.add_typer(review.review_app, name="review")

@@ -3,6 +3,7 @@
 from factloom.knowledge_base.access import AccessMethods
 from factloom.knowledge_base.browsing import BrowsingMethods
 from factloom.knowledge_base.collections import CollectionMethods
+from factloom.knowledge_base.cypher import CypherMethods
 from factloom.knowledge_base.examples import ExampleMethods
 from factloom.knowledge_base.graphql import GraphqlMethods
 from factloom.knowledge_base.operations import OperationMethods
@@ -25,6 +26,7 @@ class KnowledgeBase(
     ExampleMethods,
     TableMethods,
     QuestionMethods,
+    CypherMethods,
     GraphqlMethods,
     CollectionMethods,
     AccessMethods,
@@ -35,4 +37,5 @@ class KnowledgeBase(
     def refresh(self, embed_at_most: int | None = None) -> None:
         """Bring the indexes up to date now, and embed what is new. If the embedder fails, that is a note."""
         self._targets()
+        self._refresh_cypher_stores()
         self._finder.refresh(embed_at_most)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from factloom.extract.rows.protocol import RowExtractor
     from factloom.ontology.selection.selecting import Selector
     from factloom.search.finder import Finder
+    from factloom.stores.cypher.stores import CypherStores
 
 PathLike = str | os.PathLike[str]
 
@@ -87,6 +88,7 @@ class Core:
         self._publisher = Publisher(self._rows)
         self._graph = Snapshots(self._record, self.home, "graph", build_graph)
         self._sparql = Sparql(self._graph.current, self.settings, self._engines.workers)
+        self._cypher_stores = self._cypher_stores_of(self._record, self.settings)
         self._selector = lru_cache(maxsize=1)(self._new_selector)
         self._extractor = lru_cache(maxsize=1)(self._new_extractor)
         self._row_extractor = lru_cache(maxsize=1)(self._new_row_extractor)
@@ -99,6 +101,8 @@ class Core:
 
     def close(self) -> None:
         self._rows.close()
+        if self._cypher_stores:
+            self._cypher_stores.close()
         if not self._served:
             self._engines.close()
 
@@ -107,6 +111,19 @@ class Core:
 
     def _record_of(self, collection: str) -> Record:
         return Record(self._database, self.workspace, collection, self.settings.language)
+
+    def _cypher_stores_of(self, record: Record, settings: Settings) -> CypherStores | None:
+        if not settings.named_stores():
+            return None
+        from factloom.stores.cypher.stores import CypherStores
+
+        return CypherStores(record, settings, self._progress.note)
+
+    def _purge_cypher_stores(self, record: Record) -> None:
+        settings = load_settings(self.home, record.collection, self._arguments)
+        if stores := self._cypher_stores_of(record, settings):
+            with closing(stores):
+                stores.purge()
 
     @contextmanager
     def _writing(self, task: str, record: Record | None = None) -> Iterator[None]:
@@ -139,9 +156,16 @@ class Core:
         self._rows.clear_drafts()
         forget_jobs(self._record)
         discard_indexes(self._record, self.home)
-        if (self.home / "vectors" / self._record.folder_name).is_dir():
-            self._finder.purge()
+        self._purge_cypher_stores(self._record)
         self._database.scrub()
+        if self.settings.qdrant_url or (self.home / "vectors" / self._record.folder_name).is_dir():
+            self._finder.purge()
+
+    def _discard_derived(self, record: Record) -> None:
+        from factloom.search.vectors import open_vectors
+
+        discard_indexes(record, self.home)
+        open_vectors(record, self.home, self.settings).delete()
 
     @cached_property
     def _finder(self) -> Finder:

@@ -24,7 +24,6 @@ from factloom.stores.record.database import FORMAT
 from factloom.stores.record.record import Record
 from factloom.stores.record.totals import Totals, every_collection, totals
 from factloom.stores.rows.store import RowStore
-from factloom.stores.snapshots import discard_indexes
 from factloom.telemetry import measured
 
 if TYPE_CHECKING:
@@ -124,8 +123,8 @@ class OperationMethods(Core):
                     if workspace.settings and (replace or not chosen_settings(self._database, name)):
                         self._restore_settings(name, workspace.settings)
             for record in records:
-                discard_indexes(record, self.home)
-                shutil.rmtree(self.home / "vectors" / record.folder_name, ignore_errors=True)
+                self._discard_derived(record)
+                self._purge_cypher_stores(record)
             self._database.scrub()
         return Backup(archive.manifest.made, archive.manifest.format, _names(workspaces))
 

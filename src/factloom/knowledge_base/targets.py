@@ -48,7 +48,12 @@ class TargetMethods(Core):
         from factloom.questions.graph.target import GraphTarget
 
         def target(folder: Path) -> GraphTarget:
-            return GraphTarget(read_overview(folder), folder.name, self._record, self._sparql, self.settings.query_rows)
+            common = read_overview(folder), folder.name, self._record, self._sparql
+            if not self._cypher_stores:
+                return GraphTarget(*common, self.settings.query_rows)
+            from factloom.questions.graph.cypher_target import CypherTarget
+
+            return CypherTarget(*common, self.settings, self._cypher_stores, self._graph.current)
 
         return lru_cache(maxsize=1)(target)
 

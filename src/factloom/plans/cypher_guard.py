@@ -39,6 +39,18 @@ def why_not_read_only(query: str) -> str | None:
     return next(filter(None, reasons), None if starts else f"A query must start with one of {', '.join(_STARTS)}.")
 
 
+def as_sent(query: str, most_rows: int) -> str:
+    """A read-only query without its comments, which servers end differently, and with a limit where one fits."""
+    pieces, outermost, depth = [], [], 0
+    for token in _TOKEN.finditer(query):
+        pieces.append(" " if token[0].startswith(("//", "/*")) or token[0] == ";" else token[0])
+        depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+        outermost += [token[0].upper()] * (not depth)
+    last = outermost[::-1].index("RETURN") if "RETURN" in outermost else 0
+    fits = last and "UNION" not in outermost and "LIMIT" not in outermost[-last:]
+    return "".join(pieces) + f"\nLIMIT {most_rows}" * bool(fits)
+
+
 def _refusal(tokens: list[str], index: int) -> str | None:
     token, before, after = tokens[index], tokens[max(index - 2, 0) : index], tokens[index + 1 : index + 2]
     if token == ";":

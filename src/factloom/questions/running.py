@@ -13,6 +13,7 @@ from factloom.plans.walking import every
 from factloom.questions.answers import Answer
 from factloom.questions.attempts import Attempt
 from factloom.questions.emptiness import Emptiness, Near, explain_emptiness
+from factloom.questions.graph.cypher_target import StoreResult
 from factloom.questions.graph.target import GraphTarget
 from factloom.questions.restating import Restater
 from factloom.questions.targets import Cited
@@ -67,8 +68,8 @@ def answer_from(outcome: Outcome) -> Answer:
         columns=result.columns,
         rows=rows,
         labels=labels,
-        query=query if isinstance(query, str) else target.render(query),
-        language=target.language,
+        query=result.query if isinstance(result, StoreResult) else _text_of(outcome.attempt),
+        language="cypher" if isinstance(result, StoreResult) else target.language,
         reading="The model wrote this query itself." if isinstance(query, str) else _restated(query, outcome),
         confidence=0 if unknown else round(confidence, 2),
         citations=cited.evidence,
@@ -98,6 +99,10 @@ def cell_text(cell: object, labels: Mapping[str, str]) -> str:
         # A quotient has far more digits than anyone asked for. `rows` keeps them.
         return str(cell).removesuffix(".0") if len(str(cell).partition(".")[2]) <= 8 else _rounded(float(cell))
     return cell.isoformat() if isinstance(cell, date | time) else labels.get(str(cell), str(cell))
+
+
+def _text_of(attempt: Attempt) -> str:
+    return attempt.query if isinstance(attempt.query, str) else attempt.target.render(attempt.query)
 
 
 def _rounded(number: float) -> str:

@@ -21,6 +21,8 @@ class Metrics:
             "rows": self._counter("rows", "Rows that met their schema, and that did not.", "verdict"),
             "selected_terms": self._histogram("selected_terms", "Sizes of ontology subsets.", _TERMS, "kind"),
             "questions": self._counter("questions", "Questions in plain language.", "kind", "outcome"),
+            "graph_queries": self._counter("graph_queries", "Queries by graph store.", "store", "kind", "outcome"),
+            "graph_query_microseconds": self._counter("graph_query_microseconds", "Their time.", "store", "kind"),
             "cache_lookups": self._counter("cache_lookups", "Hits and misses.", "cache", "result"),
             "errors": self._counter("errors", "Errors that ended a stage or a request.", "where", "kind"),
         }

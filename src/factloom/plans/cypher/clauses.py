@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from factloom.plans.cypher.terms import Unsayable
 from factloom.plans.plan import Ref
 
 
 @dataclass
 class Clauses:
+    portable: bool
     names: dict[Ref, str] = field(default_factory=dict)
     """Its variables: of nodes, of columns, and of attributes whose values repeat the match."""
     matched: list[str] = field(default_factory=list)
@@ -16,12 +18,15 @@ class Clauses:
     has_paths: bool = False
     later: list[str] = field(default_factory=list)
     optional: list[Clauses] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
+    """Subqueries that stand in for EXISTS."""
     conditions: list[str] = field(default_factory=list)
 
     def lines(self) -> list[str]:
         lines = [f"MATCH {', '.join(self.matched)}"] if self._is_one_match() else [f"MATCH {m}" for m in self.matched]
         # Several paths can link one pair.
         lines += ["WITH DISTINCT *"] * self.has_paths + self.later + [part._as_optional() for part in self.optional]
+        lines += self.tests
         if self.conditions:
             lines += [] if lines and lines[-1].startswith(("MATCH", "WITH")) else ["WITH *"]
             lines.append(f"WHERE {' AND '.join(self.conditions)}")
@@ -32,8 +37,12 @@ class Clauses:
         return bool(self.matched) and len(set(self.types)) == len(self.types)
 
     def _as_optional(self) -> str:
-        if self._is_one_match() and not (self.has_paths or self.later):
+        # FalkorDB makes each link of an optional match optional on its own.
+        is_simple = len(self.matched) == 1 if self.portable else self._is_one_match()
+        if is_simple and not (self.has_paths or self.later or self.tests):
             return "OPTIONAL " + " ".join(self.lines())
+        if self.portable:
+            raise Unsayable("an optional part that is more than one match")
         return block("OPTIONAL CALL (*)", [*self.lines(), f"RETURN {', '.join(self.names.values())}"])
 
 

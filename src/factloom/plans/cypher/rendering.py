@@ -1,4 +1,4 @@
-"""Queries for Neo4j 5.24 or later, over the layout in `layout`."""
+"""Queries over the layout in `layout`: for Neo4j 5.24 or later, or in the portable Cypher that the others share."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,8 +9,20 @@ from factloom.plans import from_ontology
 from factloom.plans.constants import read_constant
 from factloom.plans.cypher import layout
 from factloom.plans.cypher.clauses import Clauses, block
-from factloom.plans.cypher.layout import IRI, RESOURCE, quoted_name
-from factloom.plans.cypher.terms import Parameter, Term, alike, as_kind, literal, operation, parameter, rounded
+from factloom.plans.cypher.layout import IRI, RESOURCE, Dialect, quoted_name
+from factloom.plans.cypher.portability import check_portable, imports
+from factloom.plans.cypher.terms import (
+    Parameter,
+    Term,
+    Unsayable,
+    alike,
+    as_kind,
+    literal,
+    operation,
+    parameter,
+    rounded,
+    spelt,
+)
 from factloom.plans.plan import (
     AGGREGATES,
     TESTS,
@@ -37,7 +49,7 @@ from factloom.plans.sparql.joins import is_many_valued, many_valued
 from factloom.plans.vocabulary import Kind, Vocabulary, unique_name
 
 # The words that a variable cannot be, and the variables that `terms` uses.
-_RESERVED = "all and any case distinct false inf infinity nan none not null or single true when xor d n"
+_RESERVED = "all and any case distinct false inf infinity nan none not null or single true when xor n"
 
 
 @dataclass(frozen=True)
@@ -46,9 +58,11 @@ class Cypher:
     parameters: dict[str, Parameter]
 
 
-def render_cypher(query: Query, vocabulary: Vocabulary, *, inline: bool = False) -> Cypher:
-    """With `inline`, constants are written into the text, so that it can be run as it is."""
-    renderer = _Renderer(vocabulary, inline)
+def render_cypher(
+    query: Query, vocabulary: Vocabulary, *, dialect: Dialect = "neo4j", within: str | None = None, inline: bool = False
+) -> Cypher:
+    """`within` is a label that every node must have. With `inline`, constants are written into the text."""
+    renderer = _Renderer(vocabulary, dialect != "neo4j", within, inline)
     lines, _ = renderer.query(query, list(map(renderer.variable, column_names(query))))
     return Cypher("\n".join(lines), renderer.parameters)
 
@@ -56,17 +70,21 @@ def render_cypher(query: Query, vocabulary: Vocabulary, *, inline: bool = False)
 @dataclass(frozen=True)
 class _Place:
     scope: Scope
-    lists: list[str] = field(default_factory=list)
-    """The values of the plan's subqueries, which are collected once."""
+    lists: dict[str, str] = field(default_factory=dict)
+    """The clauses that collect the values of the plan's subqueries, once, by their variables."""
+    clauses: Clauses | None = None
     owners: Mapping[str, Clauses] = field(default_factory=dict)
     given: Mapping[Expression, Term] = field(default_factory=dict)
     in_where: bool = False
 
 
 class _Renderer:
-    def __init__(self, vocabulary: Vocabulary, inline: bool) -> None:
+    def __init__(self, vocabulary: Vocabulary, portable: bool, within: str | None, inline: bool) -> None:
         self.parameters: dict[str, Parameter] = {}
         self._vocabulary = vocabulary
+        self._portable = portable
+        self._subquery = "CALL" if portable else "CALL ()"
+        self._within = f":{within}" if within else ""
         self._inline = inline
         self._taken = set(_RESERVED.split())
         self._kinds: dict[str, Kind] = {}
@@ -89,9 +107,12 @@ class _Renderer:
             key = named.get(order.by) or self._term(order.by, place).text
             keys.append(f"{key} IS NULL, {key} DESC" if order.descending else key)
         having = [f"WHERE {self._term(query.having, place, 'boolean').text}"] if query.having else []
-        first = before or ([] if query.nodes else [f"true AS {self.variable('start')}"])
-        lines = [*(f"WITH {', '.join(first)}" for _ in first[:1]), *clauses.lines(), *grouping]
-        lines += [f"WITH *, {', '.join(place.lists)}"] if grouping and place.lists else []
+        needs_a_row = not query.nodes or (before and not self._portable)
+        start = [f"{'UNWIND [true]' if self._portable else 'WITH true'} AS {self.variable('start')}"] * bool(
+            needs_a_row
+        )
+        lines = [*start, *before.values(), *clauses.lines(), *grouping, *(place.lists.values() if grouping else ())]
+        lines += ["WITH *"] * bool(having and not lines[-1].startswith("WITH"))
         listed = ", ".join(f"{term.text} AS {name}" for term, name in zip(terms, names, strict=True))
         lines += [*having, f"RETURN {'DISTINCT ' * query.distinct}{listed}"]
         lines += [f"ORDER BY {', '.join(keys)}"] * bool(keys) + [f"SKIP {query.offset:d}"] * bool(query.offset)
@@ -106,8 +127,8 @@ class _Renderer:
         for number, (lines, its_kinds) in enumerate(rendered, 1):
             terms = (as_kind(Term(name, its), kind) for name, its, kind in zip(own, its_kinds, kinds, strict=True))
             listed = ", ".join(f"{term.text} AS {name}" for term, name in zip(terms, own, strict=True))
-            body += [*["UNION"] * bool(body), block("CALL ()", lines), f"RETURN {listed}, {number} AS {part}"]
-        found, lines = self.variable("parts"), [block("CALL ()", body)]
+            body += [*["UNION"] * bool(body), block(self._subquery, lines), f"RETURN {listed}, {number} AS {part}"]
+        found, lines = self.variable("parts"), [block(self._subquery, body)]
         lines.append(f"WITH {', '.join(own)}, collect({part}) AS {found}")
         kept = {"intersect": [f"WHERE size({found}) = {len(rendered)}"], "except": [f"WHERE {found} = [1]"]}
         listed = ", ".join(f"{inner} AS {name}" for inner, name in zip(own, names, strict=True))
@@ -121,19 +142,19 @@ class _Renderer:
             term = self._term(expression, matches)
             given[expression] = replace(term, text=self.variable("total" if expression in calls else "key"))
             listed.append(f"{term.text} AS {given[expression].text}")
-        return replace(matches, lists=[], given=given), [f"WITH {', '.join(listed)}"]
+        return replace(matches, lists={}, clauses=None, given=given), [f"WITH {', '.join(listed)}"]
 
     def _pattern(self, pattern: Pattern, around: _Place) -> tuple[_Place, Clauses]:
-        clauses = Clauses()
+        clauses = Clauses(self._portable)
         owners = {**around.owners, **{node.var: clauses for node in pattern.nodes}}
-        place = replace(around, scope=around.scope.inside(pattern), owners=owners, given={})
+        place = replace(around, scope=around.scope.inside(pattern), owners=owners, clauses=clauses, given={})
         for node in pattern.nodes:
             if isinstance(node, Rows):
                 refs = [Ref(node.var, name) for name in column_names(node.query)]
                 names = [clauses.names.setdefault(ref, self.variable(f"{ref.var} {ref.attribute}")) for ref in refs]
                 lines, kinds = self.query(node.query, names)
                 self._kinds.update(zip(names, kinds, strict=True))
-                clauses.later.append(block("CALL ()", lines))
+                clauses.later.append(block(self._subquery, lines))
             else:
                 clauses.names[Ref(node.var)] = self.variable(node.var)
         unwritten = {node.var: node for node in pattern.nodes if isinstance(node, Node)}
@@ -153,6 +174,7 @@ class _Renderer:
         text = place.owners[var].names[Ref(var)]
         if node := unwritten.pop(var, None):
             text += f":{quoted_name(node.of)}" if node.of else ""
+            text += self._within
             if node.iri is not None:
                 text += f":{RESOURCE} {{{IRI}: {self._term(Value(node.iri), place, 'entity').text}}}"
         return f"({text})"
@@ -163,10 +185,6 @@ class _Renderer:
         if link.relation == from_ontology.SUBCLASS_OF.id:
             type, is_path = layout.SUBCLASS_OF, True
             clauses.conditions.append(f"{subject} <> {object}")
-        elif link.relation == from_ontology.OWN_CLASS.id:
-            type, is_path, other, above = from_ontology.IS_A.id, False, self.variable("other"), layout.SUBCLASS_OF
-            narrower = f"MATCH ({subject})-[:{type}]->({other})-[:{above}*]->({object})"
-            clauses.conditions.append(f"NOT EXISTS {{ {narrower} WHERE NOT ({object})-[:{above}*]->({other}) }}")
         clauses.matched.append(f"{ends[0]}-[:{type}{'*' * is_path}]->{ends[1]}")
         clauses.types.append(type)
         clauses.has_paths |= is_path
@@ -179,9 +197,7 @@ class _Renderer:
         if isinstance(expression, Ref):
             return self._ref(expression, place)
         if isinstance(expression, Exists):
-            lines = self._pattern(expression.exists, place)[1].lines() or ["WITH *"]
-            simple = lines[0].startswith("MATCH") and all(line.startswith("WHERE") for line in lines[1:])
-            return Term(block("EXISTS", lines if simple else [*lines, "RETURN true"]), "boolean")
+            return Term(self._exists(expression.exists, place), "boolean")
         if isinstance(expression, Subquery):
             values = self._collected(expression.query, place)
             return replace(values, text=f"{values.text}[0]")
@@ -193,9 +209,23 @@ class _Renderer:
             return Term(text, "boolean")
         return self._call(expression, place)
 
+    def _exists(self, pattern: Pattern, place: _Place) -> str:
+        lines = self._pattern(pattern, place)[1].lines() or ["WITH *"]
+        if not self._portable:
+            simple = lines[0].startswith("MATCH") and all(line.startswith("WHERE") for line in lines[1:])
+            return block("EXISTS", lines if simple else [*lines, "RETURN true"])
+        if place.clauses is None or not pattern.nodes:
+            raise Unsayable("a test of existence after grouping")
+        around = [*place.lists, *(name for owner in place.owners.values() for name in owner.names.values())]
+        found = self.variable("found")
+        place.clauses.tests.append(block("CALL", [*imports(around, lines), *lines, f"RETURN count(*) > 0 AS {found}"]))
+        return found
+
     def _call(self, call: Call, place: _Place) -> Term:
         takes, values = SIGNATURES[call.op].takes, call.args[call.op == "if" :]
         kind = place.scope.common_kind(values) if takes == "any" else takes
+        if self._portable:
+            check_portable(call, place.scope)
         if call.op == "round":
             term, digits = self._term(values[0], place, kind), next(iter(values[1:]), None)
             return Term(
@@ -228,15 +258,22 @@ class _Renderer:
         return f"{place.owners[ref.var].names[Ref(ref.var)]}.{quoted_name(ref.attribute or '')}"
 
     def _collected(self, query: Query, place: _Place) -> Term:
-        lines, kinds = self.query(query, [self.variable(column_names(query)[0])])
-        place.lists.append(f"{block('COLLECT', lines)} AS {(name := self.variable('listed'))}")
+        column, name = self.variable(column_names(query)[0]), self.variable("listed")
+        lines, kinds = self.query(query, [column])
+        if self._portable:
+            place.lists[name] = block("CALL", [block("CALL", lines), f"RETURN collect({column}) AS {name}"])
+        else:
+            place.lists[name] = f"WITH *, {block('COLLECT', lines)} AS {name}"
         return Term(name, kinds[0])
 
     def _constant(self, constant: Value, kind: Kind) -> Term:
         if (value := parameter(read_constant(constant, kind))) is None:
             return Term("null", kind)
         kind = "timestamp" if isinstance(value, datetime) else kind
+        if self._portable and getattr(value, "microsecond", 0):
+            raise Unsayable("parts of a second")
+        form, sent = spelt(value)
         if self._inline:
-            return Term(literal(value), kind)
-        self.parameters[name := f"p{len(self.parameters)}"] = value
-        return Term(f"${name}", kind)
+            return Term(form.format(literal(sent)), kind)
+        self.parameters[name := f"p{len(self.parameters)}"] = sent
+        return Term(form.format(f"${name}"), kind)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
+from factloom.errors import Error
 from factloom.plans.constants import Constant
 from factloom.plans.plan import COMPARISONS
 from factloom.plans.signatures import SIGNATURES
@@ -33,6 +34,10 @@ _FORMS = {
 }
 
 
+class Unsayable(Error):
+    """A store's Cypher cannot say this with a plan's meaning."""
+
+
 @dataclass(frozen=True)
 class Term:
     text: str
@@ -45,17 +50,22 @@ def parameter(constant: Constant) -> Parameter | None:
     return constant
 
 
-def literal(value: Parameter) -> str:
+def spelt(value: Parameter) -> tuple[str, bool | int | float | str]:
+    """A form that makes the value from one that any driver can send, and that one."""
     if isinstance(value, timedelta):
-        return f"duration({{microseconds: {value // timedelta(microseconds=1)}}})"
+        return "duration({})", f"PT{Decimal(value // timedelta(microseconds=1)).scaleb(-6).normalize():f}S"
     if isinstance(value, date | time):
-        return f"{_MOMENTS[type(value)]}('{value.isoformat()}')"
+        return f"{_MOMENTS[type(value)]}({{}})", value.isoformat()
+    return "{}", value
+
+
+def literal(value: bool | int | float | str) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
 def as_kind(term: Term, kind: Kind) -> Term:
     if (term.kind, kind) == ("date", "timestamp"):
-        return Term(f"[d IN [{term.text}] WHERE d IS NOT NULL | localdatetime({{date: d}})][0]", kind)
+        return Term(f"localdatetime(toString({term.text}) + 'T00:00:00')", kind)
     if (term.kind, kind) == ("any", "number"):
         return Term(f"[n IN [{term.text}] WHERE n IS :: INTEGER OR n IS :: FLOAT][0]", kind)
     return Term(f"toString({term.text})", kind) if kind == "text" and term.kind != "text" else term
@@ -78,7 +88,7 @@ def operation(op: str, terms: Sequence[Term]) -> str:
     if op == "in":
         return f"({texts[0]} IN [{', '.join(texts[1:])}])"
     if op == "/":
-        return f"(toFloat({texts[0]}){''.join(f' / nullIf({text}, 0)' for text in texts[1:])})"
+        return f"(toFloat({texts[0]}){''.join(f' / CASE WHEN {text} <> 0 THEN {text} END' for text in texts[1:])})"
     if op in _JOINTS:
         return f"({f' {_JOINTS[op]} '.join(texts)})"
     return _FORMS[op].format(*texts) if op in _FORMS else f"{op}({', '.join(texts)})"

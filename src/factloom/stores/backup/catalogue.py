@@ -7,10 +7,13 @@ from typing import NamedTuple
 from factloom.stores.record.layout import described_tables
 
 LEFT_OUT = {
+    "identity": "A restored copy must not be taken for the original.",
     "audit": "It tells what one server was asked. A restore must not be able to rewrite that.",
+    "purges": "They tell what this home's Cypher stores have yet to forget.",
     "jobs": "They tell what one server is doing.",
     "workspace_settings": "They travel in the manifest, as they must be checked before they are stored.",
     "changes": "It only tells indexes what to patch, and they start afresh.",
+    "row_placements": "It names this back end's segments.",
     "row_states": "It only tells readers that their view is old.",
     "row_tables": "It names this back end's files. Schemas travel in the manifest, and rows as Parquet.",
 }

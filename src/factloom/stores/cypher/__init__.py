@@ -1,0 +1,1 @@
+"""Neo4j, Memgraph and FalkorDB, as indexes of the record."""

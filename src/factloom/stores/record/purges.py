@@ -1,0 +1,22 @@
+"""The collections that one outside store has yet to forget, since it was down when something was removed."""
+
+from factloom.stores.record.database import Database
+
+
+class Purges:
+    def __init__(self, database: Database, store: str) -> None:
+        self._database = database
+        self._store = store
+
+    def waiting(self) -> list[str]:
+        with self._database.reading():
+            rows = self._database.run("SELECT folder_name FROM purges WHERE store = ?", [self._store])
+            return [name for (name,) in rows]
+
+    def add(self, folder_name: str) -> None:
+        with self._database.writing():
+            self._database.run("INSERT INTO purges VALUES (?, ?) ON CONFLICT DO NOTHING", [self._store, folder_name])
+
+    def done(self, folder_name: str) -> None:
+        with self._database.writing():
+            self._database.run("DELETE FROM purges WHERE store = ? AND folder_name = ?", [self._store, folder_name])
