@@ -6,10 +6,11 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/factloom demo
 
-test: .venv/installed-dev
+# Needs chromium on the PATH.
+test: .venv/installed-dev .tools/trustgraph/installed
 	$(BIN)/pytest -n 2 -m "not ollama and not servers"
 
-# Needs Java 17, Maven and micromamba, with which it fetches the servers into .tools/.
+# Needs PostgreSQL's server, and Java 17, Maven and micromamba, with which it fetches the servers into .tools/.
 test-servers: .venv/installed-dev
 	$(BIN)/pytest -m servers
 
@@ -31,6 +32,12 @@ lock:
 .venv/installed: pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable .
+	touch $@
+
+# TrustGraph's stock clients bring three brokers' drivers, so they live apart.
+.tools/trustgraph/installed:
+	$(PYTHON) -m venv --clear .tools/trustgraph
+	.tools/trustgraph/bin/pip install --quiet trustgraph-base==2.11.1 trustgraph-cli==2.11.1
 	touch $@
 
 .venv/installed-dev: .venv/installed
