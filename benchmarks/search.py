@@ -21,7 +21,7 @@ from factloom.evaluation.matching import evaluate_matching
 from factloom.models.embedder import open_embedder
 from factloom.models.hub import model_files
 from factloom.progress import Progress
-from factloom.search import ranking, text_index, vectors
+from factloom.search import ranking, text_index, vector_files
 from factloom.settings import Settings
 
 SETTINGS = Settings(threads=1)
@@ -114,7 +114,7 @@ def scale(values: Sequence[str], home: Path, scratch: Path) -> None:
         for name, sought in (("text", queries[:100]), ("vector", list(open_embedder(SETTINGS).embed(queries[:100])))):
             found = [[match.text for match in matches] for matches in kb.find_all(sought, "places")]
             with (
-                patch.object(vectors, "MOST_EXACT", sys.maxsize),
+                patch.object(vector_files, "MOST_EXACT", sys.maxsize),
                 patch.object(text_index, "MOST_POSTINGS", sys.maxsize),
                 patch.object(ranking, "BY_GRAMS", 2000),
                 patch.object(ranking, "BY_VECTOR", 2000),

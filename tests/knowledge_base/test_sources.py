@@ -89,12 +89,11 @@ def test_a_failed_replacement_keeps_the_old_facts(reader, model):
     assert said(reader.facts()) == ["Auk | calls at | Aby"]
 
 
-def test_a_token_cap_stops_the_job_and_the_same_call_goes_on(reader, model, tmp_path):
+def test_a_token_cap_stops_the_job_and_the_same_call_goes_on(open_kb, model, tmp_path):
     model.reply = lambda prompt: Reply(content=calls_in(prompt), tokens=2000)
     (tmp_path / "a.txt").write_text(THREE_CHUNKS)
-    reader = factloom.open(reader.home, llm_model="scripted", llm_url=model.url, chunk_size=20, llm_concurrency=1)
-    with reader:
-        first, second = (reader.add(tmp_path / "a.txt", max_tokens=4100) for _ in range(2))
+    reader = open_kb(llm_model="scripted", llm_url=model.url, chunk_size=20, llm_concurrency=1)
+    first, second = (reader.add(tmp_path / "a.txt", max_tokens=4100) for _ in range(2))
     assert (first.tokens, first.accepted, "cap" in first.failed[0].reason) == (4000, 2, True)
     assert (second.tokens, second.accepted, second.failed) == (2000, 3, [])
 

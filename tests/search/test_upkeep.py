@@ -10,7 +10,7 @@ import factloom
 from factloom.models.embedder import open_embedder
 from factloom.models.hub import model_files
 from factloom.progress import Progress
-from factloom.search import indexes, text_index, vectors
+from factloom.search import indexes, text_index, vector_files
 from factloom.search.parts import text_ids
 
 

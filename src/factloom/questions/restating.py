@@ -35,6 +35,7 @@ _AROUND = {
     "day": "the day of {}", "days_between": "the days from {} to {}", "number": "{}", "text": "{}",
     "if": "{1} if {0}, else {2}",
 }  # fmt: skip
+_PREPOSITIONS = frozenset(["at", "by", "for", "from", "in", "into", "of", "on", "to", "with"])
 _COMBINED = {"union": "; together with ", "intersect": "; and also among ", "except": "; but not among "}
 
 
@@ -101,8 +102,8 @@ class Restater:
     def _pattern(self, pattern: Pattern) -> str:
         parts = [f"{self._names[n.var]} is of ({self._words(n.query)})" for n in pattern.nodes if isinstance(n, Rows)]
         for link in pattern.links:
-            relation = self._label(link.relation) + (", in any number of steps" if link.transitive else "")
-            parts.append(f"{self._names[link.subject]} –{relation}→ {self._names[link.object]}")
+            stated = _stated(self._names[link.subject], self._label(link.relation), self._names[link.object])
+            parts.append(stated + ", in any number of steps" * link.transitive)
         parts += [self._value(pattern.where)] if pattern.where else []
         text = f"where {' and '.join(parts)}" if parts else ""
         optional = [f"with {self._things(part)} if there is one" for part in pattern.optional]
@@ -119,7 +120,7 @@ class Restater:
             return self._labels.get(value, f'"{value}"') if isinstance(value, str) else str(value).lower()
         if isinstance(expression, Ref):
             name = self._names.get(expression.var, expression.var)
-            return f"{name}'s {self._label(expression.attribute)}" if expression.attribute else name
+            return _possessed(name, self._label(expression.attribute)) if expression.attribute else name
         if isinstance(expression, Exists):
             self._name(expression.exists)
             return f"there is {self._things(expression.exists)}".removeprefix("there is where ")
@@ -148,6 +149,19 @@ class Restater:
     def _label(self, id: str) -> str:
         term = self._vocabulary.terms.get(id)
         return words(term.label if term else id)
+
+
+def _stated(subject: str, label: str, object: str) -> str:
+    """A label can be a verb ("calls at"), a participle ("operated by") or a noun ("home port")."""
+    first, *rest = label.split() or [""]
+    has_preposition = bool(rest) and rest[-1] in _PREPOSITIONS
+    if first in ("is", "was", "has", "had") or (first.endswith("s") and (has_preposition or not (rest or first.endswith(("ss", "us"))))):
+        return f"{subject} {label} {object}"
+    return f"{subject} is {label} {object}" if has_preposition else f"{_possessed(subject, label)} is {object}"
+
+
+def _possessed(owner: str, label: str) -> str:
+    return f"{owner}'{'s' * (not owner.endswith('s'))} {label}"
 
 
 def _listed(items: Iterable[str]) -> str:

@@ -142,7 +142,7 @@ class Points:
                 piece = slice(start, start + _POINTS_AT_ONCE)
                 payloads = [self._payload(entry) for entry in entries[piece]]
                 client.upsert(
-                    self._name, models.Batch(ids=[*ids[piece]], vectors=vectors[piece].tolist(), payloads=payloads)
+                    self._name, models.Batch(ids=[*ids[piece]], vectors=vectors[piece].tolist(), payloads=[*payloads])
                 )
 
     def keep(self, index: TextIndex) -> None:
@@ -151,7 +151,7 @@ class Points:
         wanted, held = index.ids(), self._held()
         with self._connected() as client:
             for piece in self._pieces(np.setdiff1d(held, wanted)):
-                client.delete(self._name, piece)
+                client.delete(self._name, models.PointIdsList(points=piece))
             if np.isin(wanted, held).all():
                 payload = self._labels | {"state": index.state}
                 client.upsert(self._name, [models.PointStruct(id=self._point_id(_MARK), vector={}, payload=payload)])
