@@ -5,7 +5,7 @@ from helpers import column, said, state
 
 import factloom
 
-pytestmark = pytest.mark.contract("postgres")
+pytestmark = pytest.mark.contract("postgres", "cassandra_rows")
 
 PORT = {"name": "port", "class": "Port", "fields": [{"name": "code", "primary_key": True}, {"name": "name"}]}
 SHIP = {

@@ -4,16 +4,12 @@ A test or a module marked `contract("postgres", ...)` runs embedded, and once mo
 marker `servers`. Each name is a fixture here. It gives a function from a home's name to that home's settings.
 """
 
+import os
 from functools import cache
 
 import pytest
 
 from servers.launch import url_of
-
-
-@pytest.fixture
-def embedded():
-    return lambda home: {}
 
 
 @pytest.fixture(scope="session")
@@ -41,8 +37,29 @@ def cassandra_url(tmp_path_factory):
 
 
 @pytest.fixture
+def qdrant(tmp_path):
+    """Without TEST_QDRANT_URL this is the client's local mode."""
+    return lambda home: {"qdrant_url": os.getenv("TEST_QDRANT_URL") or (tmp_path / "qdrant").as_uri()}
+
+
+@pytest.fixture
+def cassandra_rows(cassandra_url, monkeypatch):
+    """The writer keeps no copy of its rows, so that all that is read has been on Cassandra."""
+    from factloom.stores.rows.remote import RemoteSegments
+
+    def adopt(self, bench, segments, reach, adopt=RemoteSegments.adopt):
+        adopt(self, bench, segments, reach)
+        for segment in segments:
+            (self.folder / f"{segment.name}.duckdb").unlink()
+
+    monkeypatch.setattr(RemoteSegments, "adopt", adopt)
+    return lambda home: {"rows_url": cassandra_url}
+
+
+@pytest.fixture
 def backend(request):
-    return request.getfixturevalue(getattr(request, "param", "embedded"))
+    name = getattr(request, "param", "embedded")
+    return (lambda home: {}) if name == "embedded" else request.getfixturevalue(name)
 
 
 def pytest_generate_tests(metafunc):

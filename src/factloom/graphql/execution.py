@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from graphql import GraphQLError
 
-from factloom.errors import Error
+from factloom.errors import Error, Unavailable
 from factloom.graphql.compiling import Cell, Compiled, Gives, Layout, Nested
 from factloom.graphql.filters import MOST_SIMILAR, Similar
 from factloom.graphql.schema import DEFAULT_LIMIT
@@ -53,6 +53,8 @@ class Execution:
                 del rows[limit:]
             results = self._results(compiled.layout, rows, self._spend([1] * len(rows)), path)
             return results[0] if gives == "aggregate" else results
+        except Unavailable:
+            raise
         except Error as error:
             raise GraphQLError(str(error), path=list(self._path)) from error
 

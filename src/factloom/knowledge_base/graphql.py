@@ -20,7 +20,9 @@ class GraphqlMethods(SearchMethods):
         def similar(schema: str, field: str, text: str) -> list[tuple[str, float]]:
             return self._similar_values(schema, field, text, MOST_SIMILAR + 1)
 
-        return answer(self._rows.view(), query, variables, operation_name, similar, self.settings.query_rows)
+        return self._rows.consistently(
+            lambda: answer(self._rows.view(), query, variables, operation_name, similar, self.settings.query_rows)
+        )
 
     def graphql_schema(self) -> str:
         """The GraphQL schema of the tables, in the schema definition language."""

@@ -37,7 +37,7 @@ class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
         `on_text` is given the answer's text piece by piece, as a wording model writes it.
         """
         question = _tidied(question)
-        answer, pieces = self._answer(question), []
+        answer, pieces = self._rows.consistently(lambda: self._answer(question)), []
         for piece in self._text(question, answer):
             pieces.append(piece)
             if on_text:

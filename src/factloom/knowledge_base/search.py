@@ -47,7 +47,10 @@ class SearchMethods(Core):
 
             return passing_rows_sql(view, schema, where or {}, self._similar_values)
 
-        return self._finder.find(list(texts), schema, index, passing if where else None, limit)
+        sought = list(texts)
+        return self._rows.consistently(
+            lambda: self._finder.find(sought, schema, index, passing if where else None, limit)
+        )
 
     def _look_up(
         self,

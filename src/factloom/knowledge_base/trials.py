@@ -58,6 +58,6 @@ class TrialMethods(Core):
         """What `graphql` would give if the collection had just these schemas, and no rows."""
         from factloom.graphql.api import answer
 
-        with closing(Reader(self._rows.folder, self.settings)) as reader:
+        with closing(Reader(self._rows.segments, self.settings)) as reader:
             view = RowView({s.name: StoredTable.empty(s) for s in schemas}, {}, reader, self.settings.base_iri)
             return answer(view, query, variables, operation_name, lambda *sought: [], self.settings.query_rows)

@@ -46,7 +46,7 @@ class RowChange:
     def read(self, name: str) -> Draft:
         """A stored table, just to look at. The caller holds the store's lock."""
         table = stored_table(self.stored, name)
-        self.bench.open(self._store.folder, table.segments)
+        self._store.open(self.bench, table)
         return Draft(self.bench, table)
 
     def withdraw(self, sources: Collection[int]) -> None:
@@ -67,11 +67,11 @@ class RowChange:
     ) -> Iterator[None]:
         """`note_source` writes to the record before the graph follows the rows, and the caller's block after."""
         replaced = {name: settle(draft) for name, draft in self.drafts.items() if is_keyed(draft)}
-        finished = [draft.finish(reach) for draft in self.drafts.values()]
+        finished = [draft.finish() for draft in self.drafts.values()]
         tables, publisher = self._record.tables, Publisher(self._store)
         with self._store.publishing():
             self._require_current(self.drafts)
-            self._store.adopt(self.bench.folder, [segment.name for table in finished for segment in table.segments])
+            self._store.adopt(self.bench, finished, reach)
             with publisher.change():
                 for source in self._withdrawn:
                     tables.delete_parts(source)

@@ -1,12 +1,13 @@
 """A checked plan over tables, as one SELECT for DuckDB."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import Any, Protocol
 
 from factloom.plans import from_schemas
-from factloom.plans.constants import read_constant
+from factloom.plans.constants import Constant, read_constant
 from factloom.plans.plan import (
     COMPARISONS,
     Call,
@@ -28,7 +29,7 @@ from factloom.plans.plan import (
 from factloom.plans.scope import Scope
 from factloom.plans.signatures import SIGNATURES
 from factloom.plans.sql_values import Sql, among, joinable, literal, operation
-from factloom.plans.vocabulary import Kind, Relation, Vocabulary
+from factloom.plans.vocabulary import Attribute, Kind, Relation, Vocabulary
 from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, SOURCE, START
 from factloom.tables.schema import Field, Schema
 
@@ -42,12 +43,16 @@ _OWN_COLUMNS = {
 }
 
 
+# For some fields, the values that a row must have one of to play any part in a query.
+Pins = Callable[[], Mapping[str, Sequence[Constant]]]
+
+
 class Tables(Protocol):
     """One state of the stored rows. Beside its fields' columns, each table has those named above."""
 
     @property
     def schemas(self) -> Mapping[str, Schema]: ...
-    def table(self, schema: str) -> str: ...
+    def table(self, schema: str, pins: Pins | None = None) -> str: ...
     def column(self, schema: str, field: str) -> str: ...
     def execute(self, sql: str) -> list[tuple[Any, ...]]: ...
 
@@ -72,10 +77,19 @@ class Statement:
 
 
 def render_sql(
-    query: Query, vocabulary: Vocabulary, tables: Tables, *, most_rows: int | None = None, per: Expression | None = None
+    query: Query,
+    vocabulary: Vocabulary,
+    tables: Tables,
+    *,
+    most_rows: int | None = None,
+    per: Expression | None = None,
+    to_show: bool = False,
 ) -> Statement:
-    """With `per`, the plan's limit and offset apply to each set of rows that share that value."""
-    statement = _Renderer(vocabulary, tables).query(query, per)
+    """With `per`, the plan's limit and offset apply to each set of rows that share that value.
+
+    Unless it is only `to_show`, rows that the tables fetch by an index become part of the statement.
+    """
+    statement = _Renderer(vocabulary, tables, to_show).query(query, per)
     if most_rows is None:
         return statement
     return Statement(f"SELECT * FROM ({statement.sql}) LIMIT {most_rows:d}", statement.columns)
@@ -84,7 +98,8 @@ def render_sql(
 class _Renderer:
     """Tables, variables and columns all get generated names, so no name of a user's reaches the SQL."""
 
-    def __init__(self, vocabulary: Vocabulary, tables: Tables) -> None:
+    def __init__(self, vocabulary: Vocabulary, tables: Tables, to_show: bool) -> None:
+        self._to_show = to_show
         self._vocabulary = vocabulary
         self._tables = tables
         self._numbers = count()
@@ -155,7 +170,8 @@ class _Renderer:
             statement = self.query(node.query)
             self._row_columns[id(node)] = statement.columns
             return f"({statement.sql}) {alias}"
-        table = f"{self._tables.table(node.of or '')} {alias}"
+        pins = None if self._to_show else partial(_pins, node, pattern, scope)
+        table = f"{self._tables.table(node.of or '', pins)} {alias}"
         if (test := self._indexed_test(node, pattern, scope)) is None:
             return table
         # DuckDB uses an index only for a scan with no other filter, and OFFSET 0 keeps the others out.
@@ -169,12 +185,7 @@ class _Renderer:
         conditions = conjuncts(pattern.where)
         if isinstance(pattern, Plan) and len(conditions) == len(pattern.nodes) == 1 and not pattern.order_by:
             return None
-        tests: dict[str, Expression] = {}
-        for test in conditions:
-            if isinstance(test, Call) and test.op in ("=", "in") and isinstance(ref := test.args[0], Ref):
-                attribute = scope.attribute(ref) if ref.var == node.var else None
-                if attribute and all(isinstance(argument, Value) for argument in test.args[1:]):
-                    tests[attribute.field] = test
+        tests = {attribute.field: test for attribute, test in _constant_tests(node, conditions, scope)}
         indexes = self._tables.schemas[node.of or ""].exact_indexes
         return next((tests[index[0]] for index in indexes if index[0] in tests), None)
 
@@ -249,6 +260,22 @@ class _Renderer:
 
     def _alias(self, var: str) -> str:
         return self._aliases.setdefault(var, f"t{len(self._aliases)}")
+
+
+def _constant_tests(node: Node, conditions: Sequence[Expression], scope: Scope) -> Iterator[tuple[Attribute, Call]]:
+    for test in conditions:
+        if isinstance(test, Call) and test.op in ("=", "in") and isinstance(ref := test.args[0], Ref):
+            attribute = scope.attribute(ref) if ref.var == node.var else None
+            if attribute and all(isinstance(argument, Value) for argument in test.args[1:]):
+                yield attribute, test
+
+
+def _pins(node: Node, pattern: Pattern, scope: Scope) -> dict[str, list[Constant]]:
+    return {
+        attribute.field: [read_constant(value, attribute.kind) for value in test.args if isinstance(value, Value)]
+        for attribute, test in _constant_tests(node, conjuncts(pattern.where), scope)
+        if not attribute.built_in
+    }
 
 
 def _is_recursive(link: Link, relation: Relation) -> bool:

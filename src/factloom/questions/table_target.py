@@ -44,7 +44,7 @@ class TableTarget:
 
     def render(self, query: Query, language: str | None = None) -> str:
         if language in (None, "sql"):
-            return render_sql(settled(query), self.vocabulary, self.view).sql
+            return render_sql(settled(query), self.vocabulary, self.view, to_show=True).sql
         raise Error(f"A question about tables can be written in sql or graphql, not in {language!r}.")
 
     def run(self, query: Query) -> QueryResult:

@@ -45,7 +45,7 @@ def save(
             stores, tables, made = present(), catalogue(), datetime.now(UTC).isoformat(timespec="seconds")
             for store in stores:
                 for table in store.record.tables.all().values():
-                    bench.open(store.folder, table.segments)
+                    store.open(bench, table)
         writer = Writer(stack.enter_context(ZipFile(output, "w", compresslevel=1)))
         of_collection = [table for table in tables if not table.of_workspace]
         of_workspace = [t for t in tables if t.of_workspace and not (workspace and t.name in ONLY_WITH_THE_HOME)]

@@ -1,7 +1,6 @@
 """A keyspace on a cluster. It is the only module that knows the driver."""
 
 import logging
-import re
 import ssl
 import threading
 from collections import deque
@@ -22,14 +21,13 @@ from pydantic import SecretStr
 
 from factloom.errors import Error, Unavailable
 from factloom.settings import Settings
+from factloom.stores.cassandra.url import location_of
 
 FORMAT = 1
 Values = Sequence[Any]
 
-_URL = re.compile(r"cassandra://(?P<hosts>[\w.,-]+)(?::(?P<port>\d{1,5}))?(?:/(?P<keyspace>\w{1,48})?)?", re.ASCII)
 _IN_FLIGHT = 16
 _BATCH_ROWS, _BATCH_BYTES = 250, 256_000
-_PAGE = 2000
 _REFUSALS = (cassandra.AuthenticationFailed, cassandra.RequestValidationException, RequestValidationException)
 _FAILURES = (
     cassandra.DriverException,
@@ -64,18 +62,16 @@ def open_keyspace(url: str, settings: Settings) -> "Keyspace":
 class Keyspace:
     """Threads can share it. Each statement is prepared once, and must be safe to repeat."""
 
+    page = 2000
+
     def __init__(self, url: str, options: _Options) -> None:
-        if not (address := _URL.fullmatch(url)):
-            raise Error(
-                "A Cassandra URL is cassandra://HOST,HOST:PORT/KEYSPACE, where the keyspace has letters, digits and _. "
-                "Give credentials in cassandra_user and cassandra_password."
-            )
-        self.url, self.name = url, address["keyspace"] or "factloom"
+        location = location_of(url)
+        self.url, self.name = url, location.keyspace
         self._prepared = cache(self._prepare)
         self._defining = threading.Lock()
         self._tables: set[str] = set()
         with self._explained(), ExitStack() as undo:
-            cluster = _cluster(address["hosts"].split(","), int(address["port"] or 9042), options)
+            cluster = _cluster(location.hosts, location.port, options)
             undo.callback(cluster.shutdown)
             self._session = cluster.connect()
             self._enter(options.replication or min(3, len(cluster.metadata.all_hosts())))
@@ -119,7 +115,7 @@ class Keyspace:
 
     def _prepare(self, cql: str) -> Any:
         statement = self._session.prepare(cql)
-        statement.is_idempotent, statement.fetch_size = True, _PAGE
+        statement.is_idempotent, statement.fetch_size = True, self.page
         return statement
 
     def _enter(self, copies: int) -> None:

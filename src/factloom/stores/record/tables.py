@@ -16,15 +16,19 @@ from factloom.tables.schema import Schema, parse_schema, schema_json
 
 
 class Segment(NamedTuple):
-    """One file of rows."""
+    """Rows that were written together, in the order of their ids, and never change."""
 
     name: str
+    schema: str
     rows: int
     hidden: bool
     """Its rows share their keys with rows that are shown, and wait for those to be removed."""
     types: Mapping[str, str]
     """The DuckDB type of each column."""
-    indexed: Sequence[str]
+    columns: Mapping[str, str]
+    """Each field's column."""
+    indexes: Sequence[Sequence[str]]
+    """The sorted fields of each."""
 
 
 @dataclass(frozen=True)

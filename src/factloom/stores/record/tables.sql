@@ -54,3 +54,16 @@ CREATE TABLE refused_rows (
     cells TEXT NOT NULL
 );
 CREATE INDEX refused_rows_by_line ON refused_rows (refusal, line);
+
+-- A segment is noted here before it is sent to Cassandra, and forgotten once it is deleted there. So what a killed
+-- load or a removed collection has left can be found, and nothing of another record's is ever touched.
+CREATE TABLE row_placements (
+    -- NULL once the collection is removed.
+    collection INTEGER,
+    segment TEXT PRIMARY KEY,
+    keyspace TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    schema TEXT NOT NULL,
+    rows INTEGER NOT NULL
+);
+CREATE INDEX row_placements_by_collection ON row_placements (collection);

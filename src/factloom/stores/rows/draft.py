@@ -1,10 +1,12 @@
 """A table as it is about to be. Changes pile up as SQL, and each file is written once, at the end."""
 
-from collections.abc import Callable, Iterator, Mapping
+import secrets
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from factloom.stores.record.tables import Segment, StoredTable
-from factloom.stores.rows.view import column_types, relation
+from factloom.stores.rows.engine import column_types
+from factloom.stores.rows.view import relation
 from factloom.stores.rows.workbench import SMALL, Workbench
 from factloom.tables.own_columns import ROW_ID
 from factloom.tables.schema import Schema
@@ -83,17 +85,24 @@ class Draft:
             for piece in self.pieces
         ]
 
-    def finish(self, reach: Callable[[float], None]) -> StoredTable:
+    def finish(self) -> StoredTable:
         """Write the segments that are not there yet, into the workbench's folder."""
-        segments, pieces = [], [*self._merged(hidden=False), *self._merged(hidden=True)]
-        for done, piece in enumerate(pieces):
-            reach(done / len(pieces))
-            indexed = self._indexed(piece)
-            if piece.segment and {*indexed} & {*piece.segment.types} <= {*piece.segment.indexed}:
-                segments.append(piece.segment)
-            else:
-                segments.append(self.bench.write(f"FROM {piece.sql}", piece.rows, piece.hidden, self.types, indexed))
-        return replace(self.table, segments=tuple(segments))
+        pieces = [*self._merged(hidden=False), *self._merged(hidden=True)]
+        return replace(self.table, segments=tuple(map(self._written, pieces)))
+
+    def _written(self, piece: Piece) -> Segment:
+        columns = self.table.columns
+        indexes = [] if piece.hidden else [*dict.fromkeys(tuple(sorted(index)) for index in self.schema.exact_indexes)]
+        # No index leads to a row that is older than one of its fields.
+        if (old := piece.segment) and all(
+            index in map(tuple, old.indexes) or any(columns[name] not in old.types for name in index)
+            for index in indexes
+        ):
+            return old
+        name = f"s{secrets.token_hex(8)}"
+        segment = Segment(name, self.schema.name, piece.rows, piece.hidden, self.types, columns, indexes)
+        self.bench.write(f"FROM {piece.sql}", segment)
+        return segment
 
     def _listed(self, expressions: Mapping[str, str]) -> str:
         return ", ".join(
@@ -113,17 +122,11 @@ class Draft:
     def _merged(self, hidden: bool) -> Iterator[Piece]:
         """Pieces of like size are joined, so their number grows with the logarithm of the rows'."""
         kept: list[Piece] = []
+        small, most = SMALL // self.bench.write_cost, _MERGED_ROWS // self.bench.write_cost
         for piece in (piece for piece in self.pieces if piece.hidden == hidden):
-            while kept and kept[-1].rows <= max(2 * piece.rows, SMALL) and kept[-1].rows + piece.rows <= _MERGED_ROWS:
+            while kept and kept[-1].rows <= max(2 * piece.rows, small) and kept[-1].rows + piece.rows <= most:
                 last = kept.pop()
-                piece = Piece(f"(FROM {last.sql} UNION ALL FROM {piece.sql})", last.rows + piece.rows, hidden)
+                sql = f"(FROM {last.sql} UNION ALL FROM {piece.sql} ORDER BY {ROW_ID})"
+                piece = Piece(sql, last.rows + piece.rows, hidden)
             kept.append(piece)
         yield from kept
-
-    def _indexed(self, piece: Piece) -> list[str]:
-        """DuckDB looks up one column at a time, so a composite index is an index on each of its fields."""
-        if piece.hidden or piece.rows < SMALL:
-            return []
-        names = {name for index in self.schema.exact_indexes for name in index}
-        fields = (field for field in self.schema.fields if field.name in names)
-        return [self.table.columns[field.name] for field in fields if field.type not in ("boolean", "duration")]

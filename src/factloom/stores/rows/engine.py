@@ -1,16 +1,34 @@
-"""DuckDB connections, and their errors in the user's terms."""
+"""DuckDB connections and files, and their errors in the user's terms."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from factloom.errors import Error
 from factloom.settings import Settings
+from factloom.stores.record.tables import StoredTable
+from factloom.tables.own_columns import OWN_TYPES
+from factloom.tables.sql import literal
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+
+def column_types(table: StoredTable) -> dict[str, str]:
+    from factloom.tables.columns import duckdb_type
+
+    return OWN_TYPES | {table.columns[field.name]: duckdb_type(field) for field in table.schema.fields}
+
+
+def segment_path(folder: Path, name: str) -> Path:
+    return folder / f"{name}.duckdb"
+
+
+def attach(connection: DuckDBPyConnection, folder: Path, name: str) -> None:
+    connection.execute(f"ATTACH IF NOT EXISTS {literal(str(segment_path(folder, name)))} AS {name} (READ_ONLY)")
 
 
 def connect(settings: Settings, megabytes: int, spill_to: str) -> DuckDBPyConnection:

@@ -1,25 +1,36 @@
-"""A collection's folder of rows: its current view, and how a change to it is published."""
+"""A collection's rows: their current view, and how a change to them is published."""
 
-import os
+from __future__ import annotations
+
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from factloom.errors import Error
 from factloom.settings import Settings
 from factloom.stores.record.record import Record
-from factloom.stores.rows.view import Reader, RowView, segment_path
+from factloom.stores.record.tables import StoredTable
+from factloom.stores.rows.engine import segment_path
+from factloom.stores.rows.segments import Segments, Superseded
+from factloom.stores.rows.view import Reader, RowView
+
+if TYPE_CHECKING:
+    from factloom.stores.rows.workbench import Workbench
+
+Result = TypeVar("Result")
+_ATTEMPTS = 10
 
 
 class RowStore:
-    """Files are whole and synced before the record points at them, and deleted only after it has stopped."""
-
     def __init__(self, record: Record, home: Path, settings: Settings) -> None:
         self.record = record
         self.settings = settings
-        self.folder = home / "rows" / record.folder_name
-        self._reader = Reader(self.folder, settings)
+        self.segments = _segments(record, home, settings)
+        self.folder = self.segments.folder
+        self._reader = Reader(self.segments, settings)
         self._cached: tuple[str, RowView] | None = None
 
     @property
@@ -35,6 +46,8 @@ class RowStore:
                     return cached[1]
                 cached = self._cached = None
                 tables, sources = self.record.tables.all(), self.record.tables.source_names()
+                self.segments.check(tables.values())
+            self.segments.evict()
             view = RowView(tables, sources, self._reader, self.settings.base_iri)
             try:
                 self._reader.serve(view)
@@ -47,55 +60,58 @@ class RowStore:
                 self._cached = token, view
                 return view
 
+    def consistently(self, read: Callable[[], Result]) -> Result:
+        """`read` takes a view, and starts again if a writer deletes rows that the view had yet to fetch."""
+        for _ in range(_ATTEMPTS):
+            with suppress(Superseded):
+                return read()
+        return read()
+
+    def open(self, bench: Workbench, table: StoredTable) -> None:
+        """Let a workbench read a table. The caller holds the lock."""
+        with self.record.database.reading():
+            self.segments.check([table])
+        self.segments.fetch(table.segments, partial(bench.open, self.folder, table.segments))
+
     @contextmanager
     def publishing(self) -> Iterator[None]:
-        """No table changes meanwhile but by this thread. Afterwards, files that the record does not list are gone."""
+        """No table changes meanwhile but by this thread. Afterwards, what the record does not list is gone."""
         with self.lock:
             try:
                 yield
             finally:
-                self._sweep()
+                self.segments.sweep()
 
-    def adopt(self, drafts: Path, names: Sequence[str]) -> None:
-        """Move in, for good, those of these segments that are new."""
-        names = [name for name in names if segment_path(drafts, name).exists()]
-        for name in names:
-            _sync(segment_path(drafts, name))
-            segment_path(drafts, name).rename(segment_path(self.folder, name))
-        if names and os.name == "posix":
-            for folder in (self.folder, self.folder.parent, self.folder.parent.parent):
-                _sync(folder)
+    def adopt(
+        self, bench: Workbench, tables: Iterable[StoredTable], reach: Callable[[float], None] = lambda share: None
+    ) -> None:
+        """Take in, for good, those of these tables' segments that the workbench has made."""
+        segments = (segment for table in tables for segment in table.segments)
+        self.segments.adopt(bench, [one for one in segments if segment_path(bench.folder, one.name).exists()], reach)
 
     def clear_drafts(self) -> None:
         """Delete what a process that died was working on. The caller holds the collection's write lock."""
-        if self.folder.is_dir():
-            with self.publishing():
-                for folder in self.folder.glob("*/"):
-                    shutil.rmtree(folder, ignore_errors=True)
+        with self.publishing(), self.segments.undisturbed():
+            for folder in self.folder.glob("*/"):
+                shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
     def discarding(self) -> Iterator[None]:
-        """The files go once the caller has taken the collection out of the record."""
-        with self.lock:
-            yield
-            shutil.rmtree(self.folder, ignore_errors=True)
+        """A transaction in which the caller takes the collection out of the record. Then its rows go."""
+        with self.publishing():
+            with self.record.database.writing():
+                yield
+                self.record.placements.disown()
+            for folder in self.segments.folders:
+                shutil.rmtree(folder, ignore_errors=True)
 
     def close(self) -> None:
         self._reader.close()
 
-    def _sweep(self) -> None:
-        with self.record.database.reading():
-            live = {segment.name for table in self.record.tables.all().values() for segment in table.segments}
-        for path in self.folder.glob("*.duckdb"):
-            if path.stem not in live:
-                # Windows keeps a file that a reader has open. A later sweep takes it.
-                with suppress(OSError):
-                    path.unlink()
 
+def _segments(record: Record, home: Path, settings: Settings) -> Segments:
+    if settings.rows_url is None:
+        return Segments(record, home)
+    from factloom.stores.rows.remote import RemoteSegments
 
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    return RemoteSegments(record, home, settings, settings.rows_url)

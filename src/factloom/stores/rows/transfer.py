@@ -44,4 +44,4 @@ def from_parquet(
             raise Error(f"Some rows of {schema.name!r} come from no source.")
         draft.pieces.append(Piece(f"(SELECT {listed} FROM {rows} ORDER BY {ROW_ID})", count, hidden))
         next_row = max(next_row, last + 1)
-    return replace(draft.finish(lambda share: None), next_row=next_row)
+    return replace(draft.finish(), next_row=next_row)

@@ -5,15 +5,14 @@ from __future__ import annotations
 import threading
 import weakref
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from factloom.errors import Error, did_you_mean
 from factloom.settings import Settings
 from factloom.stores.graph.statements import source_iri
 from factloom.stores.record.tables import Segment, StoredTable
-from factloom.stores.rows.engine import connect, explained
-from factloom.tables.own_columns import OWN_TYPES
+from factloom.stores.rows.engine import attach, column_types, connect, explained
+from factloom.stores.rows.segments import Segments
 from factloom.tables.schema import Schema
 from factloom.tables.sql import literal
 from factloom.telemetry import measured
@@ -21,11 +20,7 @@ from factloom.telemetry import measured
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-
-def column_types(table: StoredTable) -> dict[str, str]:
-    from factloom.tables.columns import duckdb_type
-
-    return OWN_TYPES | {table.columns[field.name]: duckdb_type(field) for field in table.schema.fields}
+    from factloom.plans.sql import Pins
 
 
 def relation(segments: Iterable[Segment], types: Mapping[str, str]) -> str:
@@ -42,19 +37,12 @@ def relation(segments: Iterable[Segment], types: Mapping[str, str]) -> str:
     return f"({' UNION ALL '.join(selects) or f'SELECT {listed(())} WHERE false'})"
 
 
-def segment_path(folder: Path, name: str) -> Path:
-    return folder / f"{name}.duckdb"
-
-
-def attach(connection: DuckDBPyConnection, folder: Path, name: str) -> None:
-    connection.execute(f"ATTACH IF NOT EXISTS {literal(str(segment_path(folder, name)))} AS {name} (READ_ONLY)")
-
-
 class Reader:
     """The connection that all views share. A segment stays open, even once deleted, while a view needs it."""
 
-    def __init__(self, folder: Path, settings: Settings) -> None:
-        self._folder = folder
+    def __init__(self, segments: Segments, settings: Settings) -> None:
+        self.segments = segments
+        self._folder = segments.folder
         self._settings = settings
         self._lock = threading.RLock()
         self._connection: DuckDBPyConnection | None = None
@@ -70,9 +58,13 @@ class Reader:
                     for name in self._attached - needed:
                         cursor.execute(f"DETACH {name}")
                         self._attached.remove(name)
-                    for name in set(view.segments) - self._attached:
+                    for name in filter(self.segments.is_here, view.segments.keys() - self._attached):
                         attach(cursor, self._folder, name)
                         self._attached.add(name)
+
+    def lacking(self, view: RowView) -> list[Segment]:
+        """Those of a view's segments that had yet to be fetched when it was served."""
+        return [view.segments[name] for name in view.segments.keys() - self._attached]
 
     def cursor(self) -> DuckDBPyConnection:
         with self._lock:
@@ -96,19 +88,21 @@ class RowView:
         self, tables: Mapping[str, StoredTable], sources: Mapping[int, str], reader: Reader, base_iri: str
     ) -> None:
         self.schemas: Mapping[str, Schema] = {name: table.schema for name, table in tables.items()}
-        self.segments = [segment.name for table in tables.values() for segment in table.segments if not segment.hidden]
+        self.segments = {one.name: one for table in tables.values() for one in table.segments if not one.hidden}
         self._tables = tables
         self._sources = sources
         self._reader = reader
         self._base_iri = base_iri
         self._relations: dict[str, str] = {}
 
-    def table(self, schema: str) -> str:
-        """SQL for a FROM clause.
+    def table(self, schema: str, pins: Pins | None = None) -> str:
+        """SQL for a FROM clause. With `pins`, it may leave out rows that have other values.
 
         DuckDB uses an index only for a scan with no other filter and no ORDER BY with a LIMIT above it.
         `(FROM table WHERE column = ? OFFSET 0)` keeps those apart.
         """
+        if pins and (found := self._looked_up(schema, pins)):
+            return found
         if schema not in self._relations:
             table = stored_table(self._tables, schema)
             shown = [segment for segment in table.segments if not segment.hidden]
@@ -132,11 +126,24 @@ class RowView:
     @measured("sql")
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         """Run one SELECT. Any thread may."""
+        if named := [segment for segment in self._reader.lacking(self) if segment.name in sql]:
+            self._reader.segments.fetch(named, lambda: self._reader.serve(self))
         with explained("The query", "query_memory_mb"), self._reader.cursor() as cursor:
             statements = cursor.extract_statements(sql)
             if [statement.type.name for statement in statements] != ["SELECT"]:
                 raise Error("Only one SELECT can be run on stored rows.")
             return cursor.execute(statements[0], parameters).fetchall()
+
+    def _looked_up(self, schema: str, pins: Pins) -> str | None:
+        """Segments that are not here give just the rows that an index leads to, where one does."""
+        store, table, found = self._reader.segments, stored_table(self._tables, schema), {}
+        for segment in self._reader.lacking(self):
+            if segment.schema == schema and not store.is_here(segment.name):
+                found[segment.name] = store.look_up(segment, table, pins)
+        if not any(found.values()):
+            return None
+        types, shown = column_types(table), (segment for segment in table.segments if not segment.hidden)
+        return f"({' UNION ALL '.join(found.get(one.name) or f'FROM {relation([one], types)}' for one in shown)})"
 
 
 def stored_table(tables: Mapping[str, StoredTable], name: str) -> StoredTable:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import secrets
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import count
@@ -15,8 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 from factloom.errors import Error
 from factloom.settings import Settings
 from factloom.stores.record.tables import Segment
-from factloom.stores.rows.engine import connect, explained
-from factloom.stores.rows.view import attach, segment_path
+from factloom.stores.rows.engine import attach, connect, explained, segment_path
 from factloom.tables.sql import literal
 
 if TYPE_CHECKING:
@@ -27,9 +25,11 @@ SMALL = 4096
 
 
 class Workbench:
-    def __init__(self, connection: DuckDBPyConnection, folder: Path) -> None:
+    def __init__(self, connection: DuckDBPyConnection, folder: Path, write_cost: int) -> None:
         self.connection = connection
         self.folder = folder
+        self.write_cost = write_cost
+        """How many times dearer it is to store a segment than to write its file."""
         self._numbers = count()
 
     def one(self, sql: str) -> Any:
@@ -53,15 +53,17 @@ class Workbench:
         for segment in segments:
             attach(self.connection, folder, segment.name)
 
-    def write(self, select: str, rows: int, hidden: bool, types: Mapping[str, str], indexed: Sequence[str]) -> Segment:
-        name = f"s{secrets.token_hex(8)}"
-        options = "STORAGE_VERSION 'v1.4.0'" + (", BLOCK_SIZE 16384" if rows < SMALL else "")
+    def write(self, select: str, segment: Segment) -> None:
+        """DuckDB looks up one column at a time, so a composite index is an index on each of its fields."""
+        is_small = segment.rows < SMALL
+        columns = dict.fromkeys(segment.columns[name] for index in segment.indexes for name in index if not is_small)
+        indexed = (column for column in columns if segment.types[column] not in ("BOOLEAN", "INTERVAL"))
         indexes = "".join(f"CREATE INDEX by_{column} ON draft.rows ({column}); " for column in indexed)
+        options = "STORAGE_VERSION 'v1.4.0'" + ", BLOCK_SIZE 16384" * is_small
         self.connection.execute(
-            f"ATTACH {literal(str(segment_path(self.folder, name)))} AS draft ({options}); "
+            f"ATTACH {literal(str(segment_path(self.folder, segment.name)))} AS draft ({options}); "
             f"CREATE TABLE draft.rows AS {select}; {indexes} CHECKPOINT draft; DETACH draft"
         )
-        return Segment(name, rows, hidden, types, indexed)
 
 
 class Workshop:
@@ -87,7 +89,7 @@ class Workshop:
             TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as folder,
         ):
             try:
-                yield Workbench(connection, Path(folder))
+                yield Workbench(connection, Path(folder), 16 if self._settings.rows_url else 1)
             finally:
                 attached = self._engine.execute("SELECT database_name FROM duckdb_databases() WHERE path NOTNULL")
                 for (name,) in attached.fetchall():
