@@ -111,7 +111,7 @@ async def overhead(home: Path, url: str, token: str) -> None:
     print(f"A look-up: {library:.2f} ms. HTTP adds {http - library:.2f} ms; with our client, {python - library:.2f} ms")
 
 
-async def load(home: Path, url: str, token: str, clients: int, seconds: float, pause: float) -> None:
+async def load(home: Path, url: str, token: str, pid: int, clients: int, seconds: float, pause: float) -> None:
     times: dict[str, list[float]] = defaultdict(list)
     failures: dict[str, int] = defaultdict(int)
     with factloom.open(home) as kb:
@@ -143,8 +143,10 @@ async def load(home: Path, url: str, token: str, clients: int, seconds: float, p
             failures[kind] += not worked
 
     add(10_000)
-    end = time.monotonic() + seconds
+    end, used = time.monotonic() + seconds, processor_seconds(pid)
     added, *_ = await asyncio.gather(asyncio.to_thread(ingest), *map(visit, range(clients)))
+    used, elapsed = processor_seconds(pid) - used, time.monotonic() - end + seconds
+    print(f"The server used {used:.1f} s of processor time in {elapsed:.1f} s")
     times["all"], failures["all"] = [taken for kind in times for taken in times[kind]], sum(failures.values())
     print(f"{clients} clients, {pause:g} s between requests on average, while {added} documents were added:")
     for kind, taken in times.items():
@@ -168,7 +170,7 @@ def main() -> None:
                 print(f"Ready after {time.monotonic() - started:.2f} s, with {megabytes(server.pid):.0f} MB")
                 print(f"That took {processor_seconds(server.pid):.2f} s of processor time")
                 asyncio.run(overhead(home, url, token))
-                asyncio.run(load(home, url, token, options.clients, options.seconds, options.pause))
+                asyncio.run(load(home, url, token, server.pid, options.clients, options.seconds, options.pause))
                 print(f"Idle afterwards, with every model loaded: {megabytes(server.pid):.0f} MB")
             finally:
                 server.terminate()

@@ -137,6 +137,7 @@ class Settings(BaseModel):
     record_connections: Annotated[int, Field(ge=4)] = 16
 
     rows_url: Annotated[str, Field(pattern=r"^cassandra://[^@]*$")] | None = None
+    graph_url: Annotated[str, Field(pattern=r"^cassandra://[^@]*$")] | None = None
     cassandra_user: str | None = None
     cassandra_password: SecretStr | None = None
     cassandra_tls: bool = False
@@ -210,7 +211,7 @@ def check_choice(chosen: Mapping[str, Any], operators: Settings) -> None:
         if name.endswith("_endpoint") and value not in (None, *operators.endpoints):
             known = ", ".join(operators.endpoints) or "none. Add some under [endpoints] in factloom.toml"
             raise Error(f"{name} must name one of the server's endpoints. It has: {known}.")
-    if not isinstance(chosen.get("llm_prompt") or "", str):
+    if not isinstance(chosen.get("llm_prompt"), str | None):
         raise Error("llm_prompt must be the text of a template.")
     has_shared = operators.llm_model or operators.llm_url or chosen.get("llm_endpoint")
     for role in _ROLES:

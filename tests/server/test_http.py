@@ -19,6 +19,7 @@ TERN = "urn:factloom:entity/ship/tern"
         ("/v1/facts", b'{"source": "b.txt"}', 404, "no source"),
         ("/v1/facts", b'{"sauce": 1}', 422, "sauce"),
         ("/v1/ask", b"{}", 422, "question"),
+        ("/v1/configure", b'{"changes": {"llm_prompt": 0}}', 400, "template"),
         ("/v1/jobs", b"{}", 415, "multipart"),
         ("/v1/facts?collection=%00", b"", 400, "printable"),
         ("/v1/facts", b" " * 1_000_001, 413, "max_request_mb"),
@@ -26,7 +27,7 @@ TERN = "urn:factloom:entity/ship/tern"
         ("/sparql", b"CLEAR ALL", 415, "read-only"),
         ("/no/where", b"", 404, "openapi.json"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_errors_have_one_shape(client, path, body, status, words):
     reply = client.post(path, content=body if isinstance(body, bytes) else iter(body))

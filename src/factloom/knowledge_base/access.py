@@ -53,12 +53,14 @@ class AccessMethods(Core):
 
         A server follows at once; a knowledge base that a program has open does when it is opened again.
         """
-        with self._database.writing():
+        with self._database.reading():
             merged = {**chosen_settings(self._database, self.workspace), **changes}
-            chosen = {name: value for name, value in merged.items() if value is not None}
-            check_choice(merged, self._settings_with({}))
-            settings = load_settings(self.home, self.collection, self._arguments, chosen, served=True)
-            check_prompt(settings)
+        chosen = {name: value for name, value in merged.items() if value is not None}
+        check_choice(merged, self._settings_with({}))
+        settings = load_settings(self.home, self.collection, self._arguments, chosen, served=True)
+        # Outside the transaction, where a slow template would hold up every workspace's writes.
+        check_prompt(settings)
+        with self._database.writing():
             typed = settings.model_dump(include=set(chosen) - {"llm_prompt"})
             choose_settings(self._database, self.workspace, chosen | typed)
         return self.configuration()
