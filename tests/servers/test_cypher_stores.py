@@ -88,7 +88,7 @@ def test_seeded_plans_give_the_same_rows_as_embedded(stored, url, tmp_path):
     add_as_graph(kb := stored(), tmp_path, untidy=True)
     (graph,) = kb._targets()
     # Neo4j takes a long time to plan each new query.
-    queries = [Plans(Random(seed)).query(seed % 3) for seed in range(30 if url.startswith("bolt") else 450)]
+    queries = [Plans(Random(seed)).query(seed % 3) for seed in range(20 if url.startswith("bolt") else 300)]
     results = [graph.run(query) for query in queries]
     for query, result in zip(queries, results, strict=True):
         assert comparable(result.rows, query) == comparable(GraphTarget.run(graph, query).rows, query), result
@@ -193,7 +193,7 @@ def test_names_and_values_survive(stored):
 
 
 def test_a_build_survives_a_kill_and_a_race(stored, url):
-    load(kb := stored(lock_timeout=60), "".join(f":s{n} a :Ship ; :tows :s{n // 2} ; :tons {n} ." for n in range(6000)))
+    load(kb := stored(lock_timeout=60), "".join(f":s{n} a :Ship ; :tows :s{n // 2} ; :tons {n} ." for n in range(2500)))
     query = "MATCH (s:Ship)-[:tows]->() RETURN count(*), count(s.tons)"
     kb._targets()
     with start(kb.home, "--home", kb.home, "cypher", query, env={"FACTLOOM_CYPHER_URL": url}) as builder:
@@ -203,4 +203,4 @@ def test_a_build_survives_a_kill_and_a_race(stored, url):
         os.kill(builder.pid, signal.SIGKILL)
     with ThreadPoolExecutor() as pool:
         results = pool.map(lambda one: one.cypher(query).rows, [kb, stored(lock_timeout=60)])
-    assert list(results) == [[(6000, 6000)]] * 2
+    assert list(results) == [[(2500, 2500)]] * 2

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import shutil
-
 from factloom.errors import Error, did_you_mean
 from factloom.knowledge_base.core import Core
 from factloom.stores.rows.store import RowStore
-from factloom.stores.snapshots import discard_indexes
 
 
 class CollectionMethods(Core):
@@ -21,9 +18,11 @@ class CollectionMethods(Core):
             raise Error(f"There is no collection {name!r}.{did_you_mean(name, names)}")
         record = self._record_of(name)
         with self._writing("collection remove", record):
+            # If a store is down, this fails while the collection can still be named and removed again.
+            self._discard_derived(record)
             rows = RowStore(record, self.home, self.settings)
-            with rows.discarding(), self._database.writing():
+            with rows.discarding():
                 record.delete()
-            discard_indexes(record, self.home)
-            shutil.rmtree(self.home / "vectors" / record.folder_name, ignore_errors=True)
+            self._discard_derived(record)
+            self._purge_cypher_stores(record)
             self._database.scrub()

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterable
 
+from factloom.plans.cypher.layout import Dialect
 from factloom.plans.cypher.terms import Unsayable
 from factloom.plans.plan import Call, Value
 from factloom.plans.scope import Scope
 
 _LACKING = ("round", "days_between", "number", "text")
+# Nothing promises that Memgraph's functions of text know letters past ASCII.
+_LACKING_IN_MEMGRAPH = ("lower", "length")
 
 
-def check_portable(call: Call, scope: Scope) -> None:
-    if call.op in _LACKING:
+def check_portable(call: Call, scope: Scope, dialect: Dialect) -> None:
+    if call.op in _LACKING or (dialect == "memgraph" and call.op in _LACKING_IN_MEMGRAPH):
         raise Unsayable(call.op)
     kinds = {scope.kind(argument) for argument in call.args if argument != Value(None)}
     if "any" in kinds and call.op not in ("count", "is_null"):

@@ -62,7 +62,7 @@ def render_cypher(
     query: Query, vocabulary: Vocabulary, *, dialect: Dialect = "neo4j", within: str | None = None, inline: bool = False
 ) -> Cypher:
     """`within` is a label that every node must have. With `inline`, constants are written into the text."""
-    renderer = _Renderer(vocabulary, dialect != "neo4j", within, inline)
+    renderer = _Renderer(vocabulary, dialect, within, inline)
     lines, _ = renderer.query(query, list(map(renderer.variable, column_names(query))))
     return Cypher("\n".join(lines), renderer.parameters)
 
@@ -79,11 +79,12 @@ class _Place:
 
 
 class _Renderer:
-    def __init__(self, vocabulary: Vocabulary, portable: bool, within: str | None, inline: bool) -> None:
+    def __init__(self, vocabulary: Vocabulary, dialect: Dialect, within: str | None, inline: bool) -> None:
         self.parameters: dict[str, Parameter] = {}
         self._vocabulary = vocabulary
-        self._portable = portable
-        self._subquery = "CALL" if portable else "CALL ()"
+        self._dialect = dialect
+        self._portable = dialect != "neo4j"
+        self._subquery = "CALL" if self._portable else "CALL ()"
         self._within = f":{within}" if within else ""
         self._inline = inline
         self._taken = set(_RESERVED.split())
@@ -225,7 +226,7 @@ class _Renderer:
         takes, values = SIGNATURES[call.op].takes, call.args[call.op == "if" :]
         kind = place.scope.common_kind(values) if takes == "any" else takes
         if self._portable:
-            check_portable(call, place.scope)
+            check_portable(call, place.scope, self._dialect)
         if call.op == "round":
             term, digits = self._term(values[0], place, kind), next(iter(values[1:]), None)
             return Term(

@@ -9,10 +9,11 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from factloom.errors import TimedOut
 from factloom.plans.cypher.layout import WATERMARK
 from factloom.results import QueryResult
 from factloom.settings import CypherStore, Settings
-from factloom.stores.cypher.server import Refused, Server, connect
+from factloom.stores.cypher.server import Refused, Server, Unavailable, connect
 from factloom.stores.cypher.writing import Content, Writer
 from factloom.stores.record.database import Locked
 from factloom.stores.record.purges import Purges
@@ -63,7 +64,13 @@ class CypherIndex:
             return mark
         with self._lock(self._record.folder_name, patience):
             if not self._covers(mark := self._watermark(), content):
-                self._write(mark, content)
+                try:
+                    self._write(mark, content)
+                except Changing:
+                    raise
+                except (Refused, TimedOut) as error:
+                    # It is paused like one that is down, or every query would start the same write again.
+                    raise Unavailable(f"it could not be written: {error}") from error
                 mark = self._watermark()
         if not (mark and self._covers(mark, content)):
             raise Changing("another writer took it over")
@@ -128,9 +135,9 @@ class CypherIndex:
             raise Changing("it was written during the query")
         if confined or not self.server.shares_database:
             return
-        counts = (f"MATCH (n{label}) RETURN count(n)" for label in ("", f":{self.space}"))
-        everything, own = (self.server.read(self.space, query, {}, 1).rows[0][0] for query in counts)
-        if everything > own + 1:
+        counts = (f"MATCH (n{label}) RETURN count(n)" for label in ("", f":{self.space}", f":{WATERMARK}"))
+        everything, own, watermarks = (self.server.read(self.space, query, {}, 1).rows[0][0] for query in counts)
+        if everything > own + watermarks:
             raise Refused(
                 "its database also holds other data, which this query could reach. Give the collection a server or "
                 "a database of its own, or use `ask` or `sparql`"
