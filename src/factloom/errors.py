@@ -33,6 +33,10 @@ class Unavailable(Error):
     """A database or broker cannot be reached just now. The same call may work later."""
 
 
+class Replaced(Unavailable):
+    """A newer state of an index has taken the place of the one that was being read."""
+
+
 class ChunkFailed(Error):
     """One chunk could not be extracted. The others go on, and the next run tries this one again."""
 

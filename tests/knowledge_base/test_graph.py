@@ -12,6 +12,8 @@ from helpers import NS, TURTLE, column, said, state
 
 import factloom
 
+pytestmark = pytest.mark.contract("cassandra_graph")
+
 
 def test_results_are_plain_values(kb):
     state(kb, "a.txt", "Tern tonnage 900", "Tern launched 1998-05-14")

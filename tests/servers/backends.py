@@ -37,6 +37,11 @@ def cassandra_url(tmp_path_factory):
 
 
 @pytest.fixture
+def cassandra_graph(cassandra_url):
+    return lambda home: {"graph_url": cassandra_url}
+
+
+@pytest.fixture
 def qdrant(tmp_path):
     """Without TEST_QDRANT_URL this is the client's local mode."""
     return lambda home: {"qdrant_url": os.getenv("TEST_QDRANT_URL") or (tmp_path / "qdrant").as_uri()}

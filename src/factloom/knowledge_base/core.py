@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Self
 
-from factloom.errors import Error, NotFound, did_you_mean
+from factloom.errors import Error, NotFound, Unavailable, did_you_mean, needing
 from factloom.extract.protocol import FactExtractor
 from factloom.files import own_path
 from factloom.ontology.hierarchy import Ontology
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from factloom.extract.rows.protocol import RowExtractor
     from factloom.ontology.selection.selecting import Selector
     from factloom.search.finder import Finder
+    from factloom.stores.cassandra.graph import CassandraGraph
     from factloom.stores.cypher.stores import CypherStores
 
 PathLike = str | os.PathLike[str]
@@ -58,6 +59,15 @@ class Engines:
     def close(self) -> None:
         self.workers.close()
         self.database.close()
+
+
+def _cassandra_graph(record: Record, settings: Settings) -> CassandraGraph | None:
+    if not settings.graph_url:
+        return None
+    with needing("cassandra", "graph_url"):
+        from factloom.stores.cassandra.graph import CassandraGraph
+
+    return CassandraGraph(record, settings)
 
 
 class Core:
@@ -87,7 +97,9 @@ class Core:
         self._rows = RowStore(self._record, self.home, self.settings)
         self._publisher = Publisher(self._rows)
         self._graph = Snapshots(self._record, self.home, "graph", build_graph)
-        self._sparql = Sparql(self._graph.current, self.settings, self._engines.workers)
+        self._cassandra_graph = remote = _cassandra_graph(self._record, self.settings)
+        workers = self._engines.workers
+        self._sparql = Sparql((remote or self._graph).current, self.settings, workers, remote.doubt if remote else None)
         self._cypher_stores = self._cypher_stores_of(self._record, self.settings)
         self._selector = lru_cache(maxsize=1)(self._new_selector)
         self._extractor = lru_cache(maxsize=1)(self._new_extractor)
@@ -157,6 +169,11 @@ class Core:
         forget_jobs(self._record)
         discard_indexes(self._record, self.home)
         self._purge_cypher_stores(self._record)
+        if self._cassandra_graph:
+            try:
+                self._cassandra_graph.discard()
+            except Unavailable:
+                self._progress.note("Cassandra is down. The next query purges what was removed from its graph.")
         self._database.scrub()
         if self.settings.qdrant_url or (self.home / "vectors" / self._record.folder_name).is_dir():
             self._finder.purge()
@@ -165,6 +182,8 @@ class Core:
         from factloom.search.vectors import open_vectors
 
         discard_indexes(record, self.home)
+        if graph := _cassandra_graph(record, load_settings(self.home, record.collection, self._arguments)):
+            graph.discard()
         open_vectors(record, self.home, self.settings).delete()
 
     @cached_property

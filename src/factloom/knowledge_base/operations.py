@@ -39,7 +39,8 @@ class OperationMethods(Core):
             counted = self._totals(self._record.state(), self._record.tables.token(), len(self._record.sources.names()))
             if all(workspace == self.workspace for workspace, _ in every_collection(self._database)):
                 places["record"] = "record.db*"
-        graph = [IndexStatus("graph", self._graph.is_current(), None)] if counted.ontologies or counted.facts else []
+        index = self._cassandra_graph or self._graph
+        graph = [IndexStatus("graph", index.is_current(), None)] if counted.ontologies or counted.facts else []
         return Status(
             self.workspace,
             self.collection,

@@ -6,6 +6,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pyoxigraph import Store
+
 from factloom.knowledge_base.core import Core
 from factloom.stores.record.record import Record
 from factloom.stores.snapshots import Snapshots
@@ -66,4 +68,7 @@ class TargetMethods(Core):
     def _build_overview(self, record: Record, folder: Path, earlier: tuple[Path, set[str]] | None) -> None:
         from factloom.questions.graph.upkeep import build_overview
 
-        build_overview(record, folder, earlier, self._graph.current(), self.settings.language)
+        if not (graph := self._cassandra_graph):
+            build_overview(record, folder, earlier, Store.read_only(str(self._graph.current())), self.settings.language)
+            return
+        graph.read(lambda quads: build_overview(record, folder, earlier, quads, self.settings.language))

@@ -7,11 +7,12 @@ from hashlib import blake2b
 from itertools import groupby
 from operator import attrgetter
 
-from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Store
+from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad
 
 from factloom.facts.claims import Edge
 from factloom.namespaces import OWL, RDF, RDFS
 from factloom.ontology.axioms import vocabulary as words
+from factloom.stores.graph.index import Quads
 from factloom.stores.graph.statements import resource
 
 Types = frozenset[str]
@@ -39,7 +40,7 @@ class Usage:
 
 
 class Census:
-    def __init__(self, store: Store, declared: Iterable[Edge], only: Collection[str] | None = None) -> None:
+    def __init__(self, store: Quads, declared: Iterable[Edge], only: Collection[str] | None = None) -> None:
         """`declared` are the statements of the stored ontologies. With `only`, other subjects are not counted."""
         self._store = store
         self._only = None if only is None else [quad for node in only for quad in self._about(resource(node), None)]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from heapq import nsmallest
 
-from pyoxigraph import Literal, Store
+from pyoxigraph import Literal
 
 from factloom.namespaces import PREFIXES, XSD, local_name
 from factloom.ontology import terms
@@ -22,6 +22,7 @@ from factloom.questions.graph.census import LABEL, Census, Types, Usage
 from factloom.questions.graph.classes import Classes
 from factloom.questions.graph.literals import stored_as
 from factloom.questions.graph.overview import Overview
+from factloom.stores.graph.index import Quads
 from factloom.stores.record.record import Record
 from factloom.values.data_range import DataRange
 
@@ -32,12 +33,12 @@ _MOST_SAMPLES = 50
 _LONGEST_SAMPLE = 200
 
 
-def survey(record: Record, store: Store, language: str) -> Overview:
+def survey(record: Record, store: Quads, language: str) -> Overview:
     return _Survey(record, store, language).overview()
 
 
 class _Survey:
-    def __init__(self, record: Record, store: Store, language: str) -> None:
+    def __init__(self, record: Record, store: Quads, language: str) -> None:
         self._stored = record.ontology()
         sources = (source.id for source in record.sources.all() if source.edition.kind == "ontology")
         self._census = Census(store, (claim.edge for id in sources for claim in record.claims.of_source(id)))

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from pyoxigraph import Literal, Store
+from pyoxigraph import Literal
 
 from factloom.plans.sparql.layout import HOLE
 from factloom.plans.vocabulary import Attribute
@@ -11,6 +11,7 @@ from factloom.questions.graph.census import Census, Usage
 from factloom.questions.graph.literals import stored_as
 from factloom.questions.graph.overview import Overview, read_overview, write_overview
 from factloom.questions.graph.survey import survey
+from factloom.stores.graph.index import Quads
 from factloom.stores.record.record import Record
 
 # A change is small if the graph has this many statements for each node that changed. Samples are then left as they are.
@@ -18,15 +19,14 @@ _SMALL = 100
 
 
 def build_overview(
-    record: Record, folder: Path, earlier: tuple[Path, set[str]] | None, graph: Path, language: str
+    record: Record, folder: Path, earlier: tuple[Path, set[str]] | None, store: Quads, language: str
 ) -> None:
-    store = Store.read_only(str(graph))
     known = read_overview(earlier[0]) if earlier else None
     holds = known and earlier and _still_holds(known, store, earlier[1])
     write_overview(known if known and holds else survey(record, store, language), folder)
 
 
-def _still_holds(known: Overview, store: Store, changed: Collection[str]) -> bool:
+def _still_holds(known: Overview, store: Quads, changed: Collection[str]) -> bool:
     if len(changed) * _SMALL > known.statements or not known.labels.keys().isdisjoint(changed):
         return False
     census = Census(store, (), only=changed)

@@ -6,13 +6,13 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from threading import Semaphore
 from typing import Any
 
-from factloom.errors import Error, TimedOut
+from factloom.errors import Error, Replaced, TimedOut
 from factloom.results import QueryResult, WrittenResult
 from factloom.settings import Settings
+from factloom.stores.graph.worker import Snapshot
 from factloom.telemetry import measured
 
 LONGEST_QUERY = 1_000_000
@@ -28,19 +28,19 @@ class Workers:
         self._places = Semaphore(settings.query_processes)
         self._idle: list[subprocess.Popen[bytes]] = []
 
-    def ask(self, snapshot: Callable[[], Path], seconds: float, *request: object) -> tuple[Path, object]:
+    def ask(self, snapshot: Callable[[], Snapshot], seconds: float, *request: object) -> tuple[Snapshot, object]:
         with self._places:
             # A new process starts up while the snapshot is being built.
             worker, answered = self._worker(), False
             assert worker.stdin and worker.stdout
             try:
-                folder, started = snapshot(), time.monotonic()
+                state, started = snapshot(), time.monotonic()
                 with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-                    pickle.dump((str(folder), seconds, *request), worker.stdin)
+                    pickle.dump((state, seconds, *request), worker.stdin)
                     worker.stdin.flush()
                     reply = pickle.load(worker.stdout)
                     answered = True
-                    return folder, reply
+                    return state, reply
             finally:
                 if answered:
                     self._idle.append(worker)
@@ -72,8 +72,16 @@ class Workers:
 
 
 class Sparql:
-    def __init__(self, snapshot: Callable[[], Path], settings: Settings, workers: Workers) -> None:
+    def __init__(
+        self,
+        snapshot: Callable[[], Snapshot],
+        settings: Settings,
+        workers: Workers,
+        doubt: Callable[[Snapshot], None] | None = None,
+    ) -> None:
+        """`doubt` is told of a snapshot that has turned out to lack a part."""
         self._snapshot = snapshot
+        self._doubt = doubt
         self._settings = settings
         self._workers = workers
 
@@ -97,13 +105,15 @@ class Sparql:
         request = query, dict(prefixes), self._settings.query_rows, *more
         for _ in range(_ATTEMPTS):
             snapshot, reply = self._workers.ask(self._snapshot, self._settings.query_timeout, *request)
-            if isinstance(reply, Error):
+            if isinstance(reply, Replaced) and self._doubt:
+                self._doubt(snapshot)
+            elif isinstance(reply, Error):
                 raise reply
             if isinstance(reply, tuple):
                 return reply
             if snapshot == self._snapshot():
                 break
-        raise Error(f"The query could not be run: {reply}.")
+        raise reply if isinstance(reply, Replaced) else Error(f"The query could not be run: {reply}.")
 
 
 def _stop(worker: subprocess.Popen[bytes]) -> None:

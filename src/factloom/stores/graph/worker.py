@@ -8,13 +8,17 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, Store
 
 from factloom.errors import Error
 from factloom.stores.graph.formats import written
 from factloom.values.literals import Value, python_value
+
+if TYPE_CHECKING:
+    from factloom.stores.graph.sorted_quads import SortedQuads
 
 _UPDATE = re.compile(r"\b(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|COPY|MOVE|ADD)\s", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U(000[0-9A-Fa-f]{5})")
@@ -26,8 +30,15 @@ _PARTS = ("subject", "predicate", "object")
 Answer = tuple[list[str], list[Any], bool] | tuple[str, str, bool]
 
 
+class OnServer(Protocol):
+    def open(self) -> "SortedQuads": ...
+
+
+Snapshot = Path | OnServer
+
+
 class Request(NamedTuple):
-    snapshot: str
+    snapshot: Snapshot
     seconds: float
     query: str
     prefixes: dict[str, str]
@@ -38,8 +49,12 @@ class Request(NamedTuple):
 
 
 def answer(request: Request) -> Answer:
-    _check(request.query, request.prefixes)
-    result = _store(request.snapshot).query(request.query, prefixes=request.prefixes, **_dataset(request))
+    try:
+        _check(request.query, request.prefixes)
+    except SyntaxError as error:
+        raise Error(_syntax_advice(request.query, request.prefixes, error)) from None
+    options = {"prefixes": request.prefixes, **_dataset(request)}
+    result = _store_for(request, options).query(request.query, **options)
     if request.media_types is not None:
         return written(result, request.media_types, request.rows)
     if isinstance(result, QueryBoolean):
@@ -48,6 +63,19 @@ def answer(request: Request) -> Answer:
     found: Iterator[Any] = result
     rows = [tuple(map(_plain, row)) for row in islice(found, request.rows)]
     return columns, rows, next(result, None) is not None
+
+
+def _store_for(request: Request, options: dict[str, Any]) -> Store:
+    if isinstance(request.snapshot, Path):
+        return _store(request.snapshot)
+    from factloom.stores.graph.narrowing.narrower import narrowed
+
+    def run(store: Store, query: str) -> Any:
+        _check(query, request.prefixes)
+        return store.query(query, **options)
+
+    graphs = request.default_graphs if "default_graph" in options else None
+    return narrowed(request.snapshot.open(), request.query, run, graphs, request.rows)
 
 
 def _dataset(request: Request) -> dict[str, Any]:
@@ -64,10 +92,7 @@ def _check(query: str, prefixes: dict[str, str]) -> None:
     Oxigraph follows SERVICE, and shows no syntax tree. So the query is first parsed with that word misspelt
     wherever it occurs: in a name, an IRI, a string or a comment that is harmless, and as a keyword it is an error.
     """
-    try:
-        Store().query(_misspelt(query), prefixes=prefixes | {_misspelt(name): iri for name, iri in prefixes.items()})
-    except SyntaxError as error:
-        raise Error(_syntax_advice(query, prefixes, error)) from None
+    Store().query(_misspelt(query), prefixes=prefixes | {_misspelt(name): iri for name, iri in prefixes.items()})
 
 
 def _misspelt(query: str) -> str:
@@ -101,8 +126,8 @@ def _plain(term: object) -> object:
 
 
 @lru_cache(maxsize=1)
-def _store(snapshot: str) -> Store:
-    return Store.read_only(snapshot)
+def _store(snapshot: Path) -> Store:
+    return Store.read_only(str(snapshot))
 
 
 def serve(megabytes: int) -> None:

@@ -1,0 +1,166 @@
+"""The graph on Cassandra: an index of the record, brought up to date by whoever first needs it."""
+
+import secrets
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from itertools import chain
+from typing import NamedTuple, TypeVar
+
+from factloom.errors import Replaced
+from factloom.settings import Settings
+from factloom.stores.cassandra.graph_pages import FOR_GOOD, TABLES, CassandraPages, Version
+from factloom.stores.cassandra.session import Keyspace, open_keyspace
+from factloom.stores.graph.index import changes
+from factloom.stores.graph.sorted_quads import SortedQuads
+from factloom.stores.graph.statements import Statements
+from factloom.stores.graph.tree import EMPTY, Root, Tree
+from factloom.stores.record.record import Record, State
+from factloom.telemetry import measured
+
+T = TypeVar("T")
+
+
+class CassandraSnapshot(NamedTuple):
+    """One state of the graph, which can be sent to another process."""
+
+    settings: Settings
+    tree: str
+    root: Root
+
+    def open(self) -> SortedQuads:
+        return SortedQuads(Tree(CassandraPages(_keyspace(self.settings), self.tree), self.root))
+
+
+class CassandraGraph:
+    def __init__(self, record: Record, settings: Settings) -> None:
+        self._record = record
+        self._settings = settings
+        self._known: tuple[State, CassandraSnapshot] | None = None
+
+    def current(self) -> CassandraSnapshot:
+        with self._record.database.reading():
+            state = self._record.state()
+        if (known := self._known) and known[0] == state:
+            return known[1]
+        snapshot = self._published(state) or self._catch_up()
+        self._known = state, snapshot
+        return snapshot
+
+    def read(self, work: Callable[[SortedQuads], T]) -> T:
+        """In this process. If the graph is replaced meanwhile, the work is done again."""
+        snapshot = self.current()
+        try:
+            return work(snapshot.open())
+        except Replaced:
+            self.doubt(snapshot)
+        return work(self.current().open())
+
+    def is_current(self) -> bool:
+        with self._record.database.reading():
+            state = self._record.state()
+        return self._published(state) is not None
+
+    def doubt(self, snapshot: object) -> None:
+        """A page of it is gone. Unless it has been replaced, the cluster has lost data, and it is built again."""
+        with self._lock():
+            for tree in self._trees():
+                if (latest := self._pages(tree).latest()) and self._snapshot(tree, latest) == snapshot:
+                    self._drop(tree)
+            self._known = None
+
+    def discard(self) -> None:
+        with self._lock():
+            self._known = None
+            for tree in self._trees():
+                self._drop(tree)
+
+    def _published(self, state: State) -> CassandraSnapshot | None:
+        if state == State():
+            return CassandraSnapshot(self._settings, "", EMPTY)
+        trees = self._trees()
+        # With more than one, something is being built, or has yet to be dropped.
+        if len(trees) == 1 and (best := self._best(trees, state)) and best[1].number >= state.version:
+            return self._snapshot(*best)
+        return None
+
+    def _catch_up(self) -> CassandraSnapshot:
+        with self._lock(), self._record.database.reading():
+            state = self._record.state()
+            # A caller's transaction may be from before a removal, and must not bring back what was removed.
+            if _outside_transaction(self._record.state).epoch == state.epoch:
+                return self._update(state)
+        return _outside_transaction(self.current)
+
+    @measured("index")
+    def _update(self, state: State) -> CassandraSnapshot:
+        best = self._best(trees := self._trees(), state)
+        for tree in trees:
+            if not best or tree != best[0]:
+                self._drop(tree)
+        if best and best[1].number >= state.version:
+            return self._snapshot(*best)
+        if best and (nodes := self._record.changed_since(best[1].number)) is not None:
+            return self._patch(*best, nodes, state)
+        snapshot = self._build(state)
+        if best:
+            self._drop(best[0])
+        return snapshot
+
+    def _build(self, state: State) -> CassandraSnapshot:
+        pages, statements = self._pages(secrets.token_hex(12)), Statements(self._record)
+        cql = "INSERT INTO graph_trees (owner, tree, epoch) VALUES (?, ?, ?)"
+        _keyspace(self._settings).run(cql, [self._owner(), pages.tree, state.epoch])
+        quads = SortedQuads.build(pages, chain(statements.of(self._record.claims.all()), statements.of_tables()))
+        pages.publish(version := Version(state.version, quads.tree.root), [])
+        return self._snapshot(pages.tree, version)
+
+    def _patch(self, tree: str, earlier: Version, nodes: set[str], state: State) -> CassandraSnapshot:
+        pages = self._pages(tree)
+        quads = SortedQuads(Tree(pages, earlier.root))
+        try:
+            quads.change(*changes(quads, self._record, nodes))
+        except Replaced:
+            self._drop(tree)
+            return self._build(state)
+        pages.publish(version := Version(state.version, quads.tree.root), quads.tree.replaced)
+        pages.retire(2 * self._settings.query_timeout)
+        return self._snapshot(tree, version)
+
+    def _best(self, trees: dict[str, str], state: State) -> tuple[str, Version] | None:
+        ours = (tree for tree, epoch in trees.items() if epoch == state.epoch)
+        finished = ((tree, latest) for tree in ours if (latest := self._pages(tree).latest()))
+        return max(finished, key=lambda found: found[1], default=None)
+
+    def _trees(self) -> dict[str, str]:
+        keyspace = _keyspace(self._settings)
+        for table, definition in TABLES.items():
+            keyspace.define(table, definition)
+        return dict(keyspace.read("SELECT tree, epoch FROM graph_trees WHERE owner = ?", [self._owner()]))
+
+    def _drop(self, tree: str) -> None:
+        self._pages(tree).drop()
+        cql = f"DELETE FROM graph_trees {FOR_GOOD} WHERE owner = ? AND tree = ?"
+        _keyspace(self._settings).run(cql, [self._owner(), tree])
+
+    def _owner(self) -> str:
+        return f"{self._record.database.identity}/{self._record.folder_name}"
+
+    def _pages(self, tree: str) -> CassandraPages:
+        return CassandraPages(_keyspace(self._settings), tree)
+
+    def _snapshot(self, tree: str, version: Version) -> CassandraSnapshot:
+        return CassandraSnapshot(self._settings, tree, version.root)
+
+    def _lock(self) -> AbstractContextManager[None]:
+        return self._record.database.lock(f"{self._record.folder_name}-graph")
+
+
+def _keyspace(settings: Settings) -> Keyspace:
+    assert settings.graph_url
+    return open_keyspace(settings.graph_url, settings)
+
+
+def _outside_transaction(work: Callable[[], T]) -> T:
+    with ThreadPoolExecutor(1) as other_thread:
+        return other_thread.submit(work).result()
