@@ -1,4 +1,7 @@
-"""Runs jobs: one at a time for each collection, in order, and a few collections at once."""
+"""Runs jobs: one at a time for each collection, in order, and a few collections at once.
+
+A job runs on the server that took it. Others that share the record follow and cancel it through that.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +12,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from threading import RLock
 from typing import TYPE_CHECKING
@@ -19,10 +23,21 @@ from factloom.progress import Progress
 from factloom.results import Report
 from factloom.server.callers import Caller
 from factloom.server.job import Fault, Job
+from factloom.server.presence import Presence
 from factloom.server.relay import listening
 from factloom.server.wire import dump_tagged, read_result
 from factloom.stores.record.access import timestamp
-from factloom.stores.record.jobs import add_job, end_job, latest_jobs, stored_job, unended_jobs
+from factloom.stores.record.database import Locked
+from factloom.stores.record.jobs import (
+    abandon_job,
+    add_job,
+    cancel_job,
+    cancelled_jobs,
+    end_job,
+    latest_jobs,
+    stored_job,
+    update_job,
+)
 from factloom.stores.record.record import Record
 
 if TYPE_CHECKING:
@@ -31,6 +46,7 @@ if TYPE_CHECKING:
 _AT_ONCE = 4
 _MOST_WAITING = 200
 _SECONDS_TO_STOP = 10
+_CANCELLED = "It was cancelled."
 _RESUMABLE = "Nothing stored is lost, and the same request goes on from there."
 
 
@@ -46,6 +62,8 @@ class _Task(Progress):
     ended: Future[Job] = field(default_factory=Future)
     stop: str = ""
     """Why it is to stop at its next step."""
+    shared: str = ""
+    """The job as the record last got it."""
 
     def started(self, stage: str, steps: int) -> None:
         self.job.stage, self.job.source, self.job.done, self.job.total = stage, "", 0, steps
@@ -74,6 +92,7 @@ class Jobs:
         self._pool = ThreadPoolExecutor(_AT_ONCE, "job")
         self._lock = RLock()
         self.draining = False
+        self._presence = Presence(service.database, self._share)
 
     def start(self, caller: Caller, collection: str, title: str, work: Callable[[KnowledgeBase], Report]) -> Job:
         self._service.knowledge_base(caller, collection, "write")
@@ -81,9 +100,9 @@ class Jobs:
             raise Denied("The server is stopping. Try again when it is back.", 503)
         if sum(task.caller.workspace == caller.workspace for task in list(self._tasks.values())) >= _MOST_WAITING:
             raise Denied(f"This workspace has {_MOST_WAITING} jobs waiting. Try again when some are done.", 429)
-        task = _Task(caller, Job(secrets.token_hex(8), title, collection, timestamp()), work)
+        task = _Task(caller, Job(f"{self._presence.id}x{secrets.token_hex(6)}", title, collection, timestamp()), work)
         task.ended.set_running_or_notify_cancel()  # So that no one who waits for it can cancel it.
-        add_job(self._record(caller, collection), task.job.id, task.job.created, dump_tagged(task.job).decode())
+        add_job(self._record(caller, collection), task.job.id, task.job.created, _text(task.job))
         with self._lock:
             self._tasks[task.job.id] = task
             queue = self._queues.setdefault((caller.workspace, collection), deque())
@@ -96,33 +115,30 @@ class Jobs:
         if task := self._own(caller, id):
             return task.job
         if id.isalnum() and (stored := stored_job(self._service.database, caller.workspace, id)):
-            return _loaded(stored)
+            return self._stored(stored)
         raise NotFound("There is no such job. Removing a source also forgets the jobs that have ended.")
 
     def latest(self, caller: Caller, collection: str) -> list[Job]:
         live = dict(self._tasks)
-        jobs = map(_loaded, latest_jobs(self._record(caller, collection)))
+        jobs = map(self._stored, latest_jobs(self._record(caller, collection)))
         return [live[job.id].job if job.id in live and not job.ended else job for job in jobs]
 
     def ending(self, caller: Caller, id: str) -> Future[Job]:
-        """Gives the job once it has ended."""
+        """Gives the job once it has ended, unless another server is still running it."""
         if task := self._own(caller, id):
             return task.ended
         ended = Future[Job]()
-        ended.set_result(self.get(caller, id))
+        if (job := self.get(caller, id)).ended:
+            ended.set_result(job)
         return ended
 
     def cancel(self, caller: Caller, id: str) -> Job:
         caller.require("write")
         if task := self._own(caller, id):
-            task.stop = "It was cancelled."
+            task.stop = _CANCELLED
+        elif not self.get(caller, id).ended:
+            cancel_job(self._service.database, id)
         return self.get(caller, id)
-
-    def fail_abandoned(self) -> None:
-        """For the one server of a home to call as it starts."""
-        fault = Fault("Stopped", f"The server was killed before this job ended. {_RESUMABLE}")
-        for job in map(_loaded, unended_jobs(self._service.database)):
-            end_job(self._service.database, job.id, dump_tagged(replace(job, state="failed", error=fault)).decode())
 
     def drain(self, seconds: float) -> bool:
         """Let the jobs finish, and then stop those that have not. Returns whether all have ended."""
@@ -132,7 +148,27 @@ class Jobs:
             for task in tasks:
                 task.stop = "The server was stopped before this job ended."
             wait([task.ended for task in tasks], _SECONDS_TO_STOP)
+            self._presence.leave()
         return not self._tasks
+
+    def _stored(self, text: str) -> Job:
+        job: Job = json.loads(text, object_hook=read_result)
+        server = job.id.partition("x")[0]
+        if job.ended or server == self._presence.id or self._presence.is_alive(server):
+            return job
+        fault = Fault("Stopped", f"The server was killed before this job ended. {_RESUMABLE}")
+        return self._stored(
+            abandon_job(self._service.database, job.id, _text(replace(job, state="failed", error=fault)))
+        )
+
+    def _share(self) -> None:
+        for id in cancelled_jobs(self._service.database):
+            if task := self._tasks.get(id):
+                task.stop = _CANCELLED
+        for task in list(self._tasks.values()):
+            if task.job.state == "running" and (text := _text(task.job)) != task.shared:
+                update_job(self._service.database, task.job.id, text)
+                task.shared = text
 
     def _own(self, caller: Caller, id: str) -> _Task | None:
         task = self._tasks.get(id)
@@ -145,10 +181,18 @@ class Jobs:
         self._pool.submit(self._run, task).add_done_callback(lambda run: self._end(task, run))
 
     def _run(self, task: _Task) -> Report:
-        with self._service.audited(task.caller, "job", task.job.collection), listening(task):
-            task.go_on()
+        with self._service.audited(task.caller, "job", task.job.collection), listening(task), ExitStack() as turn:
+            self._await_turn(task, turn)
             task.job.state = "running"
             return task.work(self._service.knowledge_base(task.caller, task.job.collection, "write"))
+
+    def _await_turn(self, task: _Task, turn: ExitStack) -> None:
+        """Another server may be running a job of this collection."""
+        record = self._record(task.caller, task.job.collection)
+        while True:
+            task.go_on()
+            with suppress(Locked):
+                return turn.enter_context(record.database.lock(f"{record.folder_name}.jobs", patience=1))
 
     def _end(self, task: _Task, run: Future[Report]) -> None:
         error = run.exception()
@@ -158,7 +202,7 @@ class Jobs:
             job = replace(task.job, state="done", report=run.result())
         while True:
             try:
-                end_job(self._service.database, job.id, dump_tagged(job).decode())
+                end_job(self._service.database, job.id, _text(job))
                 break
             except Error as failure:
                 logging.getLogger("factloom").warning("The end of a job could not be recorded yet. %s", failure)
@@ -183,6 +227,5 @@ def fault_of(error: BaseException) -> Fault:
     return Fault("InternalError", "This is a fault in factloom. The server's log has the details.")
 
 
-def _loaded(stored: str) -> Job:
-    job: Job = json.loads(stored, object_hook=read_result)
-    return job
+def _text(job: Job) -> str:
+    return dump_tagged(job).decode()

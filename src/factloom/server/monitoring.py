@@ -110,7 +110,7 @@ async def _health(_: Request) -> Response:
 
 
 def _ready(service: Service, _: Request) -> Response:
-    if service.jobs.draining:
+    if service.leaving:
         raise Denied("This server is shutting down.", 503)
     try:
         with service.database.reading():

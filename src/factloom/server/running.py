@@ -47,6 +47,8 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Jobs come first, so that their clients can see them end. A second Ctrl-C waits for nothing."""
         withdraw(self._service.home)
+        self._service.leaving = True
+        await asyncio.sleep(self._service.settings.leave_seconds)
         draining = asyncio.ensure_future(
             asyncio.to_thread(self._service.jobs.drain, self._service.settings.drain_seconds)
         )
@@ -67,7 +69,6 @@ def serve(home: Path, settings: dict[str, str], workspace: str, host: str, port:
         signal.signal(number, lambda *_: None)
     arguments = {"gateway_url": gateway} | settings
     with Service(home, arguments) as service, holding(service.home), _listening(host, port) as listener:
-        service.jobs.fail_abandoned()
         url = _url(listener)
 
         def welcome() -> None:
@@ -80,7 +81,7 @@ def serve(home: Path, settings: dict[str, str], workspace: str, host: str, port:
         with announcing(service.home, Address(url, service.secret, settings_digest(settings))):
             _Server(service, welcome).run([listener])
     if not service.jobs.drain(0):
-        # A normal exit would wait for a job that is stuck in one step. The next start marks it as failed.
+        # A normal exit would wait for a job that is stuck in one step. Whoever next looks at it marks it as failed.
         os._exit(1)
 
 

@@ -28,6 +28,8 @@ class Service:
         self.home = home.expanduser().resolve()
         self.secret = new_secret()
         """For the owner of the home. It is good until this server stops."""
+        self.leaving = False
+        """It still serves, but tells a load balancer to send no more."""
         self._shelf = Shelf(self.home, settings or {})
         self.database = self._shelf.engines.database
         self.tokens = Tokens(self.database)

@@ -79,10 +79,11 @@ def find(
 def query(
     kb: KnowledgeBase,
     language: Annotated[
-        Literal["sparql", "graphql"], Field(description="sparql for the graph of facts, graphql for the tables.")
+        Literal["sparql", "graphql", "cypher"],
+        Field(description="sparql for the graph of facts, graphql for the tables. cypher needs a Cypher store."),
     ],
     query: Annotated[str, Field(description="The query's text, with names as `describe` spells them.")],
-    variables: Annotated[dict[str, Any] | None, Field(description="For graphql only.")] = None,
+    variables: Annotated[dict[str, Any] | None, Field(description="For graphql or cypher.")] = None,
     limit: Limit = 50,
 ) -> str:
     """Run a read-only query of your own. Call `describe` first for the names and syntax.
@@ -94,7 +95,7 @@ def query(
         if errors := answer.get("errors"):
             raise Error(" ".join(error["message"] for error in errors[:5]))
         return reply(answer, limit)
-    result = kb.sparql(query)
+    result = kb.cypher(query, variables) if language == "cypher" else kb.sparql(query)
     rows = list(map(tuple, result.rows))
     return reply({"columns": tuple(result.columns), "rows": rows, "truncated": result.truncated}, limit)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from threading import RLock
 
 from factloom.errors import Denied, NotFound
 from factloom.knowledge_base import KnowledgeBase
@@ -11,12 +11,11 @@ from factloom.results import Report
 from factloom.server.job import Job
 from factloom.server.service import Caller, Role, Service
 from factloom.stores.record.config import ConfigStore
+from factloom.stores.record.encoding import number_for
 from factloom.stores.record.library import LibraryStore
 from factloom.stores.record.record import Record
 
 Work = Callable[[KnowledgeBase], Report]
-
-_configuring: dict[str, RLock] = {}
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,9 @@ class Workspace:
         return LibraryStore(self.service.database, self.caller.workspace)
 
     @property
-    def configuring(self) -> RLock:
+    def configuring(self) -> AbstractContextManager[None]:
         """Held while the config is changed or followed."""
-        return _configuring.setdefault(self.caller.workspace, RLock())
+        return self.service.database.lock(f"config-{number_for(self.caller.workspace) % 2**64:x}")
 
     def admit(self, workspace: str | None, flow: str | None) -> None:
         """Check the role, and the workspace and flow that a request names."""

@@ -30,7 +30,8 @@ CREATE TABLE jobs (
     collection INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
     created TEXT NOT NULL,
     ended INTEGER NOT NULL,
-    job TEXT NOT NULL
+    job TEXT NOT NULL,
+    cancelled INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX jobs_by_collection ON jobs (collection, created);
 
