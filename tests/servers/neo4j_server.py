@@ -1,5 +1,6 @@
 """Neo4j's community edition. It needs Java 17 or later, and Maven."""
 
+from neo4j import GraphDatabase
 from servers.launch import HOST, Server, from_maven, java
 
 _MAIN = """
@@ -33,3 +34,10 @@ class Neo4j(Server):
         (self.folder / "Main.java").write_text(_MAIN)
         opens = ["java.base/java.nio", "java.base/java.io", "java.base/sun.nio.ch"]
         return java(from_maven("org.neo4j:neo4j:5.26.30"), "768m", "Main.java", self.folder, opens=opens)
+
+    def is_ready(self):
+        """Its first query is slow enough to be taken for a failure."""
+        if not super().is_ready():
+            return False
+        with GraphDatabase.driver(self.url) as driver:
+            return bool(driver.execute_query("MATCH (n) RETURN count(n)").records)

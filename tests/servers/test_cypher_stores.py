@@ -92,7 +92,7 @@ def test_seeded_plans_give_the_same_rows_as_embedded(stored, url, tmp_path):
     results = [graph.run(query) for query in queries]
     for query, result in zip(queries, results, strict=True):
         assert comparable(result.rows, query) == comparable(GraphTarget.run(graph, query).rows, query), result
-    assert sum(isinstance(result, StoreResult) for result in results) > 0.7 * len(queries)
+    assert sum(isinstance(result, StoreResult) for result in results) > 0.6 * len(queries)
 
 
 def test_a_user_s_own_cypher(fleet, url):

@@ -37,8 +37,8 @@ class Clauses:
         return bool(self.matched) and len(set(self.types)) == len(self.types)
 
     def _as_optional(self) -> str:
-        # FalkorDB makes each link of an optional match optional on its own.
-        is_simple = len(self.matched) == 1 if self.portable else self._is_one_match()
+        # FalkorDB makes each link of an optional match optional on its own, and can lose its conditions.
+        is_simple = len(self.matched) == 1 and not self.conditions if self.portable else self._is_one_match()
         if is_simple and not (self.has_paths or self.later or self.tests):
             return "OPTIONAL " + " ".join(self.lines())
         if self.portable:

@@ -1,5 +1,6 @@
 """Neo4j and Memgraph, over Bolt."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
@@ -19,6 +20,8 @@ from factloom.settings import CypherStore
 from factloom.stores.cypher.server import CONNECT_SECONDS, WRITE_SECONDS, Property, Refused, Unavailable
 
 _DELETED_AT_ONCE = 2000
+# The driver would also print each failure, which is reported in our own words.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Bolt:

@@ -135,9 +135,10 @@ class CypherIndex:
             raise Changing("it was written during the query")
         if confined or not self.server.shares_database:
             return
-        counts = (f"MATCH (n{label}) RETURN count(n)" for label in ("", f":{self.space}", f":{WATERMARK}"))
-        everything, own, watermarks = (self.server.read(self.space, query, {}, 1).rows[0][0] for query in counts)
-        if everything > own + watermarks:
+        signs = {"": "", f":{self.space}": "-", f":{WATERMARK}": "-"}
+        counts = (f"MATCH (n{label}) WITH count(n) AS n RETURN {sign}n AS n" for label, sign in signs.items())
+        others = sum(count for (count,) in self.server.read(self.space, " UNION ALL ".join(counts), {}, 3).rows)
+        if others > 0:
             raise Refused(
                 "its database also holds other data, which this query could reach. Give the collection a server or "
                 "a database of its own, or use `ask` or `sparql`"
