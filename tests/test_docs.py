@@ -9,7 +9,7 @@ from typer.main import get_command
 
 import factloom
 from factloom.cli.main import app
-from factloom.settings import Settings
+from factloom.settings import Settings, load_settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -44,3 +44,9 @@ def test_a_program_in_the_manual_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "assert" in PROGRAMS[name]
     exec(PROGRAMS[name], {})
+
+
+@pytest.mark.parametrize("template", sorted((ROOT / "deploy").glob("*.toml")), ids=lambda path: path.name)
+def test_a_template_of_settings_is_valid_with_its_examples_switched_on(template, tmp_path):
+    (tmp_path / "factloom.toml").write_text(re.sub(r"(?m)^# (?=\w+ = )", "", template.read_text()))
+    assert load_settings(tmp_path, "default", {}).llm_model == "qwen3:8b"
