@@ -3,6 +3,7 @@
 import json
 import socket
 
+import duckdb
 import pytest
 from helpers import NS, TURTLE, column, run, state
 from scripted_model import Reply, ScriptedModel
@@ -259,3 +260,16 @@ def test_the_command_line_asks_and_scores(fleet, tmp_path):
     (tmp_path / "gold/questions.jsonl").write_text("\n".join(map(json.dumps, cases)))
     [score] = json.loads(run(tmp_path, "eval", "gold", "--json").stdout)
     assert (score["right"], score["answered"], score["right_of_answered"]) == (0.5, 0.5, 1)
+
+
+def test_the_sql_that_is_shown_runs_on_the_users_own_file(open_kb, tmp_path):
+    kb, path = open_kb(ontology=False), tmp_path / "ports.csv"
+    path.write_text("name,water depth\nOda,9\nVik,4\nAby,12\n")
+    kb.add(path)
+    answer = kb.ask("Which ports have a water depth over 5?")
+    with duckdb.connect() as own:
+        own.execute(
+            "CREATE TABLE ports AS FROM read_csv(?, names = ?)",
+            [str(path), [field.name for field in kb.schema("ports").fields]],
+        )
+        assert sorted(own.execute(answer.query).fetchall()) == sorted(answer.rows) == [("Aby",), ("Oda",)]

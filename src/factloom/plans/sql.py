@@ -32,6 +32,7 @@ from factloom.plans.sql_values import Sql, among, joinable, literal, operation
 from factloom.plans.vocabulary import Attribute, Kind, Relation, Vocabulary
 from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, SOURCE, START
 from factloom.tables.schema import Field, Schema
+from factloom.tables.sql import identifier
 
 _DECIMAL = Field("", "decimal")
 _OWN_COLUMNS = {
@@ -87,7 +88,7 @@ def render_sql(
 ) -> Statement:
     """With `per`, the plan's limit and offset apply to each set of rows that share that value.
 
-    Unless it is only `to_show`, rows that the tables fetch by an index become part of the statement.
+    A statement `to_show` has the schemas' own names, and would run on tables that had those.
     """
     statement = _Renderer(vocabulary, tables, to_show).query(query, per)
     if most_rows is None:
@@ -96,10 +97,11 @@ def render_sql(
 
 
 class _Renderer:
-    """Tables, variables and columns all get generated names, so no name of a user's reaches the SQL."""
+    """In what runs, tables, variables and columns all have generated names, so no name of a user's is part of it."""
 
     def __init__(self, vocabulary: Vocabulary, tables: Tables, to_show: bool) -> None:
         self._to_show = to_show
+        self._row_id = "rowid" if to_show else ROW_ID
         self._vocabulary = vocabulary
         self._tables = tables
         self._numbers = count()
@@ -159,7 +161,9 @@ class _Renderer:
             if _is_recursive(link, relation):
                 paths = f"p{next(self._numbers)}"
                 sources.append(f"({self._paths(relation)}) {paths}")
-                conditions.append(f"{paths}.subject = {subject}.{ROW_ID} AND {paths}.object = {object}.{ROW_ID}")
+                conditions.append(
+                    f"{paths}.subject = {subject}.{self._row_id} AND {paths}.object = {object}.{self._row_id}"
+                )
             else:
                 conditions.append(self._refers(relation, subject, object))
         return sources or [f"(SELECT 1) p{next(self._numbers)}"], conditions
@@ -170,12 +174,14 @@ class _Renderer:
             statement = self.query(node.query)
             self._row_columns[id(node)] = statement.columns
             return f"({statement.sql}) {alias}"
-        pins = None if self._to_show else partial(_pins, node, pattern, scope)
-        table = f"{self._tables.table(node.of or '', pins)} {alias}"
+        table = f"{self._table(node.of or '', partial(_pins, node, pattern, scope))} {alias}"
         if (test := self._indexed_test(node, pattern, scope)) is None:
             return table
         # DuckDB uses an index only for a scan with no other filter, and OFFSET 0 keeps the others out.
         return f"(SELECT * FROM {table} WHERE {self._expression(test, scope).text} OFFSET 0) {alias}"
+
+    def _table(self, schema: str, pins: Pins | None = None) -> str:
+        return identifier(schema) if self._to_show else self._tables.table(schema, pins)
 
     def _indexed_test(self, node: Node, pattern: Pattern, scope: Scope) -> Expression | None:
         """A test of an indexed field against constants, if there is anything to keep it apart from.
@@ -183,7 +189,8 @@ class _Renderer:
         It is that of the earliest index, as the key comes first.
         """
         conditions = conjuncts(pattern.where)
-        if isinstance(pattern, Plan) and len(conditions) == len(pattern.nodes) == 1 and not pattern.order_by:
+        is_alone = isinstance(pattern, Plan) and len(conditions) == len(pattern.nodes) == 1 and not pattern.order_by
+        if is_alone or self._to_show:
             return None
         tests = {attribute.field: test for attribute, test in _constant_tests(node, conditions, scope)}
         indexes = self._tables.schemas[node.of or ""].exact_indexes
@@ -196,9 +203,9 @@ class _Renderer:
         return " = ".join(end.text if plain else end.as_text() for end in ends)
 
     def _paths(self, relation: Relation) -> str:
-        table = self._tables.table(min(relation.domain[0]))
+        table = self._table(min(relation.domain[0]))
         return (
-            f"WITH RECURSIVE steps AS (SELECT a.{ROW_ID} AS subject, b.{ROW_ID} AS object "
+            f"WITH RECURSIVE steps AS (SELECT a.{self._row_id} AS subject, b.{self._row_id} AS object "
             f"FROM {table} a JOIN {table} b ON {self._refers(relation, 'a', 'b')}), "
             "paths AS (SELECT * FROM steps UNION "
             "SELECT paths.subject, steps.object FROM paths JOIN steps ON paths.object = steps.subject) FROM paths"
@@ -225,14 +232,15 @@ class _Renderer:
             column = self._row_columns[id(node)][index]
             return Sql(f"{alias}.o{index}", column.kind, column.field)
         if (attribute := scope.attribute(ref)) is None:
-            return Sql(f"{alias}.{ROW_ID}", "entity")
+            return Sql(f"{alias}.{self._row_id}", "entity")
         if attribute.built_in:
             return Sql(f"{alias}.{_OWN_COLUMNS[attribute.id]}", attribute.kind)
         return self._column(alias, node.of or "", attribute.field)
 
     def _column(self, alias: str, table: str, name: str) -> Sql:
         field = self._tables.schemas[table].field(name)
-        return Sql(f"{alias}.{self._tables.column(table, name)}", from_schemas.KINDS[field.type], field)
+        column = identifier(name) if self._to_show else self._tables.column(table, name)
+        return Sql(f"{alias}.{column}", from_schemas.KINDS[field.type], field)
 
     def _call(self, call: Call, scope: Scope) -> Sql:
         if call.op == "in":

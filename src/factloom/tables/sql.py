@@ -12,6 +12,10 @@ def literal(text: str) -> str:
     return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in text else quoted
 
 
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 def literals(texts: Iterable[str]) -> str:
     return ", ".join(map(literal, texts))
 
