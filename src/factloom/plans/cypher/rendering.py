@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, time
 
 from factloom.plans import from_ontology
 from factloom.plans.constants import read_constant
@@ -271,7 +271,7 @@ class _Renderer:
         if (value := parameter(read_constant(constant, kind))) is None:
             return Term("null", kind)
         kind = "timestamp" if isinstance(value, datetime) else kind
-        if self._portable and getattr(value, "microsecond", 0):
+        if self._portable and isinstance(value, datetime | time) and value.microsecond:
             raise Unsayable("parts of a second")
         form, sent = spelt(value)
         if self._inline:
