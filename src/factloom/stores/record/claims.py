@@ -15,6 +15,7 @@ from factloom.values.literals import Value
 _EDGE = "subject, predicate, object, datatype"
 _IS_EDGE = "collection = ? AND subject = ? AND predicate = ? AND object = ? AND datatype = ?"
 _HAS_RIVALS = "CAST(coalesce(rivals, '[]') != '[]' AS INTEGER)"
+_OF_USERS = "source IN (SELECT id FROM sources WHERE collection = ? AND kind != 'ontology')"
 # Spelt so that SQLite picks the index on the subject, or the partial one on the object.
 _AT_END = {False: "collection = ? AND subject = ?", True: "collection = ? AND object = ? AND datatype = ''"}
 
@@ -114,12 +115,12 @@ class Claims:
         """For each predicate and status, how many statements there are, and how many subjects."""
         sql = (
             "SELECT predicate, status, count(*), count(DISTINCT subject) FROM "
-            f"(SELECT DISTINCT {_EDGE}, status FROM claims WHERE collection = ?) AS statements GROUP BY 1, 2"
+            f"(SELECT DISTINCT {_EDGE}, status FROM claims WHERE {_OF_USERS}) AS statements GROUP BY 1, 2"
         )
         return {row[:2]: row[2:] for row in self._database.run(sql, [self._collection])}
 
     def stated_types(self) -> Iterable[tuple[str, str]]:
-        sql = "SELECT subject, object FROM claims WHERE collection = ? AND predicate = ? AND status = 'accepted'"
+        sql = f"SELECT subject, object FROM claims WHERE {_OF_USERS} AND predicate = ? AND status = 'accepted'"
         return self._database.run(sql, [self._collection, TYPE])
 
     def disputes(self) -> Iterator[StoredClaim]:
