@@ -1,6 +1,7 @@
 """What is particular to a record in PostgreSQL. The tests marked `contract` cover the rest."""
 
 import io
+import json
 import threading
 from itertools import pairwise
 
@@ -93,3 +94,12 @@ def test_a_crash_of_the_server_loses_nothing_and_needs_no_reopening(open_kb, tmp
     with pytest.raises(Unavailable, match="Check record_url") as refusal:
         open_kb(record_url=url)
     assert "hush" not in str(refusal.value)
+
+
+def test_scoring_leaves_the_shared_record_alone(open_kb, postgres, tmp_path):
+    kb, gold = open_kb(ontology=False, **postgres("kb")), tmp_path / "gold"
+    gold.mkdir()
+    (gold / "ports.csv").write_text("name\nOda\nVik\n")
+    (gold / "questions.jsonl").write_text('{"question": "How many ports are there?", "answer": [[2]]}\n')
+    scored = run(tmp_path, "--set", f"record_url={postgres('kb')['record_url']}", "eval", "gold", "--json")
+    assert (json.loads(scored.stdout)[0]["right"], kb.collections()) == (1, [])

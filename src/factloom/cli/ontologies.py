@@ -92,15 +92,12 @@ def holder_of(context: typer.Context, *given: str | Path | None) -> "KnowledgeBa
     session: Session = context.obj
     if not given or not all(isinstance(each, Path) for each in given):
         return knowledge_base(context)
-    from tempfile import TemporaryDirectory
-
     from factloom.cli.progress import Bars
-    from factloom.knowledge_base import KnowledgeBase
+    from factloom.knowledge_base.scratch import scratch_knowledge_base
     from factloom.settings import load_settings
 
     settings = load_settings(session.home.expanduser(), session.collection, dict(session.settings))
-    home = Path(context.with_resource(TemporaryDirectory()))
-    return context.with_resource(KnowledgeBase(home, "default", context.with_resource(Bars()), dict(settings)))
+    return context.with_resource(scratch_knowledge_base(dict(settings), context.with_resource(Bars())))
 
 
 def write_out(text: str, output: Path | None) -> None:

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 from factloom.errors import ChunkFailed, Error
 from factloom.evaluation.common import extractor_settings, spread
 from factloom.evaluation.gold import Case, Gold, read_gold
 from factloom.evaluation.metrics import Tally, Triple, benchmark_score, forgiving_tally, unfiltered_score
-from factloom.knowledge_base import KnowledgeBase
+from factloom.knowledge_base.scratch import scratch_knowledge_base
 from factloom.progress import Progress
 from factloom.results import Fact
 from factloom.settings import Settings
@@ -80,7 +79,7 @@ def _extract(
     gold: Gold, cases: Sequence[Case], name: str, settings: dict[str, object], progress: Progress, examples: bool
 ) -> _Run:
     run = _Run(gold.name, name)
-    with TemporaryDirectory() as home, KnowledgeBase(Path(home), "default", None, settings) as kb:
+    with scratch_knowledge_base(settings) as kb:
         kb.add_ontology(gold.ontology)
         if examples and gold.examples:
             kb.add_examples(gold.examples)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from charset_normalizer import from_bytes
 
 from factloom.errors import Error
-from factloom.knowledge_base import KnowledgeBase
+from factloom.knowledge_base.scratch import scratch_knowledge_base
 from factloom.progress import Progress
 from factloom.settings import Settings
 
@@ -68,7 +68,7 @@ def evaluate_matching(
 
 def _score(gold: _Gold, settings: Settings, progress: Progress) -> MatchingScore:
     found: list[list[set[str]]] = []
-    with TemporaryDirectory() as scratch, KnowledgeBase(Path(scratch, "kb"), "default", None, dict(settings)) as kb:
+    with TemporaryDirectory() as scratch, scratch_knowledge_base(dict(settings)) as kb:
         table = Path(scratch, "values.jsonl")
         table.write_text("".join(json.dumps({"id": id, "text": text}) + "\n" for id, text in gold.values), "utf-8")
         kb.add_schema(_SCHEMA)

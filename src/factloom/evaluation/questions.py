@@ -9,7 +9,6 @@ from datetime import date
 from itertools import islice, product
 from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -18,6 +17,7 @@ from factloom.errors import Error
 from factloom.evaluation.common import extractor_settings, spread
 from factloom.json_lines import read_lines
 from factloom.knowledge_base import KnowledgeBase
+from factloom.knowledge_base.scratch import scratch_knowledge_base
 from factloom.ontology.files.rdf import RDF_SUFFIXES
 from factloom.progress import Progress
 from factloom.questions.answers import Answer
@@ -97,7 +97,7 @@ def _outcomes(folder: Path, cases: Sequence[_Case], settings: dict[str, Any], pr
     files = sorted(path for path in folder.iterdir() if path.suffix.lower() in RDF_SUFFIXES | {".csv"})
     apart = len(files) > _MOST_RELATED_TABLES
     for tables in dict.fromkeys(case.tables if apart else () for case in cases):
-        with TemporaryDirectory() as home, KnowledgeBase(Path(home), "default", None, settings) as kb:
+        with scratch_knowledge_base(settings) as kb:
             _load(kb, [folder / name for name in tables] or files)
             for case in (case for case in cases if not apart or case.tables == tables):
                 started = time.perf_counter()

@@ -8,7 +8,6 @@ from datetime import time as clock
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
@@ -16,7 +15,7 @@ from factloom.errors import ChunkFailed, Error, did_you_mean
 from factloom.evaluation.common import extractor_settings, spread
 from factloom.evaluation.metrics import Tally
 from factloom.json_lines import read_lines
-from factloom.knowledge_base import KnowledgeBase
+from factloom.knowledge_base.scratch import scratch_knowledge_base
 from factloom.progress import Progress
 from factloom.settings import Settings
 from factloom.tables.schema import NUMBER_TYPES, Field, Schema, parse_schema, schema_json
@@ -94,7 +93,7 @@ def _read_gold(folder: Path, limit: int | None) -> _Gold:
 
 def _run(gold: _Gold, name: str, settings: dict[str, object], progress: Progress) -> list[_Outcome]:
     outcomes, schema = [], gold.schema
-    with TemporaryDirectory() as home, KnowledgeBase(Path(home), "default", None, settings) as kb:
+    with scratch_knowledge_base(settings) as kb:
         kb.add_schema(schema_json(schema))
         for line, case in gold.cases.items():
             expected, started = [_cells(schema, row) for row in case.rows], time.perf_counter()

@@ -167,8 +167,9 @@ class Jobs:
                 task.stop = _CANCELLED
         for task in list(self._tasks.values()):
             if task.job.state == "running" and (text := _text(task.job)) != task.shared:
-                update_job(self._service.database, task.job.id, text)
-                task.shared = text
+                with suppress(Error):  # The record is busy with a long write, and the next round will do.
+                    update_job(self._service.database, task.job.id, text)
+                    task.shared = text
 
     def _own(self, caller: Caller, id: str) -> _Task | None:
         task = self._tasks.get(id)

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 from threading import Event, Thread
 
-from factloom.errors import Error, Unavailable
+from factloom.errors import Error
 from factloom.stores.record.database import Database, Locked
 
 _SECONDS_BETWEEN_ROUNDS = 1
@@ -38,15 +38,7 @@ class Presence:
                 with self._database.lock(f"server-{self.id}"):
                     self._present.set()
                     while not self._leaving.wait(_SECONDS_BETWEEN_ROUNDS):
-                        self._round()
+                        self._each_round()
             except (Error, OSError):
                 self._present.set()
                 self._leaving.wait(_SECONDS_BETWEEN_ROUNDS)
-
-    def _round(self) -> None:
-        try:
-            self._each_round()
-        except Error as error:
-            # Otherwise the record is only busy with a long write, and the next round will do.
-            if isinstance(error, Unavailable):
-                raise

@@ -97,7 +97,7 @@ class Database(ABC):
 
 def open_database(home: Path, settings: Settings) -> Database:
     patience = max(settings.lock_timeout, 1)
-    if settings.record_url is None:
+    if not settings.record_url:
         from factloom.stores.record.sqlite import Sqlite
 
         return Sqlite(home / "record.db", patience)
