@@ -32,6 +32,9 @@ class Status:
     """By the job that each does."""
     bytes_on_disk: dict[str, int]
     """The record is one file for the whole home, so it is left out where another workspace shares it."""
+    rows_url: str | None
+    unlisted_rows: int
+    """Those on Cassandra that no table lists: they are being loaded, or wait to be purged."""
 
 
 @dataclass(frozen=True, slots=True)

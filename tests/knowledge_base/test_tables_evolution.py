@@ -6,6 +6,8 @@ from table_helpers import PORT, load, rows, with_fields
 
 from factloom import Error, Progress
 
+pytestmark = pytest.mark.contract("cassandra_rows")
+
 
 @pytest.fixture
 def kb(open_kb):

@@ -34,6 +34,8 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         "Models": "\n".join(f"{job}: {model}" for job, model in found.models.items()),
         "On disk": ", ".join(f"{part} {size / 1e6:,.1f} MB" for part, size in found.bytes_on_disk.items()),
     }
+    if found.rows_url:
+        lines["Rows"] += f"\nat {found.rows_url}{_aside(found.unlisted_rows, 'more being loaded or purged')}"
     for title, text in lines.items():
         print(harmless(f"{title:12}{text}".replace("\n", f"\n{'':12}")))
     if any(map(_lag, found.indexes)):

@@ -34,7 +34,7 @@ class OperationMethods(Core):
     def status(self) -> Status:
         """What the collection holds, what waits for review or indexing, its models and its size. Nothing is built."""
         own = self._record.folder_name
-        places = {"rows": f"rows/{own}/**/*", "indexes": f"indexes/{own}-*/**/*", "vectors": f"vectors/{own}/**/*"}
+        places = {"rows": f"*rows/{own}/**/*", "indexes": f"indexes/{own}-*/**/*", "vectors": f"vectors/{own}/**/*"}
         with self._database.reading():
             counted = self._totals(self._record.state(), self._record.tables.token(), len(self._record.sources.names()))
             if all(workspace == self.workspace for workspace, _ in every_collection(self._database)):
@@ -49,6 +49,8 @@ class OperationMethods(Core):
             indexes=graph + self._finder.status(with_graph=bool(graph)),
             models=_models(self.settings),
             bytes_on_disk={part: sum(map(_size, self.home.glob(pattern))) for part, pattern in places.items()},
+            rows_url=self.settings.rows_url,
+            unlisted_rows=sum(placement.rows for placement in self._rows.segments.unpurged()),
         )
 
     def backup(self, to: PathLike | BinaryIO) -> Backup:

@@ -77,7 +77,8 @@ class Restoring:
         if target.saved.tables:
             with workbench(store.folder / "loading", store.settings, "Restoring rows") as bench:
                 target.tables = [self._row_table(bench, saved, target.ids["sources"]) for saved in target.saved.tables]
-                store.adopt(bench, target.tables)
+                segments = [segment for table in target.tables for segment in table.segments]
+                store.segments.adopt(bench, segments, lambda share: None)
 
     def _row_table(self, bench: Workbench, saved: RowTable, sources: Mapping[int, int]) -> StoredTable:
         files = [(bench.folder / f"{number}.parquet", file.hidden) for number, file in enumerate(saved.files)]

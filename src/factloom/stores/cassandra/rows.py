@@ -7,6 +7,7 @@ that most rows share spans several parts, and a look-up asks only the parts that
 from __future__ import annotations
 
 import json
+import time
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -36,9 +37,7 @@ _SEGMENT = "collection = ? AND schema_name = ? AND segment = ?"
 _PART = f"{_SEGMENT} AND index_name = ? AND part = ?"
 _PART_COLUMNS = "index_name, part, first_value, last_value, row_count"
 _ROWS = f"SELECT JSON row_id, source, data FROM rows WHERE {_PART}"
-# Nothing is written twice with other values, so every deletion can win, whatever the clocks say and whenever a
-# killed writer's last batch arrives.
-_OLDEST = "USING TIMESTAMP 1"
+_DAY = 86_400
 
 IndexValue = list[str]
 
@@ -54,7 +53,7 @@ class Address(NamedTuple):
 
 
 class _Part(NamedTuple):
-    index: str
+    index_name: str
     number: int
     first: IndexValue
     last: IndexValue
@@ -83,7 +82,7 @@ class RowTables:
                 # It is listed before it is written, so that it can always be deleted.
                 self._keyspace.run(
                     f"INSERT INTO row_partitions (collection, schema_name, segment, {_PART_COLUMNS}) "
-                    f"VALUES (?, ?, ?, ?, ?, ?, ?, ?) {_OLDEST}",
+                    "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                     (*address, index, number, part[0][0], part[-1][0], len(part)),
                 )
                 key = {"collection": address.collection, "schema_name": address.schema, "segment": address.segment}
@@ -91,12 +90,14 @@ class RowTables:
                 yield ((f"{start},{members}}}",) for _, members in part)
                 wrote(len(part))
 
-        self._keyspace.write(f"INSERT INTO rows JSON ? {_OLDEST}", partitions())
+        self._keyspace.write("INSERT INTO rows JSON ?", partitions())
 
     def delete(self, address: Address) -> None:
-        partitions = [[(*address, part.index, part.number)] for part in self._listed(address)]
-        self._keyspace.write(f"DELETE FROM rows WHERE {_PART}", partitions)
-        self._keyspace.run(f"DELETE FROM row_partitions WHERE {_SEGMENT}", address)
+        # A segment's name is never used again, so the deletion can be dated ahead of any writer's clock.
+        ahead = round((time.time() + _DAY) * 1e6)
+        partitions = [[(ahead, *address, part.index_name, part.number)] for part in self._listed(address)]
+        self._keyspace.write(f"DELETE FROM rows USING TIMESTAMP ? WHERE {_PART}", partitions)
+        self._keyspace.run(f"DELETE FROM row_partitions USING TIMESTAMP ? WHERE {_SEGMENT}", (ahead, *address))
 
     def require(self, address: Address, index: str, rows: int) -> None:
         self._whole(address, index, rows)
@@ -140,7 +141,7 @@ class RowTables:
         )
 
     def _read_whole(self, address: Address, index: str, rows: int) -> Sequence[_Part]:
-        parts = [part for part in self._listed(address) if part.index == index]
+        parts = [part for part in self._listed(address) if part.index_name == index]
         if sum(part.rows for part in parts) != rows:
             raise Incomplete
         return parts

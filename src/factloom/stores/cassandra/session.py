@@ -14,7 +14,7 @@ import cassandra
 from cassandra.auth import PlainTextAuthProvider
 from cassandra.cluster import EXEC_PROFILE_DEFAULT, Cluster, ExecutionProfile, NoHostAvailable
 from cassandra.connection import ConnectionException
-from cassandra.policies import ConstantReconnectionPolicy, DCAwareRoundRobinPolicy, TokenAwarePolicy
+from cassandra.policies import DCAwareRoundRobinPolicy, ExponentialReconnectionPolicy, RetryPolicy, TokenAwarePolicy
 from cassandra.protocol import ErrorMessage, RequestValidationException
 from cassandra.query import BatchStatement, BatchType, tuple_factory
 from pydantic import SecretStr
@@ -26,7 +26,7 @@ from factloom.stores.cassandra.url import location_of
 FORMAT = 1
 Values = Sequence[Any]
 
-_IN_FLIGHT = 16
+_IN_FLIGHT, _RETRIES = 16, 3
 _BATCH_ROWS, _BATCH_BYTES = 250, 256_000
 _REFUSALS = (cassandra.AuthenticationFailed, cassandra.RequestValidationException, RequestValidationException)
 _FAILURES = (
@@ -139,7 +139,8 @@ class Keyspace:
         except _FAILURES as error:
             cause = next(iter(((isinstance(error, NoHostAvailable) and error.errors) or {}).values()), error)
             said = str(cause).rstrip(".")
-            if isinstance(cause, (*_REFUSALS, ssl.SSLError)):
+            # The driver passes on a failed handshake as a plain OSError.
+            if isinstance(cause, _REFUSALS) or "CERTIFICATE" in said:
                 raise Error(f"Cassandra at {self.url} refused: {said}. Check the cassandra_ settings.") from error
             raise Unavailable(
                 f"Cassandra at {self.url} does not answer: {said}. Nothing stored is lost. Try again when it is up."
@@ -149,11 +150,21 @@ class Keyspace:
 _shared = cache(Keyspace)
 
 
+class _Patient(RetryPolicy):  # type: ignore[misc]
+    """One slow moment of a replica must not end a long load."""
+
+    def on_write_timeout(self, *_: object, retry_num: int, **details: object) -> tuple[int, None]:
+        return self.RETRY if retry_num < _RETRIES else self.RETHROW, None
+
+    on_read_timeout = on_write_timeout
+
+
 def _cluster(hosts: list[str], port: int, options: _Options) -> Any:
     profile = ExecutionProfile(
         load_balancing_policy=TokenAwarePolicy(DCAwareRoundRobinPolicy(options.datacenter)),
         consistency_level=cassandra.ConsistencyLevel.name_to_value[options.consistency],
         request_timeout=options.timeout,
+        retry_policy=_Patient(),
         row_factory=tuple_factory,
     )
     try:
@@ -169,7 +180,7 @@ def _cluster(hosts: list[str], port: int, options: _Options) -> Any:
         execution_profiles={EXEC_PROFILE_DEFAULT: profile},
         protocol_version=4,
         compression=False,
-        reconnection_policy=ConstantReconnectionPolicy(0.5, max_attempts=None),
+        reconnection_policy=ExponentialReconnectionPolicy(0.25, 2, max_attempts=None),
         control_connection_timeout=options.timeout,
     )
 

@@ -77,12 +77,14 @@ class RemoteSegments(Segments):
         fetched = f"""(SELECT unnest(from_json({lists}, '[["VARCHAR"]]')) AS cells)"""
         return f"SELECT {text_form.typed_columns(types)} FROM {fetched}"
 
+    def require_listed(self) -> None:
+        for segment in self._listed().values():
+            with self._reading([segment]):
+                self._tables.require(self._address(segment), _scanned(segment), segment.rows)
+
     def adopt(self, bench: Workbench, segments: Sequence[Segment], reach: Callable[[float], None]) -> None:
-        # Under a URL that now leads to another cluster, the copies here would hide that the rows are being split.
-        for stored in self._listed().values() if segments else ():
-            with self._reading([stored]):
-                self._tables.require(self._address(stored), _scanned(stored), stored.rows)
-        done, total = 0, sum(segment.rows * max(1, len(segment.indexes)) for segment in segments)
+        tables, done = self._tables, 0
+        total = sum(segment.rows * max(1, len(segment.indexes)) for segment in segments)
 
         def wrote(rows: int) -> None:
             nonlocal done
@@ -90,7 +92,6 @@ class RemoteSegments(Segments):
 
         for segment in segments:
             placement = Placement(segment.name, self.keyspace, self._owner, segment.schema, segment.rows)
-            tables = self._tables
             with self._record.database.writing():
                 self._record.placements.add(placement)
             attach(bench.connection, bench.folder, segment.name)

@@ -46,6 +46,9 @@ class Segments:
                     "`factloom backup` with the earlier setting, and `factloom restore --replace` with the new one."
                 )
 
+    def require_listed(self) -> None:
+        """Refuse a store that lacks the listed segments. Copies of them would hide that rows_url leads elsewhere."""
+
     def is_here(self, name: str) -> bool:
         return True
 

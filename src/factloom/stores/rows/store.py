@@ -82,12 +82,12 @@ class RowStore:
             finally:
                 self.segments.sweep()
 
-    def adopt(
-        self, bench: Workbench, tables: Iterable[StoredTable], reach: Callable[[float], None] = lambda share: None
-    ) -> None:
+    def adopt(self, bench: Workbench, tables: Iterable[StoredTable], reach: Callable[[float], None]) -> None:
         """Take in, for good, those of these tables' segments that the workbench has made."""
         segments = (segment for table in tables for segment in table.segments)
-        self.segments.adopt(bench, [one for one in segments if segment_path(bench.folder, one.name).exists()], reach)
+        if made := [segment for segment in segments if segment_path(bench.folder, segment.name).exists()]:
+            self.segments.require_listed()
+            self.segments.adopt(bench, made, reach)
 
     def clear_drafts(self) -> None:
         """Delete what a process that died was working on. The caller holds the collection's write lock."""

@@ -12,18 +12,18 @@ from factloom.plans.constants import Constant
 from factloom.stores.record.tables import Segment
 from factloom.tables.cells.numbers import DECIMAL_DIGITS, DECIMAL_PLACES
 from factloom.tables.own_columns import OWN_TYPES, ROW_ID, SOURCE
-from factloom.tables.schema import INTEGER_TYPES, Field, Index
+from factloom.tables.schema import INTEGER_TYPES, Field
 from factloom.tables.sql import literal
 
 # A key's length is limited. Values that only begin alike are told apart after they are fetched.
 _INDEXED_CHARACTERS = 200
 
 
-def index_name(index: Index) -> str:
+def index_name(index: Sequence[str]) -> str:
     return ",".join(name.replace("\\", "\\\\").replace(",", "\\,") for name in index)
 
 
-def copies_sql(segment: Segment, index: Index) -> str:
+def copies_sql(segment: Segment, index: Sequence[str]) -> str:
     """Each row's index value, and its other columns as the members of a JSON object."""
     parts = [f"coalesce(left({segment.columns[name]}::VARCHAR, {_INDEXED_CHARACTERS}), '')" for name in index]
     entries = (f"{literal(json.dumps(key))} || ':' || to_json({c}::VARCHAR)" for c, key in _keys(segment).items())

@@ -59,8 +59,10 @@ class Workbench:
         columns = dict.fromkeys(segment.columns[name] for index in segment.indexes for name in index if not is_small)
         indexed = (column for column in columns if segment.types[column] not in ("BOOLEAN", "INTERVAL"))
         indexes = "".join(f"CREATE INDEX by_{column} ON draft.rows ({column}); " for column in indexed)
-        options = "STORAGE_VERSION 'v1.4.0'" + ", BLOCK_SIZE 16384" * is_small
+        options = "STORAGE_VERSION 'v1.2.0'" + ", BLOCK_SIZE 16384" * is_small
+        # Under FSST, and in later versions' dictionaries, each row that an index finds takes ten times as long to read.
         self.connection.execute(
+            f"SET disabled_compression_methods = '{'fsst' * bool(indexes)}'; "
             f"ATTACH {literal(str(segment_path(self.folder, segment.name)))} AS draft ({options}); "
             f"CREATE TABLE draft.rows AS {select}; {indexes} CHECKPOINT draft; DETACH draft"
         )
