@@ -138,6 +138,7 @@ class Settings(BaseModel):
 
     rows_url: Annotated[str, Field(pattern=r"^cassandra://[^@]*$")] | None = None
     graph_url: Annotated[str, Field(pattern=r"^cassandra://[^@]*$")] | None = None
+    graph_cache_mb: Annotated[int, Field(ge=0)] = 32
     cassandra_user: str | None = None
     cassandra_password: SecretStr | None = None
     cassandra_tls: bool = False
@@ -151,11 +152,19 @@ class Settings(BaseModel):
     cypher_stores: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], CypherStore] = {}
     cypher_weights: dict[str, Annotated[float, Field(ge=0, le=1e9)]] = {}
 
+    pulsar_url: Annotated[str, Field(pattern=r"^(pulsar(\+ssl)?://[^@/\s]+/?)?$")] | None = None
+    pulsar_namespace: Annotated[str, Field(pattern=r"^[\w.=:-]+/[\w.=:-]+$")] = "public/default"
+    pulsar_token: SecretStr | None = None
+    pulsar_ca_file: Path | None = None
+    pulsar_timeout: PositiveInt = 10
+    worker_attempts: PositiveInt = 5
+
     endpoints: dict[str, Endpoint] = {}
     rate_limit: PositiveFloat = 200
     max_request_mb: PositiveFloat = 64
     max_upload_mb: PositiveFloat = 10_000
     open_collections: PositiveInt = 32
+    leave_seconds: Annotated[float, Field(ge=0)] = 0
     drain_seconds: Annotated[float, Field(ge=0)] = 30
     audit_days: Annotated[float, Field(gt=0, le=36_500)] = 90
     gateway_url: WebsocketUrl | None = None

@@ -5,6 +5,7 @@ marker `servers`. Each name is a fixture here. It gives a function from a home's
 """
 
 import os
+from contextlib import ExitStack
 from functools import cache
 
 import pytest
@@ -59,6 +60,35 @@ def cassandra_rows(cassandra_url, monkeypatch):
 
     monkeypatch.setattr(RemoteSegments, "adopt", adopt)
     return lambda home: {"rows_url": cassandra_url}
+
+
+@pytest.fixture(scope="session")
+def pulsar_url(tmp_path_factory):
+    from servers.pulsar_server import Pulsar
+
+    with url_of(Pulsar, tmp_path_factory) as url:
+        yield url
+
+
+@pytest.fixture
+def pulsar(pulsar_url, monkeypatch):
+    """Each home that is opened gets a worker, which has the settings that it was last opened with."""
+    import factloom
+    from factloom.workers.running import Worker
+
+    workers = {}
+
+    def open(home, *arguments, open=factloom.open, **settings):
+        kb = open(home, *arguments, **settings)
+        if kb.settings.pulsar_url:
+            workers.setdefault(kb.home, ExitStack()).close()
+            workers[kb.home].enter_context(Worker(kb.home, dict(kb.settings))).start(["read", "extract", "write"])
+        return kb
+
+    monkeypatch.setattr(factloom, "open", open)
+    yield lambda home: {"pulsar_url": pulsar_url}
+    for running in workers.values():
+        running.close()
 
 
 @pytest.fixture

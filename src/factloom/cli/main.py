@@ -24,6 +24,7 @@ from factloom.cli import (
     search,
     serving,
     sources,
+    worker,
 )
 from factloom.cli.session import Session, pairs
 from factloom.errors import Error
@@ -56,6 +57,8 @@ app.add_typer(serving.app)
 app.add_typer(serving.token_app, name="token")
 app.add_typer(operations.app)
 app.add_typer(mcp.app)
+app.add_typer(worker.app)
+app.add_typer(worker.letters_app, name="dead-letters")
 
 
 def _show_version(asked: bool) -> None:

@@ -38,4 +38,5 @@ class KnowledgeBase(
         """Bring the indexes up to date now, and embed what is new. If the embedder fails, that is a note."""
         self._targets()
         self._refresh_cypher_stores()
-        self._finder.refresh(embed_at_most)
+        # With a broker, what a load brings is the embedding workers' job.
+        self._finder.refresh(0 if self._engines.broker and embed_at_most else embed_at_most)

@@ -1,9 +1,10 @@
 """The methods for a workspace's tokens, audit log and settings."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, get_args
 
-from factloom.errors import Error, NotFound
+from factloom.errors import Error, NotFound, Unavailable
 from factloom.knowledge_base.core import Core
 from factloom.settings import CHOOSABLE, Configuration, Settings, check_choice, load_settings
 from factloom.stores.record.access import AuditEntry, NewToken, Role, Token, Tokens, latest_audit
@@ -63,6 +64,12 @@ class AccessMethods(Core):
         with self._database.writing():
             typed = settings.model_dump(include=set(chosen) - {"llm_prompt"})
             choose_settings(self._database, self.workspace, chosen | typed)
+        if broker := self._engines.broker:
+            from factloom.bus.messages import ConfigChange, Metadata
+
+            with suppress(Unavailable):  # A worker also looks at the record before each message.
+                about = Metadata(workspace=self.workspace, collection=self.collection)
+                broker.send(ConfigChange(metadata=about, changes=sorted(changes)))
         return self.configuration()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from factloom.errors import Error, did_you_mean
 from factloom.knowledge_base.core import Core
+from factloom.stores.record.loads import stamp
 from factloom.stores.rows.store import RowStore
 
 
@@ -22,7 +23,9 @@ class CollectionMethods(Core):
             self._discard_derived(record)
             rows = RowStore(record, self.home, self.settings)
             with rows.discarding():
+                record.loads.forget(None, stamp(self.settings))
                 record.delete()
             self._discard_derived(record)
+            self._note_unpurged(rows)
             self._purge_cypher_stores(record)
             self._database.scrub()

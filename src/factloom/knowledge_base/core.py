@@ -32,6 +32,7 @@ from factloom.stores.write_lock import write_lock
 from factloom.tables.schema import Schema
 
 if TYPE_CHECKING:
+    from factloom.bus.broker import Broker
     from factloom.extract.rows.protocol import RowExtractor
     from factloom.ontology.selection.selecting import Selector
     from factloom.search.finder import Finder
@@ -47,6 +48,7 @@ class Engines:
 
     database: Database
     workers: Workers
+    broker: Broker | None
 
     @classmethod
     def open(cls, home: Path, settings: Settings) -> Engines:
@@ -54,9 +56,17 @@ class Engines:
             home.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise Error(f"The home {home} cannot be made: {error.strerror}. Choose another folder.") from error
-        return cls(open_database(home, settings), Workers(settings))
+        database = open_database(home, settings)
+        if not settings.pulsar_url:
+            return cls(database, Workers(settings), None)
+        with needing("pulsar", "pulsar_url"):
+            from factloom.bus.broker import Broker
+
+        return cls(database, Workers(settings), Broker(settings, database))
 
     def close(self) -> None:
+        if self.broker:
+            self.broker.close()
         self.workers.close()
         self.database.close()
 
@@ -166,6 +176,7 @@ class Core:
     def _erase_traces(self) -> None:
         """After a removal, under the write lock."""
         self._rows.clear_drafts()
+        self._note_unpurged(self._rows)
         forget_jobs(self._record)
         discard_indexes(self._record, self.home)
         self._purge_cypher_stores(self._record)
@@ -177,6 +188,10 @@ class Core:
         self._database.scrub()
         if self.settings.qdrant_url or (self.home / "vectors" / self._record.folder_name).is_dir():
             self._finder.purge()
+
+    def _note_unpurged(self, rows: RowStore) -> None:
+        if rows.segments.unpurged():
+            self._progress.note("Removed rows are still on Cassandra. The next change of a table there purges them.")
 
     def _discard_derived(self, record: Record) -> None:
         from factloom.search.vectors import open_vectors

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -14,19 +15,21 @@ from factloom.facts.candidates import Candidate
 from factloom.knowledge_base.core import Core, PathLike
 from factloom.knowledge_base.tables import Json, read_options
 from factloom.pipeline.fact_run import FactRun
-from factloom.pipeline.inputs import Found, gather, text_input
+from factloom.pipeline.inputs import Found, Input, TableInput, gather, text_input
 from factloom.pipeline.reporting import loaded_tables
 from factloom.pipeline.row_changes import withdrawing
 from factloom.pipeline.runner import Options
 from factloom.pipeline.sync import follow_moves
 from factloom.results import Fact, Report, Row, Source
 from factloom.stores.facts import DESCRIPTIVE
+from factloom.stores.record.loads import stamp
 from factloom.stores.record.sources import StoredSource
 from factloom.tables.mapping import ReadOptions
 from factloom.tables.schema import Schema, parse_schema
 from factloom.telemetry import measured
 
 if TYPE_CHECKING:
+    from factloom.bus.stages import Stages
     from factloom.pipeline.row_run import RowRun
 
 
@@ -61,15 +64,22 @@ class SourceMethods(Core):
             if isinstance(mapping, str | os.PathLike):
                 found.tables = [table for table in found.tables if table.path != Path(mapping).expanduser().resolve()]
             wanted = Options(unchecked, max_tokens, bool(sample), sample, replace, beside_tables=bool(found.tables))
-            run = self._row_run(read, wanted, report) if read.schema else self._fact_run(wanted, report)
-            if not sample:
-                stack.enter_context(self._writing("add"))
-                report.removed = self._sync(found) if sync else []
-            if found.tables:
-                from factloom.pipeline.table_loading import Loading
+            run = self._run(read, wanted, report)
+            inputs: list[Input | TableInput] = [*found.tables, *found.inputs]
+            if self._engines.broker and inputs and not sample:
+                if sync:
+                    with self._writing("add"):
+                        report.removed = self._sync(found)
+                self._submit(inputs, wanted, read, report)
+            else:
+                if not sample:
+                    stack.enter_context(self._adding(inputs))
+                    report.removed = self._sync(found) if sync else []
+                if found.tables:
+                    from factloom.pipeline.table_loading import Loading
 
-                Loading(self._rows, read, wanted, self._progress, report).files(found.tables)
-            run.extract(found.inputs)
+                    Loading(self._rows, read, wanted, self._progress, report).files(found.tables)
+                run.extract(found.inputs)
         report.failed[:0] = found.failed
         report.notes[:0] = found.notes
         return report
@@ -92,11 +102,12 @@ class SourceMethods(Core):
             raise Error('Each candidate must be a factloom.Candidate, such as Candidate("Tern", "callsAt", "Oda").')
         if schema is not None and given is not None:
             raise Error("Candidates are facts, and a schema asks for rows. Give one or the other.")
-        with self._writing("add"):
-            if schema is not None:
-                return self._row_run(read_options(None, {"schema": schema}), options, Report()).extract([input])
-            run = self._fact_run(options, Report())
-            return run.extract([input]) if given is None else run.judge(input, given)
+        read = read_options(None, {"schema": schema})
+        run = self._run(read, options, Report())
+        if self._engines.broker and given is None:
+            return self._submit([input], options, read, Report())
+        with self._adding([input]):
+            return run.extract([input]) if given is None else self._fact_run(options, Report()).judge(input, given)
 
     def extract(self, text: str) -> list[Fact]:
         """The facts that `add_text` would accept or hold. Nothing is stored."""
@@ -134,6 +145,30 @@ class SourceMethods(Core):
             self._purge(names)
         return names
 
+    def stages(self) -> Stages:
+        """What a worker works with."""
+        from factloom.bus.stages import Stages
+
+        assert self._engines.broker
+        return Stages(self._engines.broker, self._rows, self._finder, self._run, partial(self._writing, "worker"))
+
+    def _submit(
+        self, inputs: Sequence[Input | TableInput], options: Options, read: ReadOptions, report: Report
+    ) -> Report:
+        from factloom.bus.loads import Order
+        from factloom.bus.submitting import Submission
+
+        assert self._engines.broker
+        return Submission(self._engines.broker, self._record, self._progress, Order(options, read), report).run(inputs)
+
+    @contextmanager
+    def _adding(self, inputs: Sequence[Input | TableInput]) -> Iterator[None]:
+        """In this process. What workers were given earlier under these names must not come after it."""
+        with self._writing("add"):
+            with self._database.writing():
+                self._record.loads.overtake([input.name for input in inputs], stamp(self.settings))
+            yield
+
     def _find(
         self, paths: Sequence[PathLike | BinaryIO | Found], name: str | None, read: ReadOptions, stack: ExitStack
     ) -> Found:
@@ -147,6 +182,9 @@ class SourceMethods(Core):
         if report.failed:
             raise ChunkFailed(report.failed[0].reason, report.tokens)
         return report
+
+    def _run(self, read: ReadOptions, options: Options, report: Report) -> FactRun | RowRun:
+        return self._fact_run(options, report) if read.schema is None else self._row_run(read, options, report)
 
     def _fact_run(self, options: Options, report: Report) -> FactRun:
         def extractor() -> Extractor:

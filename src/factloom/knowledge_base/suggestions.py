@@ -35,7 +35,8 @@ class SuggestionMethods(OntologyChangeMethods, SourceMethods):
             return self._draft((), min_count)
         with ExitStack() as stack:
             home = Path(stack.enter_context(TemporaryDirectory()))
-            scratch = stack.enter_context(SuggestionMethods(home, "draft", self._progress, dict(self.settings)))
+            settings = dict(self.settings) | {"record_url": "", "pulsar_url": ""}
+            scratch = stack.enter_context(SuggestionMethods(home, "draft", self._progress, settings))
             found = [self._found(path, stack) for path in paths]
             tables = [table for each in found for table in each.tables]
             documents = [input for each in found for input in each.inputs if not input.is_rdf]

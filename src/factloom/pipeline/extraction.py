@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 from factloom.documents.chunks import Chunk
 from factloom.documents.document import Document
 from factloom.errors import ChunkFailed
-from factloom.extract.protocol import Extraction, Extractor
+from factloom.extract.protocol import Extraction, Extractor, Job
 from factloom.progress import Progress
 from factloom.results import Failure
 from factloom.stores.directory import Directory
@@ -43,6 +43,24 @@ class Work(Generic[T]):
     @property
     def found(self) -> list[tuple[Chunk, T]]:
         return [(self.chunks[number], one) for number in sorted(self.results) for one in self.results[number]]
+
+
+def prepare(record: Record, directory: Directory, extractor: Extractor[T], chunk: Chunk) -> tuple[Job[T], str | None]:
+    """The job for a chunk, and its result if the record has that."""
+    with record.database.reading():
+        individuals = directory.individuals_in(f"{chunk.heading}\n{chunk.text}")
+    job = extractor.prepare(chunk, individuals)
+    with record.database.reading():
+        stored = record.sources.extraction(job.key)
+    tally_cache("extractions", stored is not None)
+    return job, stored
+
+
+def capped(cap: int, spent: int, needed: int) -> str:
+    return (
+        f"Stopped at the cap of {cap:,} tokens: {spent:,} are spent, and the next chunk needs about {needed:,}. "
+        "Run the command again to go on from here."
+    )
 
 
 class _Call(NamedTuple, Generic[T]):
@@ -97,13 +115,8 @@ class Extracting(Generic[T]):
 
     def _start(self, work: Work[T], number: int, directory: Directory) -> bool:
         chunk = work.chunks[number]
-        with self._record.database.reading():
-            individuals = directory.individuals_in(f"{chunk.heading}\n{chunk.text}")
-        job = self._extractor.prepare(chunk, individuals)
+        job, stored = prepare(self._record, directory, self._extractor, chunk)
         call = _Call(work, number, job.key, self._extractor.estimate(chunk).tokens)
-        with self._record.database.reading():
-            stored = self._record.sources.extraction(job.key)
-        tally_cache("extractions", stored is not None)
         if stored is not None:
             self._finish(call, self._encoding.load(stored))
         elif self._affordable(call.tokens):
@@ -113,10 +126,7 @@ class Extracting(Generic[T]):
     def _affordable(self, tokens: int) -> bool:
         while self._cap is not None and self._promised() + tokens > self._cap:
             if not self._running:
-                self._stopped = (
-                    f"Stopped at the cap of {self._cap:,} tokens: {self.tokens:,} are spent, and the next chunk needs "
-                    f"about {tokens:,}. Run the command again to go on from here."
-                )
+                self._stopped = capped(self._cap, self.tokens, tokens)
                 return False
             self._wait_until(len(self._running) - 1)
         return True

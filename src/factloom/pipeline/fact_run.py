@@ -18,25 +18,22 @@ from factloom.stores.record.sources import Edition, Kind
 
 
 class FactRun(Run[Candidate]):
-    _encoding = Encoding[Candidate](dump_candidates, load_candidates)
-
-    def extract(self, inputs: Sequence[Input]) -> Report:
-        return super().extract(self._readable(inputs))
+    encoding = Encoding[Candidate](dump_candidates, load_candidates)
 
     def judge(self, input: Input, candidates: Sequence[Candidate]) -> Report:
         """Take the user's own candidates in place of an extractor's."""
-        self._readable([input])
+        self.readable([input])
         data = input.read()
         edition = Edition(input.name, self._kind, digest(data), digest(dump_candidates(candidates).encode()), "user")
         unchanged = self._is_stored(edition)
         with withdrawing(self._rows, [input.name]):
             if not unchanged:
-                self._overruled = self._publisher.document(edition, input.document(data), [*map(Proposal, candidates)])
+                self.overruled = self._publisher.document(edition, input.document(data), [*map(Proposal, candidates)])
                 self._record.sources.keep_extractions(input.name, ())
                 self._report.added.append(input.name)
-        return fill_report(self._report, self._record, self._overruled)
+        return fill_report(self._report, self._record, self.overruled)
 
-    def _readable(self, inputs: Sequence[Input]) -> Sequence[Input]:
+    def readable(self, inputs: Sequence[Input]) -> Sequence[Input]:
         """Documents need an ontology. That is no reason to turn down the tables that came with them."""
         if self._options.unchecked and self._ontology_digest:
             raise Error("This collection has an ontology, so its facts are checked. Use another for unchecked ones.")
@@ -52,12 +49,12 @@ class FactRun(Run[Candidate]):
         return [input for input in inputs if input.is_rdf]
 
     def _edition(self, name: str, content: str) -> Edition:
-        recipe = f"{self._ontology_digest} {self._extractor.fingerprint} {self._settings.chunk_size}"
-        return Edition(name, self._kind, content, digest(recipe.encode()), self._extractor.name)
+        recipe = f"{self._ontology_digest} {self.extractor.fingerprint} {self._settings.chunk_size}"
+        return Edition(name, self._kind, content, digest(recipe.encode()), self.extractor.name)
 
     def _store(self, edition: Edition, work: Work[Candidate]) -> None:
         with withdrawing(self._rows, [edition.name]):
-            self._overruled |= self._publisher.document(edition, work.document, _proposals(work))
+            self.overruled |= self._publisher.document(edition, work.document, _proposals(work))
             self._forget_old_chunks(work)
         self._report.added.append(edition.name)
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import file_digest, sha256
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
@@ -91,8 +91,8 @@ def text_input(text: str, name: str | None, megabytes: float) -> Input:
     if not isinstance(text, str):
         raise Error(f"The text must be a str, not {type(text).__name__}. Use `add` for a file.")
     data = text.encode(errors="replace")
-    _refuse_size(len(data), megabytes, "The text")
-    return Input(_allowed(name) or f"text-{digest(data)[:12]}", lambda: data, verbatim=True)
+    refuse_size(len(data), megabytes, "The text")
+    return Input(allowed_name(name) or f"text-{digest(data)[:12]}", lambda: data, verbatim=True)
 
 
 def stream_input(
@@ -102,7 +102,7 @@ def stream_input(
     head = stream.read(_HEAD_BYTES)
     if not isinstance(head, bytes):
         raise Error('A stream must give bytes. Open it with "rb", or use `add_text`.')
-    if _is_table(_allowed(name) or "", as_table, lambda: head):
+    if _is_table(allowed_name(name) or "", as_table, lambda: head):
         path = spool() / (PurePath(name or "").name or "input")
         try:
             with path.open("wb") as file:
@@ -112,7 +112,7 @@ def stream_input(
             raise Error(f"The input cannot be copied to {path}: {error.strerror}. Set TMPDIR.") from error
         return TableInput(name or f"stream-{TableInput('', path).digest()[:12]}", path)
     data = head + stream.read(int(megabytes * 1e6) + 1)
-    _refuse_size(len(data), megabytes, "The input")
+    refuse_size(len(data), megabytes, "The input")
     return Input(name or f"stream-{digest(data)[:12]}", lambda: data)
 
 
@@ -140,10 +140,16 @@ def received_input(
     """A file that a server was sent. Unless `table` says what it is, its name and first lines do."""
     if not name.strip():
         raise Error("Each file needs a name.")
-    _allowed(name)
+    allowed_name(name)
     if _is_table(name, as_table, partial(_head, path)) if table is None else table:
         return TableInput(name, path, claimed)
     return Input(name, partial(_read, path, megabytes), claimed=claimed)
+
+
+def plain_name(name: str) -> str:
+    """For the copy of a file that was sent. It cannot lead out of the copy's folder."""
+    last = PureWindowsPath(name.replace("\0", "")).name.encode()[-250:].decode(errors="ignore")
+    return last if last.strip(".") else "input"
 
 
 def find_inputs(paths: Iterable[Path], home: Path | None, megabytes: float, as_tables: bool) -> Found:
@@ -176,7 +182,7 @@ def find_inputs(paths: Iterable[Path], home: Path | None, megabytes: float, as_t
     return found
 
 
-def _allowed(name: str | None) -> str | None:
+def allowed_name(name: str | None) -> str | None:
     if name == ONTOLOGY:
         raise Error(f"The source name {ONTOLOGY!r} is reserved. Choose another.")
     return name
@@ -238,12 +244,12 @@ def _name(path: Path) -> str:
 
 def _read(path: Path, megabytes: float) -> bytes:
     try:
-        _refuse_size(path.stat().st_size, megabytes, "It")
+        refuse_size(path.stat().st_size, megabytes, "It")
         return path.read_bytes()
     except OSError as error:
         raise Error(f"It cannot be read: {error.strerror}.") from error
 
 
-def _refuse_size(size: int, megabytes: float, what: str) -> None:
+def refuse_size(size: int, megabytes: float, what: str) -> None:
     if size > megabytes * 1e6:
         raise Error(f"{what} is over the limit of {megabytes:g} MB. Split it, or raise max_file_mb.")

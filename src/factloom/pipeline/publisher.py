@@ -15,6 +15,7 @@ from factloom.pipeline import loaded
 from factloom.pipeline.mapped_rows import MappedRows
 from factloom.pipeline.resolver import Resolver
 from factloom.stores.directory import Directory
+from factloom.stores.record.loads import stamp
 from factloom.stores.record.sources import Edition
 from factloom.stores.rows.store import RowStore
 
@@ -70,11 +71,13 @@ class Publisher:
 
     def rename(self, old: str, new: str) -> None:
         with self.change():
+            self._record.loads.forget([old], stamp(self._settings))
             self._record.sources.rename(old, new)
             self._record.start_epoch()
 
-    def remove(self, names: Iterable[str]) -> None:
+    def remove(self, names: Collection[str]) -> None:
         with self.change():
+            self._record.loads.forget(names, stamp(self._settings))
             for name in names:
                 if source := self._record.sources.named(name):
                     self._resolver(source.id).replace()

@@ -1,12 +1,14 @@
 """What a set of sources now contributes, for a Report."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 
+from factloom.errors import Error, Unavailable
 from factloom.facts.claims import Edge
 from factloom.pipeline.arbiter import Arbiter
-from factloom.results import LISTED_REFUSALS, LoadedTable, Rejection, Report, Violation
+from factloom.results import LISTED_REFUSALS, Failure, LoadedTable, Rejection, Report, Violation
 from factloom.stores.facts import DESCRIPTIVE, FactReader
 from factloom.stores.record.record import Record
 from factloom.stores.record.sources import StoredSource
@@ -36,6 +38,17 @@ def fill_report(report: Report, record: Record, overruled: Iterable[Edge]) -> Re
         added = set(report.added)
         report.violations = violations(record, [source for source in sources if source.edition.name in added])
     return report
+
+
+@contextmanager
+def failing(report: Report, source: str) -> Iterator[None]:
+    """An error in the block is this source's alone, unless a store is away."""
+    try:
+        yield
+    except Unavailable:
+        raise
+    except Error as error:
+        report.failed.append(Failure(source, str(error)))
 
 
 def loaded_tables(record: Record, sources: Iterable[StoredSource]) -> list[LoadedTable]:

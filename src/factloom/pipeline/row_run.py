@@ -6,15 +6,19 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, replace
 
-from factloom.errors import Error
+from factloom.documents.chunks import Chunk
+from factloom.documents.document import Document
+from factloom.errors import Error, did_you_mean
 from factloom.extract.rows.protocol import ExtractedRow, RowExtractor
 from factloom.extract.rows.spelling import as_cell
 from factloom.names import name_key
 from factloom.pipeline.extraction import Encoding, Work
+from factloom.pipeline.inputs import digest
+from factloom.pipeline.reporting import failing
 from factloom.pipeline.runner import Options, Run
 from factloom.pipeline.table_loading import Loading
 from factloom.progress import Progress
-from factloom.results import Failure, Report
+from factloom.results import Report
 from factloom.stores.record.encoding import dump
 from factloom.stores.record.sources import Edition
 from factloom.stores.rows.store import RowStore
@@ -25,7 +29,7 @@ from factloom.tables.schema import Schema
 
 
 class RowRun(Run[ExtractedRow]):
-    _encoding = Encoding[ExtractedRow](
+    encoding = Encoding[ExtractedRow](
         lambda rows: dump([astuple(row) for row in rows]), lambda text: [ExtractedRow(*row) for row in json.loads(text)]
     )
 
@@ -43,19 +47,26 @@ class RowRun(Run[ExtractedRow]):
         self._schema = schema
         self._loading = Loading(rows, read, replace(options, sample=None), progress, report)
 
+    def judge(self, name: str, text: str, rows: Sequence[ExtractedRow]) -> None:
+        """Take the user's own rows in place of an extractor's."""
+        known = [field.name for field in self._schema.fields]
+        if unknown := sorted({field for row in rows for field in row.values}.difference(known)):
+            raise Error(f"{self._schema.name!r} has no field {unknown[0]!r}.{did_you_mean(unknown[0], known)}")
+        recipe = self._loading.recipe(self.encoding.dump(rows))
+        edition = Edition(name, "rows", digest(text.encode(errors="replace")), recipe, "user")
+        if not self._is_stored(edition):
+            self.publish(Work(edition, Document(text), {1: Chunk(0, text, (), "")}, {1: rows}))
+
     def _edition(self, name: str, content: str) -> Edition:
-        recipe = self._loading.recipe(self._extractor.fingerprint, self._settings.chunk_size)
-        return Edition(name, "rows", content, recipe, self._extractor.name)
+        recipe = self._loading.recipe(self.extractor.fingerprint, self._settings.chunk_size)
+        return Edition(name, "rows", content, recipe, self.extractor.name)
 
     def _is_stored(self, edition: Edition) -> bool:
         return self._loading.is_current(edition) if edition.kind == "rows" else super()._is_stored(edition)
 
     def _store(self, edition: Edition, work: Work[ExtractedRow]) -> None:
-        try:
+        with failing(self._report, edition.name):
             self._hand_over(edition, work)
-        except Error as error:
-            self._report.failed.append(Failure(edition.name, str(error)))
-        else:
             with self._record.database.writing():
                 self._forget_old_chunks(work)
 

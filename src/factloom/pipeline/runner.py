@@ -10,16 +10,16 @@ from typing import IO, Generic
 
 from factloom.documents.chunks import split_chunks
 from factloom.errors import Error
-from factloom.extract.protocol import Extractor
+from factloom.extract.protocol import Cost, Extractor
 from factloom.facts.claims import Edge
 from factloom.ontology.files.rdf import parse_rdf
 from factloom.pipeline.extraction import Encoding, Extracting, T, Work
 from factloom.pipeline.inputs import Input, digest
 from factloom.pipeline.publisher import Publisher
-from factloom.pipeline.reporting import fill_report
+from factloom.pipeline.reporting import failing, fill_report
 from factloom.pipeline.row_changes import withdrawing
 from factloom.progress import Progress
-from factloom.results import Failure, Report
+from factloom.results import Report
 from factloom.stores.record.sources import Edition
 from factloom.stores.rows.store import RowStore
 
@@ -42,9 +42,12 @@ class Options:
 
 
 class Run(ABC, Generic[T]):
-    """One `add` of documents. All are read before any is extracted, so that the cost is known at the start."""
+    """One `add` of documents. All are read before any is extracted, so that the cost is known at the start.
 
-    _encoding: Encoding[T]
+    Workers call the public steps one at a time, in place of `extract`.
+    """
+
+    encoding: Encoding[T]
 
     def __init__(
         self,
@@ -62,15 +65,22 @@ class Run(ABC, Generic[T]):
         self._options = options
         self._publisher = Publisher(rows)
         self._report = report
-        self._overruled: set[Edge] = set()
+        self.overruled: set[Edge] = set()
 
     def extract(self, inputs: Sequence[Input]) -> Report:
         with SpooledTemporaryFile(_SPOOL_BYTES) as spool:
-            sizes = self._read_all(inputs, spool)
+            sizes = self._read_all(self.readable(inputs), spool)
             if sizes:
                 spool.seek(0)
                 self._extract_all(self._sampled((pickle.load(spool) for _ in sizes), sum(sizes)))
-        return self._report if self._options.trial else fill_report(self._report, self._record, self._overruled)
+        return self._report if self._options.trial else fill_report(self._report, self._record, self.overruled)
+
+    def readable(self, inputs: Sequence[Input]) -> Sequence[Input]:
+        return inputs
+
+    def cost(self, work: Work[T]) -> Cost:
+        costs = [self.extractor.estimate(chunk) for chunk in work.chunks.values()]
+        return Cost(sum(cost.seconds for cost in costs) / self.extractor.concurrency, sum(c.tokens for c in costs))
 
     @abstractmethod
     def _edition(self, name: str, content: str) -> Edition:
@@ -92,12 +102,11 @@ class Run(ABC, Generic[T]):
         self._progress.started("Reading", len(inputs))
         for input in inputs:
             if input.is_rdf:
-                self._load(input)
-            elif work := self._read(input):
-                costs = [self._extractor.estimate(chunk) for chunk in work.chunks.values()]
-                seconds += sum(cost.seconds for cost in costs) / self._extractor.concurrency
-                tokens += sum(cost.tokens for cost in costs)
-                sizes.append(len(costs))
+                self.load(input)
+            elif work := self.read(input):
+                cost = self.cost(work)
+                seconds, tokens = seconds + cost.seconds, tokens + cost.tokens
+                sizes.append(len(work.chunks))
                 _spool(work, spool)
             self._progress.advanced(input.name)
         if chunks := sum(sizes):
@@ -111,33 +120,29 @@ class Run(ABC, Generic[T]):
                 self._report.notes.append(f"This was a trial, and nothing was stored. The whole job is {whole}.")
         return sizes
 
-    def _load(self, input: Input) -> None:
-        try:
+    def load(self, input: Input) -> None:
+        with failing(self._report, input.name):
             data = None if input.claimed else input.read()
             edition = Edition(input.name, "rdf", input.claimed or digest(data or b""))
             if self._options.trial or self._is_stored(edition):
                 return
             triples, _ = parse_rdf(data or input.read(), input.name)
             with withdrawing(self._rows, [input.name]):
-                self._overruled |= self._publisher.rdf(edition, triples)
+                self.overruled |= self._publisher.rdf(edition, triples)
             self._report.added.append(input.name)
-        except Error as error:
-            self._report.failed.append(Failure(input.name, str(error)))
 
-    def _read(self, input: Input) -> Work[T] | None:
-        try:
+    def read(self, input: Input) -> Work[T] | None:
+        with failing(self._report, input.name):
             data = None if input.claimed else input.read()
             edition = self._edition(input.name, input.claimed or digest(data or b""))
             if not self._options.trial and self._is_stored(edition):
                 return None
             document = input.document(data or input.read())
-            if refusal := self._extractor.refusal(document.text):
+            if refusal := self.extractor.refusal(document.text):
                 raise Error(refusal)
-        except Error as error:
-            self._report.failed.append(Failure(input.name, str(error)))
-            return None
-        self._report.notes += [f"{input.name}: {note}" for note in document.notes]
-        return Work(edition, document, dict(enumerate(split_chunks(document.text, self._settings.chunk_size), 1)))
+            self._report.notes += [f"{input.name}: {note}" for note in document.notes]
+            return Work(edition, document, dict(enumerate(split_chunks(document.text, self._settings.chunk_size), 1)))
+        return None
 
     def _is_stored(self, edition: Edition) -> bool:
         with self._record.database.reading():
@@ -160,17 +165,17 @@ class Run(ABC, Generic[T]):
     def _extract_all(self, documents: Iterable[Work[T]]) -> None:
         trial = self._options.trial
         extracting = Extracting(
-            self._record, self._extractor, self._encoding, self._progress, self._options.max_tokens, not trial
+            self._record, self.extractor, self.encoding, self._progress, self._options.max_tokens, not trial
         )
         for work in extracting.run(documents):
             self._report.failed += sorted(work.failed, key=lambda failure: failure.chunk or 0)
             if not trial:
-                self._publish(work)
+                self.publish(work)
             elif work.results:
                 self._try(work)
         self._report.tokens += extracting.tokens
 
-    def _publish(self, work: Work[T]) -> None:
+    def publish(self, work: Work[T]) -> None:
         name = work.edition.name
         with self._record.database.reading():
             stored = self._record.sources.named(name)
@@ -185,7 +190,7 @@ class Run(ABC, Generic[T]):
             self._record.sources.keep_extractions(work.edition.name, work.keys)
 
     @cached_property
-    def _extractor(self) -> Extractor[T]:
+    def extractor(self) -> Extractor[T]:
         return self._make_extractor()
 
 

@@ -7,15 +7,15 @@ from dataclasses import replace
 from itertools import islice
 
 from factloom.documents.document import Document
-from factloom.errors import Error
 from factloom.pipeline.inputs import TableInput, digest
 from factloom.pipeline.publisher import Publisher
 from factloom.pipeline.references import link_tables
+from factloom.pipeline.reporting import failing
 from factloom.pipeline.row_changes import Outdated, RowChange
 from factloom.pipeline.runner import Options
 from factloom.pipeline.schema_choice import choose_table, without_key
 from factloom.progress import Progress
-from factloom.results import LISTED_REFUSALS, Failure, Report, Row
+from factloom.results import LISTED_REFUSALS, Report, Row
 from factloom.stores.record.sources import Edition
 from factloom.stores.record.tables import Part, StoredTable, refused_row
 from factloom.stores.rows.draft import Draft
@@ -56,16 +56,17 @@ class Loading:
         meter = _Meter(self._progress, inputs)
         with self.workshop() as workshop:
             for input in inputs:
-                try:
+                with failing(self._report, input.name):
                     self._file(workshop, input, meter.reach)
-                except Error as error:
-                    self._report.failed.append(Failure(input.name, str(error)))
                 meter.next()
         if self._new_schemas and len(self._store.view().schemas) > 1:
             self._report.notes += link_tables(self._store, self._new_schemas)
 
     def recipe(self, *more: object) -> str:
         return digest(ascii((replace(self._read, schema=None), more)).encode())
+
+    def edition(self, input: TableInput) -> Edition:
+        return Edition(input.name, "table", input.digest(), self.recipe())
 
     def is_current(self, edition: Edition) -> bool:
         """Whether loading this again could change nothing. If so, the report says so."""
@@ -107,7 +108,7 @@ class Loading:
 
     @measured("load_table")
     def _file(self, workshop: Workshop, input: TableInput, reach: Callable[[float], None]) -> None:
-        edition = Edition(input.name, "table", input.digest(), self.recipe())
+        edition = self.edition(input)
         if self.is_current(edition):
             return
         with workshop.bench("Loading") as bench:

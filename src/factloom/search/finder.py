@@ -37,7 +37,7 @@ _SHARE_OF_BEST = 0.5
 class Finder:
     def __init__(self, record: Record, rows: RowStore, home: Path, settings: Settings, progress: Progress) -> None:
         self._rows, self._settings, self._progress = rows, settings, progress
-        self._indexes = Indexes(record, home, settings, progress)
+        self.indexes = Indexes(record, home, settings, progress)
         self._graph = [
             GraphCorpus(record, kind, prose, settings.language) for prose in (False, True) for kind in _KINDS
         ]
@@ -84,17 +84,22 @@ class Finder:
         view = self._rows.view()
         fields = [(schema.name, field.name) for schema in view.schemas.values() for field in schema.fields]
         on_demand = [RowCorpus(self._rows, name, [field]) for name, field in fields]
-        self._indexes.refresh(self._declared(view), on_demand, embed_at_most)
+        self.indexes.refresh(self._declared(view), on_demand, embed_at_most)
 
     def status(self, with_graph: bool) -> list[IndexStatus]:
         def name(corpus: Searched) -> str:
             return f"{corpus.schema or ('contexts' if corpus.prose else 'names')}.{corpus.index_name}"
 
         corpora = [corpus for corpus in self._declared(self._rows.view()) if with_graph or corpus.schema]
-        return [IndexStatus(name(corpus), *self._indexes.lag(corpus)) for corpus in corpora]
+        return [IndexStatus(name(corpus), *self.indexes.lag(corpus)) for corpus in corpora]
+
+    def embedded(self) -> dict[tuple[str | None, str], Searched]:
+        """What has vectors, by its schema and a name."""
+        corpora = self._declared(self._rows.view()) if self._settings.search_embeddings else []
+        return {(corpus.schema, corpus.index_name if corpus.schema else corpus.name): corpus for corpus in corpora}
 
     def purge(self) -> None:
-        self._indexes.sift(self._declared(self._rows.view()), strictly=True)
+        self.indexes.sift(self._declared(self._rows.view()), strictly=True)
 
     def _declared(self, view: RowView) -> list[Searched]:
         return [*(corpus for schema in view.schemas for corpus in self._of_schema(view, schema)), *self._graph]
@@ -129,7 +134,7 @@ class Finder:
     ) -> list[Found]:
         if not (isinstance(limit, int) and 1 <= limit <= MOST_MATCHES):
             raise Error(f"The limit must be a whole number from 1 to {MOST_MATCHES:,}, not {limit!r:.60}.")
-        indexes = [(corpus, index) for corpus in corpora if len(index := self._indexes.texts(corpus))]
+        indexes = [(corpus, index) for corpus in corpora if len(index := self.indexes.texts(corpus))]
 
         def best(query: Query, shelves: Mapping[str, Shelf]) -> Found:
             found = [
@@ -139,8 +144,8 @@ class Finder:
             ]
             return _best(found, limit)
 
-        with self._indexes.optional_vectors(queries):
-            shelves = self._indexes.vectors([corpus for corpus, _ in indexes if corpus in embedded], queries)
+        with self.indexes.optional_vectors(queries):
+            shelves = self.indexes.vectors([corpus for corpus, _ in indexes if corpus in embedded], queries)
             return [best(query, shelves) for query in queries]
         return [best(query, {}) for query in queries]
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from hashlib import sha256
-from itertools import accumulate, compress
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from factloom.errors import Error, Unavailable
-from factloom.models.embedder import Embedder, EmbeddingFailed, open_embedder
+from factloom.models.embedder import Embedder, EmbeddingFailed, Vectors, open_embedder
 from factloom.models.vector_cache import RecentVectors
 from factloom.progress import Progress
 from factloom.search.corpus import Corpus
@@ -101,6 +101,22 @@ class Indexes:
             finally:
                 self.sift(corpora, strictly=False)
 
+    def unembedded(self, corpus: Corpus, among: Sequence[str] | None) -> Iterator[Entry]:
+        index, shelf = self.texts(corpus), self._shelf(corpus)
+        ids = shelf.lacking(index) if among is None else shelf.missing(text_ids(among))
+        for start in range(0, len(ids), BATCH):
+            yield from _entries_of(index, ids[start : start + BATCH])
+
+    def put(self, corpus: Corpus, model: str, texts: Sequence[str], vectors: Vectors) -> None:
+        if model != self._embedder.name:
+            raise Error(f"These vectors are of {model!r}, and the search uses {self._embedder.name!r}.")
+        with changing(self._vectors):
+            # A source may have been removed meanwhile, and its vectors sifted out.
+            if entries := _entries_of(self.texts(corpus), text_ids(texts)):
+                places = {text: place for place, text in enumerate(texts)}
+                shelf = self._store.shelf(corpus, self._model_key, vectors.shape[1])
+                shelf.add(entries, vectors[[places[entry.text] for entry in entries]])
+
     def lag(self, corpus: Corpus) -> tuple[bool, int | None]:
         """Whether its 3-grams are current, and if so how many texts have no vector. No model is loaded for this."""
         index = stored_index(self._grams / (self._prefix + corpus.name))
@@ -187,11 +203,7 @@ class Indexes:
             batch = ids[start : start + BATCH]
             entries = _entries_of(self.texts(corpus), self._shelf(corpus).missing(batch))
             vectors = self._embedder.embed([entry.text[:MOST_CHARACTERS] for entry in entries])
-            with changing(self._vectors):
-                # A source may have been removed meanwhile, and its vectors sifted out.
-                kept = self.texts(corpus).holds(text_ids(entry.text for entry in entries))
-                if kept.any():
-                    self._shelf(corpus).add(list(compress(entries, kept)), vectors[kept])
+            self.put(corpus, self._embedder.name, [entry.text for entry in entries], vectors)
             progress.advanced("", len(batch))
 
 

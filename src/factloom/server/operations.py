@@ -127,5 +127,6 @@ UNLISTED = {
     "backup_home": "It reads every workspace, so run it on the server's machine.",
     "restore_home": "It writes every workspace, so run it on the server's machine.",
     "close": "The server decides when.",
+    "stages": "`factloom worker` uses it.",
 }
 """Why each other public method has no route of its own."""

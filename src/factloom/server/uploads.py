@@ -4,7 +4,7 @@ import asyncio
 import os
 from dataclasses import replace
 from functools import partial
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
@@ -18,7 +18,7 @@ from starlette.routing import Route
 from factloom.errors import Denied
 from factloom.knowledge_base import KnowledgeBase
 from factloom.knowledge_base.tables import read_options
-from factloom.pipeline.inputs import Found, received_input
+from factloom.pipeline.inputs import Found, plain_name, received_input
 from factloom.results import Report
 from factloom.server.calls import validated
 from factloom.server.job import Manifest, Sent
@@ -82,7 +82,7 @@ async def _job(service: Service, request: Request) -> Response:
         seconds = validated(_WAIT, request.query_params.get("wait", 0))
         ending = await run_in_threadpool(service.jobs.ending, caller, id)
         await asyncio.wait([asyncio.wrap_future(ending)], timeout=seconds)
-        job = ending.result() if ending.done() else service.jobs.get(caller, id)
+        job = ending.result() if ending.done() else await run_in_threadpool(service.jobs.get, caller, id)
         return await run_in_threadpool(reply, request, job)
 
 
@@ -122,7 +122,7 @@ class _Upload:
         self._found.gone, contents = manifest.gone, (path for _, path in self._files)
         for number, sent in enumerate(manifest.files):
             # A table's reader goes by the file's name.
-            path = Path(self.folder.name, str(number), _plain(sent.file_name or sent.name))
+            path = Path(self.folder.name, str(number), plain_name(sent.file_name or sent.name))
             if not sent.digest:
                 path.parent.mkdir()
                 next(contents).rename(path)
@@ -149,8 +149,3 @@ class _Upload:
         file.close()
         name = (file.file_name or b"").decode(errors="replace")
         self._files.append((name, Path(os.fsdecode(file.actual_file_name or b""))))
-
-
-def _plain(name: str) -> str:
-    last = PureWindowsPath(name.replace("\0", "")).name.encode()[-250:].decode(errors="ignore")
-    return last if last.strip(".") else "input"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from factloom.errors import Error
+from factloom.errors import Unavailable
 from factloom.stores.record.database import Locked
 from factloom.stores.record.record import Record
 
@@ -24,7 +24,7 @@ def write_lock(record: Record, task: str, patience: float, tell: Callable[[str],
             try:
                 held.enter_context(record.database.lock(record.folder_name, patience, holder))
             except Locked as still:
-                raise Error(
+                raise Unavailable(
                     f"This collection is being written by {str(still) or 'another process'}. Try again when that is "
                     "done, or raise lock_timeout to wait longer. Queries work meanwhile."
                 ) from None

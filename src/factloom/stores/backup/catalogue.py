@@ -11,6 +11,10 @@ LEFT_OUT = {
     "audit": "It tells what one server was asked. A restore must not be able to rewrite that.",
     "purges": "They tell what this home's Cypher stores have yet to forget.",
     "jobs": "They tell what one server is doing.",
+    **dict.fromkeys(
+        ("loads", "tickets", "ticket_pieces", "ticket_documents", "ticket_chunks", "name_times", "dead_letters"),
+        "They tell what this record's workers are doing.",
+    ),
     "workspace_settings": "They travel in the manifest, as they must be checked before they are stored.",
     "changes": "It only tells indexes what to patch, and they start afresh.",
     "row_placements": "It names this back end's segments.",

@@ -178,7 +178,7 @@ def _explained() -> Iterator[None]:
     except PoolTimeout:
         raise Unavailable("PostgreSQL is down, or all of record_connections are in use. Try again.") from None
     except errors.LockNotAvailable:
-        raise Error(BUSY) from None
+        raise Unavailable(BUSY) from None
     except (psycopg.IntegrityError, errors.ProgramLimitExceeded, errors.NumericValueOutOfRange) as error:
         raise Unstorable(f"PostgreSQL cannot store this: {error.diag.message_primary}.") from error
     except (psycopg.OperationalError, errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction) as error:

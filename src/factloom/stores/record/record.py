@@ -13,10 +13,12 @@ from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump, number_for
 from factloom.stores.record.entities import Individuals, Mentions
 from factloom.stores.record.layout import upsert
+from factloom.stores.record.loads import Loads
 from factloom.stores.record.placements import Placements
 from factloom.stores.record.review import Decisions, Links, StoredExamples
 from factloom.stores.record.sources import Sources
 from factloom.stores.record.tables import Tables
+from factloom.stores.record.tickets import Tickets
 from factloom.stores.record.versions import Versions
 
 _TABLES = ("sources", "extractions", "claims", "mentions", "individuals", "changes")
@@ -50,6 +52,8 @@ class Record:
         self.tables = Tables(database, self.key)
         self.placements = Placements(database, self.key)
         self.versions = Versions(database, self.key)
+        self.loads = Loads(database, self.key)
+        self.tickets = Tickets(database, self.key)
         # Two, so that a preview does not push out the one in use, and with it the models' caches.
         self._ontology = lru_cache(maxsize=2)(lambda digest: build_ontology(self.ontology_files(), language))
 

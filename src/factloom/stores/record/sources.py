@@ -51,6 +51,7 @@ class Sources:
         """Those of sources whose first `add` never finished are included, so that they can be removed too."""
         sql = (
             "SELECT name FROM sources WHERE collection = ?1 AND kind != 'ontology' "
+            "UNION SELECT name FROM tickets WHERE collection = ?1 AND state != 'cleared' "
             "UNION SELECT source FROM extractions WHERE collection = ?1 ORDER BY 1"
         )
         return [name for (name,) in self._database.run(sql, [self._collection])]

@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from factloom.errors import Error
+from factloom.errors import Error, Unavailable
 from factloom.stores.record.database import BUSY, CLOSED, FORMAT, Database, Locked, Unstorable, check_format
 from factloom.stores.record.layout import creation_script
 
@@ -104,7 +104,7 @@ class Sqlite(Database):
             advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
             if advice is None:
                 raise
-            raise Error(f"{self._path}: {error}. {advice}") from error
+            raise (Unavailable if advice == BUSY else Error)(f"{self._path}: {error}. {advice}") from error
 
     def _connection(self) -> sqlite3.Connection:
         thread = threading.current_thread()

@@ -1,0 +1,52 @@
+"""The parts of a knowledge base that workers use. They are the local runner's own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+from factloom.bus.broker import Broker
+from factloom.bus.loads import Order
+from factloom.bus.messages import Metadata, WriteStep
+from factloom.pipeline.runner import Options, Run
+from factloom.results import Report
+from factloom.search.finder import Finder
+from factloom.stores.record.loads import Load
+from factloom.stores.record.record import Record
+from factloom.stores.record.tickets import Ticket
+from factloom.stores.rows.store import RowStore
+from factloom.tables.mapping import ReadOptions
+
+
+@dataclass(frozen=True)
+class Stages:
+    broker: Broker
+    rows: RowStore
+    finder: Finder
+    new_run: Callable[[ReadOptions, Options, Report], Run[Any]]
+    write_lock: Callable[[], AbstractContextManager[None]]
+
+    @property
+    def record(self) -> Record:
+        return self.rows.record
+
+    def run(self, order: Order, report: Report) -> Run[Any]:
+        return self.new_run(order.read, order.options, report)
+
+    def open_ticket(self, id: int | None) -> tuple[Ticket, Load] | None:
+        """None if it has ended, or has given way to a removal or a newer submission."""
+        with self.record.database.reading():
+            ticket = self.record.tickets.numbered(id)
+            load = self.record.loads.numbered(ticket.load) if ticket and not ticket.ended else None
+        return (ticket, load) if ticket and load else None
+
+    def about(self, load: int | None, ticket: Ticket | None = None, chunk: int | None = None) -> Metadata:
+        place = Metadata(workspace=self.record.workspace, collection=self.record.collection, load=load, chunk=chunk)
+        return place.model_copy(update={"id": ticket.name, "ticket": ticket.id}) if ticket else place
+
+    def step(self, load: int | None) -> None:
+        """Have a writer see what can be done next."""
+        if load:
+            self.broker.send(WriteStep(metadata=self.about(load)))
