@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
@@ -14,11 +14,15 @@ from factloom.stores.cassandra.session import Keyspace, open_keyspace
 from factloom.stores.graph.index import changes
 from factloom.stores.graph.sorted_quads import SortedQuads
 from factloom.stores.graph.statements import Statements
-from factloom.stores.graph.tree import EMPTY, Root, Tree
+from factloom.stores.graph.tree import EMPTY, LAST, Root, Tree
 from factloom.stores.record.record import Record, State
 from factloom.telemetry import measured
 
 T = TypeVar("T")
+# How long a replaced page is kept for running queries, in units of query_timeout.
+_GRACE = 2
+# To patch one node takes as long as to build this many lines.
+_LINES_A_NODE, _FEW_NODES = 50, 1000
 
 
 class CassandraSnapshot(NamedTuple):
@@ -29,7 +33,7 @@ class CassandraSnapshot(NamedTuple):
     root: Root
 
     def open(self) -> SortedQuads:
-        return SortedQuads(Tree(CassandraPages(_keyspace(self.settings), self.tree), self.root))
+        return SortedQuads(Tree(_pages(self.settings, self.tree), self.root))
 
 
 class CassandraGraph:
@@ -101,7 +105,9 @@ class CassandraGraph:
         if best and best[1].number >= state.version:
             return self._snapshot(*best)
         if best and (nodes := self._record.changed_since(best[1].number)) is not None:
-            return self._patch(*best, nodes, state)
+            with suppress(Replaced):  # The cluster has lost a page.
+                if patched := self._patch(*best, nodes, state):
+                    return patched
         snapshot = self._build(state)
         if best:
             self._drop(best[0])
@@ -115,16 +121,15 @@ class CassandraGraph:
         pages.publish(version := Version(state.version, quads.tree.root), [])
         return self._snapshot(pages.tree, version)
 
-    def _patch(self, tree: str, earlier: Version, nodes: set[str], state: State) -> CassandraSnapshot:
+    def _patch(self, tree: str, earlier: Version, nodes: set[str], state: State) -> CassandraSnapshot | None:
+        """None if it is quicker to build afresh."""
         pages = self._pages(tree)
         quads = SortedQuads(Tree(pages, earlier.root))
-        try:
-            quads.change(*changes(quads, self._record, nodes))
-        except Replaced:
-            self._drop(tree)
-            return self._build(state)
+        if len(nodes) > max(_FEW_NODES, quads.tree.estimate((b"", LAST)) / _LINES_A_NODE):
+            return None
+        quads.change(*changes(quads, self._record, nodes))
         pages.publish(version := Version(state.version, quads.tree.root), quads.tree.replaced)
-        pages.retire(2 * self._settings.query_timeout)
+        pages.retire(_GRACE * self._settings.query_timeout)
         return self._snapshot(tree, version)
 
     def _best(self, trees: dict[str, str], state: State) -> tuple[str, Version] | None:
@@ -147,7 +152,7 @@ class CassandraGraph:
         return f"{self._record.database.identity}/{self._record.folder_name}"
 
     def _pages(self, tree: str) -> CassandraPages:
-        return CassandraPages(_keyspace(self._settings), tree)
+        return _pages(self._settings, tree)
 
     def _snapshot(self, tree: str, version: Version) -> CassandraSnapshot:
         return CassandraSnapshot(self._settings, tree, version.root)
@@ -159,6 +164,10 @@ class CassandraGraph:
 def _keyspace(settings: Settings) -> Keyspace:
     assert settings.graph_url
     return open_keyspace(settings.graph_url, settings)
+
+
+def _pages(settings: Settings, tree: str) -> CassandraPages:
+    return CassandraPages(_keyspace(settings), tree, settings.graph_cache_mb)
 
 
 def _outside_transaction(work: Callable[[], T]) -> T:

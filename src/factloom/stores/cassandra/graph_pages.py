@@ -23,7 +23,6 @@ TABLES = {
 FOR_GOOD = f"USING TIMESTAMP {2**62}"
 # A shelf is a partition. A page is in several pieces only if it has a very long literal.
 _SHELF_PAGES, _SHELF_BYTES, _PIECE_BYTES = 64, 4_000_000, 500_000
-_KEPT_BYTES = 32_000_000
 
 
 class Version(NamedTuple):
@@ -46,12 +45,12 @@ class _Kept:
             self._pages.move_to_end(key)
             return self._pages[key][0]
 
-    def put(self, key: tuple[str, int], text: bytes) -> list[bytes]:
+    def put(self, key: tuple[str, int], text: bytes, room: int) -> list[bytes]:
         lines = text.split(b"\n")
         with self._lock:
             self._size += 0 if key in self._pages else len(text)
             self._pages[key] = lines, len(text)
-            while self._size > _KEPT_BYTES:
+            while self._size > room:
                 self._size -= self._pages.popitem(last=False)[1][1]
         return lines
 
@@ -60,8 +59,9 @@ _kept = _Kept()
 
 
 class CassandraPages:
-    def __init__(self, keyspace: Keyspace, tree: str) -> None:
+    def __init__(self, keyspace: Keyspace, tree: str, cache_mb: int) -> None:
         self._keyspace = keyspace
+        self._room = cache_mb << 20
         self.tree = tree
         self._unsent: dict[int, bytes] = {}
         self._shelf = 0
@@ -74,7 +74,10 @@ class CassandraPages:
             for number, data in self._keyspace.read_many(cql, self._by_shelf(missing)):
                 pieces[number].append(data)
             try:
-                pages |= {n: _kept.put((self.tree, n), zlib.decompress(b"".join(pieces[n]))) for n in missing}
+                for number in missing:
+                    pages[number] = _kept.put(
+                        (self.tree, number), zlib.decompress(b"".join(pieces[number])), self._room
+                    )
             except zlib.error:
                 raise Replaced("The graph was replaced while it was being read. Try again.") from None
         return [pages[number] or [] for number in numbers]

@@ -1,24 +1,18 @@
 """Builds the Oxigraph store that SPARQL runs on, and works out how any store of quads has to change."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import product
 from pathlib import Path
-from typing import Protocol
+from typing import Any
 
-from pyoxigraph import BlankNode, NamedNode, Quad, Store
+from pyoxigraph import NamedNode, Quad, Store
 
 from factloom.namespaces import PROV, RDF
-from factloom.stores.graph.statements import PROVENANCE, Graph, Statements, Term, iri, resource
+from factloom.stores.graph.sorted_quads import SortedQuads
+from factloom.stores.graph.statements import PROVENANCE, Statements, iri, resource
 from factloom.stores.record.record import Record
 
-
-class Quads(Protocol):
-    def quads_for_pattern(
-        self,
-        subject: NamedNode | BlankNode | None,
-        predicate: NamedNode | None,
-        object: Term | None,
-        graph_name: Graph | None = None,
-    ) -> Iterator[Quad]: ...
+Quads = Store | SortedQuads
 
 
 def build_graph(record: Record, folder: Path, earlier: tuple[Path, set[str]] | None) -> None:
@@ -44,7 +38,9 @@ def changes(store: Quads, record: Record, nodes: set[str]) -> tuple[set[Quad], s
     """The quads to remove, and those to add after that, now that these nodes have changed."""
     claims = {claim for node in nodes for claim in record.claims.about(node)}
     wanted = set(Statements(record).of(sorted(claims, key=lambda claim: claim.source)))
-    present = {quad for node in sorted(nodes) for quad in _about(store, node)}
+    subjects = list(map(resource, nodes))
+    statements = [quad.subject for quad in _matching(store, None, iri(RDF + "subject"), subjects, PROVENANCE)]
+    present = set(_matching(store, subjects + statements, None, None, None))
     stale = present - wanted
     # A source or an extractor is described only while a statement comes from it.
     for origin in _origins(stale) - _origins(wanted):
@@ -55,19 +51,22 @@ def changes(store: Quads, record: Record, nodes: set[str]) -> tuple[set[Quad], s
         if all(quad in stale for quads in uses for quad in quads):
             stale.update(store.quads_for_pattern(origin, None, None, PROVENANCE))
     of_tables = set(Statements(record).of_tables())
-    sources = {quad.subject for quad in of_tables if isinstance(quad.subject, NamedNode)}
-    present.update(quad for source in sources for quad in store.quads_for_pattern(source, None, None, PROVENANCE))
+    present.update(_matching(store, {quad.subject for quad in of_tables}, None, None, PROVENANCE))
     return stale - of_tables - wanted, (wanted | of_tables) - present
 
 
-def _about(store: Quads, name: str) -> list[Quad]:
-    """The quads with this subject, and the provenance of those."""
-    node = resource(name)
-    quads = list(store.quads_for_pattern(node, None, None))
-    for statement in store.quads_for_pattern(None, iri(RDF + "subject"), node, PROVENANCE):
-        assert isinstance(statement.subject, NamedNode)
-        quads += store.quads_for_pattern(statement.subject, None, None, PROVENANCE)
-    return quads
+def _matching(
+    store: Quads,
+    subjects: Collection[Any] | None,
+    predicate: NamedNode | None,
+    objects: Collection[Any] | None,
+    graph: NamedNode | None,
+) -> Iterator[Quad]:
+    predicates = None if predicate is None else [predicate]
+    if isinstance(store, SortedQuads):
+        return store.matching(subjects, predicates, objects, graph)
+    patterns = product(*([None] if terms is None else terms for terms in (subjects, predicates, objects)))
+    return (quad for s, p, o in patterns for quad in store.quads_for_pattern(s, p, o, graph))
 
 
 def _origins(quads: set[Quad]) -> set[NamedNode]:

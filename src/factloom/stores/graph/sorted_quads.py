@@ -18,6 +18,7 @@ from factloom.stores.graph.tree import LAST, Pages, Range, Tree
 Row = tuple[bytes, ...]
 # The terms that can be in one place. None is any, and for a graph, any but the default one.
 Terms = Collection[bytes] | None
+_Given = Iterable[Term] | None
 IN_DEFAULT = frozenset([b""])
 
 # A line is the letter of its order, then its terms. A query on facts never has to pass over provenance.
@@ -71,14 +72,19 @@ class SortedQuads:
             yield (row := _ROW_OF[b"g"](line.split(b"\t")))
             low = b"g\t" + row[3] + b"\t" + LAST
 
-    def quads_for_pattern(
-        self, subject: Term | None, predicate: Term | None, object: Term | None, graph_name: Graph | None = None
-    ) -> Iterator[Quad]:
-        """As an Oxigraph store's, for terms as that would keep them."""
-        places = [None if term is None else {_spelt(term)} for term in (subject, predicate, object)]
-        for graphs in (IN_DEFAULT, None) if graph_name is None else ({_spelt(graph_name)},):
-            for rows in self.rows(self.search(*places, graphs), one_by_one=subject is not None):
+    def matching(self, subjects: _Given, predicates: _Given, objects: _Given, graph: Graph | None) -> Iterator[Quad]:
+        """For terms as Oxigraph would keep them. With no graph, it is all of them."""
+        places = [None if terms is None else set(map(_spelt, terms)) for terms in (subjects, predicates, objects)]
+        for graphs in (IN_DEFAULT, None) if graph is None else ({_spelt(graph)},):
+            for rows in self.rows(self.search(*places, graphs)):
                 yield from quads_of(rows)
+
+    def quads_for_pattern(
+        self, subject: Term | None, predicate: Term | None, object: Term | None, graph: Graph | None = None
+    ) -> Iterator[Quad]:
+        """As an Oxigraph store's."""
+        subjects, predicates, objects = (None if term is None else [term] for term in (subject, predicate, object))
+        return self.matching(subjects, predicates, objects, graph)
 
     def _cost(self, order: bytes, leading: list[Collection[bytes]]) -> int:
         sample = list(islice(_ranges(order, [list(islice(terms, _SAMPLE)) for terms in leading]), _SAMPLE))

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice, pairwise
 from typing import NamedTuple, Protocol
 
@@ -35,6 +36,7 @@ EMPTY = Root(0, 0)
 class Tree:
     def __init__(self, pages: Pages, root: Root) -> None:
         self._pages = pages
+        self._branch = cache(lambda number: pages.read([number])[0])
         self.root = root
         self.replaced: list[int] = []
         """The pages that `change` has left to earlier roots."""
@@ -48,15 +50,16 @@ class Tree:
         """The lines in these ranges, which are sorted, a page's worth at a time."""
         found: Iterator[tuple[int, Sequence[Range]]] = iter([(self.root.page, ranges)] if ranges else [])
         for _ in range(self.root.height):
-            found = (child for page, within in self._loaded(found, ahead) for child in _children(page, within))
-        for page, within in self._loaded(found, ahead):
-            yield [line for low, high in within for line in page[bisect_left(page, low) : bisect_left(page, high)]]
+            found = (child for number, within in found for child in _children(self._branch(number), within))
+        while batch := dict(islice(found, ahead)):
+            for page, within in zip(self._pages.read(list(batch)), batch.values(), strict=True):
+                yield [line for low, high in within for line in page[bisect_left(page, low) : bisect_left(page, high)]]
 
     def estimate(self, within: Range) -> int:
         """Roughly how many lines the range has. No leaf is read."""
         numbers = [self.root.page]
         for height in reversed(range(self.root.height)):
-            numbers = [child for page in self._pages.read(numbers) for child, _ in _children(page, [within])]
+            numbers = [child for number in numbers for child, _ in _children(self._branch(number), [within])]
             if len(numbers) > 4:
                 return int((len(numbers) - 1) * _LINES ** (height + 1))
         return max(_VISIT, (len(numbers) - 2) * _LINES)
@@ -85,13 +88,6 @@ class Tree:
         for entry, share in zip(before, shares, strict=True):
             after += self._changed(*entry, height - 1, share, kept) if share else [entry]
         return _write_branches(self._pages, after)
-
-    def _loaded(
-        self, found: Iterator[tuple[int, Sequence[Range]]], ahead: int
-    ) -> Iterator[tuple[list[bytes], Sequence[Range]]]:
-        while batch := list(islice(found, ahead)):
-            numbers, ranges = zip(*batch, strict=True)
-            yield from zip(self._pages.read(numbers), ranges, strict=True)
 
 
 def _children(branch: list[bytes], ranges: Sequence[Range]) -> Iterator[tuple[int, Sequence[Range]]]:
