@@ -35,6 +35,9 @@ class Status:
     rows_url: str | None
     unlisted_rows: int
     """Those on Cassandra that no table lists: they are being loaded, or wait to be purged."""
+    queued_sources: int
+    """Those that workers have yet to finish."""
+    dead_letters: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@ import random
 import pytest
 from table_helpers import PORT, load, rows, write
 
-pytestmark = pytest.mark.contract("postgres", "cassandra_rows")
+pytestmark = pytest.mark.contract("postgres", "cassandra_rows", "pulsar")
 
 
 @pytest.fixture

@@ -11,10 +11,12 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from helpers import TURTLE, calls_in, exported, run, said, start
+from pydantic import SecretStr
 from scripted_model import Reply, ScriptedModel
 from servers.broker_helpers import LOADING, PORTS, Told, calls, until, with_model, working
 from servers.launch import HOST, Server
-from servers.pulsar_server import Pulsar
+from servers.pulsar_server import GuardedPulsar
+from serving import serving
 
 import factloom
 from factloom.bus import submitting
@@ -54,10 +56,12 @@ def held_back(model, word):
 
 
 def variables(kb):
-    names = ("pulsar_url", "pulsar_timeout", "search_embeddings", "llm_concurrency")
-    given = {f"FACTLOOM_{name.upper()}": str(getattr(kb.settings, name)) for name in names}
-    secret = {"FACTLOOM_RECORD_URL": url.get_secret_value()} if (url := kb.settings.record_url) else {}
-    return given | secret
+    names = ("record_url", "pulsar_url", "pulsar_token", "pulsar_ca_file", "search_embeddings", "llm_concurrency")
+    values = {name: value for name in names if (value := getattr(kb.settings, name)) is not None}
+    plain = {
+        name: value.get_secret_value() if isinstance(value, SecretStr) else value for name, value in values.items()
+    }
+    return {f"FACTLOOM_{name.upper()}": str(value) for name, value in plain.items()}
 
 
 def left_over(kb):
@@ -191,6 +195,7 @@ def test_a_fault_fails_its_source_and_leaves_a_letter_to_retry(queued, tmp_path,
         assert (failure.source, "dead-letters retry" in failure.reason) == (str(paths[0]), True)
         assert len(tries) >= 2 and "Ship3 | calls at | Oda" in said(kb.facts())
         [letter] = dead_letters(kb._database)
+        assert (kb.status().dead_letters, kb.status().queued_sources) == (1, 0)
         assert (letter.source, letter.reason) == (str(paths[0]), "ZeroDivisionError: a fault")
         assert "Sent 1 message" in run(tmp_path, "--home", kb.home, "dead-letters", "retry", env=variables(kb)).stderr
         until(lambda: len(kb.facts()) == 3)
@@ -205,6 +210,23 @@ def test_a_running_worker_follows_the_configuration(queued, model, caplog):
         until(lambda: "new settings: llm_model" in caplog.text)
         kb.add_text(calls([1]))
     assert [request.body["model"] for request in model.requests] == ["another"]
+
+
+def test_a_server_hands_its_jobs_to_workers_and_can_cancel_them(queued, model, tmp_path):
+    (tmp_path / "a.txt").write_text(calls([1, 2]))
+    kb = queued()
+    with serving(kb.home, pulsar_url=kb.settings.pulsar_url) as server, server.open() as remote:
+        with server.client() as client:
+            job = client.post("/v1/jobs", files={"files": ("b.txt", calls([3]))}).json()
+            until(lambda: kb.status().queued_sources)
+            client.delete(f"/v1/jobs/{job['id']}")
+            assert client.get(f"/v1/jobs/{job['id']}?wait=30").json()["state"] == "failed"
+        with working(kb):
+            assert remote.add(tmp_path / "a.txt").accepted == 2
+            assert remote.add(tmp_path / "a.txt").unchanged
+        with working(kb, llm_model="another"):
+            assert remote.add(tmp_path / "a.txt").added
+    assert len(model.requests) == 4
 
 
 def test_add_says_what_it_waits_for_and_attaches_again_after_ctrl_c(queued, model, tmp_path):
@@ -226,15 +248,18 @@ def test_add_says_what_it_waits_for_and_attaches_again_after_ctrl_c(queued, mode
 def test_nothing_is_lost_or_doubled_when_a_worker_and_the_broker_are_killed(
     open_kb, queued, postgres, model, tmp_path, background
 ):
-    """Each worker has a home of its own, so all that they share is the record."""
+    """Each worker has a home of its own, so all that they share is the record. The broker asks for TLS and a token."""
     model.reply = lambda prompt: Reply(content=calls_in(prompt), delay=0.05)
     (folder := tmp_path / "in").mkdir()
     for number in range(8):
         (folder / f"{number}.txt").write_text(calls(range(number * 5, number * 5 + 5)))
     (tmp_path / "broker").mkdir()
     with ExitStack() as stack:
-        broker = stack.enter_context(Pulsar(tmp_path / "broker"))
-        kb = queued(pulsar_url=broker.url, llm_concurrency=2, **postgres("shared"))
+        broker = stack.enter_context(GuardedPulsar(tmp_path / "broker"))
+        for wrong in ({"pulsar_token": "wrong"}, {"pulsar_ca_file": None}):
+            with pytest.raises(factloom.Error, match="pulsar_token"):
+                queued(home="stranger", **broker.settings | wrong, pulsar_timeout=1).add_text("Let me in.")
+        kb = queued(llm_concurrency=2, **broker.settings, **postgres("shared"))
         port = Server(tmp_path).port
 
         def worker(home, *options):

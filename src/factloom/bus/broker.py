@@ -108,7 +108,7 @@ class Broker:
         except pulsar.PulsarException as error:
             raise Unavailable(
                 f"Pulsar at {self._settings.pulsar_url} cannot be reached ({type(error).__name__}). "
-                "Nothing stored is lost. Check pulsar_url, and try again."
+                "Nothing stored is lost. Check pulsar_url, and any pulsar_token and pulsar_ca_file, and try again."
             ) from error
 
     def _consumer(self, kind: type[Message], ahead: int) -> Any:

@@ -34,8 +34,8 @@ class Order:
         return _ORDER.dump_json(self).decode()
 
     @staticmethod
-    def of(load: Load) -> "Order":
-        return _ORDER.validate_json(load.request)
+    def parse(request: str) -> "Order":
+        return _ORDER.validate_json(request)
 
 
 @dataclass(frozen=True)

@@ -5,27 +5,31 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from factloom.bus.broker import Broker
 from factloom.bus.loads import Order
 from factloom.bus.messages import Metadata, WriteStep
 from factloom.pipeline.runner import Options, Run
 from factloom.results import Report
-from factloom.search.finder import Finder
 from factloom.stores.record.loads import Load
 from factloom.stores.record.record import Record
 from factloom.stores.record.tickets import Ticket
 from factloom.stores.rows.store import RowStore
 from factloom.tables.mapping import ReadOptions
 
+if TYPE_CHECKING:
+    from factloom.search.finder import Finder
+
+NewRun = Callable[[ReadOptions, Options, Report], Run[Any]]
+
 
 @dataclass(frozen=True)
 class Stages:
     broker: Broker
     rows: RowStore
-    finder: Finder
-    new_run: Callable[[ReadOptions, Options, Report], Run[Any]]
+    finder: Callable[[], Finder]
+    new_run: NewRun
     write_lock: Callable[[], AbstractContextManager[None]]
 
     @property

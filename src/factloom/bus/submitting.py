@@ -1,5 +1,6 @@
 """`add` through the broker: send the files in pieces, then follow the workers' progress in the record."""
 
+import math
 import os
 import time
 from base64 import b64encode
@@ -24,8 +25,9 @@ from factloom.stores.record.record import Record
 from factloom.stores.record.tickets import Entry, Kind, Tally, Ticket
 
 PIECE_BYTES = 1 << 20
-# Workers announce themselves every second.
+# Workers announce themselves every second. One that has been heard may be slow, rather than gone.
 _SECONDS_TO_ANSWER = 3
+_SECONDS_TO_BE_MISSED = 15
 
 
 class _File(NamedTuple):
@@ -98,7 +100,7 @@ class Submission:
         return load
 
     def _follow(self, load: int, roll_call: "_RollCall") -> None:
-        tickets, started, is_announced = self._record.tickets, time.monotonic(), False
+        tickets, started, announced = self._record.tickets, time.monotonic(), None
         while True:
             try:
                 with self._record.database.reading():
@@ -106,15 +108,16 @@ class Submission:
                 self._show(tally)
                 unsent = [ticket for ticket in wanted if ticket.id not in self._sent]
                 self._send_all(unsent)
-                if not is_announced or unsent:
+                # A source that has given way may have been holding up the others.
+                if unsent or announced != tally.sources:
                     self._broker.send(WriteStep(metadata=self._about(load)))
-                    is_announced = True
+                    announced = tally.sources
                 if tally.ended == tally.sources:
                     return
                 if time.monotonic() - started > 1:
                     self._tell_of(roll_call.absent("read", "write", *["extract"] * bool(tally.waiting)))
             except Unavailable as error:
-                is_announced = False
+                announced = None
                 self._tell(f"Waiting. {error}")
             time.sleep(min(0.01 + (time.monotonic() - started) / 200, 1))
 
@@ -205,5 +208,6 @@ class _RollCall:
         while received := self._subscription.receive(0.001):
             with suppress(Unreadable):
                 self._heard |= dict.fromkeys(Presence.decoded(received.body).stages, time.monotonic())
-        silent_since = {stage: max(self._heard.get(stage, 0), self._since) for stage in stages}
-        return [stage for stage, since in silent_since.items() if time.monotonic() - since > _SECONDS_TO_ANSWER]
+        now = time.monotonic()
+        silent = [stage for stage in stages if now - self._heard.get(stage, -math.inf) > _SECONDS_TO_BE_MISSED]
+        return silent if now - self._since > _SECONDS_TO_ANSWER else []

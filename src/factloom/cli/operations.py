@@ -36,6 +36,9 @@ def status(context: typer.Context, as_json: Json = False) -> None:
     }
     if found.rows_url:
         lines["Rows"] += f"\nat {found.rows_url}{_aside(found.unlisted_rows, 'more being loaded or purged')}"
+    if found.queued_sources or found.dead_letters:
+        dead = _aside(found.dead_letters, "for `factloom dead-letters`")
+        lines["Workers"] = f"{count(found.queued_sources, 'source')} to do{dead}"
     for title, text in lines.items():
         print(harmless(f"{title:12}{text}".replace("\n", f"\n{'':12}")))
     if any(map(_lag, found.indexes)):

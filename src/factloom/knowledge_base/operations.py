@@ -37,6 +37,7 @@ class OperationMethods(Core):
         places = {"rows": f"*rows/{own}/**/*", "indexes": f"indexes/{own}-*/**/*", "vectors": f"vectors/{own}/**/*"}
         with self._database.reading():
             counted = self._totals(self._record.state(), self._record.tables.token(), len(self._record.sources.names()))
+            queued, dead = self._record.tickets.backlog()
             if all(workspace == self.workspace for workspace, _ in every_collection(self._database)):
                 places["record"] = "record.db*"
         index = self._cassandra_graph or self._graph
@@ -51,6 +52,8 @@ class OperationMethods(Core):
             bytes_on_disk={part: sum(map(_size, self.home.glob(pattern))) for part, pattern in places.items()},
             rows_url=self.settings.rows_url,
             unlisted_rows=sum(placement.rows for placement in self._rows.segments.unpurged()),
+            queued_sources=queued,
+            dead_letters=dead,
         )
 
     def backup(self, to: PathLike | BinaryIO) -> Backup:

@@ -150,7 +150,8 @@ class SourceMethods(Core):
         from factloom.bus.stages import Stages
 
         assert self._engines.broker
-        return Stages(self._engines.broker, self._rows, self._finder, self._run, partial(self._writing, "worker"))
+        write_lock = partial(self._writing, "worker")
+        return Stages(self._engines.broker, self._rows, lambda: self._finder, self._run, write_lock)
 
     def _submit(
         self, inputs: Sequence[Input | TableInput], options: Options, read: ReadOptions, report: Report

@@ -22,8 +22,8 @@ def find_unembedded(stages: Stages, message: EmbedStep, sent: str) -> None:
     record = stages.record
     with stages.write_lock(), record.database.reading():
         loads = record.loads.closed()
-    for (schema, name), corpus in stages.finder.embedded().items() if loads else ():
-        for batch in _batches(stages.finder.indexes.unembedded(corpus, None)):
+    for (schema, name), corpus in stages.finder().embedded().items() if loads else ():
+        for batch in _batches(stages.finder().indexes.unembedded(corpus, None)):
             entities = [
                 Context(entity="" if schema else key, context=text, index_value=list(corpus.values(text, key)))
                 for text, key in batch
@@ -38,9 +38,9 @@ def find_unembedded(stages: Stages, message: EmbedStep, sent: str) -> None:
 
 def embed(stages: Stages, message: EntityContexts, sent: str) -> None:
     """Texts that have been embedded or removed meanwhile are passed over."""
-    corpus = stages.finder.embedded().get((message.schema_name, message.index_name))
+    corpus = stages.finder().embedded().get((message.schema_name, message.index_name))
     values = {entity.context: entity.index_value for entity in message.entities}
-    texts = [entry.text for entry in stages.finder.indexes.unembedded(corpus, list(values))] if corpus else []
+    texts = [entry.text for entry in stages.finder().indexes.unembedded(corpus, list(values))] if corpus else []
     embedder = open_embedder(stages.rows.settings)
     vectors = embedder.embed([text[:MOST_CHARACTERS] for text in texts])
     embeddings = [
@@ -60,12 +60,12 @@ def embed(stages: Stages, message: EntityContexts, sent: str) -> None:
 def store_vectors(stages: Stages, message: RowEmbeddings, sent: str) -> None:
     if len({len(embedding.vector) for embedding in message.embeddings}) > 1:
         raise Error("The vectors of one message must be of one length.")
-    corpora = stages.finder.embedded()
+    corpora = stages.finder().embedded()
     for name in {embedding.index_name for embedding in message.embeddings}:
         own = [embedding for embedding in message.embeddings if embedding.index_name == name and embedding.vector]
         if own and (corpus := corpora.get((message.schema_name, name))):
             vectors = unit_rows(np.array([embedding.vector for embedding in own], np.float32))
-            stages.finder.indexes.put(corpus, message.model, [embedding.text for embedding in own], vectors)
+            stages.finder().indexes.put(corpus, message.model, [embedding.text for embedding in own], vectors)
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:

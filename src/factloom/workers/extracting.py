@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import lru_cache
 from threading import RLock
 from typing import Any
 
 from factloom.bus.loads import Order, patiently
 from factloom.bus.messages import Chunk, ExtractedRows, Metadata, Place, Triple, Triples
-from factloom.bus.stages import Stages
+from factloom.bus.stages import NewRun, Stages
 from factloom.documents import chunks
 from factloom.documents.sentences import Sentence
 from factloom.errors import ChunkFailed, Error, Unavailable
@@ -16,6 +17,7 @@ from factloom.extract.protocol import Extraction
 from factloom.extract.rows.protocol import ExtractedRow
 from factloom.facts.candidates import Candidate
 from factloom.pipeline.extraction import capped, prepare
+from factloom.pipeline.runner import Run
 from factloom.results import Report
 from factloom.stores.directory import Directory
 from factloom.stores.record.encoding import dump, dump_candidates, load_candidates
@@ -31,13 +33,13 @@ def extract(stages: Stages, message: Chunk, sent: str) -> None:
     with record.database.reading():
         found = stages.open_ticket(about.ticket)
         is_wanted = found and record.tickets.undone_chunk(found[0].id, number)
-        directory = Directory(record)
+        directory, tables = Directory(record), record.tables.token()
     if not (found and is_wanted):
         return stages.step(about.load)
     (ticket, load), chunk = found, chunk_of(message)
-    order = Order.of(load)
-    run = stages.run(order, Report())
+    order = Order.parse(load.request)
     with _ALONE:
+        run = _run_of(stages.new_run, load.request, load.id, directory.ontology, tables)
         job, stored = prepare(record, directory, run.extractor, chunk)
 
     def settle(tokens: int, result: str | None = None, failure: str | None = None) -> None:
@@ -68,6 +70,13 @@ def extract(stages: Stages, message: Chunk, sent: str) -> None:
     if order.read.schema is None:
         return stages.broker.send(Triples(metadata=about, triples=_triples(extraction.candidates), key=job.key))
     return stages.broker.send(_rows(about, order.read.schema, extraction.candidates, job.key))
+
+
+@lru_cache(maxsize=4)
+def _run_of(new_run: NewRun, request: str, *state: object) -> Run[Any]:
+    """An extractor is taught its examples once for a load, not for each chunk."""
+    order = Order.parse(request)
+    return new_run(order.read, order.options, Report())
 
 
 def chunk_of(message: Chunk) -> chunks.Chunk:

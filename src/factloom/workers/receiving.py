@@ -76,7 +76,7 @@ def receive_whole(stages: Stages, message: Message, kind: Kind, schema: str | No
 
 def read(stages: Stages, message: ReadStep, sent: str) -> None:
     if (found := stages.open_ticket(message.metadata.ticket)) and found[0].state in ("arrived", "queued"):
-        _split(stages, found[0], Order.of(found[1]))
+        _split(stages, found[0], Order.parse(found[1].request))
     tickets, found = stages.record.tickets, stages.open_ticket(message.metadata.ticket)
     if found and (ticket := found[0]).state == "split":
         with stages.record.database.reading():

@@ -56,7 +56,7 @@ def advance(stages: Stages, message: WriteStep, sent: str) -> None:
         with record.database.reading():
             load = record.loads.numbered(message.metadata.load)
             data = record.tickets.open_data(load.id) if load else []
-        if load is None or load.state != "open" or not _load_data(stages, Order.of(load), data):
+        if load is None or load.state != "open" or not _load_data(stages, Order.parse(load.request), data):
             return None
         _start_reading(stages, load)
         while True:
@@ -66,7 +66,7 @@ def advance(stages: Stages, message: WriteStep, sent: str) -> None:
                 return _close(stages, load.id)
             if ticket.waiting or ticket.state not in ("split", "extracting"):
                 return None
-            _publish(stages, Order.of(load), ticket)
+            _publish(stages, Order.parse(load.request), ticket)
 
 
 def _take(stages: Stages, message: Triples | ExtractedRows, found: str) -> None:
@@ -121,13 +121,12 @@ def _load_tables(stages: Stages, order: Order, tickets: Sequence[Ticket]) -> boo
             ask_for(stages, ticket)
         if unsent:
             return False
-        whole, report.unchanged = [], []
+        report.unchanged.clear()
         for ticket, input in inputs.items():
             with failing(report, ticket.name), suppress(Unsent):
                 _save(stages, ticket, input.path)
-            whole.append(input)
         failed = {failure.source for failure in report.failed}
-        loading.files([input for input in whole if input.name not in failed])
+        loading.files([input for input in inputs.values() if input.name not in failed])
     with stages.record.database.writing():
         for ticket, outcome in _shared_out(report, inputs).items():
             stages.record.tickets.end(ticket.id, outcome.dump())
@@ -148,10 +147,11 @@ def _shared_out(report: Report, inputs: dict[Ticket, TableInput]) -> dict[Ticket
     """Each source keeps its own lines, which then go when it is removed. The last has the notes on references."""
     outcomes, notes = {}, list(reversed(report.notes))
     added, unchanged, failed = set(report.added), set(report.unchanged), {f.source: f for f in report.failed}
-    for ticket, (name, path) in ((ticket, (input.name, input.path)) for ticket, input in inputs.items()):
+    for ticket, input in inputs.items():
+        name = input.name
         outcome = outcomes[ticket] = Outcome([name] * (name in added), [name] * (name in unchanged))
         if failure := failed.get(name):
-            outcome.failed.append(replace(failure, reason=failure.reason.replace(str(path), name)))
+            outcome.failed.append(replace(failure, reason=failure.reason.replace(str(input.path), name)))
         while notes and (notes[-1].startswith(f"{name}: ") or len(outcomes) == len(inputs)):
             outcome.notes.append(notes.pop())
     return outcomes
@@ -191,7 +191,7 @@ def _close(stages: Stages, id: int) -> None:
     record = stages.record
     with record.database.reading():
         load = record.loads.numbered(id)
-        sender = Order.of(load).sender if load else None
+        sender = Order.parse(load.request).sender if load else None
         report = gather_report(Report(), record, load, record.tickets.all(id)) if load and sender else None
     if load and sender and report:
         stages.broker.send(

@@ -91,6 +91,15 @@ class Tickets:
         sql = f"SELECT {', '.join(f'coalesce(sum({term}), 0)' for term in sums)} FROM tickets WHERE load = ?"
         return Tally._make(self._run(sql, [load]).fetchone())
 
+    def backlog(self) -> tuple[int, int]:
+        """The collection's sources that workers have yet to finish, and its dead letters."""
+        sql = (
+            "SELECT (SELECT count(*) FROM tickets WHERE collection = ?1 AND ended = 0), "
+            "(SELECT count(*) FROM dead_letters WHERE collection = ?1)"
+        )
+        waiting, dead = self._run(sql, [self._collection]).fetchone()
+        return waiting, dead
+
     def move(self, ticket: Ticket, state: State) -> bool:
         """Unless it has moved since it was read."""
         sql = "UPDATE tickets SET state = ? WHERE id = ? AND state = ? AND pieces = ?"
