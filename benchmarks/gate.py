@@ -12,6 +12,7 @@ import random
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -21,7 +22,8 @@ import rdflib
 
 import factloom
 from factloom import Candidate
-from factloom.facts.claims import Proposal
+from factloom.facts.claims import Assertion, Proposal
+from factloom.facts.evidence.source_text import Support
 from factloom.facts.gate import Gate
 
 ONTOLOGY = Path(factloom.__file__).parent / "demo" / "ferries.ttl"
@@ -37,6 +39,13 @@ SHAPES = """
 [] a sh:NodeShape ; sh:targetClass :Company ; sh:not [ sh:class :Person ] .
 """
 Result = TypeVar("Result")
+
+
+class RulesAlone(Gate):
+    """Finding the evidence is work that pySHACL has no part in."""
+
+    def _support(self, assertion: Assertion, proposal: Proposal) -> Support:
+        return Support(0, 0, "")
 
 
 def fleet(facts: int) -> list[Candidate]:
@@ -76,8 +85,9 @@ def main(facts: int) -> None:
         kb.add_ontology(ONTOLOGY)
         kb.add_text(text[:2000], "warm-up", candidates=candidates[:40])
         kb.remove("warm-up")
-        gate = Gate(text, kb.ontology(), kb.settings, lambda name: [], {})
-        timed("gate: terms, rules and evidence", facts, lambda: gate.judge(map(Proposal, candidates)))
+        for title, kind in (("gate: terms and rules", RulesAlone), ("gate: terms, rules and evidence", Gate)):
+            gate = kind(text, kb.ontology(), kb.settings, lambda name: [], {})
+            timed(title, facts, partial(gate.judge, map(Proposal, candidates)))
         report = timed("add_text: all of it, and storing", facts, lambda: kb.add_text(text, candidates=candidates))
         kb.export(output := io.BytesIO(), "ntriples")
     graph, shapes = rdflib.Graph().parse(data=output.getvalue(), format="nt"), rdflib.Graph().parse(data=SHAPES)
