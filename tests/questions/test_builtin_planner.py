@@ -98,6 +98,7 @@ ANYWHERE = [
     ("Whose home port is Vik?", "Gull; Skua"),
     ("Is Oda the home port of Tern?", "True"),
     ("Has Tern called at Vik?", "True"),
+    ("What is the total tonnage of the ships Tern and Gull?", "2000"),
 ]
 ON_TABLES = [
     ("Which ships call at French ports?", "Skua"),
@@ -157,6 +158,15 @@ ON_TABLES = [
     ("Which people are under 30?", "Ann,Roth"),
     ("Who has the highest age?", "Ann,Holt"),
     ("What are the first and last names of the male crew?", "Bo,Lind"),
+    ("How many ships call at the shallowest port?", "0"),
+    ("Which ships call at the deepest port in Norway?", "Tern; Gull; Skua"),
+    ("Which ship has the shallowest home port?", "Gull; Skua"),
+    ("Which Oslo company operates the heaviest ship?", "Fjord Lines"),
+    ("Which type of ship has the most calls?", "ferry"),
+    ("What is the type of the ship with the most calls?", "ferry; tanker"),
+    ("Which ship types are not operated by Norline?", "tug"),
+    ("How many retired ships are there?", "1"),
+    ("Show the ship ids and the number of crew on each ship.", "1,2; 2,1"),
 ]
 ON_THE_GRAPH = [
     ("Which ship is the largest?", "Skua"),
@@ -195,6 +205,22 @@ REFUSED = [
     ("Which ships work for Norline?", '"work"'),
     ("Which ships are at Oda?", "home port"),
     ("Which ships call at Oda? " + "Really? " * 50, "shorter"),
+    ("How many ships and ports are there?", '"ports"'),
+    ("List the ships that call at Oda and the company.", '"company"'),
+    ("List the ships sorted by name ascending and tonnage descending.", "could not"),
+    ("How many ships belong to companies with more than 1 ship?", "could not"),
+]
+REFUSED_ON_TABLES = [
+    ("Which companies have ferries and tugs over 900 tons?", "both sides"),
+    ("Which companies have retired ferries and tugs?", "both sides"),
+    ("List the companies whose ferries are not retired.", '"not"'),
+    ("Which ships call at the 2 deepest ports?", "which 2"),
+    ("Which crew has the most ships?", "just one"),
+    ("What are the tonnage and the average age of the crew?", "what is counted"),
+    ("What is the age of Tern?", '"age"'),
+    ("What is the total founded year?", "not amounts"),
+    ("Which company has the heaviest ship for each?", '"each"'),
+    ("How many ships have the type 'barge' and the type ferry?", "both conditions"),
 ]
 
 
@@ -218,12 +244,40 @@ def test_sorts(fleets, store, question, rows):
     assert shown(fleets[store].ask(question)) == rows
 
 
-@pytest.mark.parametrize("store", ["graph", "tables"])
-@pytest.mark.parametrize(("question", "reason"), REFUSED)
+@pytest.mark.parametrize(
+    ("store", "question", "reason"),
+    [("graph", *case) for case in REFUSED] + [("tables", *case) for case in REFUSED + REFUSED_ON_TABLES],
+)
 def test_says_why_it_will_not_guess(fleets, store, question, reason):
     answer = fleets[store].ask(question)
     assert not answer.answered
     assert reason in answer.text
+
+
+@pytest.mark.parametrize(
+    ("question", "rows"),
+    [
+        ("How many people live in France?", "900"),
+        ("Which towns use French?", "Mons"),
+        ("Which Belgian towns are there?", "Mons"),
+    ],
+)
+def test_words_for_people_and_places(open_kb, tmp_path, question, rows):
+    towns = "name,country,language,population\nMons,Belgium,French,70\nBrest,France,Breton,400\nSare,France,Basque,500"
+    (tmp_path / "towns.csv").write_text(towns)
+    kb = open_kb()
+    kb.add(tmp_path / "towns.csv")
+    assert shown(kb.ask(question)) == rows
+
+
+@pytest.mark.parametrize(("ports", "notes"), [("Oda Vik Brest Sund", 0), ("Oda Vik Brest", 1)])
+def test_says_when_the_tables_differ_from_the_graph(tmp_path, ports, notes):
+    (tmp_path / "ports.csv").write_text("name,berths\n" + "".join(f"{name},1\n" for name in ports.split()))
+    with open_graph(tmp_path) as kb:
+        kb.add(tmp_path / "ports.csv")
+        note = "This is from the graph. The answer from the tables differs: 3"
+        assert kb.ask("How many ports are there?").notes == [note] * notes
+        assert len(kb.ask("Which ports are there?").notes) == notes
 
 
 def test_a_thing_in_a_graph_is_its_iri(fleets):

@@ -14,10 +14,12 @@ from factloom.questions.emptiness import Near
 from factloom.questions.linking import LinkedName
 from factloom.questions.memory import PlanCache, approved_plan, examples
 from factloom.questions.planning import Planned, Unplanned
-from factloom.questions.running import Outcome, run
+from factloom.questions.running import Outcome, cell_text, plain_text, run
 from factloom.questions.selecting import relevance
 from factloom.questions.targets import Target
 from factloom.telemetry import measured, tally_cache
+
+_MOST_COMPARED = 200
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,30 @@ class Asking:
                 return planned
             else:
                 refusals.append(planned)
-        if len(attempts) > 1 and self.runs:
-            # Where both can read the question, one may still lack the data.
-            attempts.sort(key=lambda attempt: self.outcome(attempt).emptiness is not None)
-        return attempts[0] if attempts else refusals[0]
+        if not (attempts and self.runs):
+            return attempts[0] if attempts else refusals[0]
+        # Where both can read the question, one may still lack the data.
+        first, *others = sorted(map(self.outcome, attempts), key=lambda outcome: outcome.emptiness is not None)
+        for other in others:
+            if not other.emptiness and _content(other) != _content(first):
+                note = f"This is from the {_place(first)}. The answer from the {_place(other)} differs: "
+                shown = plain_text(other.result.columns, other.result.rows, _labels(other)).replace("\n", " / ")
+                self._outcomes[first.attempt] = first._replace(notes=(*first.notes, note + shown))
+        return first.attempt
+
+
+def _place(outcome: Outcome) -> str:
+    return "tables" if outcome.attempt.target.vocabulary.tables else "graph"
+
+
+def _labels(outcome: Outcome) -> dict[str, str]:
+    cells = (cell for row in outcome.result.rows[:_MOST_COMPARED] for cell in row)
+    return outcome.attempt.target.labels(cell for cell in cells if isinstance(cell, str))
+
+
+def _content(outcome: Outcome) -> object:
+    """Equal for the same answer from the graph and from the tables. Of a long one, only the length is compared."""
+    if len(rows := outcome.result.rows) > _MOST_COMPARED:
+        return len(rows)
+    labels = _labels(outcome)
+    return sorted(sorted(cell_text(cell, labels).casefold() for cell in row) for row in rows)

@@ -23,6 +23,7 @@ from factloom.values.number_words import SMALL
 _LONGEST_NAME = 8
 _MOST_SEARCHES = 6
 _LEAST_SCORE = 0.8
+_AS_PLACE = 0.9
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof"})
 
 
@@ -68,9 +69,11 @@ class _Span(NamedTuple):
     marked: bool
     """Quotes or capitals show that it is a name."""
     ordinary: bool
-    """It is one word of the dictionary, and nothing marks it."""
+    """It is one letter or one word of the dictionary, and nothing marks it."""
     likely: bool
     """It has a word that neither the grammar nor the vocabulary explains, and no word of grammar at either end."""
+    describes: bool = False
+    """A word follows that it may describe."""
 
 
 def link_names(question: str, target: Target, search: Search) -> list[LinkedName]:
@@ -111,8 +114,9 @@ def _spans(question: str, tokens: Sequence[Token], unexplained: Collection[Token
                     telling = (first, last, *(token for token in run if token.word not in FUNCTION_WORDS))
                     marked = all(token.looks_like_name or not token.text.isalpha() for token in telling)
                     likely = any(token in unexplained for token in run) and not any(map(_is_grammar, (first, last)))
-                    ordinary = length == 1 and not marked and is_known(first.word)
-                    yield _Span(first.start, last.end, text, marked, ordinary, likely)
+                    ordinary = length == 1 and not marked and (is_known(first.word) or len(text) == 1)
+                    describes = any(one.text.isalpha() and not _is_grammar(one) for one in following[length:][:1])
+                    yield _Span(first.start, last.end, text, marked, ordinary, likely, describes)
 
 
 def _exact(spans: Sequence[_Span], search: Search, vocabulary: Collection[str]) -> Iterator[LinkedName]:
@@ -122,6 +126,8 @@ def _exact(spans: Sequence[_Span], search: Search, vocabulary: Collection[str]) 
     for stored in search.spelt({text for _, text, _ in spellings}, likely):
         found[name_key(stored.value)].append(stored)
     for span, text, score in spellings:
+        if score == _AS_PLACE and name_key(span.text) in found and not span.describes:
+            continue  # In "speak English", the stored word is meant rather than England.
         for stored in found.get(name_key(text), ()):
             # "car" is not the code CAR.
             if not (span.ordinary and len(stored.value) <= 3 and stored.value.isupper()):
@@ -135,7 +141,7 @@ def _spellings(span: _Span) -> Iterator[tuple[str, float]]:
     if (one := singular(last.lower())) != last.lower():
         yield head + space + one, 0.95
     if span.marked or not (space or is_known(span.text.lower())):
-        yield from ((place, 0.9) for place in places_called(span.text))
+        yield from ((place, _AS_PLACE) for place in places_called(span.text))
 
 
 def _approximate(spans: Sequence[_Span], search: Search) -> Iterator[LinkedName]:

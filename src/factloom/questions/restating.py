@@ -155,7 +155,9 @@ def _stated(subject: str, label: str, object: str) -> str:
     """A label can be a verb ("calls at"), a participle ("operated by") or a noun ("home port")."""
     first, *rest = label.split() or [""]
     has_preposition = bool(rest) and rest[-1] in _PREPOSITIONS
-    if first in ("is", "was", "has", "had") or (first.endswith("s") and (has_preposition or not (rest or first.endswith(("ss", "us"))))):
+    if first in ("is", "was", "has", "had") or (
+        first.endswith("s") and (has_preposition or not (rest or first.endswith(("ss", "us"))))
+    ):
         return f"{subject} {label} {object}"
     return f"{subject} is {label} {object}" if has_preposition else f"{_possessed(subject, label)} is {object}"
 

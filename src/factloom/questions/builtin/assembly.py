@@ -3,10 +3,12 @@
 from dataclasses import replace
 from itertools import combinations
 
+import regex
+
 from factloom.plans.plan import Column, Combination, Expression, Order, Plan, Query, Ref, Rows, Value, all_of, call
 from factloom.plans.vocabulary import unique_name
 from factloom.questions.builtin.conditions import as_number, contradicts
-from factloom.questions.builtin.items import Unreadable
+from factloom.questions.builtin.items import Ambiguous, Unreadable
 from factloom.questions.builtin.lexicon import Lexicon
 from factloom.questions.builtin.parse import Samples
 from factloom.questions.builtin.patterns import Tree
@@ -35,6 +37,7 @@ class Assembler:
         root = [one.thing for one in (*self._keys, *self._outputs)] or [min(sketch.things, key=lambda t: t.at)]
         self._tree = Tree(sketch, root[0], lexicon)
         self._own = self._tree.span([*root, *(measure.thing for measure in measures)])
+        self._check_groups()
 
     def query(self) -> Query:
         sketch = self._sketch
@@ -48,7 +51,7 @@ class Assembler:
             if first.thing in self._own and contradicts(first.condition, second.condition) and joints <= {"&"}:
                 # "Countries with ports deeper than 12 and shallower than 8" speaks of two ports.
                 if self._tested or self._aggregates or not any(one.attribute for one in self._outputs):
-                    raise Unreadable(why='Nothing can meet both conditions. Did you mean "or"?')
+                    raise Ambiguous(why='Nothing can meet both conditions. Did you mean "or"?')
                 halves = ([fact for fact in sketch.facts if fact is not other] for other in (second, first))
                 return Combination("intersect", tuple(map(self._plan, halves)))
         denials = [at for at, tag in sketch.connectives.items() if tag == "n"]
@@ -69,7 +72,8 @@ class Assembler:
         thing = self._outputs[0].thing
         named = any(attribute in self._lexicon.names_of(id) for id in thing.classes)
         counted = self._outputs[0].aggregate in (None, "count_distinct")
-        return counted and not (attribute.identifies or named or (thing.said and thing.at < at))
+        subject = thing.said and thing.at < at and self._outputs[0].at != thing.at + 1
+        return counted and not (attribute.identifies or named or subject)
 
     def _group_keys(self) -> list[Measure]:
         sketch, counted = self._sketch, {measure.thing for measure in self._aggregates}
@@ -80,7 +84,7 @@ class Assembler:
         keys = list(sketch.groups)
         for output in self._outputs if counted else ():
             if not output.aggregate and all(output[:2] != key[:2] for key in keys):
-                whole = output.thing.said and output.thing not in counted and not sketch.groups
+                whole = output.thing.said and output.thing not in counted and not (sketch.groups or sketch.by_value)
                 keys.append(Measure(output.thing) if whole else output)
         extreme = all(measure.aggregate in ("min", "max") for measure in self._aggregates)
         if keys and extreme and not (sketch.groups or sketch.distinct) and {key.thing for key in keys} <= counted:
@@ -98,6 +102,19 @@ class Assembler:
             if len({key.thing for key in keys}) > 1 and not sketch.groups and measure not in sketch.order:
                 raise Unreadable(why=_UNCLEAR_COUNT)
         return keys
+
+    def _check_groups(self) -> None:
+        """Groups that nobody would want show that the question was misread."""
+        sketch, tree, counted = self._sketch, self._tree, {measure.thing for measure in self._aggregates}
+        of_things = bool(self._keys) and all(group.attribute is None for group in sketch.groups or self._keys)
+        for key in self._keys[len(sketch.groups) :]:
+            amount = key.attribute and self._lexicon.is_amount(key.attribute) and not (of_things or self._tested)
+            splits = key.thing in counted or (of_things and not tree.is_one(tree.span([key.thing])))
+            if amount or (splits and sketch.groups):
+                raise Unreadable(why=_UNCLEAR_COUNT)
+        counts = [one.thing for one in self._tested if one.aggregate in ("count", "count_distinct")]
+        if of_things and counts and self._keys[0].thing not in counts and tree.is_one(tree.span(counts)):
+            raise Unreadable(why=f"{_UNCLEAR_COUNT} Each would have just one.")
 
     def _plan(self, facts: list[Fact]) -> Plan:
         sketch, optional, distinct = self._sketch, self._optional(), self._is_set()
@@ -127,7 +144,9 @@ class Assembler:
         elif best and not limit and best.measure.aggregate in ("sum", "avg"):
             limit = 1  # Two sums of the same floats need not be equal.
         elif best and not limit:
-            plan = with_ties(plan, order.pop(0), grouped=bool(best.measure.aggregate))
+            plan = with_ties(plan, order.pop(0), self._rivals(best.measure) or plan)
+        elif best and not (best.measure.aggregate or Tree(sketch, best.measure.thing, self._lexicon).is_one(self._own)):
+            raise Unreadable(why=f"I could not tell which {limit} are wanted.")
         selected = [column.value for column in plan.select]
         once = all(measure.attribute and measure.attribute.single for measure in self._tested)
         plan = replace(plan, distinct=False) if alone and once and Ref(plan.nodes[0].var) in selected else plan
@@ -135,10 +154,23 @@ class Assembler:
             plan = replace(plan, distinct=False, group_by=tuple(dict.fromkeys([*selected, *(o.by for o in order)])))
         return replace(plan, order_by=tuple(order), limit=limit)
 
+    def _rivals(self, ranked: Measure) -> Plan | None:
+        """In "the ships that call at the deepest port" all ports compete, unlike in "has the deepest home port"."""
+        thing, sketch = ranked.thing, replace(self._sketch)
+        others = [other for other in sketch.things if thing not in self._tree.span([other])]
+        verbs = "rRv" if any(fact.condition for fact in sketch.facts if fact.thing in others) else "r"
+        if ranked.aggregate or not (others and regex.match(rf"(?<![{verbs}]\^?)C", sketch.tags, pos=thing.at)):
+            return None
+        sketch.forget(others)
+        sketch.connectives = {at: tag for at, tag in sketch.connectives.items() if at > thing.at}
+        return Tree(sketch, thing, self._lexicon).pattern([thing], sketch.facts, [], repeats=True)
+
     def _counted(self, plan: Plan) -> Plan:
         """The question "How many companies have more than two ships?" counts the groups."""
         keys = {key[:2] for key in self._keys}
         if not any(one.aggregate and keys & {one[:2], (one.thing, None)} for one in self._outputs):
+            if self._sketch.thresholds and {bool(one.aggregate) for one in self._outputs} == {True}:
+                raise Unreadable(why=_UNCLEAR_COUNT)
             return plan
         if len(self._outputs) > 1 or self._outputs[0].aggregate not in ("count", "count_distinct"):
             raise Unreadable(why=_UNCLEAR_COUNT)
@@ -188,6 +220,8 @@ class Assembler:
             return self._columns(measure, alone)[0][1] if self._tables else Ref(measure.thing.var, "label")
         number = as_number(measure.ref, attribute, self._samples(attribute))
         ordered = attribute.kind != "text" or measure in self._sketch.order
+        if measure.aggregate == "sum" and (self._lexicon.is_time(attribute) or self._lexicon.refers(attribute)):
+            raise Unreadable(why=f"The values of {attribute.label} are not amounts.")
         if number is None and (measure.aggregate in ("sum", "avg") or not ordered):
             raise Unreadable(why=f"The values of {attribute.label} are not numbers.")
         return call(measure.aggregate, number or measure.ref) if measure.aggregate else number or measure.ref

@@ -11,7 +11,8 @@ from factloom.questions.planning import Planned, Unplanned
 from factloom.questions.targets import Target
 
 MOST_RIVALS = 6
-_MOST_DOUBT = 3
+# Past this doubt, too many answers are wrong. A short question bears more, as it has fewer ways to be misread.
+_MOST_DOUBT, _SHORT = 1.5, 13
 
 
 class Reading(NamedTuple):
@@ -28,7 +29,9 @@ def choose(readings: Sequence[Reading], target: Target) -> Planned | Unplanned:
     for reading in ranked:
         if reading.doubt < best.doubt + MARGIN and all(reading.query != rival.query for rival in rivals):
             rivals.append(reading)
-    if best.doubt > _MOST_DOUBT:
+    # To take words as a unit, or as a text that is not stored, is a last resort but no guess.
+    doubt = best.doubt - sum(item.tag in "QU" for item in best.items)
+    if doubt > _MOST_DOUBT * min(2, max(1, _SHORT / len(best.items))):
         return Unplanned("I would have to guess at too many of the question's words. Use the data's own names.")
     if chosen := best if len(rivals) == 1 else _settled(rivals, target):
         return Planned(chosen.query, round(min(0.95, 1 - best.doubt / 10), 2))

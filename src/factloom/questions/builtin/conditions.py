@@ -72,13 +72,17 @@ def as_number(ref: Expression, attribute: Attribute, samples: Sequence[object]) 
     return None
 
 
+def yes_of(samples: Sequence[object]) -> int | str | None:
+    """If these are the values of a flag, the one that says yes."""
+    if not any(flags.issuperset(str(sample).lower() for sample in samples) for flags in _FLAGS):
+        return None
+    return next((one for one in samples if isinstance(one, int | str) and str(one).lower() in _YES), None)
+
+
 def is_set(ref: Expression, samples: Sequence[object]) -> Call | None:
     """For a flag, that it says yes. For anything else, that it has a value, and one other than zero."""
-    spellings = {str(sample).lower(): sample for sample in samples}
-    if spellings and any(flags.issuperset(spellings) for flags in _FLAGS):
-        yes = next((sample for spelling, sample in spellings.items() if spelling in _YES), None)
-        if isinstance(yes, bool | int | str):
-            return call("=", ref, Value(yes))
+    if (yes := yes_of(samples)) is not None:
+        return call("=", ref, Value(yes))
     if 0 in samples and any(isinstance(sample, int | float) and sample < 0 for sample in samples):
         return None  # "No delay" may or may not take in a negative one.
     return call("!=", call("coalesce", ref, Value(0)), Value(0)) if 0 in samples else call("not", call("is_null", ref))
@@ -91,7 +95,10 @@ def has_word(attribute: Attribute, word: str) -> bool:
 
 def contradicts(first: Call | None, second: Call | None) -> bool:
     """Whether no one value passes both tests, so that "both ... and" must speak of two things."""
-    if not (first and second and first.args[0] == second.args[0] and len(first.args) == len(second.args) == 2):
+    if not (first and second and len(first.args) == len(second.args) == 2):
+        return False
+    one, other = first.args[0], second.args[0]
+    if {one, call("lower", one)}.isdisjoint({other, call("lower", other)}):
         return False
     tests = {test.op[0]: test.args[1].value for test in (first, second) if isinstance(test.args[1], Value)}
     below, above = tests.get("<"), tests.get(">")

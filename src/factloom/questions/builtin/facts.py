@@ -8,7 +8,7 @@ import regex
 
 from factloom.plans.plan import Call, Operator, Ref, Subquery, call
 from factloom.questions.builtin.conditions import TEXT_TESTS, compare, is_one_of, is_set
-from factloom.questions.builtin.items import Item, not_found
+from factloom.questions.builtin.items import Ambiguous, Item, not_found
 from factloom.questions.builtin.parse import Match, Parse
 from factloom.questions.builtin.sketch import Fact, Measure, Thing
 from factloom.questions.builtin.units import factor
@@ -123,6 +123,8 @@ def flag(parse: Parse, match: Match) -> bool:
     measure = parse.about(at)
     if parse.items[at].meaning or measure.attribute is None or parse.lexicon.is_key(measure.attribute):
         return False
+    if parse.follows("[rW]Vbn", at):
+        raise Ambiguous(parse.items[at - 1])  # "Companies whose ferries are not retired" may have no ferry.
     held = parse.follows("[COV]r[rb]*n?[rb]*|n[rb]*", at) and parse.precedes("$|[.&|]", at + 1)
     if not (held or parse.precedes("[CVA]", at + 1) or parse.follows("[rnCOV]b*", at)):
         return False

@@ -13,7 +13,7 @@ ORDERING = rf"p(?P<direction>[a^])p[a^]|(?:s|(?P<direction>d))(?:[syop]|(?P<dire
 BY = rf"y{MEASURE}(?!{TESTED})"
 EACH = rf"eu?{MEASURE}"
 THRESHOLD = rf"{_LIMIT}{MEASURE}(?P<total>g(?!A))?|(?<=[rbn&|])(?=[g#]){MEASURE}(?:o[CO])?[bo]*{_LIMIT}(?![ACO])"
-AGGREGATES = rf"(?:(?:(?P<first>[g^])[,&]*)*(?P<first>[g^])o?(?![gf])|(?=[g#])){MEASURE}(?P<more>(?:[,&]+A)*)"
+AGGREGATES = rf"(?:(?:(?P<first>[g^])[,&]+)*(?P<first>[g^])o?(?![gf])|(?=[g#])){MEASURE}(?P<more>(?:[,&]+A)*)"
 SUPERLATIVE = rf"(?:\^(?=N\^))?(?P<limit>N)?(?P<best>\^)(?P<limit>N)?(?P<common>f)?(?:{MEASURE}(?P<total>g(?!A))?)?"
 SUPERLATIVE_AFTER = rf"(?=[g#A]){MEASURE}b?(?P<best>\^)(?![ACOfN#V]|g[A#o])(?P<total>g)?"
 
@@ -21,7 +21,7 @@ SUPERLATIVE_AFTER = rf"(?=[g#A]){MEASURE}b?(?P<best>\^)(?![ACOfN#V]|g[A#o])(?P<t
 def ordering(parse: Parse, match: Match) -> bool:
     """Such as "sorted by age", "in descending order of the number of ships" and "from old to young"."""
     places = match.starts("direction")
-    if not (places or match["what"]):
+    if not (places or match["what"]) or (match["what"] and parse.precedes("d?[,&]+[A#g]", match.end())):
         return False
     parse.descending = any(parse.items[at].meaning == "max" for at in places) if places else bool(parse.descending)
     implied = [parse.about(at) for at in places if parse.items[at].attribute and not parse.sketch.order]
@@ -113,9 +113,10 @@ def superlative(parse: Parse, match: Match) -> bool:
     if head and item.attribute not in (None, head.attribute):
         return False
     limit = int(parse.item(match, "limit").number) if groups.get("limit") else None
+    following = parse.items[match.end()].attribute if parse.precedes("A", match.end()) else None
     if groups.get("common"):
         measure = _commonest(parse, match)
-    elif head is None and item.attribute:
+    elif head is None and item.attribute and not (following and parse.lexicon.is_amount(following)):
         measure = parse.about(match.start("best"))
     elif head and item.text.lower() == "top" and limit and not ("^" in parse.tags[match.end() :] and head.attribute):
         # "the top 3 ships by tonnage"

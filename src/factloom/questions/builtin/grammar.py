@@ -5,8 +5,9 @@ from collections.abc import Callable
 import regex
 
 from factloom.plans.plan import Column, Node, Plan, Ref, Subquery, call
+from factloom.plans.vocabulary import Attribute
 from factloom.questions.builtin import facts, figures
-from factloom.questions.builtin.conditions import has_word
+from factloom.questions.builtin.conditions import has_word, yes_of
 from factloom.questions.builtin.items import Item, Unreadable, not_found
 from factloom.questions.builtin.parse import TESTED, Match, Parse
 from factloom.questions.builtin.phrases import TIME
@@ -54,7 +55,8 @@ def _attribute(parse: Parse, match: Match) -> bool:
     if not measure.period and any(one.period and one.attribute == measure.attribute for one in said):
         return True
     stray = (
-        parse.follows(r"A[op]?\^?|[COV]r[rb]*|n[rb]*", at)
+        parse.follows(r"A(?:[op]\^?|\^)|[COV]r[rb]*|n[rb]*", at)
+        or (parse.follows("A", at) and not (parse.asking and sketch.facts and parse.follows("^wb?A", at)))
         or parse.precedes("[ob]?[>B]=?N(?![CO])", at + 1)
         or (parse.precedes("C", at + 1) and not parse.follows("[wW]", at))
         or (not parse.asking and parse.follows("[pyv]", at))
@@ -65,7 +67,8 @@ def _attribute(parse: Parse, match: Match) -> bool:
     sketch.outputs.append(measure)
     # "Which countries" wants each once, unlike "the countries of the ports".
     if parse.follows("^p?w", at) and parse.items[at - 1].text.lower() in ("what", "which") and "&" not in parse.tags:
-        sketch.distinct |= all(measure.attribute not in parse.lexicon.names_of(id) for id in measure.thing.classes)
+        sketch.by_value = all(measure.attribute not in parse.lexicon.names_of(id) for id in measure.thing.classes)
+        sketch.distinct |= sketch.by_value
     return True
 
 
@@ -81,6 +84,8 @@ def _noun(parse: Parse, match: Match) -> bool:
         if parse.follows(r"\#[lu]*C[&,]+", start):
             return False
         sketch.outputs.append(measure)
+    elif parse.items[end - 1].meaning == "the" and parse.follows("[&,]", start) and parse.precedes(r"r*\.?$", end):
+        return False  # "... and the company" is no condition.
     if (kind := parse.items[end - 1].of) and kind.id not in measure.thing.classes:
         members = Plan(nodes=(Node("member", kind.id),), select=(Column("member", Ref("member")),))
         sketch.facts.append(Fact(measure.thing, end - 1, call("in", measure.ref, Subquery(members))))
@@ -111,7 +116,7 @@ def _connective(parse: Parse, match: Match) -> bool:
     at, tag = match.start(), match[0]
     # "Ships that call at all ports", or "at their home port", say more than a link does.
     every = tag == "l" and not (parse.asking or parse.follows(r"[o.w]|[g^#].*", at))
-    if every or parse.precedes("(?<=[RC]p)i[OAR]|mp", at):
+    if every or parse.precedes("(?<=[RC]p)i[OAR]|mp|(?<=^[^rvR]*C&)R", at):
         return False
     if tag in "n&|":
         parse.sketch.connectives[at] = tag
@@ -154,10 +159,25 @@ def _settle_outputs(parse: Parse) -> None:
     by = [one for one in sketch.outputs if sketch.order and one.at >= sketch.order[0].at]
     keyed = {one.thing for one in by if one.attribute and parse.lexicon.is_key(one.attribute)}
     sketch.outputs = [one for one in sketch.outputs if one.attribute or one.aggregate or one.thing not in keyed]
+    # A last "for each" refers to something that is shown beside a figure.
+    if regex.search(r"[g#^].*e\.?$", tags) and len({bool(one.aggregate) for one in sketch.outputs}) < 2:
+        raise Unreadable(why='I could not tell what "each" applies to.')
+    for one in sketch.outputs + sketch.groups:
+        if one.attribute:
+            _check_shown(parse, one, one.attribute)
     for at, item in enumerate(parse.items):
         answer = next((output for output in sketch.outputs if output.at >= at), None)
         if item.tag == "W" and answer and not _answers(parse, item, answer):
             raise Unreadable(item)
+
+
+def _check_shown(parse: Parse, shown: Measure, attribute: Attribute) -> None:
+    """The "retired ships" are not values of a flag, and values that a condition fixes need no counting."""
+    item, counted = parse.items[shown.at], shown.aggregate == "count_distinct"
+    noun = counted or not (shown.aggregate or has_word(attribute, item.text.rpartition(" ")[2]))
+    fixed = any(test.op == "=" and test.args[0] == shown.ref for *_, test in parse.sketch.facts if test)
+    if (counted and fixed) or (noun and yes_of(parse.samples(attribute)) is not None):
+        raise Unreadable(item)
 
 
 def _answers(parse: Parse, asked: Item, answer: Measure) -> bool:

@@ -51,6 +51,10 @@ class Unreadable(Exception):
         super().__init__(why or f'I could not tell how "{words}" fits into the question.')
 
 
+class Ambiguous(Unreadable):
+    """The words are understood, so less likely senses of them would be no way out."""
+
+
 def not_found(*items: Item) -> Unreadable:
     words = ", ".join(f'"{text}"' for text in dict.fromkeys(item.text for item in items))
     return Unreadable(why=f"I found nothing in the data for {words}.")

@@ -64,7 +64,7 @@ class Lexicon:
         return {term: found[term] + 0.2 * (least == 0 < found[term]) for term in kept}
 
     def _names_with(self, word: str) -> Iterator[_Name]:
-        for initial in {word[0], root(word)[0]}:
+        for initial in {word[0], root(word)[:1]}:
             for other, names in self._by_initial.get(initial, {}).items():
                 if difference(word, other) is not None:
                     yield from names

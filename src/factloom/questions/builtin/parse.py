@@ -9,7 +9,7 @@ import regex
 from factloom.extract.builtin.english import singular
 from factloom.plans.plan import Aggregate, Query
 from factloom.plans.vocabulary import Attribute
-from factloom.questions.builtin.conditions import as_number, is_one_of
+from factloom.questions.builtin.conditions import as_number, is_one_of, yes_of
 from factloom.questions.builtin.items import Item, Unreadable
 from factloom.questions.builtin.lexicon import Lexicon, content_words
 from factloom.questions.builtin.sketch import Fact, Measure, Sketch, Thing
@@ -22,7 +22,7 @@ Samples = Callable[[Attribute], Sequence[object]]
 MEASURE = r"(?P<how>(?:go?)?\#?)o?[lui]*(?:[CO]'(?=A))?(?P<what>A|V*[CO]+|V)"
 # After an attribute, this makes it the subject of a test.
 TESTED = r"[opybrmn]*[>tBVQND]"
-_ALTERNATIVES = regex.compile(r"([VNQD])(?:,\1)*,?\|\1|(?<=^[^rvR]*Ao)V(?:,V)*,?&V")
+_ALTERNATIVES = regex.compile(r"([VNQD])(?:,\1)*,?\|\1|(?<=^[^rvR]*Ao[AC]?)V(?:,V)*,?&V")
 
 
 class Parse:
@@ -30,6 +30,10 @@ class Parse:
         self, items: Sequence[Item], lexicon: Lexicon, samples: Samples, nested: Callable[[list[Item]], Query]
     ) -> None:
         self.items = _with_lists(items)
+        for found in regex.finditer("(?<=#)AC", "".join(item.tag for item in self.items)):
+            flag, noun = self.items[slice(*found.span())]
+            if flag.attribute and yes_of(samples(flag.attribute)) is not None:  # "How many retired ships"
+                self.items[slice(*found.span())] = noun, flag
         self.tags = "".join(item.tag for item in self.items)
         self.lexicon, self.samples, self.nested = lexicon, samples, nested
         self.sketch = Sketch(self.tags, yes_or_no=self.tags.startswith("b"))

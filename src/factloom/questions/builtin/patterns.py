@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from factloom.plans.plan import Call, Exists, Expression, Link, Node, Pattern, Plan, Ref, Value, all_of, call
 from factloom.questions.builtin.conditions import contradicts
-from factloom.questions.builtin.items import Unreadable
+from factloom.questions.builtin.items import Ambiguous, Unreadable
 from factloom.questions.builtin.lexicon import Lexicon
 from factloom.questions.builtin.sketch import Edge, Fact, Sketch, Thing
 
@@ -27,6 +27,8 @@ class _Clause:
     """It is joined to the clause before it by "or"."""
     inner: list[_Clause] = field(default_factory=list)
     about: Thing | None = None
+    paired: bool = False
+    """It is the second half of "at Oda and Vik"."""
 
 
 class Tree:
@@ -103,7 +105,11 @@ class Tree:
         if alternative and (current is None or current.denied or current not in clauses):
             raise Unreadable(why='I could not tell what "or" applies to.')
         twice = contradicts(last.condition, fact.condition)
-        if current and {*things} & {*current.things} and not (alternative or twice or (denied and "&" in joints)):
+        beside = twice and self._sketch.tags[last.at + 1 : fact.at] in ("&", "&p")
+        shared = bool(current and {*things} & {*current.things})
+        if current and shared and (current.conditions[1:] if beside else current.paired and conditions and not joints):
+            raise Ambiguous(why='I could not tell whether a condition is for both sides of "and".')
+        if current and shared and not (alternative or twice or (denied and "&" in joints)):
             if denied:  # "owners of dogs that have had no treatment"
                 inner = _Clause([thing for thing in things if thing not in current.things], conditions, denied=True)
                 current.inner.append(inner)
@@ -113,9 +119,8 @@ class Tree:
                 current.conditions += conditions
                 return current
         # "not at Oda and Vik" denies both.
-        beside = self._sketch.tags[last.at + 1 : fact.at] in ("&", "&p")
-        denied = denied or bool(current and current.denied and twice and beside)
-        clauses.append(_Clause(things, conditions, denied, alternative, about=about))
+        denied = denied or bool(current and current.denied and beside)
+        clauses.append(_Clause(things, conditions, denied, alternative, about=about, paired=beside))
         return clauses[-1]
 
     def _tests(self, clauses: list[_Clause]) -> list[Expression]:

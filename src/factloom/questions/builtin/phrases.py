@@ -43,7 +43,7 @@ _PHRASES = {
     "k": "kind, kinds, type, types, sort, sorts, subclass, subclasses, class, classes",
     "#": "how many, number of, numbers of, count, count of, counts of, count the number of, total number of,"
     " total count of, amount of",
-    "?": "than any",
+    "?": "than any, than that of any, than those of any",
     "g avg": "average, mean, on average, avg",
     "g sum": "total, sum, in total, combined, total amount of",
     "^ max": "maximum, max, maximal, most, top, greatest",

@@ -10,7 +10,7 @@ from factloom.questions.builtin.assembly import Assembler
 from factloom.questions.builtin.choosing import MOST_RIVALS, Reading, choose
 from factloom.questions.builtin.facts import loose_verbs
 from factloom.questions.builtin.grammar import read
-from factloom.questions.builtin.items import Item, Sense, Unreadable, not_found
+from factloom.questions.builtin.items import Ambiguous, Item, Sense, Unreadable, not_found
 from factloom.questions.builtin.joins import MARGIN, join
 from factloom.questions.builtin.kinds import about_classes
 from factloom.questions.builtin.lexicon import Lexicon
@@ -44,6 +44,8 @@ def plan_question(question: str, target: Target, names: Sequence[LinkedName]) ->
             readings += _readings(row, target, lexicon)
         except Unreadable as problem:
             reasons.append((row.doubt + 0.5 * problem.vague, str(problem)))
+            if isinstance(problem, Ambiguous) and not readings:
+                return Unplanned(str(problem))
     return choose(readings, target) if readings else Unplanned(min(reasons)[1])
 
 

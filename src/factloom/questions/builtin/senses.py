@@ -58,10 +58,18 @@ def find_senses(question: str, tokens: Sequence[Token], names: Sequence[LinkedNa
             start, end = firsts[first], firsts[last - 1] + 1
             if not regex.search(r"\w", question[tokens[start].start : first] + question[last : tokens[end - 1].end]):
                 add(start, end, senses)
+    return _without_parts(lattice)
+
+
+def _without_parts(lattice: Lattice) -> Lattice:
     # "At least" is never "at" and "least".
     opening = ((span, item) for span, senses in lattice.items() for sense in senses for item in sense.items[:1])
     wholes = {span for span, item in opening if item.tag in ">?" and not item.attribute}
     parts = {part for part in lattice for span in wholes if part != span and span[0] <= part[0] < part[1] <= span[1]}
+    # The last word of "ship number" is no verb.
+    for (start, end), senses in list(lattice.items()):
+        if end > start + 1 and any(item.tag == "A" for sense in senses if sense.doubt < 0 for item in sense.items):
+            lattice[end - 1, end] = [one for one in lattice[end - 1, end] if all(i.tag != "v" for i in one.items)]
     return {span: senses for span, senses in lattice.items() if span not in parts}
 
 
@@ -108,7 +116,7 @@ def _pointed_to(phrase: str, opens: bool, lexicon: Lexicon) -> Iterator[Sense]:
                     yield Sense((replace(item, meaning="implied"),), -0.3 + 0.25 * (item.tag == "R"))
         elif opens:
             asked = (Item("A", meaning=phrase, attribute=attribute) for attribute in lexicon.measuring(word))
-            yield from (Sense((Item("w"), item), 0.5) for item in asked)
+            yield from (Sense((Item("#" if "many" in phrase else "w"), item), 0.5) for item in asked)
 
 
 def _data_words(phrase: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
@@ -175,7 +183,7 @@ def _term_senses(term: Term, doubt: float, word: str, before: str, lexicon: Lexi
     if isinstance(term, Class):
         doubt += 0.3 * (words(term.label).partition(" ")[0] in FUNCTION_WORDS)  # "Ship" is not the table has_ship.
         if before != "who":
-            yield Sense((Item("C", of=term),), doubt)
+            yield Sense((Item("C", meaning="the" * (before in ("the", "corresponding")), of=term),), doubt)
         after_noun = before.isalpha() and before not in FUNCTION_WORDS and before not in phrases.PHRASES
         if "VERB" in lemmas(word) and (after_noun or before == "who"):
             # "Which ships call at Oda" is not about ship calls.

@@ -80,6 +80,8 @@ class Sketch:
     commonest: bool = False
     limit: int | None = None
     distinct: bool = False
+    by_value: bool = False
+    """Asking "which type of ship ..." compares types, and "the type of the ship that ..." ships."""
     yes_or_no: bool = False
     connectives: dict[int, str] = field(default_factory=dict)
     """The tags of the "not", "and" and "or" between facts, by place."""

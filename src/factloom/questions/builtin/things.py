@@ -39,8 +39,9 @@ class Binder:
             if at not in self.things and (item.attribute or item.name):
                 self.things[at] = self._owner(at, item)
         # Names that "and" or "or" joins are most likely of one sort.
-        for pair in regex.finditer("V[&|,]+n?p?V", self._tags, overlapped=True):
-            self._sketch.doubt += 0.5 * (self._items[pair.start()].attribute != self._items[pair.end() - 1].attribute)
+        for pair in regex.finditer("[VQ][&|,]+n?p?[VQ]", self._tags, overlapped=True):
+            first, second = self._items[pair.start()], self._items[pair.end() - 1]
+            self._sketch.doubt += (0.5 + (first.stored or second.stored)) * (first.attribute != second.attribute)
         for at, item in enumerate(self._items):
             if item.relation:
                 self._relate(at, item, item.relation)
@@ -110,15 +111,29 @@ class Binder:
             value = next((i for i in (at + 1, at + 2) if self._tags[i : i + 1] == "V"), None)
             if value in self.things and self._items[value].attribute == item.attribute:
                 return self.things[value]
+        if item.attribute and likely and (owner or regex.search(r"Cr?\^?$", self._tags[:at])):
+            own = (other for id in likely[0].classes for other in self._lexicon.attributes_of(id))
+            if not self._fit(likely[0], domain) and any(other.label == item.attribute.label for other in own):
+                raise Unreadable(item)  # The thing has its own attribute of that name.
         for rank, thing in enumerate([*likely, *earlier, *later, *self._sketch.things]):
             if self._fit(thing, domain):
                 self._sketch.doubt += 0.05 * rank if thing in likely else 0.6 if owner or beside else 0.3
+                self._sketch.doubt += 0.6 * bool(owner and not beside and thing.said and thing.at > owner.at)
                 thing.classes = thing.classes or _classes(domain)
                 return thing
         if likely and (item.tag in "ND" or item.meaning in ("when", "where")):
             raise Unreadable(item)  # It is the time or place of something else.
+        if owner and regex.match("(?<![g#^]o?)Ao", self._tags, pos=at) and self._is_of_members(item, owner):
+            raise Unreadable(item)
         self._sketch.doubt += 1.2 if beside else (0.6 if item.tag in "^>a" else 0.3) * bool(likely)
         return self._sketch.add_thing(_classes(domain), at)
+
+    def _is_of_members(self, item: Item, owner: Thing) -> bool:
+        """The age of a ship is not that of its crew."""
+        lexicon, domain = self._lexicon, item.attribute.domain if item.attribute else ()
+        names = [name for id in _classes(domain) for name in lexicon.names_of(id)]
+        back = any(link.domain == domain and self._fit(owner, link.range) for link in lexicon.relations)
+        return back and bool(names) and item.attribute not in names and " " not in item.text
 
     def _relate(self, at: int, item: Item, relation: Relation) -> None:
         doubt, agent, other, turned = min(self._pairs(at, item, relation), key=lambda pair: pair[0], default=_NO_PAIR)
