@@ -157,6 +157,10 @@ def test_a_limit_ends_the_search_once_it_is_met(chain, query, count, most):
     assert (len(rows(part, query)), len(part) <= most) == (count, True)
 
 
+def test_a_sample_is_drawn_from_all_the_matches(chain):
+    assert len(fetched(chain[1], "SELECT * { ?s :name ?v FILTER(RAND() < 0.5) } LIMIT 10")) == 5000
+
+
 @pytest.mark.parametrize(
     "query",
     [

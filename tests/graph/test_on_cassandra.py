@@ -12,9 +12,11 @@ from contextlib import suppress
 import pytest
 from helpers import TURTLE, column, queried, state
 from servers.cassandra_server import Cassandra
+from serving import serving
 
 import factloom
 from factloom.errors import Unavailable
+from factloom.namespaces import FACTLOOM
 from factloom.stores.cassandra.session import open_keyspace
 
 pytestmark = pytest.mark.servers
@@ -66,6 +68,42 @@ def test_a_literal_matches_as_it_does_when_embedded(kb):
 def test_questions_need_no_local_graph(kb):
     state(kb, "a.txt", "Tern tonnage 900", "Gull tonnage 400")
     assert kb.ask("What is the tonnage of Tern?").rows == [(900,)]
+    assert list((kb.home / "indexes").glob("*-graph")) == []
+
+
+def test_two_homes_with_the_same_servers_are_one_knowledge_base(open_kb, cassandra_url, postgres):
+    settings = {"graph_url": cassandra_url, **postgres("shared")}
+    first, second = open_kb(**settings), open_kb(home="second", ontology=False, **settings)
+    for writer, reader, tons in ((first, second, 900), (second, first, 950)):
+        state(writer, "a.txt", f"Tern tonnage {tons}")
+        assert column(reader, "SELECT ?n { ?s :tonnage ?n }") == [tons]
+        assert writer.status().indexes[0].current
+
+
+def test_a_reader_from_before_a_removal_does_not_bring_it_back(kb, open_kb, cassandra_url):
+    load(kb, "a.ttl", ":a :note 'withdrawn' .")
+    with kb._database.reading():
+        kb.sources()
+        open_kb(ontology=False, graph_url=cassandra_url, lock_timeout=0).remove("a.ttl")
+        assert column(kb, "SELECT ?note { :a :note ?note }") == []
+    assert pages_with(kb, "withdrawn") == 0
+
+
+def test_a_restore_replaces_the_graph(kb, tmp_path):
+    load(kb, "a.ttl", ":a :note 'saved' .")
+    kb.backup(tmp_path / "backup")
+    load(kb, "a.ttl", ":a :note 'unsaved' .")
+    assert column(kb, "SELECT ?note { :a :note ?note }") == ["unsaved"]
+    kb.restore(tmp_path / "backup", replace=True)
+    assert (pages_with(kb, "unsaved"), column(kb, "SELECT ?note { :a :note ?note }")) == (0, ["saved"])
+
+
+def test_a_server_answers_the_sparql_protocol_from_it(kb):
+    state(kb, "a.txt", "Tern tonnage 900")
+    query = {"query": "SELECT ?quote { ?s prov:value ?quote }", "default-graph-uri": FACTLOOM + "provenance"}
+    with serving(kb.home, graph_url=kb.settings.graph_url) as server, server.client() as client:
+        reply = client.get("/sparql", params=query, headers={"Accept": "text/csv"})
+    assert reply.text.splitlines() == ["quote", "Tern has tonnage 900 today."]
     assert list((kb.home / "indexes").glob("*-graph")) == []
 
 

@@ -139,10 +139,12 @@ def serve(megabytes: int) -> None:
     # It ends, with EOFError, when the caller closes the pipe.
     while True:
         request = Request(*pickle.load(sys.stdin.buffer))
-        # This watchdog needs no interpreter lock, and still fires if the caller has been killed.
-        faulthandler.dump_traceback_later(request.seconds, exit=True)
         reply: Answer | Exception
         try:
+            if not isinstance(request.snapshot, Path):
+                request.snapshot.open()  # The time that it takes to connect is not the query's.
+            # This watchdog needs no interpreter lock, and still fires if the caller has been killed.
+            faulthandler.dump_traceback_later(request.seconds, exit=True)
             reply = answer(request)
         except (Error, OSError, RuntimeError) as error:
             reply = error

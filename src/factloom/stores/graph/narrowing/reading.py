@@ -26,7 +26,7 @@ class _Reader:
         self._patterns = PatternReader(self._tokens)
         self._graphs: list[str] | None = None
         self._negations = 0
-        """How many parts have been read in which a further quad can take a solution away."""
+        """How many parts have been read in which a further quad, or a second run, can take a solution away."""
 
     def outline(self) -> Outline:
         tokens = self._tokens
@@ -159,6 +159,7 @@ class _Reader:
                 if depth and tokens.next.text.startswith("<"):
                     raise Unreadable
             else:
+                self._negations += tokens.key in ("RAND", "UUID", "STRUUID", "NOW")
                 depth += (tokens.key == "(") - (tokens.key == ")")
                 found.append(tokens.take(in_expression=depth > 0))
             if not depth:
