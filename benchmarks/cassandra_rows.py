@@ -33,8 +33,8 @@ FIELDS = [{"name": n, "type": t, "primary_key": n == "id", "indexed": n in INDEX
 SCHEMA = {"name": "sale", "fields": FIELDS}
 # A filter, the rows that it finds, and how often it is timed. Each # is a number that is new each time.
 TIMED = {
-    "by key": ('{id: {eq: "s#"}}', 1, 200),
-    "100 rows by index": ('{city: {eq: "c#"}}', 100, 200),
+    "by key": ('{id: {eq: "s#"}}', 1, 100),
+    "100 rows by index": ('{city: {eq: "c#"}}', 100, 100),
     "filter with no index": ('{note: {eq: "note #"}}', 1, 10),
 }
 

@@ -72,6 +72,15 @@ def test_pinned_requests_need_no_copy_and_others_make_one(local, remote, open_re
     assert open_remote().find("Gul", "ship") == local.find("Gul", "ship")
 
 
+def test_a_modest_table_is_copied_once_it_is_looked_up_often(remote, open_remote):
+    add_table(remote, "t", "id:int:key", ["7"])
+    kb = open_remote()
+    for _ in range(101):
+        assert not copies(kb)
+        assert kb.graphql("{ t(where: {id: {eq: 7}}) { id } }") == {"data": {"t": [{"id": 7}]}}
+    assert copies(kb)
+
+
 def test_there_is_a_copy_for_each_index_and_names_stay_apart(remote, open_remote):
     fields = [{"name": name} for name in ("b", "a", "a,b", "A", "_line")]
     indexes = [["b", "a"], ["a", "b"], ["a,b"]]

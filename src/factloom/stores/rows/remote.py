@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
@@ -34,6 +35,9 @@ if TYPE_CHECKING:
 
 # Past these, fetching the whole segment once is better than fetching so much of it for each query.
 _MOST_VALUES, _MOST_CHARACTERS = 5000, 2_000_000
+# A look-up costs about as much as fetching this many rows. Once look-ups have cost what a copy would, one is made,
+# unless that would keep a query waiting for more than a few seconds.
+_LOOK_UP_COST, _LEAST_COPY_COST, _MOST_COPY_COST = 100, 10_000, 100_000
 
 
 class RemoteSegments(Segments):
@@ -47,6 +51,7 @@ class RemoteSegments(Segments):
         self.keyspace = location_of(url).keyspace
         self._home, self._settings, self._url = home, settings, url
         self._owner = f"{quote(record.workspace, safe='')}/{record.collection}"
+        self._spent = Counter[str]()
 
     def is_here(self, name: str) -> bool:
         return segment_path(self.folder, name).exists()
@@ -60,6 +65,9 @@ class RemoteSegments(Segments):
             open()
 
     def look_up(self, segment: Segment, table: StoredTable, pins: Pins) -> str | None:
+        self._spent[segment.name] += _LOOK_UP_COST
+        if max(segment.rows, _LEAST_COPY_COST) < self._spent[segment.name] and segment.rows <= _MOST_COPY_COST:
+            return None
         texts = {name: text_form.index_texts(table.schema.field(name), values) for name, values in pins().items()}
         # A field that was dropped and added again is another column.
         known = {n: t for n, t in texts.items() if t is not None and segment.columns.get(n) == table.columns[n]}
