@@ -273,3 +273,12 @@ def test_the_sql_that_is_shown_runs_on_the_users_own_file(open_kb, tmp_path):
             [str(path), [field.name for field in kb.schema("ports").fields]],
         )
         assert sorted(own.execute(answer.query).fetchall()) == sorted(answer.rows) == [("Aby",), ("Oda",)]
+
+
+def test_bare_numbers_are_shown_with_their_owners(kb, tmp_path):
+    state(kb, "a.txt", "Tern:Ferry tonnage 900", "Gull:Ferry tonnage 80")
+    (tmp_path / "piers.csv").write_text("name,length\nNorth,120\nEast,45\n")
+    kb.add(tmp_path / "piers.csv")
+    ferries, piers = kb.ask_all(["What is the tonnage of each ferry?", "What is the length of each pier?"])
+    assert (ferries.text, sorted(ferries.rows)) == ("Gull: 80\nTern: 900", [(80,), (900,)])
+    assert (piers.text, sorted(piers.rows)) == ("East: 45\nNorth: 120", [(45,), (120,)])

@@ -15,6 +15,7 @@ from factloom.questions.attempts import Attempt
 from factloom.questions.emptiness import Emptiness, Near, explain_emptiness
 from factloom.questions.graph.cypher_target import StoreResult
 from factloom.questions.graph.target import GraphTarget
+from factloom.questions.owners import with_owners
 from factloom.questions.restating import Restater
 from factloom.questions.targets import Cited
 from factloom.results import QueryResult
@@ -57,7 +58,7 @@ def answer_from(outcome: Outcome) -> Answer:
     rows = [] if unknown else result.rows
     if labels and len(rows) <= _MOST_LABELLED_ROWS and not (isinstance(query, str) or any(every(Order, query))):
         rows = sorted(rows, key=lambda row: [cell_text(cell, labels) for cell in row])
-    text = plain_text(result.columns, rows, labels)
+    text = _text_with_owners(outcome) or plain_text(result.columns, rows, labels)
     notes += [emptiness.reason] if emptiness else []
     notes += ["That is, no stored fact says so."] * (text == "No." and not target.vocabulary.tables)
     notes += ["A source disputes a fact that this rests on: see `factloom review`."] * cited.disputed
@@ -99,6 +100,16 @@ def cell_text(cell: object, labels: Mapping[str, str]) -> str:
         # A quotient has far more digits than anyone asked for. `rows` keeps them.
         return str(cell).removesuffix(".0") if len(str(cell).partition(".")[2]) <= 8 else _rounded(float(cell))
     return cell.isoformat() if isinstance(cell, date | time) else labels.get(str(cell), str(cell))
+
+
+def _text_with_owners(outcome: Outcome) -> str | None:
+    (target, query, *_), result = outcome[:2]
+    if isinstance(query, str) or not (rows := with_owners(query, target, result, ROWS_IN_TEXT)):
+        return None
+    labels = target.labels(row[0] for row in rows if isinstance(row[0], str))
+    lines = [f"{cell_text(owner, labels)}: {plain_text(result.columns, [tuple(row)], labels)}" for owner, *row in rows]
+    more = len(result.rows) - len(rows)
+    return "\n".join([*(lines if any(every(Order, query)) else sorted(lines)), *[f"and {more:,} more"] * bool(more)])
 
 
 def _text_of(attempt: Attempt) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 
 from factloom.errors import Error
 from factloom.plans.plan import Query, column_names
@@ -38,8 +37,6 @@ class GraphTarget:
         self._sparql = sparql
         self._most_rows = most_rows
         self._latest: tuple[Query, QueryResult] | None = None
-        # It keeps the texts that it has read, which are slow to read when they are large.
-        self._citations = lru_cache(maxsize=1)(lambda state: Citations(record))
 
     def render(self, query: Query, language: str | None = None) -> str:
         if language in (None, "sparql"):
@@ -101,7 +98,7 @@ class GraphTarget:
         return replace(result, columns=column_names(query))
 
     def _support(self, limit: int) -> Support:
-        return Support(self._record, self._overview, self._citations(self._record.state()), limit)
+        return Support(self._record, self._overview, Citations(self._record), limit)
 
     def _most_matches(self, support: Support) -> int:
         """A disputed fact counts even if it is not listed."""
