@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from functools import cache
 
 import pytest
-
 from servers.launch import url_of
 
 

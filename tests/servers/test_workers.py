@@ -303,3 +303,5 @@ def test_a_broker_that_is_down_is_reported_and_nothing_is_promised(queued, tmp_p
     with pytest.raises(Unavailable, match="Check pulsar_url"):
         kb.add_text("Tern calls at Oda.")
     assert kb._record.sources.names() == []
+    with pytest.raises(factloom.Error, match="pulsar_url is not valid"):
+        queued(pulsar_url=f"pulsar://{HOST}:port")

@@ -47,16 +47,19 @@ class Broker:
         self._producers: dict[str, Any] = {}
         self._creating = Lock()
         token, authorities = settings.pulsar_token, settings.pulsar_ca_file
-        self._client = pulsar.Client(
-            settings.pulsar_url,
-            authentication=pulsar.AuthenticationToken(token.get_secret_value()) if token else None,
-            tls_trust_certs_file_path=str(authorities.expanduser()) if authorities else None,
-            tls_validate_hostname=True,
-            operation_timeout_seconds=settings.pulsar_timeout,
-            connection_timeout_ms=settings.pulsar_timeout * 1000,
-            # It would write to standard output, where results go.
-            logger=pulsar.FileLogger(pulsar.LoggerLevel.Error, os.devnull),
-        )
+        try:
+            self._client = pulsar.Client(
+                settings.pulsar_url,
+                authentication=pulsar.AuthenticationToken(token.get_secret_value()) if token else None,
+                tls_trust_certs_file_path=str(authorities.expanduser()) if authorities else None,
+                tls_validate_hostname=True,
+                operation_timeout_seconds=settings.pulsar_timeout,
+                connection_timeout_ms=settings.pulsar_timeout * 1000,
+                # It would write to standard output, where results go.
+                logger=pulsar.FileLogger(pulsar.LoggerLevel.Error, os.devnull),
+            )
+        except ValueError as error:
+            raise Error(f"pulsar_url is not valid: {error}. Write it as pulsar://HOST:6650.") from None
 
     def topic(self, kind: type[Message]) -> str:
         """It is named after the record, so that two knowledge bases never take each other's messages."""

@@ -16,6 +16,7 @@ from factloom.stores.record.loads import Load
 from factloom.stores.record.record import Record
 from factloom.stores.record.tickets import Ticket
 from factloom.stores.rows.store import RowStore
+from factloom.stores.write_lock import write_lock
 from factloom.tables.mapping import ReadOptions
 
 if TYPE_CHECKING:
@@ -30,11 +31,14 @@ class Stages:
     rows: RowStore
     finder: Callable[[], Finder]
     new_run: NewRun
-    write_lock: Callable[[], AbstractContextManager[None]]
 
     @property
     def record(self) -> Record:
         return self.rows.record
+
+    def write_lock(self) -> AbstractContextManager[None]:
+        """The wait is short, as other collections' messages are behind this one."""
+        return write_lock(self.record, "worker", min(self.rows.settings.lock_timeout, 2), lambda text: None)
 
     def run(self, order: Order, report: Report) -> Run[Any]:
         return self.new_run(order.read, order.options, report)

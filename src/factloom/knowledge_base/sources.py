@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -150,8 +149,7 @@ class SourceMethods(Core):
         from factloom.bus.stages import Stages
 
         assert self._engines.broker
-        write_lock = partial(self._writing, "worker")
-        return Stages(self._engines.broker, self._rows, lambda: self._finder, self._run, write_lock)
+        return Stages(self._engines.broker, self._rows, lambda: self._finder, self._run)
 
     def _submit(
         self, inputs: Sequence[Input | TableInput], options: Options, read: ReadOptions, report: Report
