@@ -21,6 +21,7 @@ from pydantic import (
     SecretStr,
     ValidationError,
     WebsocketUrl,
+    field_validator,
 )
 
 from factloom.errors import Error, did_you_mean
@@ -29,6 +30,7 @@ from factloom.files import replacing
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
+STORE_URLS = ("record_url", "rows_url", "graph_url", "qdrant_url", "cypher_url", "pulsar_url")
 _ROLES = ("llm", "planner", "wording")
 # None of these names a path, a URL or a key, or lifts a limit. A workspace gives llm_prompt as the template itself.
 CHOOSABLE = (
@@ -152,7 +154,7 @@ class Settings(BaseModel):
     cypher_stores: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], CypherStore] = {}
     cypher_weights: dict[str, Annotated[float, Field(ge=0, le=1e9)]] = {}
 
-    pulsar_url: Annotated[str, Field(pattern=r"^(pulsar(\+ssl)?://[^@/\s]+/?)?$")] | None = None
+    pulsar_url: Annotated[str, Field(pattern=r"^pulsar(\+ssl)?://[^@/\s]+/?$")] | None = None
     pulsar_namespace: Annotated[str, Field(pattern=r"^[\w.=:-]+/[\w.=:-]+$")] = "public/default"
     pulsar_token: SecretStr | None = None
     pulsar_ca_file: Path | None = None
@@ -168,6 +170,11 @@ class Settings(BaseModel):
     drain_seconds: Annotated[float, Field(ge=0)] = 30
     audit_days: Annotated[float, Field(gt=0, le=36_500)] = 90
     gateway_url: WebsocketUrl | None = None
+
+    @field_validator(*STORE_URLS, mode="before")
+    @classmethod
+    def _switched_off(cls, url: object) -> object:
+        return url or None
 
     def named_stores(self) -> dict[str, CypherStore]:
         stores = ({"default": CypherStore(url=self.cypher_url)} if self.cypher_url else {}) | self.cypher_stores

@@ -9,7 +9,6 @@ from pathlib import Path
 from urllib.parse import quote
 
 import psycopg
-
 from servers.launch import HOST, Server
 
 # It refuses to run as root.

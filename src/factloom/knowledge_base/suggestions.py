@@ -17,6 +17,7 @@ from factloom.ontology.files.reading import FileContent
 from factloom.ontology.results import Suggestions
 from factloom.pipeline.inputs import Found, gather
 from factloom.results import Failure
+from factloom.settings import STORE_URLS
 
 
 class SuggestionMethods(OntologyChangeMethods, SourceMethods):
@@ -35,7 +36,7 @@ class SuggestionMethods(OntologyChangeMethods, SourceMethods):
             return self._draft((), min_count)
         with ExitStack() as stack:
             home = Path(stack.enter_context(TemporaryDirectory()))
-            settings = dict(self.settings) | {"record_url": "", "pulsar_url": ""}
+            settings = dict(self.settings) | dict.fromkeys(STORE_URLS, "") | {"cypher_stores": {}, "cypher_weights": {}}
             scratch = stack.enter_context(SuggestionMethods(home, "draft", self._progress, settings))
             found = [self._found(path, stack) for path in paths]
             tables = [table for each in found for table in each.tables]

@@ -12,14 +12,14 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from factloom.errors import Denied, Error, NotAcceptable, NotFound
+from factloom.errors import Denied, Error, NotAcceptable, NotFound, Unavailable
 from factloom.server.job import Fault
 from factloom.server.jobs import fault_of
 from factloom.server.service import Service
 from factloom.server.wire import TAGGED, dump_tagged, read_value
 
 UPLOADS = "/v1/jobs"
-_STATUS: dict[type, int] = {NotFound: 404, NotAcceptable: 406}
+_STATUS: dict[type, int] = {NotFound: 404, NotAcceptable: 406, Unavailable: 503}
 _HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="factloom"'}, 429: {"Retry-After": "1"}}
 
 

@@ -14,9 +14,7 @@ from factloom.stores.record.record import Record
 from factloom.stores.record.sources import Sources, StoredSource
 
 # A large text is slow to read, so the last few are kept for as long as their record is open.
-_texts: WeakKeyDictionary[Record, Callable[[StoredSource, object], tuple[Document, Sequence[int]]]] = (
-    WeakKeyDictionary()
-)
+_texts: WeakKeyDictionary[Record, Callable[..., tuple[Document, Sequence[int]]]] = WeakKeyDictionary()
 
 
 class Citations:
