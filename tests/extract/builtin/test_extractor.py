@@ -9,6 +9,7 @@ from helpers import NS, SHIPS, TURTLE
 
 from factloom.documents.chunks import split_chunks
 from factloom.extract.builtin.extractor import BuiltinExtractor
+from factloom.facts.examples import Example, Examples
 from factloom.models.embedder import open_embedder
 from factloom.namespaces import local_name
 from factloom.ontology.axioms.building import build_ontology
@@ -139,6 +140,14 @@ CASES = [
         "Ada Voss and Omar Haddad work for Brightwell and Tarn Systems, respectively.",
         "Ada Voss worksFor Brightwell; Omar Haddad worksFor Tarn Systems",
     ),
+    ("ships", "Norline operates the ferry, Tern.", "Tern operatedBy Norline; Tern a Ferry"),
+    ("ships", "Tern's home port is called Oda.", "Tern homePort Oda"),
+    ("ships", "Tern was built, owned, and operated by Norline.", "Tern operatedBy Norline"),
+    ("staff", "Norwegian Ada Voss works for Brightwell.", "Ada Voss a Person; Ada Voss worksFor Brightwell"),
+    ("staff", "Ada Voss reports to the Mexican, Omar Haddad.", "Ada Voss reportsTo Omar Haddad"),
+    ("staff", "Ada Voss is a Norwegian who works for Brightwell.", "Ada Voss worksFor Brightwell"),
+    ("staff", "Julian Karl Moe works for Brightwell.", "Julian Karl Moe worksFor Brightwell"),
+    ("drugs", "The new tablet treats fever.", ""),
     ("pets", "Tom and Felix are cats. Rex is not a cat.", "Tom a Cat; Felix a Cat"),
     ("pets", "Mary owns Rex and a cat named Tom.", "Mary owns Rex; Mary owns Tom; Tom a Cat"),
     ("broad", "Norline Ltd was founded by Karl Moe. Norline Ltd uses Linux.", "Norline Ltd founder Karl Moe"),
@@ -171,6 +180,12 @@ def test_the_gate_accepts_plain_statements(kb):
     ]
 
 
+def test_an_object_can_be_of_two_ranges_at_once(kb, tmp_path):
+    (tmp_path / "a.ttl").write_text(turtle("two", "Club League Contest", "playsIn Club League, playsIn Club Contest"))
+    kb.add_ontology(tmp_path / "a.ttl")
+    assert "Northern League" in [fact.object.label for fact in kb.extract("Oda FC plays in the Northern League.")]
+
+
 def test_a_person_is_never_a_company(open_extractor):
     assert extract(open_extractor("ships"), "Tern is operated by Anna Berg.") == []
 
@@ -180,6 +195,19 @@ def test_a_paraphrase_is_proposed(open_extractor):
     assert [(each.subject, local_name(each.predicate), each.object) for each in found] == [
         ("Omar Haddad", "worksFor", "Brightwell")
     ]
+
+
+def test_a_clause_gives_one_reading_of_a_property(open_extractor):
+    found = extract(open_extractor("staff"), "Omar Haddad joined Brightwell after a year in Leeds with Ada Voss.")
+    assert [(each.subject, each.object) for each in found if each.predicate.endswith("worksFor")] == [
+        ("Omar Haddad", "Brightwell")
+    ]
+
+
+def test_examples_teach_how_names_are_spelt(open_extractor):
+    example = Example("M.S. Tern calls at St. Oda.", (("M.S. Tern", NS + "callsAt", "St. Oda"),), "a.jsonl")
+    found = extract(open_extractor("ships").taught(Examples((example,))), "MS Tern calls at St Oda.")
+    assert sure(found) == {"M.S. Tern callsAt St. Oda"}
 
 
 def test_a_property_may_bring_its_own_question(open_extractor):

@@ -1,60 +1,65 @@
-"""Finds what a chunk's passages may state, in a few rounds of questions to the reader model."""
+"""Finds what a chunk's passages may state: by grammar, by nearness of meaning and by asking the reader model."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 
 import regex
 
-from factloom.extract.builtin import mentions
+from factloom.extract.builtin import confidence, mentions
 from factloom.extract.builtin.classes import Classifier
-from factloom.extract.builtin.fitting import can_be_stated, can_be_typed, possible_subjects
+from factloom.extract.builtin.fitting import fit_of, possible_subjects
 from factloom.extract.builtin.grammar import subject_of, topic_of
 from factloom.extract.builtin.mentions import Mention
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.patterns import echoes
-from factloom.extract.builtin.proposal import Proposal
+from factloom.extract.builtin.proposal import Proposal, rivals
 from factloom.extract.builtin.questions import ENTAILMENT_OPTIONS, entailment_prompt, question_prompt
 from factloom.extract.builtin.ranking import Ranker, Ranking
 from factloom.extract.builtin.slots import THINGS, Shape, Slot
 from factloom.models.reader import Reader
 
-_MOST_QUESTIONS = 5
+# For each name or value: how many properties are weighed, how many are kept, and how many statements are checked.
+_MOST_WEIGHED, _MOST_KEPT, _MOST_CHECKED = 10, 3, 2
+# In log-odds. Nearly all the time goes on the reader, so it is spent only where a fact is likely enough.
+_WORTH_KEEPING, _WORTH_A_QUESTION, _WORTH_A_CHECK, _CLOSE = -4.5, -3.0, -2.6, 0.7
+_MOST_QUESTIONS = 3
+_CLEAR_CUE = 0.8
 _LEAST_PROBABILITY = 0.1
 # Each token of a reply costs a pass through the decoder, and its first few tell which name is meant.
-_OBJECT_TOKENS, _SUBJECT_TOKENS = 8, 5
-_LEAST_LEAD = -0.3
-_MOST_RIVALS = 2
+_OBJECT_TOKENS = 8
 
 
 def propose(passages: Sequence[Passage], ranker: Ranker, classifier: Classifier, reader: Reader) -> list[Proposal]:
-    proposals: list[Proposal] = []
+    parsed: dict[tuple[Passage, str], list[Proposal]] = {}
+    unsure: list[Proposal] = []
     questions: list[tuple[Ranking, Slot]] = []
     for passage in passages:
         echoed = ranker.echoed(passage)
-        if not passage.sentence.endswith("?") and (echoed or _may_hold_fact(passage)):
-            ranking = ranker.rank(passage)
-            found = [proposal for slot in echoed for proposal in _echoed(ranking, slot)]
-            found = [proposal for proposal in found if can_be_typed(proposal, classifier)]
-            proposals += found
-            questions += [(ranking, slot) for slot in _worth_asking(ranking, found, classifier)]
-    proposals += [proposal for proposal in _ask_objects(questions, reader) if can_be_typed(proposal, classifier)]
-    proposals = _best_rivals(proposals)
-    _ask_subjects([proposal for proposal in proposals if proposal.subject is None], reader)
-    proposals = [proposal for proposal in proposals if proposal.subject and can_be_typed(proposal, classifier)]
-    _ask_entailment([proposal for proposal in proposals if not proposal.parsed], reader)
-    return proposals
-
-
-def _ask_entailment(proposals: Sequence[Proposal], reader: Reader) -> None:
-    whole = [(proposal, proposal.subject) for proposal in proposals if proposal.subject]
-    prompts = [
-        entailment_prompt(each.passage.text, each.slot.wordings[0].state(subject.text, each.object.text))
-        for each, subject in whole
+        if passage.sentence.endswith("?") or not (echoed or _may_hold_fact(passage)):
+            continue
+        ranking = ranker.rank(passage)
+        worded = [each for slot in echoed for each in _echoed(ranking, slot) if fit_of(each, classifier)]
+        for vocabulary in ranker.vocabularies:
+            own = [each for each in worded if each.slot.vocabulary == vocabulary]
+            sure = parsed[passage, vocabulary] = [each for each in own if each.parsed]
+            found = [*(each for each in own if not each.parsed), *_guesses(ranking, vocabulary, sure, classifier)]
+            for proposal in found:
+                proposal.odds = confidence.object_odds(proposal)
+            kept = [each for group in rivals(found) for each in group[:_MOST_KEPT] if each.odds > _WORTH_KEEPING]
+            likely = (each.slot for each in sorted(kept, key=lambda p: -p.odds) if each.odds > _WORTH_A_QUESTION)
+            questions += [(ranking, slot) for slot in islice(dict.fromkeys(likely), _MOST_QUESTIONS)]
+            unsure += kept
+    whole = [
+        each
+        for proposal in _with_answers(unsure, questions, reader)
+        for each in _with_subjects(proposal, parsed[proposal.passage, proposal.slot.vocabulary], classifier)
     ]
-    for (proposal, _), shares in zip(whole, reader.choose(prompts, ENTAILMENT_OPTIONS), strict=True):
-        # A label that needs a question of its own may make a poor statement.
-        proposal.entailment = max(shares[0], proposal.object_probability if proposal.slot.term.question else 0)
+    stated = list(chain.from_iterable(parsed.values()))
+    for group in rivals(stated):
+        for proposal in group:
+            proposal.confidence = confidence.of_parsed(proposal, group)
+    return stated + _checked(_worth_checking(whole), reader)
 
 
 def _may_hold_fact(passage: Passage) -> bool:
@@ -69,33 +74,51 @@ def _echoed(ranking: Ranking, slot: Slot) -> list[Proposal]:
     for echo in echoes(passage, slot):
         value = mentions.as_object(passage, *echo.object, slot)
         subject = mentions.as_subject(passage, *echo.subject, slot.domain) if echo.subject else None
-        if value and not echo.subject and value.shape not in THINGS and passage.tags.count("N") == 1:
+        if not value or (echo.subject and not subject) or (subject and subject.overlaps(value)):
+            continue
+        if subject and subject.shape is Shape.PHRASE and regex.search(r"t[wvg]*$", passage.tags[: subject.start]):
+            # "The old ferry" stands for something that has a name.
+            subject = None
+        elif not subject and value.shape not in THINGS and passage.tags.count("N") == 1:
             subject = next((name for name in mentions.names(passage) if name.start == subject_of(passage.tags)), None)
-        if value and (subject or not echo.subject) and not (subject and subject.overlaps(value)):
-            found.setdefault(
-                (value, subject), Proposal(ranking, slot, value, subject, echo.words, bool(subject) and echo.exact)
-            )
+        is_parsed = bool(subject) and echo.exact
+        found.setdefault((value, subject), Proposal(ranking, slot, value, subject, echo.words, is_parsed))
     parsed = [proposal for proposal in found.values() if proposal.parsed]
     return parsed or list(found.values())
 
 
-def _worth_asking(ranking: Ranking, found: Sequence[Proposal], classifier: Classifier) -> Iterator[Slot]:
-    """From each vocabulary, about as many properties as there are names and values still unaccounted for."""
+def _guesses(
+    ranking: Ranking, vocabulary: str, parsed: Sequence[Proposal], classifier: Classifier
+) -> Iterator[Proposal]:
+    """What no label's words account for, each with the properties that are nearest in meaning."""
     passage = ranking.passage
     if not _may_hold_fact(passage):
         return
-    ends = [at for at, tag in enumerate(passage.tags) if tag in "NDYQZ"]
-    for name, vocabulary in ranking.ranker.vocabularies.items():
-        own = [proposal for proposal in found if proposal.slot.vocabulary == name]
-        # "Located in Oda" leaves open whether Oda is also the city, or the country.
-        exact = [proposal for proposal in own if proposal.slot.range.noun != "place"]
-        used = {thing.start for p in exact for thing in mentions.with_siblings(passage, p.object, p.slot.range)}
-        spare = [at for at in ends if at not in used] if len(ends) > 1 else []
-        objects = [at for at in spare if at != topic_of(passage.tags)]
-        budget = min(_MOST_QUESTIONS, len(objects) + 1) if objects or not own else 0
-        settled = {proposal.slot for proposal in own}
-        open_slots = (slot for slot in ranking.best(vocabulary, objects) if slot not in settled)
-        yield from islice((slot for slot in open_slots if can_be_stated(ranking, slot, classifier)), budget)
+    # "Located in Oda" leaves open whether Oda is also the city, or the country.
+    exact = [each for each in parsed if each.slot.range.noun != "place"]
+    used = {thing.end for each in exact for thing in each.objects}
+    settled = {each.slot for each in parsed}
+    for start, end in mentions.possible_objects(passage):
+        for slot in islice(ranking.best(vocabulary, start, end), 0 if end in used else _MOST_WEIGHED):
+            if slot in settled or (classifier.needs_evidence(slot) and ranking.cue(slot, start, end) < _CLEAR_CUE):
+                continue
+            value = mentions.as_guess(passage, start, end, slot)
+            if value and fit_of(proposal := Proposal(ranking, slot, value), classifier):
+                yield proposal
+
+
+def _with_answers(
+    proposals: Sequence[Proposal], questions: Sequence[tuple[Ranking, Slot]], reader: Reader
+) -> list[Proposal]:
+    """With what the reader says of each property that it is asked about, which may be another object."""
+    found: dict[tuple[Passage, Slot, int], Proposal] = {}
+    asked = {(ranking.passage, slot) for ranking, slot in questions}
+    for proposal in (*proposals, *_ask_objects(questions, reader)):
+        kept = found.setdefault((proposal.passage, proposal.slot, proposal.objects[0].end), proposal)
+        kept.asked = (kept.passage, kept.slot) in asked
+        if proposal.answer:
+            kept.object, kept.answer = proposal.object, proposal.answer
+    return list(found.values())
 
 
 def _ask_objects(questions: Sequence[tuple[Ranking, Slot]], reader: Reader) -> Iterator[Proposal]:
@@ -105,62 +128,40 @@ def _ask_objects(questions: Sequence[tuple[Ranking, Slot]], reader: Reader) -> I
         span = mentions.locate(passage, reply.text) if reply.probability >= _LEAST_PROBABILITY else None
         value = mentions.as_object(passage, *span, slot) if span else None
         is_cut = value and value.shape is Shape.TEXT and not reply.complete and passage.tags[value.end - 1] not in "NZ"
-        if value and not is_cut and possible_subjects(passage, value, slot):
-            yield Proposal(ranking, slot, value, object_probability=reply.probability)
+        if value and not is_cut:
+            yield Proposal(ranking, slot, value, answer=reply.probability)
 
 
 def _topic(passage: Passage) -> str:
-    topic = topic_of(passage.tags)
-    return "it" if topic is None else passage.tokens[topic].text
+    return "it" if (at := topic_of(passage.tags)) is None else passage.tokens[at].text
 
 
-def _best_rivals(proposals: Sequence[Proposal]) -> list[Proposal]:
-    """Properties compete for an object. One whose own words are there cannot lose: "written and directed by"."""
-    rivals: dict[tuple[Passage, str, int], list[Proposal]] = defaultdict(list)
-    for proposal in proposals:
-        rivals[proposal.passage, proposal.slot.vocabulary, proposal.object.end].append(proposal)
-    kept = []
-    for group in rivals.values():
-        group.sort(key=lambda proposal: -proposal.promise)
-        for place, proposal in enumerate(group):
-            others = [other.promise for other in group if other is not proposal]
-            proposal.lead = proposal.promise - max(others) if others else 1.0
-            proposal.outdone = any(other.echo == proposal.echo and other.promise > proposal.promise for other in group)
-            if (place < _MOST_RIVALS and proposal.lead > _LEAST_LEAD) or proposal.parsed:
-                kept.append(proposal)
-    return kept
+def _with_subjects(proposal: Proposal, parsed: Sequence[Proposal], classifier: Classifier) -> Iterator[Proposal]:
+    odds = confidence.object_odds(proposal)
+    for subject in [proposal.subject] if proposal.subject else possible_subjects(proposal):
+        whole = replace(proposal, subject=subject)
+        if fit := fit_of(whole, classifier):
+            whole.odds = odds + confidence.subject_odds(whole, subject, fit, parsed)
+            yield whole
 
 
-def _is_plain(proposal: Proposal, topic: Mention, options: Sequence[Mention]) -> bool:
-    """Whether the object comes after the topic, in a clause that has no other subject."""
-    passage, end = proposal.passage, proposal.object.start
-    rivals = [
-        option
-        for option in options
-        if option != topic and regex.match(r"[,(]?[rjcsbhvz]", passage.tags[option.end :]) and option.start < end
+def _worth_checking(proposals: Sequence[Proposal]) -> list[Proposal]:
+    """A passage seldom states a property twice, but for a list, and an object seldom has two properties."""
+    best: dict[tuple[Passage, Slot], Proposal] = {}
+    for proposal in sorted(proposals, key=lambda each: -each.odds):
+        best.setdefault((proposal.passage, proposal.slot), proposal)
+    groups = rivals(each for each in best.values() if each.odds > _WORTH_A_CHECK)
+    return [each for group in groups for each in group[:_MOST_CHECKED] if each.odds > group[0].odds - _CLOSE]
+
+
+def _checked(proposals: list[Proposal], reader: Reader) -> list[Proposal]:
+    prompts = [
+        entailment_prompt(each.passage.text, each.slot.wordings[0].state(each.subject.text, each.object.text))
+        for each in proposals
+        if each.subject
     ]
-    return topic.start < end and not rivals and options[0] == topic
-
-
-def _ask_subjects(proposals: Sequence[Proposal], reader: Reader) -> None:
-    unsure = []
-    for proposal in proposals:
-        options = possible_subjects(proposal.passage, proposal.object, proposal.slot)
-        topic = next((option for option in options if option.start == topic_of(proposal.passage.tags)), None)
-        if topic and (
-            len(options) == 1 or "{subject}" in proposal.slot.term.question or _is_plain(proposal, topic, options)
-        ):
-            proposal.subject = topic
-        elif options:
-            unsure.append((proposal, options))
-    prompts = [f"{each.passage.text}\n{each.slot.ask_subject(each.object.text)}" for each, _ in unsure]
-    for (proposal, options), reply in zip(unsure, reader.answer(prompts, _SUBJECT_TOKENS), strict=True):
-        passage = proposal.passage
-        span = mentions.locate(passage, reply.text)
-        subject = mentions.as_thing(passage, *span, proposal.slot.domain) if span else None
-        if subject and any(map(subject.overlaps, options)):
-            proposal.subject, proposal.subject_probability = subject, reply.probability
-        else:
-            main = subject_of(passage.tags)
-            proposal.subject = next((option for option in options if option.start == main), None)
-            proposal.subject_probability = 0.0
+    for proposal, (yes, *_) in zip(proposals, reader.choose(prompts, ENTAILMENT_OPTIONS), strict=True):
+        # A label that needs a question of its own may make a poor statement.
+        entailment = max(yes, proposal.answer if proposal.slot.term.question else 0)
+        proposal.confidence = confidence.of_checked(proposal, entailment)
+    return proposals

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from factloom.extract.builtin.candidates import WORTH_A_REVIEW
+from factloom.extract.builtin.candidates import WORTH_A_REVIEW, key_of
 from factloom.extract.builtin.classes import Classifier
 from factloom.extract.builtin.fitting import identify
 from factloom.extract.builtin.learning import Guess, Learnt
@@ -11,7 +11,6 @@ from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.slots import THINGS
 from factloom.facts.calibration import log_odds, logistic
 from factloom.facts.candidates import Candidate
-from factloom.names import name_key
 
 _LEAST_BELIEF = 0.005
 # A logistic regression, fitted on sentences with known facts under nine ontologies, with few examples and with many.
@@ -19,6 +18,8 @@ _BIAS, _FOR_READING, _FOR_BELIEF = 2.05, 0.45, 0.54
 _BIAS_ALONE, _FOR_BELIEF_ALONE = -0.3, 0.58
 # With this many examples of a property, they count for as much as the reading alone.
 _HALF_SUPPORT = 3
+# What only the examples suggest must come this near to the best fact of its sentence with that property or object.
+_SHARE_OF_BEST = 0.6
 
 
 @dataclass
@@ -40,34 +41,37 @@ class _Signs:
 def blend(
     read: Sequence[Candidate], passages: Sequence[Passage], learnt: Learnt, classifier: Classifier
 ) -> list[Candidate]:
-    found = {_key(candidate): _Signs(candidate, candidate.confidence) for candidate in read}
+    def respelt(fact: Candidate) -> Candidate:
+        object = fact.object if fact.predicate == "rdf:type" else learnt.spelling(str(fact.object))
+        return replace(fact, subject=learnt.spelling(fact.subject), object=object)
+
+    found = {key_of(candidate): _Signs(candidate, candidate.confidence) for candidate in map(respelt, read)}
     statements = (passage for passage in passages if not passage.sentence.endswith("?"))
     for guess in (guess for passage in statements for guess in learnt.guesses(passage, _LEAST_BELIEF)):
-        candidate = _candidate(guess, classifier)
+        candidate = respelt(_candidate(guess, classifier))
         variants = (signs for signs in found.values() if _is_variant(candidate, signs.candidate))
-        signs = (
-            found.get(_key(candidate)) or next(variants, None) or found.setdefault(_key(candidate), _Signs(candidate))
-        )
+        key = key_of(candidate)
+        signs = found.get(key) or next(variants, None) or found.setdefault(key, _Signs(candidate))
         if guess.belief > signs.belief:
             signs.belief = guess.belief
-            if signs.reading is None or (guess.belief >= WORTH_A_REVIEW and _key(candidate) not in found):
+            if signs.reading is None or (guess.belief >= WORTH_A_REVIEW and key not in found):
                 signs.candidate = candidate
-    weighed = (
-        (signs.candidate, signs.confidence(learnt.support[signs.candidate.predicate])) for signs in found.values()
-    )
-    return [replace(candidate, confidence=belief) for candidate, belief in weighed if belief >= WORTH_A_REVIEW]
+    best: dict[tuple[str | None, str], float] = {}
+    kept = []
+    weighed = [(signs.confidence(learnt.support[signs.candidate.predicate]), signs) for signs in found.values()]
+    for belief, signs in sorted(weighed, key=lambda pair: -pair[0]):
+        rival = max(best.setdefault((signs.candidate.quote, end), belief) for end in key_of(signs.candidate)[1:])
+        if signs.reading or belief >= max(WORTH_A_REVIEW, _SHARE_OF_BEST * rival):
+            kept.append(replace(signs.candidate, confidence=belief))
+    return kept
 
 
 def _is_variant(one: Candidate, other: Candidate) -> bool:
     """The same fact of the same sentence, with more or fewer words in a name."""
     return (one.predicate, one.quote) == (other.predicate, other.quote) and all(
         f" {mine} " in f" {theirs} " or f" {theirs} " in f" {mine} "
-        for mine, theirs in zip(_key(one)[::2], _key(other)[::2], strict=True)
+        for mine, theirs in zip(key_of(one)[::2], key_of(other)[::2], strict=True)
     )
-
-
-def _key(candidate: Candidate) -> tuple[str, str, str]:
-    return name_key(candidate.subject), candidate.predicate, name_key(str(candidate.object))
 
 
 def _candidate(guess: Guess, classifier: Classifier) -> Candidate:

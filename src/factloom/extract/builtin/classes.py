@@ -15,16 +15,8 @@ from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Individual
 
 _LONGEST_CLASS_NAME = 4
-_SYNONYMS = {
-    "film": "movie",
-    "movie": "film",
-    "novel": "book",
-    "album": "music album",
-    "band": "music group",
-    "firm": "company",
-    "harbour": "port",
-    "medicine": "drug",
-}
+_SYNONYMS = {"film": "movie", "movie": "film", "firm": "company", "harbour": "port", "medicine": "drug"}
+_SYNONYMS |= {"novel": "book", "album": "music album", "band": "music group"}
 _LIKELY, _UNLIKELY = 0.5, 0.1
 _PERHAPS_PERSON, _SURELY_PERSON = 0.3, 0.9
 # The reader's belief that a phrase is a kind of some class, plus the cosine of the two.
@@ -58,7 +50,7 @@ class Classifier:
         self._stated: dict[str, set[str]] = defaultdict(set)
         self._learnt: dict[str, set[str]] = defaultdict(set)
         self._memberships: dict[tuple[str, str], float] = {}
-        self._people: set[str] = set()
+        self._looks_human: dict[str, bool] = {}
         for individual in individuals:
             for name in (individual.label, *individual.names):
                 self._stated[name_key(name)] |= individual.types
@@ -98,8 +90,7 @@ class Classifier:
         pairs = sorted({(text.lower(), self._slots.class_noun(iri)) for text, side in phrases for iri in side.classes})
         beliefs = reader.choose([f"Is {text} a kind of {noun}?" for text, noun in pairs], ("yes", "no"))
         for pair, (belief, _) in zip(pairs, beliefs, strict=True):
-            phrase, noun = self._kinds.vectors(pair)
-            self._memberships[pair] = belief + float(phrase @ noun)
+            self._memberships[pair] = belief + self._kinds.nearness(*pair)
 
     def ask_about_names(self, names: Iterable[str], reader: Reader) -> None:
         """Gets a second opinion on the names that may be people's."""
@@ -108,7 +99,10 @@ class Classifier:
         )
         options = ("person", "organization", "place", "other")
         beliefs = reader.choose([f"Is {name} a person, organization, place or other?" for name in unsure], options)
-        self._people |= {name for name, shares in zip(unsure, beliefs, strict=True) if shares[0] > _SURELY_PERSON}
+        for name, (person, body, *_) in zip(unsure, beliefs, strict=True):
+            is_person = person > (_LIKELY if self._kinds.is_personal(name) else _SURELY_PERSON)
+            if is_person or body > _LIKELY:
+                self._looks_human[name] = is_person
 
     def classify(self, name: str, side: Side, vocabulary: str, is_name: bool = True) -> Typing:
         # What another ontology calls the thing has no bearing on this one's properties.
@@ -134,7 +128,8 @@ class Classifier:
         above = self._ontology.ancestors
         if others and not any(chosen in above(other) or other in above(chosen) for other in others):
             fit = min(fit, Fit.DOUBTFUL)
-        return Typing(chosen, fit)
+        # Where a property demands two classes at once, neither alone will do, and the gate supplies both.
+        return Typing(chosen if self._ontology.meets([chosen], side.requirement) else None, fit)
 
     def unless_everyday(self, name: str, typing: Typing) -> Typing:
         """For a word that opens a sentence: "Tern" may well be a name, but "Revenue" is not."""
@@ -161,14 +156,16 @@ class Classifier:
                 return Fit.WRONG
         if wanted is None or said is wanted:
             return Fit.PLAUSIBLE
+        if wanted is Kind.ORGANISATION and name in self._looks_human and not self.is_described(name):
+            return Fit.WRONG if self._looks_human[name] else Fit.PLAUSIBLE
         if said is Kind.PERSON:
-            # Ships, films and towns are named after people; companies seldom go by a bare full name.
-            return Fit.WRONG if wanted is Kind.ORGANISATION or not self._kinds.is_personal(name) else Fit.DOUBTFUL
-        if wanted is Kind.ORGANISATION and name in self._people:
-            return Fit.WRONG
+            # Ships, films and towns are named after people.
+            return Fit.DOUBTFUL if self._kinds.is_personal(name) else Fit.WRONG
         if wanted is Kind.PERSON:
-            unlike = " " in name and self._share(name, iri) < _UNLIKELY
-            return Fit.WRONG if said else Fit.DOUBTFUL if unlike else Fit.PLAUSIBLE
+            # Park and Lake are surnames too.
+            if said and (said is not Kind.PLACE or self.is_described(name)):
+                return Fit.WRONG
+            return Fit.DOUBTFUL if said or (" " in name and self._share(name, iri) < _UNLIKELY) else Fit.PLAUSIBLE
         # A university is an organisation and a place at once, but neither is likely to be a ship or a book.
         bodies = (Kind.ORGANISATION, Kind.PLACE)
         return Fit.DOUBTFUL if said in bodies and wanted not in bodies else Fit.PLAUSIBLE
@@ -190,8 +187,8 @@ class Classifier:
         kind, said = self._slots.kind_of_class(iri), self._said_kind(name)
         if said:
             return float(kind is said)
-        shares = self._kinds.of_name(name)
-        return shares[kind] if kind in shares and kind is not Kind.OTHER else shares[Kind.OTHER] * _LIKELY
+        bodily = kind in (Kind.PERSON, Kind.ORGANISATION, Kind.PLACE)
+        return self._kinds.share(name, [kind or Kind.OTHER]) * (1 if bodily else _LIKELY)
 
     def _narrowest(self, classes: Iterable[str], side: Side | None = None) -> str | None:
         fitting = [iri for iri in classes if side is None or self._ontology.meets([iri], side.requirement)]
@@ -200,11 +197,10 @@ class Classifier:
     def _classes_called(self, words: Sequence[str]) -> list[str]:
         """In each vocabulary, the class named by the most of the last words."""
         found: dict[str, str] = {}
+        named = self._ontology.classes_named
         for start in range(max(len(words) - _LONGEST_CLASS_NAME, 0), len(words)):
             phrase = " ".join([*words[start:-1], singular(words[-1])])
-            for term in self._ontology.classes_named(phrase) or self._ontology.classes_named(
-                _SYNONYMS.get(phrase, phrase)
-            ):
+            for term in named(phrase) or named(_SYNONYMS.get(phrase, phrase)):
                 if term.is_offered and not value_shape(phrase) and not self._slots.is_outside(term.iri):
                     found.setdefault(namespace(term.iri), term.iri)
         return list(found.values())

@@ -44,24 +44,14 @@ _CLOSED_CLASSES = {
 FUNCTION_WORDS = {word: tag for tag, members in _CLOSED_CLASSES.items() for word in members.split()}
 
 # Words of one family that no suffix connects.
-_KIN = {
-    "alternative": "alternate",
-    "birth": "bear",
-    "death": "die",
-    "author": "write",
-    "spouse": "marry",
-    "marriage": "marry",
-    "publication": "publish",
-    "production": "produce",
-    "length": "long",
-    "height": "high",
-    "tall": "high",
-    "width": "wide",
-    "depth": "deep",
-    "weight": "weigh",
-    "successor": "succeed",
-    "predecessor": "precede",
-}
+_KIN = dict(
+    regex.findall(
+        r"(\w+)=(\w+)",
+        "alternative=alternate birth=bear death=die author=write spouse=marry marriage=marry publication=publish "
+        "production=produce length=long height=high tall=high width=wide depth=deep weight=weigh successor=succeed "
+        "predecessor=precede",
+    )
+)
 _SUFFIX = regex.compile(r"(?<=\w{3})(?:ation|ator|ate|ment|ence|ion|ing|er|or|e)$|(?<=\w{3}(\w))\1(?:er|ing)$")
 
 
@@ -77,6 +67,12 @@ def is_known(word: str) -> bool:
     return word in FUNCTION_WORDS or bool(lemmas(word))
 
 
+def is_noun(word: str) -> bool:
+    """Whether it can be one, as any unknown word can."""
+    return "NOUN" in lemmas(word) or not lemmas(word)
+
+
+@lru_cache(maxsize=65536)
 def singular(noun: str) -> str:
     unknown = noun[:-1] if regex.search(r"[^sui]s$", noun) and not lemmas(noun) else noun
     return lemmas(noun).get("NOUN", (unknown,))[0]

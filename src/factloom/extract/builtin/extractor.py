@@ -29,7 +29,7 @@ from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 
 # Raised with every change that gives other candidates, so that stored ones are not reused.
-_VERSION = 4
+_VERSION = 5
 _SECONDS_A_SENTENCE = 0.3
 
 

@@ -1,13 +1,11 @@
 """Whether the things of a passage can be of the classes that a property needs."""
 
-from collections.abc import Iterable
-
 from factloom.extract.builtin import mentions
 from factloom.extract.builtin.classes import Classifier, Fit, Typing
+from factloom.extract.builtin.kinds import Kind
 from factloom.extract.builtin.mentions import Mention
 from factloom.extract.builtin.passages import Passage
-from factloom.extract.builtin.proposal import CLEAR_CUE, Proposal
-from factloom.extract.builtin.ranking import Ranking
+from factloom.extract.builtin.proposal import Proposal
 from factloom.extract.builtin.slots import THINGS, Shape, Side, Slot
 
 
@@ -21,34 +19,22 @@ def identify(passage: Passage, thing: Mention, side: Side, slot: Slot, classifie
     typed = [(name, classifier.classify(name, side, slot.vocabulary, is_name)) for name in names]
     if token.doubtful and side.needs_name:
         typed = [(name, classifier.unless_everyday(name, typing)) for name, typing in typed]
-    return next((pair for pair in typed if pair[1].fit >= Fit.PLAUSIBLE), typed[0])
+    name, typing = next((pair for pair in typed if pair[1].fit >= Fit.PLAUSIBLE), typed[0])
+    before = passage.tokens[thing.start - 1]
+    # A title keeps its article; "the Thames" does not.
+    is_title = thing.start and thing.shape is Shape.NAME and side.kinds == {Kind.WORK} and not token.referents
+    return f"{before.text} {name}" if is_title and before.text in ("The", "A", "An") else name, typing
 
 
-def _any_fits(passage: Passage, things: Iterable[Mention], side: Side, slot: Slot, classifier: Classifier) -> bool:
-    return any(identify(passage, thing, side, slot, classifier)[1].fit > Fit.WRONG for thing in things)
-
-
-def can_be_typed(proposal: Proposal, classifier: Classifier) -> bool:
+def fit_of(proposal: Proposal, classifier: Classifier) -> Fit:
+    """That of its worse end, going by the best of the things that may be there."""
     passage, slot, value = proposal.passage, proposal.slot, proposal.object
-    subjects = [proposal.subject] if proposal.subject else possible_subjects(passage, value, slot)
-    return _any_fits(passage, subjects, slot.domain, slot, classifier) and (
-        value.shape not in THINGS
-        or _any_fits(passage, mentions.with_siblings(passage, value, slot.range), slot.range, slot, classifier)
-    )
+    subjects = [proposal.subject] if proposal.subject else possible_subjects(proposal)
+    ends = [(subjects, slot.domain)] + [(proposal.objects, slot.range)] * (value.shape in THINGS)
+    fits = ([identify(passage, thing, side, slot, classifier)[1].fit for thing in things] for things, side in ends)
+    return min(max(options, default=Fit.WRONG) for options in fits)
 
 
-def can_be_stated(ranking: Ranking, slot: Slot, classifier: Classifier) -> bool:
-    passage = ranking.passage
-    names = mentions.names(passage)
-    if not _any_fits(passage, names, slot.domain, slot, classifier):
-        return False
-    if classifier.needs_evidence(slot):
-        if ranking.cue(slot, 0, len(passage.tokens)) < CLEAR_CUE:
-            return False
-        return not slot.takes_things or _any_fits(passage, names, slot.range, slot, classifier)
-    return slot.shapes != {Shape.NAME} or _any_fits(passage, names, slot.range, slot, classifier)
-
-
-def possible_subjects(passage: Passage, value: Mention, slot: Slot) -> list[Mention]:
-    listed = mentions.with_siblings(passage, value, slot.range)
-    return [name for name in mentions.names(passage) if not any(map(name.overlaps, listed)) and name.text != value.text]
+def possible_subjects(proposal: Proposal) -> list[Mention]:
+    others = (name for name in mentions.names(proposal.passage) if name.text != proposal.object.text)
+    return [name for name in others if not any(map(name.overlaps, proposal.objects))]

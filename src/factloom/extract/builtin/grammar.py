@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import regex
 
-from factloom.extract.builtin.english import lemmas, singular, word_set
+from factloom.extract.builtin.english import is_noun, singular, word_set
 from factloom.extract.builtin.tokens import Token, spell, tags_of
 
 # What may come before the subject: "In 1990,", "Built in Oda,", "Later".
@@ -19,6 +19,7 @@ _OWNER = regex.compile(rf"{OPENING}{LEAD}(N)s")
 _NEXT_CLAUSE = regex.compile(
     r"(?<=[bhmvzw].*)(?:;|,?[ac](?=(?:tw?)?[NP]x?(?:[bhm]|[vz][^,a.)]))|,[ac](?=t?w+oN[bh])|(?:,?[ac]|,)(?=i[wvgN]+b))"
 )
+_LINK = regex.compile(r"(?<=tw)o(?=N(?!bt?N))|(?<=[wb])v(?=N)|(?<=(?:^|[^p]|.[bvz]x?p)tw{1,3}),(?=N)")
 _NAME_ITEM = rf"{LEAD}(?P<item>N){ASIDE}"
 _ANY_ITEM = r"[td]?(?:Qw?o?)?(?P<item>N(?![wz])|(?:wQ|[wvgN]{0,2})[wzg])(?![wzN])" + ASIDE
 _PLACES_WITH_OF = word_set("city town village port state province island county region district kingdom")
@@ -36,12 +37,12 @@ _DESCRIPTIONS = [
 
 
 def with_plain_links(tokens: Sequence[Token]) -> list[Token]:
-    """Makes "the port of Oda" and "a ship called Tern" read like "the port Oda" and "a ship Tern",
+    """Makes "the port of Oda", "the port, Oda" and "a port called Oda" read like "the port Oda",
     and "is used to treat" like "can treat"."""
     marked = list(tokens)
-    for found in regex.finditer(r"(?<=tw)o(?=N(?!bt?N))|(?<=w)v(?=N)", tags_of(tokens)):
+    for found in _LINK.finditer(tags_of(tokens)):
         noun, word = tokens[found.start() - 1].text, tokens[found.start()].text
-        if word in ("called", "named") or (word == "of" and noun in _PLACES_WITH_OF):
+        if word in ("called", "named", ",") or (word == "of" and noun in _PLACES_WITH_OF):
             marked[found.start()] = replace(tokens[found.start()], tag=".")
     for found in regex.finditer(r"(?<=bx?)vp(?=w)", tags_of(tokens)):
         if spell(tokens[found.start() : found.end()]) == "used to":
@@ -76,11 +77,6 @@ def is_apart(tokens: Sequence[Token], subject: int, object: int) -> bool:
     """Whether the object is in a relative clause on another name, as in "Tern meets Gull, which calls at Vik"."""
     found = regex.finditer(r"N[,(]?[rjc]", tags_of(tokens), pos=subject + 1, endpos=max(object, subject + 1))
     return any(tokens[at.end() - 1].tag != "c" or tokens[at.end() - 1].text == "where" for at in found)
-
-
-def is_owner(tags: str, at: int) -> bool:
-    """Whether the name only says whose something else is: "Tern's captain", "the captain of Tern"."""
-    return tags[at + 1 : at + 2] == "s" or bool(regex.search(r"[wz]ot?$", tags[:at]))
 
 
 def split_clauses(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
@@ -129,5 +125,5 @@ def descriptions(tokens: Sequence[Token]) -> Iterator[tuple[int, tuple[str, ...]
     for pattern in _DESCRIPTIONS:
         for found in pattern.finditer(tags):
             *before, head = (token.text.lower() for token in tokens[slice(*found.span("noun"))])
-            if NOT_REALLY.isdisjoint(before) and ("NOUN" in lemmas(head) or not lemmas(head)):
+            if NOT_REALLY.isdisjoint(before) and is_noun(head):
                 yield from ((name, (*before, singular(head))) for name in found.starts("name"))

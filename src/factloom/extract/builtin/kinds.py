@@ -1,6 +1,6 @@
 """Whether a name, or a class, is of people, organisations, places or something else."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import Enum
 from functools import cached_property, lru_cache
 from zlib import crc32
@@ -62,6 +62,8 @@ _EVERYDAY_WORDS = (
     "income information growth policy work process system data research staff cost support production traffic",
     "eagle apple star oak falcon rose amber hunter atlas puffin horizon victory pioneer spirit",
 )
+_ADJECTIVES = ("Norwegian Mexican Kenyan Japanese Spanish Korean French German", "Adrian Duncan Brian Peter Maria Sean")
+_NATIONALITY = regex.compile(r"\p{Lu}\w+(?:an|ese|ish|ch|ek|ss|i)")
 _CALLING = regex.compile(r"\w{3,}(?:naut|[ae]list|[^l]ist|ician|grapher|wright|smith|person)")
 _WORD_DIMENSIONS = 2048
 _SHARPNESS = 15
@@ -71,6 +73,11 @@ _NEAR_NOUN = 0.45
 def kind_of_noun(noun: str) -> Kind | None:
     noun = noun.lower().replace(".", "")
     return _KIND_OF_NOUN.get(noun) or _KIND_OF_NOUN.get(singular(noun))
+
+
+def as_named(kinds: Collection[Kind | None]) -> set[Kind]:
+    """A name tells only people, organisations and places from the rest."""
+    return {kind if kind in _NAMES else Kind.OTHER for kind in kinds if kind}
 
 
 def head_word(phrase: str) -> str:
@@ -93,17 +100,23 @@ class Kinds:
 
     def __init__(self, embed: Embed) -> None:
         self._embed = embed
-        self._of_name = lru_cache(maxsize=4096)(self._judge)
+        self.of_name = lru_cache(maxsize=4096)(self._of_name)
+        self.is_nationality = lru_cache(maxsize=4096)(self._is_nationality)
+        self._vector = lru_cache(maxsize=4096)(lambda phrase: self.vectors([phrase])[0])
 
     def vectors(self, phrases: Sequence[str]) -> Vectors:
         """Centred, so that unrelated phrases have a cosine near 0 whichever model embeds them."""
         return unit_rows(self._embed(phrases) - self._centre)
 
-    def of_name(self, name: str) -> dict[Kind, float]:
-        """How likely each kind is, going by the name alone. All but people, organisations and places are OTHER."""
-        return self._of_name(name)
+    def nearness(self, one: str, other: str) -> float:
+        return float(self._vector(one) @ self._vector(other))
 
-    def _judge(self, name: str) -> dict[Kind, float]:
+    def share(self, name: str, wanted: Collection[Kind | None]) -> float:
+        """How likely the name is to be of one of these kinds."""
+        return sum(self.of_name(name)[kind] for kind in _NAMES if kind in as_named(wanted))
+
+    def _of_name(self, name: str) -> dict[Kind, float]:
+        """How likely each kind is, going by the name alone. All but people, organisations and places are OTHER."""
         centre, directions = self._name_directions
         weights = np.exp(_SHARPNESS * (directions @ (self._embed([name])[0] - centre)))
         shares = dict(zip(_NAMES, (weights / weights.sum()).tolist(), strict=True))
@@ -132,6 +145,9 @@ class Kinds:
     def is_abstract(self, word: str) -> bool:
         """Whether an everyday word is more like "revenue" than like the words that things are named after."""
         return self._leaning(word, _EVERYDAY_WORDS) > 0.25
+
+    def _is_nationality(self, word: str) -> bool:
+        return bool(_NATIONALITY.fullmatch(word)) and self._leaning(word, _ADJECTIVES) > 0.1
 
     def _leaning(self, word: str, poles: tuple[str, str]) -> float:
         """About 0.5 for a word like those of the first pole, and -0.5 for one like the second."""

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from factloom.extract.builtin.english import singular
 from factloom.extract.builtin.kinds import Kinds
 from factloom.extract.builtin.mentions import Mention
 from factloom.extract.builtin.pairs import Pair, describe, mentions_in, pairs_of, spellings_of
@@ -63,6 +64,8 @@ class Learnt:
         self._memory: dict[tuple[str, str], Counter[int]] = {}
         for key, column in chain.from_iterable(map(self._remembered, ordered)):
             self._memory.setdefault(key, Counter())[column] += 1
+        spelt = Counter(name for example in ordered for triple in example.triples for name in triple[::2])
+        self._spellings = {name_key(name): name for name, _ in reversed(spelt.most_common())}
         self._numbers: dict[str, int] = {}
         samples = [
             sample
@@ -73,6 +76,11 @@ class Learnt:
         self._weights = np.zeros((len(self._numbers), len(self._slots) + 1), np.float32)
         self._signal_weights = np.zeros(_SIGNALS, np.float32)
         self._train(samples)
+
+    def spelling(self, name: str) -> str:
+        """As the examples most often have it, where only case, punctuation or a plural ending differs."""
+        keys = (name_key(name), singular(name)) if name.islower() else (name_key(name),)
+        return next((self._spellings[key] for key in keys if key in self._spellings), name)
 
     def guesses(self, passage: Passage, least: float) -> Iterator[Guess]:
         """Of overlapping mentions, only the likeliest."""

@@ -5,22 +5,15 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from factloom.extract.builtin.english import lemmas
+from factloom.extract.builtin.english import is_noun, lemmas
 from factloom.extract.builtin.grammar import list_around
-from factloom.extract.builtin.kinds import Kind
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.slots import Shape, Side, Slot
 from factloom.extract.builtin.tokens import SAYS_WHAT_IT_IS, TITLES, spell
 
 _LONGEST_TEXT = 10
-_VALUES = [
-    (Shape.DATE, "D"),
-    (Shape.YEAR, "Y"),
-    (Shape.NUMBER, "Q"),
-    (Shape.DATE, "Y"),
-    (Shape.YEAR, "D"),
-    (Shape.NUMBER, "Y"),
-]
+# The tags that can give each shape, the exact ones first.
+_VALUES = list(zip((Shape.DATE, Shape.YEAR, Shape.NUMBER) * 2, "DYQYDY", strict=True))
 _NATIONALITY = regex.compile(r"\w{2,}(?:ian|can|ean|ese|ish)")
 _PHRASE = regex.compile(r"[td]?(?P<words>(?:wQ|[Nwvg]{0,2})[wzg])")
 
@@ -45,6 +38,20 @@ def mention(passage: Passage, start: int, end: int, shape: Shape) -> Mention:
 
 def names(passage: Passage) -> list[Mention]:
     return [mention(passage, at, at + 1, Shape.NAME) for at, tag in enumerate(passage.tags) if tag == "N"]
+
+
+def possible_objects(passage: Passage) -> list[tuple[int, int]]:
+    """Each name and value, and each run of one or two plain words that ends in a noun."""
+    nouns = [at for at, tag in enumerate(passage.tags) if tag in "wz" and is_noun(passage.tokens[at].text.lower())]
+    singles = [at for at, tag in enumerate(passage.tags) if tag in "NDYQZ"] + nouns
+    return [(at, at + 1) for at in singles] + [(at - 1, at + 1) for at in nouns if at and passage.tags[at - 1] in "wvg"]
+
+
+def as_guess(passage: Passage, start: int, end: int, slot: Slot) -> Mention | None:
+    """As `as_object`, but it may also be a thing that describes another, as Varn does in "the Varn river"."""
+    shape = {"N": Shape.NAME, "w": Shape.PHRASE, "z": Shape.PHRASE}.get(passage.tags[end - 1])
+    loose = mention(passage, start, end, shape) if shape and slot.takes_things and shape in slot.shapes else None
+    return as_object(passage, start, end, slot) or loose
 
 
 def locate(passage: Passage, answer: str) -> tuple[int, int] | None:
@@ -72,11 +79,8 @@ def as_object(passage: Passage, start: int, end: int, slot: Slot) -> Mention | N
                 return replace(value, text=year[0], exact=wanted == "Y")
             return replace(value, exact=wanted != "Y" or shape is Shape.NUMBER)
     if slot.takes_things and (thing := as_thing(passage, start, end, slot.range)):
-        return (
-            None
-            if passage.tags[thing.end : thing.end + 1] == "s" and not passage.tokens[thing.start].referents
-            else thing
-        )
+        owns = passage.tags[thing.end : thing.end + 1] == "s" and not passage.tokens[thing.start].referents
+        return None if owns else thing
     text = regex.fullmatch(r"[td.]?([^.,:bhmnPkrcx](?:[^bhmnPr]*[^.,:(tdopyac])?)[.,]*", tags)
     if Shape.TEXT in slot.shapes and text and len(tags) <= _LONGEST_TEXT and tags.count("(") == tags.count(")"):
         return mention(passage, start + text.start(1), start + text.end(1), Shape.TEXT)
@@ -100,12 +104,8 @@ def as_thing(passage: Passage, start: int, end: int, side: Side) -> Mention | No
     phrase = _PHRASE.match(tags)
     if phrase and not side.needs_name and regex.match(r"$|[,a.(]", tags[phrase.end() :]):
         first, last = start + phrase.start("words"), start + phrase.end()
-        head = lemmas(passage.tokens[last - 1].text.lower())
-        if (
-            ("NOUN" in head or not head)
-            and passage.tags[last : last + 1] not in ("N", "s")
-            and passage.tags[first - 1 : first] not in ("k", "i", "s")
-        ):
+        qualified = passage.tags[last : last + 1] in ("N", "s") or passage.tags[first - 1 : first] in ("k", "i", "s")
+        if is_noun(passage.tokens[last - 1].text.lower()) and not qualified:
             return mention(passage, first, last, Shape.PHRASE)
     return None
 
@@ -118,13 +118,6 @@ def _as_name(passage: Passage, at: int, side: Side) -> Mention | None:
         return None
     if last.islower() and token.doubtful and last not in side.noun.split():
         return None if side.needs_name else mention(passage, at, at + 1, Shape.PHRASE)
-    if (
-        following == "w"
-        and passage.tokens[at + 1].text in side.noun.split()
-        and side.kinds <= {Kind.PLACE, Kind.ORGANISATION}
-        and passage.tags[at - 1 : at] != "d"
-    ):
-        return mention(passage, at, at + 1 + (passage.tokens[at + 1].text not in SAYS_WHAT_IT_IS), Shape.NAME)
     if following in ("w", "z") and not regex.search(r"N,?a$", passage.tags[:at]):
         noun = passage.tokens[at + 1].text
         ends_clause = regex.fullmatch(r"[vzpy]Nz[.,;]?", passage.tags[max(at - 1, 0) : at + 3])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import combinations
 
 import regex
 
@@ -30,15 +31,20 @@ def mentions_in(passage: Passage, is_known: Callable[[str], bool]) -> list[Menti
     """Names, values and short phrases, and whatever else examples have named. They can overlap."""
     tags = passage.tags
     shapes = {(at, at + 1): _SHAPES[tag] for at, tag in enumerate(tags) if tag in _SHAPES}
+    known = set()
     for start in range(len(tags)):
         for end in range(start + 1, min(start + _LONGEST_KNOWN, len(tags)) + 1):
-            if (start, end) in shapes or tags[start] not in "NQYZwzvg" or tags[end - 1] not in "NQYZwzvg":
+            if tags[start] not in "NQYZwzvgd" or tags[end - 1] not in "NQYZwzvg)":
                 continue
+            if is_known(mention(passage, start, end, Shape.NAME).text):
+                known.add((start, end))
             if _PHRASE.fullmatch(tags, start, end):
                 shapes[start, end] = Shape.PHRASE
-            elif _NAME.fullmatch(tags, start, end) or is_known(mention(passage, start, end, Shape.NAME).text):
-                shapes[start, end] = Shape.NAME
-    return [mention(passage, *span, shape) for span, shape in sorted(shapes.items())]
+            elif _NAME.fullmatch(tags, start, end) or (start, end) in known:
+                shapes.setdefault((start, end), Shape.NAME)
+    # A part of a known name is not a name, unless it is known too.
+    parts = {span for start, end in known for span in combinations(range(start, end + 1), 2)} - known
+    return [mention(passage, *span, shape) for span, shape in sorted(shapes.items()) if span not in parts]
 
 
 def pairs_of(passage: Passage, found: Sequence[Mention]) -> list[Pair]:

@@ -71,7 +71,8 @@ def _clauses(chunk: Chunk, declared: Collection[str], referents: Referents) -> I
         text = chunk.text[sentence.start : sentence.end]
         opens, paragraph = sentence.paragraph != paragraph, sentence.paragraph
         cells = [cell.strip() for cell in text.split("|") if cell.strip()] if sentence.kind == "row" else [text]
-        tokens = grammar.with_plain_links(tokenise(": ".join(cells), declared, spellings))
+        tokens = referents.without_nationalities(tokenise(": ".join(cells), declared, spellings))
+        tokens = grammar.with_plain_links(tokens)
         if sentence.kind == "heading" or (sentence.kind == "row" and len(cells) == 1 and opens):
             referents.enter_section(tokens)
             continue

@@ -30,7 +30,7 @@ _END = r"(?:(?:[tk]Q?|Q)[wg]?z[:,]?t?N|x?\.?[DYQZ]|" + LEAD + r"N(?![sw]N|s)w?|[
 _S, _O = rf"(?P<subject>{LEAD}N|[td]?[wvgN]{{0,2}}[wzg])", rf"(?P<object>{_END})"
 _VERB = r"(?P<verb>)"
 _WHEN = r"(?:x|[pL][DY],?)*"
-_ALSO = rf"(?:(?:,v)*av)?{_WHEN}"
+_ALSO = rf"(?:(?:,v)*,?av)?{_WHEN}"
 _PATTERNS = {
     "direct": [rf"{_VERB}C+x?{_O}"],
     "linked": [
@@ -144,7 +144,7 @@ def _places(passage: Passage, roots: list[str]) -> Iterator[Span]:
     content = [
         (index, root(token.text.lower()))
         for index, token in enumerate(passage.tokens)
-        if token.tag in "wzvgNQ" and (token.tag != "N" or token.doubtful or token.text.isupper())
+        if token.may_be_label or token.tag == "Q"
     ]
     for at in range(len(content) - len(roots) + 1):
         run = content[at : at + len(roots)]
@@ -178,7 +178,7 @@ _PLAIN_SUBJECT = regex.compile(rf"{OPENING}(?P<words>t?[wvgN]{{0,2}}[wzg])")
 _STILL_ABOUT_SUBJECT = regex.compile(
     rf"(?:,N)*(?:,?a{LEAD}N)?{ASIDE}(?:"
     r",[^,]*+(?:,N)*,|,|,?r|,r[^r,]*a"  # Tern, a ferry, calls; Tern, which is old and calls
-    r"|x?[b,]x?d[YQNwvgx]*[wz](?:,?r?|(?:vy[Na,]+)?[,a])"  # Tern is a ferry that calls
+    r"|x?[b,]x?d[YQNwvgx]*[wzN](?:,?r?|(?:vy[Na,]+)?[,a])"  # Tern is a ferry that calls
     r"|(?:,[^,]*+,)?[^rj]*[bhvzw][^rj]*[ac]"  # Tern is old and calls
     r")?"
 )

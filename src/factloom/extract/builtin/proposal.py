@@ -1,18 +1,17 @@
 """A possible fact, and what has been learnt about it."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import regex
 
 from factloom.extract.builtin.english import word_set
-from factloom.extract.builtin.grammar import is_apart, is_owner
-from factloom.extract.builtin.mentions import Mention
+from factloom.extract.builtin.mentions import Mention, with_siblings
 from factloom.extract.builtin.passages import Passage
-from factloom.extract.builtin.questions import Form
 from factloom.extract.builtin.ranking import Ranking
 from factloom.extract.builtin.slots import THINGS, Slot
 
-CLEAR_CUE, _ALL_WORDS = 0.8, 0.9
 _NO_LONGER = word_set("formerly previously once originally until")
 
 
@@ -26,38 +25,20 @@ class Proposal:
     """Where the label's words are, if they stand next to the object."""
     parsed: bool = False
     """Grammar also gave the subject."""
-    object_probability: float = 1.0
-    subject_probability: float = 1.0
-    entailment: float = 0.0
-    lead: float = 0.0
-    """How far it is ahead of the best other property for the same object; negative if behind."""
-    outdone: bool = False
-    """The same words of the passage suit another property better."""
+    asked: bool = False
+    answer: float = 0.0
+    """The reader's belief in the object, if that was its reply."""
+    odds: float = 0.0
+    confidence: float = 0.0
 
     @property
     def passage(self) -> Passage:
         return self.ranking.passage
 
     @property
-    def cue(self) -> float:
-        return 1.0 if self.echo else self.ranking.cue(self.slot, self.object.start, self.object.end)
-
-    @property
-    def relevance(self) -> float:
-        return self.ranking.relevance(self.slot, self.object.start, self.object.end)
-
-    @property
-    def is_strained(self) -> bool:
-        """Whether grammar speaks against it."""
-        if self.subject is None or self.parsed:
-            return False
-        owns_other = is_owner(self.passage.tags, self.subject.start) and (
-            self.cue < CLEAR_CUE or self.slot.wordings[0].form is not Form.NOUN
-        )
-        # In "acquired a stake in Norline", the verb is there but has another object.
-        wording = self.slot.wordings[0]
-        misses = wording.form is Form.VERB and len(wording.words) == 1 and self.cue > _ALL_WORDS and not self.echo
-        return owns_other or misses or is_apart(self.passage.tokens, self.subject.start, self.object.start)
+    def objects(self) -> list[Mention]:
+        """The object and those listed with it."""
+        return with_siblings(self.passage, self.object, self.slot.range)
 
     @property
     def is_qualified(self) -> bool:
@@ -72,4 +53,13 @@ class Proposal:
 
     @property
     def promise(self) -> float:
-        return self.relevance + 0.5 * self.object_probability + 0.25 * len(self.echo) + 0.5 * self.object.exact
+        relevance = self.ranking.relevance(self.slot, self.object.start, self.object.end)
+        return relevance + 0.25 * len(self.echo) + 0.5 * self.object.exact
+
+
+def rivals(proposals: Iterable[Proposal]) -> list[list[Proposal]]:
+    """In groups that compete for one object, each with the likeliest first."""
+    groups = defaultdict(list)
+    for proposal in sorted(proposals, key=lambda proposal: -proposal.odds):
+        groups[proposal.passage, proposal.slot.vocabulary, proposal.objects[0].end].append(proposal)
+    return list(groups.values())

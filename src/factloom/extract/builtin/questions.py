@@ -58,11 +58,6 @@ class Wording:
             return " ".join([opening, "was" if wanted == "when" else "is", subject, first, *rest]) + "?"
         return " ".join([opening, "does" if first.endswith("s") else "did", subject, infinitive(first), *rest]) + "?"
 
-    def ask_subject(self, wanted: str, value: str) -> str:
-        opening = wanted.capitalize() if wanted in ("who", "what") else f"Which {wanted}"
-        verb = {Form.NOUN: "has the ", Form.VERB: "", Form.COMPLEMENT: "is "}[self.form]
-        return f"{opening} {verb}{self.phrase} {value}?"
-
     def state(self, subject: str, value: str) -> str:
         if self.form is Form.NOUN:
             return f"The {self.phrase} of {subject} is {value}."

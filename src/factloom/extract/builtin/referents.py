@@ -72,6 +72,20 @@ class Referents:
         name = self._heading or (self._recent[0] if self._recent and not self._interrupted else None)
         return [replace(name, referents=(name.text,)), _POSSESSIVE] if name else []
 
+    def without_nationalities(self, tokens: Sequence[Token]) -> list[Token]:
+        """In "Norwegian Ada Voss" and "the Norwegian, Ada Voss", the first word is no name, nor part of one."""
+        apart: list[Token] = []
+        for token in tokens:
+            first, _, rest = token.text.partition(" ")
+            if token.tag == "N" and self._kinds.is_nationality(first) and self._kinds.is_personal(rest):
+                apart += [Token(first, "w", token.space), Token(rest, "N")]
+            else:
+                apart.append(token)
+        for found in regex.finditer(r"(?<=[td])N(?=,N)", tags_of(apart)):
+            if self._kinds.is_nationality(apart[found.start()].text):
+                apart[found.start()] = replace(apart[found.start()], tag="w")
+        return apart
+
     def in_full(self, tokens: Sequence[Token]) -> list[Token]:
         """With "Ada Voss" for a later "Voss", unless that is part of a phrase such as "Voss pudding"."""
         named = list(tokens)
@@ -113,7 +127,7 @@ class Referents:
             self._full_names[first.rstrip(",")].add(name)
 
     def _pronounced(self, pronoun: str) -> list[Token]:
-        if pronoun in ("it", "its"):
+        if pronoun in ("it", "its", "they"):
             return [] if self._interrupted else [name for name in self._recent if self._kind(name) is not Kind.PERSON]
         if pronoun not in ("he", "his", "she", "her"):
             return []
@@ -125,7 +139,8 @@ class Referents:
         return sorted(
             names,
             key=lambda name: (
-                sexes[name] is (not female) or (unsure and sexes[name] is None and self._kind(name) is Kind.PERSON)
+                sexes[name] is (not female) or (unsure and sexes[name] is None and self._kind(name) is Kind.PERSON),
+                not female and self._kind(name) is None and self._kinds.of_name(name.text)[Kind.PERSON] < 0.5,
             ),
         )
 

@@ -10,7 +10,8 @@ from factloom.values.numbers import find_numbers
 
 _TOKEN = regex.compile(
     r"""(?P<code> (?:https?://|www\.)[^\s<>()"]*[\w/] | [\w.+-]{1,64}+@\w[\w.-]*\w )
-      | (?P<word> (?:\p{Lu}\.){1,6}(?!\p{Ll}) | (?:Dr|Mr|Mrs|Ms|Prof|St|Mt|Jr|Sr|Inc|Ltd|Pvt|Pty|Co|Corp|Bros|No)\.(?=.)
+      | (?P<word> (?:\p{Lu}\.){1,6}(?!\p{Ll})
+                | (?:Dr|Mr|Mrs|Ms|Prof|St|Mt|Jr|Sr|Inc|Ltd|Pvt|Pty|Co|Corp|Bros|No|vs)\.(?=.)
                 | \w++(?:(?:[-/&.]|['’](?!s\b)|(?<=\d)[,:](?=\d))\w++)*+(?:\+\+|\#)? )
       | (?P<possessive> ['’‘]s\b | (?<=s)['’](?=\s\w) )
       | \S""",

@@ -102,10 +102,6 @@ class Slot:
             wanted = self.range.noun if self.takes_things and self.range.noun else "what"
         return self.wordings[0].ask_object(f"the {self.domain.noun}" if self.domain.noun else "it", wanted)
 
-    def ask_subject(self, value: str) -> str:
-        wanted = "who" if self.domain.kinds == {Kind.PERSON} else self.domain.noun or "what"
-        return self.wordings[0].ask_subject(wanted, value)
-
 
 def namespace(iri: str) -> str:
     return iri[: iri.rfind(local_name(iri))]
@@ -208,9 +204,8 @@ class Slots:
         return Side(requirement, tuple(classes), noun, frozenset(map(self.kind_of_class, classes)) or frozenset({None}))
 
     def _as_value(self, iri: str) -> Shape | None:
-        return next(
-            filter(None, (value_shape(self.class_noun(at)) for at in sorted(self._ontology.ancestors(iri)))), None
-        )
+        shapes = (value_shape(self.class_noun(at)) for at in sorted(self._ontology.ancestors(iri)))
+        return next(filter(None, shapes), None)
 
     def _shapes(self, term: Property) -> frozenset[Shape]:
         """None for a truth value, which no span of the text gives."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, lemmas, tag_of, word_set
+from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, is_noun, lemmas, tag_of, word_set
 from factloom.extract.builtin.kinds import Kind, kind_of_noun
 from factloom.extract.builtin.scanning import scan
 
@@ -22,6 +22,10 @@ class Token:
     referents: tuple[str, ...] = ()
     """For what stands in for a name, such as a pronoun: the names that it may mean, the likeliest first."""
 
+    @property
+    def may_be_label(self) -> bool:
+        return self.tag in "wzvg" or self.doubtful or (self.tag == "N" and self.text.isupper())
+
 
 def spell(tokens: Sequence[Token]) -> str:
     return "".join(token.space + token.text for token in tokens).strip()
@@ -32,13 +36,13 @@ def tags_of(tokens: Sequence[Token]) -> str:
 
 
 _LONGEST_NAME = 16
-_PARTICLES = word_set("de del della der den di da do dos du la le van von bin ibn al el y e & upon am")
+_PARTICLES = word_set("de del della der den di da do dos du la le van von bin ibn al el y e & upon am v vs.")
 _CALENDAR = word_set(
     "monday tuesday wednesday thursday friday saturday sunday january february march april may june july august "
     "september october november december bc bce ad ce usd eur gbp"
 )
 # Nouns that follow a name and say what it is: "the Lazio region".
-SAYS_WHAT_IT_IS = word_set("region district province area stadium club mission language company")
+SAYS_WHAT_IT_IS = word_set("region district province area stadium club mission language company league")
 _ROYAL = word_set("king queen prince princess emperor head")
 TITLES = word_set(
     "president chairman chairwoman ceo cfo coo cto director professor captain king queen prince princess pharaoh "
@@ -70,7 +74,7 @@ def _capitalised(tokens: Sequence[Token], index: int, spellings: Collection[str]
     if word in FUNCTION_WORDS:
         if word == "a" and following == "?" and len(tokens[index + 1].text.rstrip(".")) == 1:
             return replace(token, tag="N")
-        joins = in_name and not opens and (tokens[index - 1].tag == "N" or word not in ("i", "the", "a", "an"))
+        joins = in_name and not opens and (tokens[index - 1].tag == "N" or word not in ("i", "the"))
         return replace(token, tag="N" if joins else tag_of(word))
     if not opens or token.text in spellings:
         return replace(token, tag="N")
@@ -82,12 +86,9 @@ def _capitalised(tokens: Sequence[Token], index: int, spellings: Collection[str]
     if following == "?" or following in ("Q", "Z"):
         return replace(token, tag="N")
     # "Use the map" is a command, and "Side effects of" begins a noun phrase.
-    is_noun = (
-        "NOUN" in lemmas(word)
-        and tag == "w"
-        and not regex.match(r"[tdkirP]|z[obhmv]", tags_of(tokens[index + 1 : index + 3]))
-    )
-    return replace(token, tag="N", doubtful=True) if is_noun and word not in spellings else replace(token, tag=tag)
+    leads = regex.match(r"[tdkirP]|z[obhmv]|w\?", tags_of(tokens[index + 1 : index + 3]))
+    may_name = "NOUN" in lemmas(word) and tag == "w" and not leads and word not in spellings
+    return replace(token, tag="N", doubtful=True) if may_name else replace(token, tag=tag)
 
 
 def _join_opening_title(tokens: list[Token]) -> list[Token]:
@@ -127,8 +128,8 @@ def _join_compounds(tokens: list[Token]) -> list[Token]:
         is_verb = "VERB" in lemmas(noun.text) and regex.match(
             r"z|[opy]", tags_of(tokens[found.end() : found.end() + 1])
         )
-        is_noun = "NOUN" in lemmas(noun.text) or not lemmas(noun.text)
-        if is_noun and noun.text not in SAYS_WHAT_IT_IS and not (is_verb and found.start() == 0):
+        joins = is_noun(noun.text) if " " not in name.text else kind_of_noun(noun.text) not in (None, Kind.PERSON)
+        if joins and noun.text not in SAYS_WHAT_IT_IS and not (is_verb and found.start() == 0):
             tokens[found.start() : found.end()] = [Token(spell([name, noun]), "N", name.space, doubtful=True)]
     return tokens
 
@@ -140,9 +141,7 @@ def _tag_before(tokens: Sequence[Token], index: int) -> str:
 def _opens_name(tokens: Sequence[Token], index: int) -> bool:
     """A number may, as in "the 2006 Winter Games"."""
     before, after = _tag_before(tokens, index), tags_of(tokens[index : index + 8])
-    return (
-        before in ("", "t", "w") and tokens[index].text[0].isdigit() and bool(regex.match(r"[QYZ]:?t?N++(?!w)", after))
-    )
+    return before in "tw," and tokens[index].text[0].isdigit() and bool(regex.match(r"[QYZ]:?t?N++(?!w)", after))
 
 
 def _continuation(tokens: Sequence[Token], start: int, end: int) -> int:
@@ -187,7 +186,7 @@ def _linked_part(tokens: Sequence[Token], start: int, end: int, ahead: str) -> i
             before == "tN" and len(link[1]) > 1 and link[0][1] == "N"
         )
         return link.end() if plain and everyday and shared else 0
-    joins = (word == "for" and kind_of_noun(last) in (Kind.ORGANISATION, Kind.WORK)) or ahead[0] == "s"
+    joins = word == "on" or ahead[0] == "s" or (word == "for" and kind_of_noun(last) in (Kind.ORGANISATION, Kind.WORK))
     return link.end() if plain and everyday and joins and end - start > 1 else 0
 
 
