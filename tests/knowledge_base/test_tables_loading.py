@@ -139,7 +139,7 @@ def test_references_are_found_whatever_the_order(kb, ports, calls):
 def test_a_folder_needs_no_ontology_for_its_tables(kb):
     write(kb, "port.json", json.dumps(PORT))
     folder = write(kb, "notes.md", "Tern calls at Oda.").parent
-    (folder / "ships.CSV.gz").write_bytes(gzip.compress(b"id,name\n1,Tern\n"))
+    (folder / "ships.CSV.gz").write_bytes(gzip.compress(b"id,name\n1,Tern\n", mtime=0))
     report = kb.add(folder)
     assert kb.row_counts() == {"ships": 1}
     assert ["no ontology" in failure.reason for failure in report.failed] == [True]
@@ -150,7 +150,7 @@ def test_a_folder_needs_no_ontology_for_its_tables(kb):
     [
         (b"id,name\n1,Tern\n", {}),
         (b'[{"id": 1, "name": "Tern"}]', {}),
-        (gzip.compress(b"id,name\n1,Tern\n"), {"name": "ships"}),
+        (gzip.compress(b"id,name\n1,Tern\n", mtime=0), {"name": "ships"}),
         (b"id name\n1 Tern\n", {"delimiter": " "}),
     ],
 )
