@@ -12,7 +12,7 @@ test: .venv/installed-dev .tools/trustgraph/installed
 
 # Needs PostgreSQL's server, and Java 17, Maven and micromamba, with which it fetches the servers into .tools/.
 test-servers: .venv/installed-dev
-	$(BIN)/pytest -m servers
+	$(BIN)/pytest -n 2 --dist loadfile -m servers
 
 # Needs `ollama` on the PATH, or in .tools/ollama/bin.
 test-ollama: .venv/installed-dev
