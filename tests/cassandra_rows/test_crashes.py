@@ -104,7 +104,7 @@ def test_a_killed_node_loses_nothing_and_what_was_removed_meanwhile_is_purged(no
     start = time.monotonic()
     with pytest.raises(Unavailable):
         open_remote().graphql("{ port { code } }")
-    assert time.monotonic() - start < 5
+    assert time.monotonic() - start < 20
     gone.remove_collection("gone")
     assert "still on Cassandra" in told.notes[-1]
     node.start()

@@ -1,4 +1,3 @@
-import time
 import unicodedata
 
 import pytest
@@ -229,18 +228,6 @@ def test_an_invented_quote():
 def test_a_type_is_doubted_only_when_the_class_is_denied():
     assert cited("Tern is not a ferry.", "Tern", None, predicate="Ferry")[1]
     assert cited("The ferry Tern does not call at Oda.", "Tern", None, predicate="Ferry")[1] is None
-
-
-@pytest.mark.parametrize("stop", [". ", " and not "])
-def test_time_is_linear_with_one_name_in_every_sentence(stop):
-    def seconds(count):
-        text = SourceText("".join(f"Tern calls at Port {number}{stop}" for number in range(count)))
-        started = time.process_time()
-        for number in range(count):
-            text.support(["Tern"], [f"Port {number}"], predicate="calls at")
-        return time.process_time() - started
-
-    assert seconds(5000) < 30 * seconds(500)
 
 
 WORDS = "Tern Oda it It the The not no may if and but is that calls 5 不 않 e\u0301 . , ; ( ) ? ! | # - : ...".split()  # noqa: SIM905

@@ -95,10 +95,10 @@ def test_health_and_readiness_need_no_token_and_the_rest_does(server, token):
         assert client.get("/metrics").status_code == 403
 
 
-def test_a_server_that_drains_is_alive_but_not_ready(tmp_path, monkeypatch):
+def test_a_server_that_is_leaving_is_alive_but_not_ready(tmp_path, monkeypatch):
     monkeypatch.setattr("factloom.telemetry._listener", None)
     with Service(tmp_path) as service, TestClient(create_app(service)) as client:
-        service.jobs.drain(0)
+        service.leaving = True
         assert [client.get(path).status_code for path in ("/health", "/ready")] == [200, 503]
 
 

@@ -6,7 +6,6 @@ import time
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
-from functools import partial
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -77,13 +76,13 @@ class Submission:
         if isinstance(input, TableInput):
             content, file_name = input.digest(), os.fsencode(input.path.name).decode(errors="replace")
             entry = Entry(input.name, "table", file_name, content, "arrived" if content == known else "wanted")
-            return _File(entry, partial(input.path.open, "rb"))
+            return _File(entry, lambda: input.path.open("rb"))
         kind: Kind = "text" if input.verbatim else "rdf" if input.is_rdf else "document"
         data = b"" if input.claimed else input.read()
         if (content := input.claimed or digest(data)) == known or input.claimed:
             return _File(Entry(input.name, kind, "", content, "arrived"), lambda: BytesIO(input.read()))
         copy.write_bytes(data)  # A pipe can be read only once.
-        return _File(Entry(input.name, kind, "", content), partial(copy.open, "rb"))
+        return _File(Entry(input.name, kind, "", content), lambda: copy.open("rb"))
 
     def _register(self) -> int:
         record, entries, request = self._record, [file.entry for file in self._files.values()], self._order.dump()

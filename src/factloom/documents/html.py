@@ -77,7 +77,7 @@ def _is_unread(element: Element) -> bool:
 
 
 def _words(element: Element) -> str:
-    return etree.tostring(element, method="text", encoding="unicode", with_tail=False).strip()
+    return str(etree.tostring(element, method="text", encoding="unicode", with_tail=False)).strip()
 
 
 def _blocks(element: Element, mark: str) -> Iterator[str]:

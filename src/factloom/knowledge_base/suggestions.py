@@ -36,7 +36,8 @@ class SuggestionMethods(OntologyChangeMethods, SourceMethods):
             return self._draft((), min_count)
         with ExitStack() as stack:
             home = Path(stack.enter_context(TemporaryDirectory()))
-            settings = dict(self.settings) | dict.fromkeys(STORE_URLS, "") | {"cypher_stores": {}, "cypher_weights": {}}
+            embedded = {**dict.fromkeys(STORE_URLS, ""), "cypher_stores": {}, "cypher_weights": {}}
+            settings = {**dict(self.settings), **embedded}
             scratch = stack.enter_context(SuggestionMethods(home, "draft", self._progress, settings))
             found = [self._found(path, stack) for path in paths]
             tables = [table for each in found for table in each.tables]

@@ -40,7 +40,7 @@ class Gateway:
     def _answer(self, caller: Caller, envelope: Envelope) -> Reply:
         name, handler = handler_for(envelope)
         workspace = Workspace(self.service, caller, handler.role)
-        with self.service.audited(caller, f"trustgraph {name}", envelope.request.get("collection") or ""):
+        with self.service.audited(caller, f"trustgraph {name}", str(envelope.request.get("collection") or "")):
             workspace.admit(envelope.workspace, envelope.flow)
             workspace.admit(envelope.request.get("workspace"), None)
             return handler.run(workspace, parse(handler.takes, envelope.request))

@@ -109,7 +109,8 @@ class Claims:
             "SELECT proposal, status, coalesce(problem, reason), fact, starts, ends FROM claims "
             "WHERE source = ? ORDER BY id"
         )
-        return ((load_proposal(row[0]), *row[1:]) for row in self._database.run(sql, [source]))
+        for proposal, status, reason, fact, start, end in self._database.run(sql, [source]):
+            yield load_proposal(proposal), status, reason, fact, start, end
 
     def uses(self) -> dict[tuple[str, Status], tuple[int, int]]:
         """For each predicate and status, how many statements there are, and how many subjects."""
