@@ -3,11 +3,12 @@
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from threading import Lock
 
 from filelock import FileLock
 
 from factloom.errors import Error
-from factloom.stores.record.record import Record
+from factloom.stores.record.record import Record, State
 from factloom.telemetry import measured
 
 # Fills a new folder: from the record alone, or from an earlier folder and the nodes that have changed since.
@@ -21,15 +22,27 @@ class Snapshots:
         self._record = record
         self._build = build
         self._folder = home / "indexes" / f"{record.folder_name}-{index}"
+        self._turn = Lock()  # Threads queue here, as a lock on a file is polled.
+        # Until then, a newer folder may be left from before an older copy of the record was put back.
+        self._has_matched = False
 
     def current(self) -> Path:
+        """It has every write that ended before this call, and perhaps later ones."""
         with self._record.database.reading():
-            path = self._path()
-        if path.is_dir():
-            return path
+            wanted = self._record.state()
+        if not (path := self._path(wanted)).is_dir():
+            path = self._caught_up(wanted)
+        self._has_matched = True
+        return path
+
+    def _caught_up(self, wanted: State) -> Path:
         try:
             self._folder.parent.mkdir(exist_ok=True)
-            with _lock(self._folder), self._record.database.reading():
+            with self._turn, _lock(self._folder), self._record.database.reading():
+                # During a long load, all who waited would otherwise each build for a state that is newer still.
+                latest = max(self._versions(wanted), default=-1)
+                if self._has_matched and latest >= wanted.version:
+                    return self._path(wanted._replace(version=latest))
                 return self._publish()
         except OSError as error:
             raise Error(
@@ -39,15 +52,17 @@ class Snapshots:
 
     def is_current(self) -> bool:
         with self._record.database.reading():
-            return self._path().is_dir()
+            return self._path(self._record.state()).is_dir()
 
-    def _path(self) -> Path:
-        state = self._record.state()
+    def _versions(self, state: State) -> list[int]:
+        return [int(path.suffix[1:]) for path in self._folder.glob(f"{state.epoch}.*")]
+
+    def _path(self, state: State) -> Path:
         return self._folder / f"{state.epoch}.{state.version}"
 
     @measured("index")
     def _publish(self) -> Path:
-        path, draft = self._path(), self._folder / "draft"
+        path, draft = self._path(self._record.state()), self._folder / "draft"
         if not path.is_dir():
             self._folder.mkdir(exist_ok=True)
             shutil.rmtree(draft, ignore_errors=True)
@@ -59,8 +74,7 @@ class Snapshots:
 
     def _starting_point(self) -> tuple[Path, set[str]] | None:
         state = self._record.state()
-        versions = [int(path.suffix[1:]) for path in self._folder.glob(f"{state.epoch}.*")]
-        latest = max((version for version in versions if version < state.version), default=None)
+        latest = max((version for version in self._versions(state) if version < state.version), default=None)
         if latest is None or (changed := self._record.changed_since(latest)) is None:
             return None
         return self._folder / f"{state.epoch}.{latest}", changed
