@@ -25,7 +25,7 @@ def until(condition):
 def test_a_job_is_followed_cancelled_and_mourned_from_another_server(postgres, tmp_path):
     def slow(prompt):
         time.sleep(0.2)
-        return Reply(content='{"facts": []}')
+        return Reply(content='{"passages": []}')
 
     with ScriptedModel(slow) as model:
         settings = postgres("shared") | {"llm_model": "m", "llm_url": model.url, "chunk_size": 30, "llm_concurrency": 1}
