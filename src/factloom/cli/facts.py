@@ -41,7 +41,7 @@ def facts(
 
 @app.command()
 def violations(context: typer.Context, as_json: Json = False, as_csv: Csv = False) -> None:
-    """List loaded data that breaks the ontology, and missing values."""
+    """List missing values, and data that breaks the ontology."""
     found = knowledge_base(context).violations()
     if as_json:
         print_json(found)

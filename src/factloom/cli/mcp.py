@@ -17,7 +17,7 @@ def mcp(
     context: typer.Context,
     allow_write: Annotated[bool, typer.Option("--allow-write", help="Also offer the tool that adds a text.")] = False,
 ) -> None:
-    """Serve the collection to an agent, by the Model Context Protocol on standard input and output."""
+    """Serve an agent by MCP, on standard input and output."""
     if not find_spec("mcp"):
         raise Error("MCP needs more packages. Install them with `pip install 'factloom[server]'`.")
     from factloom.server.mcp.tools import mcp_server

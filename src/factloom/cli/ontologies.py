@@ -76,7 +76,10 @@ def export(
     output: Output = None,
     format: Annotated[str | None, typer.Option(help="The default is that of the file's suffix, or turtle.")] = None,
 ) -> None:
-    """Write an ontology as turtle, rdfxml, jsonld, ntriples, owlxml, functional or trustgraph."""
+    """Write an ontology in another format.
+
+    The formats are turtle, rdfxml, jsonld, ntriples, owlxml, functional and trustgraph.
+    """
     given = name and name_or_file(name)
     write_out(
         holder_of(context, given).export_ontology(given, format or (output and output.suffix) or "turtle"), output

@@ -84,7 +84,7 @@ def rollback(
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Go back to an earlier version of an ontology, or bring back a removed one."""
+    """Go back to an earlier version, or bring back a removed one."""
     kb = knowledge_base(context)
     preview = kb.preview_roll_back(name, version)
     if dry_run:
@@ -115,7 +115,7 @@ def diff(
     as_json: Json = False,
     as_csv: Csv = False,
 ) -> None:
-    """Say what differs between two ontologies, and which of it can retract facts."""
+    """Compare two ontologies, and say what can retract facts."""
     given = [name_or_file(each) for each in (old, new) if each is not None]
     changes = (holder_of(context, *given) if new else knowledge_base(context)).diff_ontology(*given)
     if as_json or as_csv or not changes:
@@ -159,7 +159,10 @@ def suggest(
     output: Output = None,
     as_json: Json = False,
 ) -> None:
-    """Propose terms from what the gate keeps refusing, or draft a first ontology. It is written as Turtle."""
+    """Propose terms, or draft a first ontology, as Turtle.
+
+    Terms come from what the gate keeps refusing.
+    """
     if draft or paths:
         found = holder_of(context, *paths or ()).draft_ontology(paths or [], min_count)
     else:

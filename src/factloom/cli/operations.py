@@ -67,7 +67,7 @@ def restore(
     ] = None,
     everything: Everything = False,
 ) -> None:
-    """Bring a backup's collections into the workspace: all of them, or none."""
+    """Bring in a backup's collections: all of them, or none."""
     if everything and source:
         raise typer.BadParameter("--all takes every workspace", param_hint="--from")
     kb = knowledge_base(context, create=True)

@@ -32,7 +32,7 @@ def ask(
     as_json: Json = False,
     as_csv: Csv = False,
 ) -> None:
-    """Answer a question in plain language, with its query and sources."""
+    """Answer a plain question, with its query and sources."""
     kb = knowledge_base(context)
     asked = [line for line in sys.stdin if line.strip()] if questions == ["-"] else questions
     if len(questions) > 1 and all(" " not in word for word in questions):

@@ -64,7 +64,7 @@ def list_queue(
 
 
 @review_app.command("accept", help="Put facts in the graph, or merge duplicates. In a conflict the last one wins.")
-@review_app.command("reject", help="Keep held or accepted facts out of the graph, or keep duplicates apart.")
+@review_app.command("reject", help="Keep facts out of the graph, or keep duplicates apart.")
 def decide(
     context: typer.Context,
     ids: Ids = None,
@@ -102,7 +102,7 @@ def correct(
     object: Part = None,
     as_json: Json = False,
 ) -> None:
-    """Replace a fact with one that has another subject, predicate or object."""
+    """Give a fact another subject, predicate or object."""
     print_facts([knowledge_base(context).correct(id, subject, predicate, object)], as_json)
 
 
@@ -118,13 +118,13 @@ def merge(
 def unmerge(
     context: typer.Context, entity: Annotated[str, typer.Argument(help="A name or IRI.")], as_json: Json = False
 ) -> None:
-    """Undo an entity's merges, or part the spellings or types that were taken for one."""
+    """Undo an entity's merges, yours or factloom's own."""
     _print_entities(knowledge_base(context).unmerge(entity), as_json)
 
 
 @app.command()
 def coverage(context: typer.Context, as_json: Json = False, as_csv: Csv = False) -> None:
-    """Count the entities of each class and the facts of each property."""
+    """Count each class's entities and each property's facts."""
     print_records(knowledge_base(context).coverage(), as_json, as_csv, "There is no ontology.")
 
 
@@ -135,7 +135,7 @@ def explain(
     words: Annotated[str, typer.Argument(help="A few words of the sentence, or @ and an offset.")],
     as_json: Json = False,
 ) -> None:
-    """Show what was proposed for a sentence, and why it was kept or dropped."""
+    """Show what was proposed for a sentence, and each verdict."""
     is_offset = words.startswith("@") and words[1:].isdecimal() and len(words) < 20
     found = knowledge_base(context).explain(source, int(words[1:]) if is_offset else words)
     if as_json:

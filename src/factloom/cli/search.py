@@ -31,7 +31,7 @@ def find(
     as_json: Json = False,
     as_csv: Csv = False,
 ) -> None:
-    """Find rows, entities and terms by a rough spelling or by meaning."""
+    """Find rows, entities and terms by rough spelling or meaning."""
     matches = knowledge_base(context).find(text, schema, index, _filter(where), limit)
     if as_json:
         print_json(matches)

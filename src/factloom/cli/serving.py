@@ -81,7 +81,7 @@ def configure(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Show or choose this workspace's models, prompt and thresholds."""
+    """Show or choose a workspace's models, prompt and thresholds."""
     chosen = {name: value or None for name, value in pairs(changes, "NAME=VALUE").items()}
     if prompt := chosen.get("llm_prompt"):
         from pathlib import Path

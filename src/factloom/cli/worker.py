@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from factloom.workers.running import Worker
 
 app = typer.Typer()
-letters_app = typer.Typer(help="List, retry and discard the messages that workers gave up on.", no_args_is_help=True)
+letters_app = typer.Typer(help="List, retry and discard messages that workers gave up on.", no_args_is_help=True)
 
 Ids = Annotated[list[int] | None, typer.Argument(metavar="[ID]...", max=2**62, min=0, help="By default, all.")]
 
@@ -53,7 +53,7 @@ def worker(
 
 @app.command()
 def topics(context: typer.Context, as_json: Json = False, as_csv: Csv = False) -> None:
-    """Make this knowledge base's topics, register their schemas, and list them."""
+    """Make Pulsar's topics with their schemas, and list them."""
     broker = _open(context).broker
     from factloom.workers.routes import MESSAGES
 
