@@ -282,3 +282,16 @@ def test_bare_numbers_are_shown_with_their_owners(kb, tmp_path):
     ferries, piers = kb.ask_all(["What is the tonnage of each ferry?", "What is the length of each pier?"])
     assert (ferries.text, sorted(ferries.rows)) == ("Gull: 80\nTern: 900", [(80,), (900,)])
     assert (piers.text, sorted(piers.rows)) == ("East: 45\nNorth: 120", [(45,), (120,)])
+
+
+@pytest.mark.parametrize("question", ["Who is the manager of Ada?", "Who is Ada's manager?"])
+def test_a_word_for_a_class_and_a_relation_is_the_relation_when_it_has_an_owner(open_kb, question):
+    kb = open_kb(
+        ":Worker a owl:Class . :Manager a owl:Class ; rdfs:subClassOf :Worker . "
+        ":hasManager a owl:ObjectProperty ; rdfs:domain :Worker ; rdfs:range :Manager . "
+        ":hasReport a owl:ObjectProperty ; rdfs:domain :Manager ; rdfs:range :Worker . "
+        ":phoneNumber a owl:DatatypeProperty ; rdfs:domain :Worker ; rdfs:range xsd:string ."
+    )
+    state(kb, "a.txt", "Ada hasManager Omar", "Lena hasReport Ada", "Omar phoneNumber 555-0101")
+    assert kb.ask(question).text == "Omar"
+    assert kb.ask("What is the phone number of the manager of Ada?").text == "555-0101"

@@ -43,7 +43,7 @@ def find_senses(question: str, tokens: Sequence[Token], names: Sequence[LinkedNa
             if not any(one.quoted for one in run):
                 fixed = _phrases(" ".join(one.word for one in run), before, lexicon)
                 add(start, end, (replace(sense, doubt=sense.doubt + token.looks_like_name) for sense in fixed))
-                add(start, end, _terms(run, before, lexicon))
+                add(start, end, _as_role(list(_terms(run, before, lexicon)), before, tokens[end : end + 1]))
                 if head := _shared_head(tokens[end:]):
                     whole = (s for s in _terms([*run, head], before, lexicon) if s.items[0].attribute and s.doubt < 0.4)
                     add(start, end, (replace(sense, doubt=sense.doubt - 0.4) for sense in whole))
@@ -91,7 +91,9 @@ def _phrases(phrase: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
             if (before in ".?") == (tags != "r") or (tags != "r" and phrase != "whose"):
                 yield Sense(items, 0 if (tags != "r") == (opens and before != ",") else 0.4)
         elif " " in phrase:
-            yield Sense(items, 0.2 if phrase == "amount of" else -0.3)
+            # "The phone number of Ada" counts nothing.
+            ends_a_term = phrase == "number of" and any(d == 0 for d in lexicon.matches((before, "number")).values())
+            yield Sense(items, 0.6 if ends_a_term else 0.2 if phrase == "amount of" else -0.3)
         else:
             weak = phrase in phrases.WEAK_PHRASES or (tags in ("r", "k") and phrase not in FUNCTION_WORDS)
             yield Sense(items, 0.45 * weak)
@@ -177,6 +179,17 @@ def _terms(run: Sequence[Token], before: str, lexicon: Lexicon) -> Iterator[Sens
         turned = inside == {"of"} and compound and not lexicon.links(frozenset({term.id}))
         if turned or inside - {"-"} <= set(regex.split(r"[\W_]+", term.label.lower())):
             yield from _term_senses(term, doubt - 0.2 * (len(said) - 1), said[-1], before, lexicon)
+
+
+def _as_role(senses: list[Sense], before: str, following: Sequence[Token]) -> list[Sense]:
+    """In "the captain of Tern" or "Tern's captain", a word for both a relation and a class means the relation."""
+    owned = before == "'s" or [token.word for token in following] == ["of"]
+    roles = [
+        one.doubt for one in senses if (item := one.items[0]).tag == "O" and item.relation and not item.relation.field
+    ]
+    if not (owned and roles):
+        return senses
+    return [one for one in senses if not (one.items[0].of and one.doubt + 0.2 >= min(roles))]
 
 
 def _term_senses(term: Term, doubt: float, word: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
