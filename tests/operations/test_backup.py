@@ -85,6 +85,7 @@ def test_only_replace_overwrites_and_then_nothing_of_the_old_is_left(original, a
     assert b"Zanzibar" not in stored_bytes(kb)
 
 
+@pytest.mark.contract("postgres")
 def test_a_backup_is_of_one_moment_though_files_go_while_it_is_written(blank, open_kb):
     stock(blank)
     before, writer = seen(blank), open_kb(ontology=False, lock_timeout=0)

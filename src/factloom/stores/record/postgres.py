@@ -33,6 +33,8 @@ _HOLDER = (
 
 class _Own(threading.local):
     connection: Connection[Any] | None = None
+    users = 0
+    """Its locks and transactions, which need not end in the order in which they began."""
 
 
 class Postgres(Database):
@@ -127,15 +129,16 @@ class Postgres(Database):
     @contextmanager
     def _connected(self) -> Iterator[Connection[Any]]:
         with _explained():
-            if (own := self._own.connection) is not None:
-                yield own
-                return
-            connection = self._own.connection = self._live_connection()
+            own = self._own
+            connection = own.connection = own.connection or self._live_connection()
+            own.users += 1
             try:
                 yield connection
             finally:
-                self._own.connection = None
-                self._pool.putconn(connection)
+                own.users -= 1
+                if not own.users:
+                    own.connection = None
+                    self._pool.putconn(connection)
 
     def _live_connection(self) -> Connection[Any]:
         """A server that has restarted has hung up on the pool's connections, which shows with no round trip."""
