@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-servers test-ollama lint lock
+.PHONY: demo test test-browser test-servers test-ollama lint lock
 
 demo: .venv/installed
 	$(BIN)/factloom demo
 
-# Needs chromium on the PATH.
 test: .venv/installed-dev .tools/trustgraph/installed
-	$(BIN)/pytest -n 2 -m "not ollama and not servers"
+	$(BIN)/pytest -n 2 -m "not (browser or servers or ollama)"
+
+# Needs chromium on the PATH.
+test-browser: .venv/installed-dev
+	$(BIN)/pytest -m browser
 
 # Needs PostgreSQL's server, and Java 17, Maven and micromamba, with which it fetches the servers into .tools/.
 test-servers: .venv/installed-dev

@@ -15,6 +15,7 @@ from serving import serving
 import factloom
 from factloom import Candidate
 
+pytestmark = pytest.mark.browser
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic"
 REFUSAL = re.compile("responded with a status of 40[014]")
 MARKUP = "<img src=x onerror=alert(1)>"
