@@ -5,7 +5,7 @@ from dataclasses import replace
 from factloom.errors import TimedOut
 from factloom.plans.check import check
 from factloom.plans.plan import Column, Node, Plan, Query, Ref
-from factloom.questions.builtin.lexicon import Lexicon
+from factloom.questions.builtin.lexicon import lexicon_of
 from factloom.questions.targets import Target
 from factloom.results import QueryResult
 
@@ -20,7 +20,7 @@ def with_owners(query: Query, target: Target, result: QueryResult, most: int) ->
         return None
     owner = Ref(node.var)
     if target.vocabulary.tables:
-        if not (names := Lexicon(target.vocabulary).names_of(node.of or "")):
+        if not (names := lexicon_of(target.vocabulary).names_of(node.of or "")):
             return None
         owner = Ref(node.var, names[-1].id)
     led = replace(query, select=(Column("_owner", owner), *query.select), limit=min(most, len(result.rows)))

@@ -239,3 +239,8 @@ def _head(name: str) -> str:
     """The word that says what an attribute is: "price" in "net price per night (USD)"."""
     before = takewhile(lambda word: word not in FUNCTION_WORDS, words(name.partition("(")[0]).split())
     return next((word for word in reversed(content_words(" ".join(before))) if word not in SLIGHT_WORDS), "")
+
+
+@lru_cache(maxsize=4)
+def lexicon_of(vocabulary: Vocabulary) -> Lexicon:
+    return Lexicon(vocabulary)

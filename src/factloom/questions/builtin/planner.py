@@ -1,7 +1,6 @@
 """Tries the likeliest ways to read a question's words, and answers only if one of them is clearly the best."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from factloom.plans.check import check
 from factloom.plans.plan import Query
@@ -13,7 +12,7 @@ from factloom.questions.builtin.grammar import read
 from factloom.questions.builtin.items import Ambiguous, Item, Sense, Unreadable, not_found
 from factloom.questions.builtin.joins import MARGIN, join
 from factloom.questions.builtin.kinds import about_classes
-from factloom.questions.builtin.lexicon import Lexicon
+from factloom.questions.builtin.lexicon import Lexicon, lexicon_of
 from factloom.questions.builtin.parse import Parse
 from factloom.questions.builtin.senses import Lattice, find_senses
 from factloom.questions.builtin.sketch import Sketch
@@ -27,11 +26,10 @@ _UNKNOWN = 4
 # A reading is not worth trying if its words are this much more doubtful than the likeliest one's.
 _FAR_FETCHED = 1.5
 _SAMPLES = 20
-_lexicon = lru_cache(maxsize=4)(Lexicon)
 
 
 def plan_question(question: str, target: Target, names: Sequence[LinkedName]) -> Planned | Unplanned:
-    tokens, lexicon = read_tokens(question), _lexicon(target.vocabulary)
+    tokens, lexicon = read_tokens(question), lexicon_of(target.vocabulary)
     if len(tokens) > MOST_TOKENS:
         return Unplanned(f"The question has more than {MOST_TOKENS} words. Ask a shorter one.")
     rows = _likeliest(find_senses(question, tokens, names, lexicon), tokens)
