@@ -9,17 +9,10 @@ import httpx2
 import pytest
 from helpers import SHIPS
 from scripted_model import Reply, ScriptedModel
+from servers.broker_helpers import until
 from serving import serving
 
 pytestmark = pytest.mark.servers
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
 
 
 def test_a_job_is_followed_cancelled_and_mourned_from_another_server(postgres, tmp_path):

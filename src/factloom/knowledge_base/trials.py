@@ -30,7 +30,7 @@ class TrialMethods(Core):
     def check_schemas(self, schemas: Sequence[Schema], ontologies: Sequence[OntologyFile] = ()) -> None:
         """Raise the Error, if any, that `add_schema` would raise for one of these, once those ontologies are added."""
         from factloom.pipeline.row_changes import RowChange
-        from factloom.pipeline.schema_changes import _check_references
+        from factloom.pipeline.schema_changes import check_references
         from factloom.stores.rows.evolution import evolve
         from factloom.stores.rows.workbench import workbench
 
@@ -44,7 +44,7 @@ class TrialMethods(Core):
             change = RowChange(self._rows, bench)
             known = {name: table.schema for name, table in change.stored.items()} | {s.name: s for s in schemas}
             for schema in schemas:
-                _check_references(schema, known, lambda note: None)
+                check_references(schema, known, lambda note: None)
                 if schema.name in change.stored:
                     evolve(change.draft(schema.name), replace(schema, inferred=False), change.source_names)
 

@@ -41,7 +41,7 @@ def put_schema(store: RowStore, schema: Schema, tell: Callable[[str], None]) -> 
     with store.lock, workbench(store.folder / "changing", store.settings, "Changing the schema") as bench:
         change = RowChange(store, bench)
         earlier = change.stored.get(schema.name)
-        _check_references(schema, {name: table.schema for name, table in change.stored.items()}, tell)
+        check_references(schema, {name: table.schema for name, table in change.stored.items()}, tell)
         draft = change.draft(schema.name, StoredTable.empty(schema))
         evolve(draft, schema, change.source_names)
         if earlier is None or draft.schema != earlier.schema:
@@ -70,7 +70,7 @@ def _intake_rules(schema: Schema) -> set[object]:
     return {(f.name, f.type, f.size, f.enum, f.required, f.primary_key and not schema.inferred) for f in schema.fields}
 
 
-def _check_references(schema: Schema, others: dict[str, Schema], tell: Callable[[str], None]) -> None:
+def check_references(schema: Schema, others: dict[str, Schema], tell: Callable[[str], None]) -> None:
     """Schemas may come in any order, so a table that is not there yet is only worth a note."""
     schemas = others | {schema.name: schema}
     for field in (field for field in schema.fields if field.references and not referenced(field, schemas)):
