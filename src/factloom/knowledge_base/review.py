@@ -1,17 +1,20 @@
 """The methods for review: the queue, decisions, and what the graph lacks."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from factloom.errors import Error
 from factloom.knowledge_base.core import Core, PathLike
 from factloom.results import Fact, Resource
 from factloom.review.coverage import coverage
-from factloom.review.deciding import Deciding
 from factloom.review.explaining import explain
 from factloom.review.merging import Merging
 from factloom.review.queue import Filter, Queue
 from factloom.review.results import Coverage, Decided, Explanation, Kind, ReviewItem
 from factloom.stores.facts import FactReader
+
+if TYPE_CHECKING:
+    from factloom.review.deciding import Deciding
 
 
 class ReviewMethods(Core):
@@ -104,5 +107,7 @@ class ReviewMethods(Core):
         return Queue(self._record)
 
     @cached_property
-    def _deciding(self) -> Deciding:
+    def _deciding(self) -> "Deciding":
+        from factloom.review.deciding import Deciding
+
         return Deciding(self._record, self._publisher, self._queue)

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import pyoxigraph
 from pyoxigraph import RdfFormat, Triple
 
 from factloom.documents.document import Document
 from factloom.facts.claims import Decision, Edge, Mention, Origin, Proposal
-from factloom.facts.gate import Gate, OpenGate
 from factloom.names import name_key
 from factloom.ontology.files.reading import merged_ntriples
 from factloom.pipeline import loaded
@@ -18,6 +18,9 @@ from factloom.stores.directory import Directory
 from factloom.stores.record.loads import stamp
 from factloom.stores.record.sources import Edition
 from factloom.stores.rows.store import RowStore
+
+if TYPE_CHECKING:
+    from factloom.facts.gate import Gate
 
 # The source under which the ontologies' own statements are kept.
 ONTOLOGY = "(the ontology)"
@@ -89,7 +92,9 @@ class Publisher:
     def judge_again(self, source: int) -> None:
         self._judge(source, self._record.claims.proposals(source))
 
-    def gate(self, source: int, decisions: Mapping[str, Decision]) -> Gate:
+    def gate(self, source: int, decisions: Mapping[str, Decision]) -> "Gate":
+        from factloom.facts.gate import Gate, OpenGate
+
         directory, sources = Directory(self._record), self._record.sources
         gate_class = OpenGate if sources.numbered(source).edition.kind == "unchecked" else Gate
         text = sources.document(source).text

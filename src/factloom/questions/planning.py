@@ -1,13 +1,15 @@
 """What a planner makes of a question."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from factloom.plans.plan import Query
+if TYPE_CHECKING:
+    from factloom.plans.plan import Query
 
 
 @dataclass(frozen=True)
 class Planned:
-    query: Query
+    query: "Query"
     confidence: float
 
 

@@ -8,7 +8,6 @@ from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 import regex
-from rapidfuzz.distance import OSA
 
 from factloom.facts.kinship import akin
 from factloom.names import name_key
@@ -92,6 +91,8 @@ def _pairs(plain: dict[str, str]) -> Iterator[tuple[str, str, Likeness]]:
         acronym = "".join(word[0] for word in parts if word not in _SMALL_WORDS)
         if len(acronym) > 2 and acronym in plain:
             yield key, acronym, _INITIALS
+    from rapidfuzz.distance import OSA
+
     # A slip near the start of a name leaves it beside the right one when both are read backwards.
     for step in (1, -1):
         for (one, first), (other, second) in pairwise(sorted((name[::step], key) for key, name in plain.items())):
