@@ -13,10 +13,7 @@ class IndexStatus:
 
 
 @dataclass(frozen=True, slots=True)
-class Status:
-    workspace: str
-    collection: str
-    format: int
+class Totals:
     ontologies: int
     sources: int
     unfinished_sources: int
@@ -27,6 +24,13 @@ class Status:
     tables: int
     rows: int
     refused_rows: int
+
+
+@dataclass(frozen=True, slots=True)
+class Status(Totals):
+    workspace: str
+    collection: str
+    format: int
     indexes: list[IndexStatus]
     models: dict[str, str]
     """By the job that each does."""

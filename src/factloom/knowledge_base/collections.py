@@ -15,17 +15,15 @@ class CollectionMethods(Core):
 
     def remove_collection(self, name: str) -> None:
         """Purge a collection of this home: its ontologies, schemas, sources, facts and rows."""
-        if name not in (names := self.collections()):
-            raise Error(f"There is no collection {name!r}.{did_you_mean(name, names)}")
         record = self._record_of(name)
-        with self._writing("collection remove", record):
+        if not (record.exists() or record.has_traces()):
+            raise Error(f"There is no collection {name!r}.{did_you_mean(name, self.collections())}")
+        with self._write_lock(record, "collection remove"):
             # If a store is down, this fails while the collection can still be named and removed again.
             self._discard_derived(record)
             rows = RowStore(record, self.home, self.settings)
             with rows.discarding():
                 record.loads.forget(None, stamp(self.settings))
                 record.delete()
-            self._discard_derived(record)
             self._note_unpurged(rows)
-            self._purge_cypher_stores(record)
-            self._database.scrub()
+            self._erase_collection(record)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
@@ -107,10 +107,10 @@ class Core:
         self._rows = RowStore(self._record, self.home, self.settings)
         self._publisher = Publisher(self._rows)
         self._graph = Snapshots(self._record, self.home, "graph", build_graph)
-        self._cassandra_graph = remote = _cassandra_graph(self._record, self.settings)
-        workers = self._engines.workers
-        self._sparql = Sparql((remote or self._graph).current, self.settings, workers, remote.doubt if remote else None)
+        self._cassandra_graph = _cassandra_graph(self._record, self.settings)
+        self._sparql = Sparql(self._cassandra_graph or self._graph, self.settings, self._engines.workers)
         self._cypher_stores = self._cypher_stores_of(self._record, self.settings)
+        self._has_written = False
         self._selector = lru_cache(maxsize=1)(self._new_selector)
         self._extractor = lru_cache(maxsize=1)(self._new_extractor)
         self._row_extractor = lru_cache(maxsize=1)(self._new_row_extractor)
@@ -148,9 +148,24 @@ class Core:
                 stores.purge()
 
     @contextmanager
-    def _writing(self, task: str, record: Record | None = None) -> Iterator[None]:
-        with write_lock(record or self._record, task, self.settings.lock_timeout, self._progress.note):
+    def _writing(self, task: str) -> Iterator[None]:
+        with self._write_lock(self._record, task):
+            self._tidy_up()
             yield
+
+    def _write_lock(self, record: Record, task: str) -> AbstractContextManager[None]:
+        return write_lock(record, task, self.settings.lock_timeout, self._progress.note)
+
+    def _tidy_up(self) -> None:
+        """Finish what an earlier writer left when it was killed, or found the disk full or a store down."""
+        try:
+            if self._record.has_traces():
+                self._erase_traces()
+            elif not self._has_written and self._rows.folder.is_dir():
+                self._rows.clear_drafts()
+        except Error as error:
+            self._progress.note(f"What an earlier command left behind could not be erased yet. {error}")
+        self._has_written = True
 
     def _new_selector(self, ontology: Ontology) -> Selector:
         from factloom.models.embedder import open_embedder
@@ -188,6 +203,14 @@ class Core:
         self._database.scrub()
         if self.settings.qdrant_url or (self.home / "vectors" / self._record.folder_name).is_dir():
             self._finder.purge()
+        self._record.note_erased()
+
+    def _erase_collection(self, record: Record) -> None:
+        """After the record has dropped or replaced all of a collection, under its write lock."""
+        self._discard_derived(record)
+        self._purge_cypher_stores(record)
+        self._database.scrub()
+        record.note_erased()
 
     def _note_unpurged(self, rows: RowStore) -> None:
         if rows.segments.unpurged():

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict
 from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -16,13 +17,13 @@ from factloom.files import replacing
 from factloom.knowledge_base.access import AccessMethods
 from factloom.knowledge_base.core import Core, PathLike
 from factloom.settings import Settings
-from factloom.status import Backup, IndexStatus, Status
+from factloom.status import Backup, IndexStatus, Status, Totals
 from factloom.stores.backup.catalogue import ONLY_WITH_THE_HOME
 from factloom.stores.facts import DESCRIPTIVE
 from factloom.stores.record.choices import chosen_settings
 from factloom.stores.record.database import FORMAT
 from factloom.stores.record.record import Record
-from factloom.stores.record.totals import Totals, every_collection, totals
+from factloom.stores.record.totals import every_collection, totals
 from factloom.stores.rows.store import RowStore
 from factloom.telemetry import measured
 
@@ -42,12 +43,13 @@ class OperationMethods(Core):
                 places["record"] = "record.db*"
         index = self._cassandra_graph or self._graph
         graph = [IndexStatus("graph", index.is_current(), None)] if counted.ontologies or counted.facts else []
+        cypher = self._cypher_stores.status() if graph and self._cypher_stores else []
         return Status(
-            self.workspace,
-            self.collection,
-            FORMAT,
-            *counted,
-            indexes=graph + self._finder.status(with_graph=bool(graph)),
+            **asdict(counted),
+            workspace=self.workspace,
+            collection=self.collection,
+            format=FORMAT,
+            indexes=graph + cypher + self._finder.status(with_graph=bool(graph)),
             models=_models(self.settings),
             bytes_on_disk={part: sum(map(_size, self.home.glob(pattern))) for part, pattern in places.items()},
             rows_url=self.settings.rows_url,
@@ -121,7 +123,7 @@ class OperationMethods(Core):
         records = [target.store.record for target in targets]
         with ExitStack() as locks:
             for record in records:
-                locks.enter_context(self._writing("restore", record))
+                locks.enter_context(self._write_lock(record, "restore"))
             restoring = Restoring(archive, self._database, replace)
             with restoring.publishing(targets):
                 for name, workspace in workspaces.items():
@@ -129,9 +131,7 @@ class OperationMethods(Core):
                     if workspace.settings and (replace or not chosen_settings(self._database, name)):
                         self._restore_settings(name, workspace.settings)
             for record in records:
-                self._discard_derived(record)
-                self._purge_cypher_stores(record)
-            self._database.scrub()
+                self._erase_collection(record)
         return Backup(archive.manifest.made, archive.manifest.format, _names(workspaces))
 
     def _restore_settings(self, workspace: str, settings: Mapping[str, Any]) -> None:

@@ -86,8 +86,7 @@ class Publisher:
                     self._resolver(source.id).replace()
                 self._record.sources.delete(name)
             self._purge_links()
-            # Oxigraph never forgets a string that it has seen, so only a fresh index is rid of the source.
-            self._record.start_epoch()
+            self._record.note_removal()
 
     def judge_again(self, source: int) -> None:
         self._judge(source, self._record.claims.proposals(source))

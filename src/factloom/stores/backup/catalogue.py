@@ -9,7 +9,7 @@ from factloom.stores.record.layout import described_tables
 LEFT_OUT = {
     "identity": "A restored copy must not be taken for the original.",
     "audit": "It tells what one server was asked. A restore must not be able to rewrite that.",
-    "purges": "They tell what this home's Cypher stores have yet to forget.",
+    "purges": "They tell what this home and its Cypher stores have yet to forget.",
     "jobs": "They tell what one server is doing.",
     **dict.fromkeys(
         ("loads", "tickets", "ticket_pieces", "ticket_documents", "ticket_chunks", "name_times", "dead_letters"),

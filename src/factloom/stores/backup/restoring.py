@@ -63,10 +63,9 @@ class Restoring:
                 yield
 
     def _refuse_overwriting(self, targets: Sequence[Target]) -> None:
-        with self._database.reading():
-            for record in (target.store.record for target in targets if not self._replace):
-                if record.collection in record.collections():
-                    raise _taken(record.workspace, f"a collection {record.collection!r}")
+        for record in (target.store.record for target in targets):
+            if record.exists() and not self._replace:
+                raise _taken(record.workspace, f"a collection {record.collection!r}")
 
     def _prepare(self, target: Target) -> None:
         """Write the files of rows, which takes long and needs no transaction. Nothing lists them yet."""

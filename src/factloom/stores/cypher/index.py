@@ -37,9 +37,9 @@ class Watermark(NamedTuple):
 
 class CypherIndex:
     def __init__(self, store: CypherStore, record: Record, settings: Settings) -> None:
-        self.space = _space(record.folder_name)
         self._store = store
         self._record = record
+        self.space = self._space_of(record.folder_name)
         self._settings = settings
         address = urlsplit(store.url.get_secret_value()).netloc.rpartition("@")[2]
         self._id = sha256(f"{address}/{store.database}".encode()).hexdigest()[:16]
@@ -53,6 +53,12 @@ class CypherIndex:
     def close(self) -> None:
         if server := vars(self).pop("server", None):
             server.close()
+
+    def is_current(self) -> bool:
+        with self._record.database.reading():
+            state = self._record.state()
+        mark = self._watermark()
+        return mark is not None and mark.epoch == state.epoch and mark.version >= state.version
 
     def was_current(self, content: Content) -> bool:
         """When it was last used."""
@@ -93,8 +99,16 @@ class CypherIndex:
         for folder_name in self._purges.waiting():
             with self._lock(folder_name, patience):
                 if folder_name in self._purges.waiting():
-                    self.server.drop(_space(folder_name))
+                    self._drop(folder_name)
                     self._purges.done(folder_name)
+
+    def _space_of(self, folder_name: str) -> str:
+        return f"factloom_{sha256(f'{self._record.database.identity}/{folder_name}'.encode()).hexdigest()[:24]}"
+
+    def _drop(self, folder_name: str) -> None:
+        self.server.drop(self._space_of(folder_name))
+        # A copy made before spaces told homes apart would outlive every removal.
+        self.server.drop(f"factloom_{folder_name}")
 
     @measured("index")
     def _write(self, mark: Watermark | None, content: Content) -> None:
@@ -112,7 +126,7 @@ class CypherIndex:
             writer.inexact.update(mark.inexact)
             writer.patch(content, changed)
         else:
-            self.server.drop(self.space)
+            self._drop(self._record.folder_name)
             self.server.write(self.space, take, keys)
             writer.build(content)
         done = Watermark(content.epoch, content.version, content.shape, sorted(writer.inexact), writer.token)
@@ -151,7 +165,3 @@ class CypherIndex:
                 yield
         except Locked:
             raise Changing("another process is bringing it up to date") from None
-
-
-def _space(folder_name: str) -> str:
-    return f"factloom_{folder_name}"

@@ -3,18 +3,20 @@
 import json
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from factloom.errors import Error, TimedOut
 from factloom.plans.cypher_guard import as_sent, why_not_read_only
 from factloom.results import QueryResult
 from factloom.settings import Settings
+from factloom.status import IndexStatus
 from factloom.stores.cypher.index import Changing, CypherIndex
 from factloom.stores.cypher.routing import EMBEDDED, Router
 from factloom.stores.cypher.server import Refused, Unavailable
 from factloom.stores.cypher.writing import Content
 from factloom.stores.record.record import Record
 
+T = TypeVar("T")
 _OWN_QUERY = "cypher"
 _RETRY_PAUSES = (0.05, 0.2, 0.5)
 
@@ -55,6 +57,10 @@ class CypherStores:
     def catch_up(self, content: Content) -> None:
         self._on_each(lambda index: index.catch_up(content, self._settings.lock_timeout), "is not up to date")
 
+    def status(self) -> list[IndexStatus]:
+        current = self._on_each(CypherIndex.is_current, "cannot be asked what it holds")
+        return [IndexStatus(f"cypher.{name}", current.get(name, False), None) for name in self.indexes]
+
     def purge(self) -> None:
         self._on_each(CypherIndex.purge, "still holds what was removed, and will be purged when it is next used")
 
@@ -71,12 +77,14 @@ class CypherStores:
             except TimedOut as error:
                 raise TimedOut(f"{error} Narrow it, or raise query_timeout.") from None
 
-    def _on_each(self, work: Callable[[CypherIndex], object], otherwise: str) -> None:
+    def _on_each(self, work: Callable[[CypherIndex], T], otherwise: str) -> dict[str, T]:
+        results = {}
         for name, index in self.indexes.items():
             try:
-                work(index)
+                results[name] = work(index)
             except Error as error:
                 self._tell(f"The Cypher store {name} {otherwise}: {error}")
+        return results
 
 
 def _is_worth_a_try(failure: Error | None, first_retry: bool) -> bool:

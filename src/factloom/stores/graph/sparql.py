@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from threading import Semaphore
-from typing import Any
+from typing import Any, Protocol
 
 from factloom.errors import Error, Replaced, TimedOut
 from factloom.results import QueryResult, WrittenResult
@@ -71,17 +71,16 @@ class Workers:
         )
 
 
+class Index(Protocol):
+    def current(self) -> Snapshot: ...
+
+    def doubt(self, snapshot: Any) -> None:
+        """It has turned out to lack a part."""
+
+
 class Sparql:
-    def __init__(
-        self,
-        snapshot: Callable[[], Snapshot],
-        settings: Settings,
-        workers: Workers,
-        doubt: Callable[[Snapshot], None] | None = None,
-    ) -> None:
-        """`doubt` is told of a snapshot that has turned out to lack a part."""
-        self._snapshot = snapshot
-        self._doubt = doubt
+    def __init__(self, index: Index, settings: Settings, workers: Workers) -> None:
+        self._index = index
         self._settings = settings
         self._workers = workers
 
@@ -104,14 +103,14 @@ class Sparql:
             raise Error(f"The query has {len(query):,} characters, and the limit is {LONGEST_QUERY:,}.")
         request = query, dict(prefixes), self._settings.query_rows, *more
         for _ in range(_ATTEMPTS):
-            snapshot, reply = self._workers.ask(self._snapshot, self._settings.query_timeout, *request)
-            if isinstance(reply, Replaced) and self._doubt:
-                self._doubt(snapshot)
-            elif isinstance(reply, Error):
-                raise reply
+            snapshot, reply = self._workers.ask(self._index.current, self._settings.query_timeout, *request)
             if isinstance(reply, tuple):
                 return reply
-            if snapshot == self._snapshot():
+            if isinstance(reply, Replaced):
+                self._index.doubt(snapshot)
+            elif isinstance(reply, Error):
+                raise reply
+            elif snapshot == self._index.current():
                 break
         raise reply if isinstance(reply, Replaced) else Error(f"The query could not be run: {reply}.")
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, Store
 
-from factloom.errors import Error
+from factloom.errors import Error, Replaced
 from factloom.stores.graph.formats import written
 from factloom.values.literals import Value, python_value
 
@@ -24,6 +24,7 @@ _UPDATE = re.compile(r"\b(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|COPY|MOVE|ADD)\s"
 _ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U(000[0-9A-Fa-f]{5})")
 # Unforeseeable, so that no query can declare a prefix that exists only once it is misspelt.
 _TYPO = os.urandom(6).hex()
+_DAMAGE = re.compile("Corruption|(IO error: )?No such file")
 _PARTS = ("subject", "predicate", "object")
 
 # The fields of a QueryResult or of a WrittenResult.
@@ -146,8 +147,11 @@ def serve(megabytes: int) -> None:
             # This watchdog needs no interpreter lock, and still fires if the caller has been killed.
             faulthandler.dump_traceback_later(request.seconds, exit=True)
             reply = answer(request)
-        except (Error, OSError, RuntimeError) as error:
+        except Error as error:
             reply = error
+        except (OSError, RuntimeError) as error:
+            _store.cache_clear()
+            reply = Replaced(f"The graph's index cannot be read: {error}.") if _DAMAGE.match(str(error)) else error
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(reply, sys.stdout.buffer)
         sys.stdout.buffer.flush()

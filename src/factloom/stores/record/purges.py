@@ -1,4 +1,4 @@
-"""The collections that one outside store has yet to forget, since it was down when something was removed."""
+"""The collections of which one store may still hold what was removed, as it was down or the removal was cut short."""
 
 from factloom.stores.record.database import Database
 

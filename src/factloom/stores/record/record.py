@@ -15,6 +15,7 @@ from factloom.stores.record.entities import Individuals, Mentions
 from factloom.stores.record.layout import upsert
 from factloom.stores.record.loads import Loads
 from factloom.stores.record.placements import Placements
+from factloom.stores.record.purges import Purges
 from factloom.stores.record.review import Decisions, Links, StoredExamples
 from factloom.stores.record.sources import Sources
 from factloom.stores.record.tables import Tables
@@ -54,8 +55,13 @@ class Record:
         self.versions = Versions(database, self.key)
         self.loads = Loads(database, self.key)
         self.tickets = Tickets(database, self.key)
+        self._purges = Purges(database, "home")
         # Two, so that a preview does not push out the one in use, and with it the models' caches.
         self._ontology = lru_cache(maxsize=2)(lambda digest: build_ontology(self.ontology_files(), language))
+
+    def exists(self) -> bool:
+        with self.database.reading():
+            return self.state() != State()
 
     def collections(self) -> list[str]:
         rows = self.database.run("SELECT name FROM collections WHERE workspace = ? ORDER BY name", [self.workspace])
@@ -68,6 +74,19 @@ class Record:
     def delete(self) -> None:
         for table in (*_TABLES, *_ROW_TABLES, "collections"):
             self.database.run(f"DELETE FROM {table} WHERE collection = ?", [self.key])
+        self.note_removal()
+
+    def note_removal(self) -> None:
+        """In the transaction of a removal. Until `note_erased`, what was removed may have left traces elsewhere."""
+        # Oxigraph never forgets a string that it has seen, so only a fresh index is rid of it.
+        self.start_epoch()
+        self._purges.add(self.folder_name)
+
+    def has_traces(self) -> bool:
+        return self.folder_name in self._purges.waiting()
+
+    def note_erased(self) -> None:
+        self._purges.done(self.folder_name)
 
     def state(self) -> State:
         sql = "SELECT epoch, version, ontology_digest, base_iri, min_confidence FROM collections WHERE collection = ?"

@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from factloom.errors import Error, Unavailable
+from factloom.stores.disk import NO_ROOM, READ_ONLY, writing_in
 from factloom.stores.record.database import BUSY, CLOSED, FORMAT, Database, Locked, Unstorable, check_format
 from factloom.stores.record.layout import creation_script
 
@@ -66,12 +67,13 @@ class Sqlite(Database):
     @contextmanager
     def _lock(self, name: str, patience: float | None, holder: str) -> Iterator[None]:
         lock, note = FileLock(self._path.with_name(f"{name}.lock")), self._path.with_name(f"{name}.holder")
-        try:
-            lock.acquire(timeout=-1 if patience is None else patience)
-        except Timeout:
-            with suppress(OSError):
-                raise Locked(note.read_text("utf-8")) from None
-            raise Locked from None
+        with writing_in(self._path.parent):
+            try:
+                lock.acquire(timeout=-1 if patience is None else patience)
+            except Timeout:
+                with suppress(OSError):
+                    raise Locked(note.read_text("utf-8")) from None
+                raise Locked from None
         try:
             # The note is a courtesy: a full disk must not stop the removal that would make room.
             if holder:
@@ -79,7 +81,8 @@ class Sqlite(Database):
                     note.write_text(holder, "utf-8")
             yield
         finally:
-            note.unlink(missing_ok=True)
+            with suppress(OSError):
+                note.unlink()
             lock.release()
 
     @contextmanager
@@ -135,13 +138,12 @@ class Sqlite(Database):
             return self._format()
 
 
-_NO_ROOM = "Nothing stored is lost. Free some disk space, then run the same command again."
 _ADVICE = {
-    sqlite3.SQLITE_FULL: _NO_ROOM,
-    sqlite3.SQLITE_IOERR: _NO_ROOM,
+    sqlite3.SQLITE_FULL: NO_ROOM,
+    sqlite3.SQLITE_IOERR: NO_ROOM,
     sqlite3.SQLITE_BUSY: BUSY,
-    sqlite3.SQLITE_READONLY: "Check that you may write to this folder.",
-    sqlite3.SQLITE_CANTOPEN: "Check that you may write to this folder, and that the disk has room.",
+    sqlite3.SQLITE_READONLY: READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: f"The disk may be full or read-only. {READ_ONLY}",
     sqlite3.SQLITE_NOTADB: "This is not a factloom record. Choose another home.",
     sqlite3.SQLITE_CORRUPT: "Put back a copy of the home, or add the sources to a new one.",
     sqlite3.SQLITE_TOOBIG: "Split the source into smaller files.",

@@ -1,21 +1,10 @@
 """How much the record holds."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from factloom.status import Totals
 from factloom.stores.record.database import Database
 from factloom.stores.record.record import Record
-
-
-class Totals(NamedTuple):
-    ontologies: int
-    sources: int
-    unfinished_sources: int
-    facts: int
-    held: int
-    tables: int
-    rows: int
-    refused_rows: int
 
 
 def every_collection(database: Database) -> list[tuple[str, str]]:
@@ -25,7 +14,6 @@ def every_collection(database: Database) -> list[tuple[str, str]]:
 
 def totals(record: Record, not_facts: Sequence[str]) -> Totals:
     """Statements with the predicates in `not_facts` only describe an entity."""
-
     refused = "SELECT coalesce(sum(refused), 0) FROM parts WHERE collection = ?"
     names, tables = record.sources.names(), record.tables.all()
     sources = [source for source in record.sources.all() if source.edition.kind != "ontology"]
