@@ -212,3 +212,14 @@ def test_with_no_ontology_facts_are_extracted_only_on_request_and_kept_apart(ope
 def test_a_malformed_candidate_is_an_error(fields):
     with pytest.raises(factloom.Error):
         Candidate(**{"subject": "Tern", "predicate": "callsAt", "object": "Oda"} | fields)
+
+
+@pytest.mark.parametrize(
+    ("written", "lexical"), [("1985", "1985"), ("March_1985", "1985-03"), ("3_March_1985", "1985-03-03")]
+)
+def test_a_date_of_schema_org_may_lack_its_day_or_month(open_kb, written, lexical):
+    kb = open_kb(":founded <https://schema.org/rangeIncludes> <https://schema.org/Date> .")
+    state(kb, "a", f"Norline:Company founded {written}", f"Tern launched {written}")
+    assert {fact.predicate.label: fact.object.label for fact in kb.facts()} == {"founded": lexical} | (
+        {"launch date": lexical} if written.startswith("3") else {}
+    )

@@ -130,5 +130,6 @@ def _ids(iris: Iterable[str], ids: Mapping[str, str]) -> frozenset[str]:
 
 
 def _kind(term: terms.Property) -> Kind:
-    kinds = {_KINDS.get(local_name(values.datatype), "any") for values in term.values}
+    names = {local_name(values.datatype) for values in term.values}
+    kinds = {_KINDS.get(name, "any") for name in (names - {"gYear", "gYearMonth"} if "date" in names else names)}
     return kinds.pop() if len(kinds) == 1 else "number" if kinds == {"integer", "number"} else "any"

@@ -116,7 +116,11 @@ class Expressions:
         if graph.nodes(node, OWL + "datatypeComplementOf"):
             parts.append(Filler(values=(DataRange(),), exact=False))
         filler = all_of(parts) if parts else _UNKNOWN
-        return Filler(values=(DataRange(datatype=datatype),)) if datatype and not filler.values else filler
+        if filler.values or not datatype:
+            return filler
+        # schema:Date is ISO 8601's date, which may lack the day or the month.
+        partial = (XSD + "gYearMonth", XSD + "gYear") if datatype == XSD + "date" != node else ()
+        return Filler(values=tuple(DataRange(datatype=each) for each in (datatype, *partial)))
 
     def _facet(self, node: str) -> DataRange:
         def stated(*names: str) -> list[Literal]:
