@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-browser test-servers test-ollama lint lock
+.PHONY: demo test test-browser test-servers test-ollama lint bench lock
 
 demo: .venv/installed
 	$(BIN)/factloom demo
@@ -27,6 +27,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# For fewer scenarios, or those on Cassandra, see `make bench OPTIONS=--help`.
+bench: .venv/installed-dev .tools/peers/installed
+	$(BIN)/python -m benchmarks $(OPTIONS)
+
 # Needs uv.
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
@@ -41,6 +45,11 @@ lock:
 .tools/trustgraph/installed:
 	$(PYTHON) -m venv --clear .tools/trustgraph
 	.tools/trustgraph/bin/pip install --quiet trustgraph-base==2.11.1 trustgraph-cli==2.11.1
+	touch $@
+
+.tools/peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv --clear .tools/peers
+	.tools/peers/bin/pip install --quiet --requirement benchmarks/peers.txt
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -1,0 +1,1 @@
+"""Runs a scenario's contenders, each in a process of its own, and reports their figures."""
