@@ -12,7 +12,8 @@ from factloom.cli.main import app
 from factloom.settings import Settings, load_settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+FRONT = [ROOT / "README.md", ROOT / "CONTRIBUTING.md"]
+PAGES = {path: path.read_text(encoding="utf-8") for path in [*FRONT, *sorted(ROOT.glob("docs/*.md"))]}
 PROGRAMS = {
     f"{path.name}-{number}": code
     for path, text in PAGES.items()
