@@ -17,7 +17,6 @@ from pydantic import (
     ConfigDict,
     Field,
     PositiveFloat,
-    PositiveInt,
     SecretStr,
     ValidationError,
     WebsocketUrl,
@@ -28,7 +27,10 @@ from factloom.errors import Error, did_you_mean
 from factloom.files import replacing
 
 Share = Annotated[float, Field(ge=0, le=1)]
-
+# Timers and drivers overflow on more than these.
+Seconds = Annotated[float, Field(gt=0, le=1e6)]
+Pause = Annotated[float, Field(ge=0, le=1e6)]
+Count = Annotated[int, Field(gt=0, lt=2**31)]
 
 STORE_URLS = ("record_url", "rows_url", "graph_url", "qdrant_url", "cypher_url", "pulsar_url")
 _ROLES = ("llm", "planner", "wording")
@@ -94,16 +96,16 @@ class Settings(BaseModel):
     extractor: Literal["builtin", "llm"] | None = None
     chunk_size: Annotated[int, Field(ge=20)] = 2000
     reader_model: str = "google/flan-t5-base"
-    threads: PositiveInt | None = None
+    threads: Count | None = None
 
     llm_model: str | None = None
     llm_url: str | None = None
     llm_key: SecretStr | None = None
     llm_prompt: Path | None = None
-    llm_concurrency: PositiveInt = 4
-    llm_timeout: PositiveFloat = 120
+    llm_concurrency: Count = 4
+    llm_timeout: Seconds = 120
     llm_retries: Annotated[int, Field(ge=0)] = 4
-    llm_reply_tokens: PositiveInt = 8192
+    llm_reply_tokens: Count = 8192
 
     planner: Literal["builtin", "llm"] | None = None
     planner_model: str | None = None
@@ -117,18 +119,18 @@ class Settings(BaseModel):
     embedding_url: str | None = None
     embedding_key: SecretStr | None = None
     search_embeddings: bool = True
-    search_rows: PositiveInt = 1000
+    search_rows: Count = 1000
 
-    select_top_k: PositiveInt = 10
+    select_top_k: Count = 10
     select_threshold: Share = 0.6
-    select_budget: PositiveInt = 40
+    select_budget: Count = 40
 
-    query_timeout: PositiveFloat = 30
-    query_memory_mb: Annotated[int, Field(ge=512)] = 4096
-    query_processes: PositiveInt = 4
-    query_rows: PositiveInt = 100_000
+    query_timeout: Seconds = 30
+    query_memory_mb: Annotated[int, Field(ge=512, lt=2**31)] = 4096
+    query_processes: Count = 4
+    query_rows: Count = 100_000
     lock_timeout: Annotated[float, Field(ge=0)] = 10
-    load_memory_mb: Annotated[int, Field(ge=256)] = 1024
+    load_memory_mb: Annotated[int, Field(ge=256, lt=2**31)] = 1024
     max_file_mb: PositiveFloat = 500
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("factloom"))
 
@@ -146,9 +148,9 @@ class Settings(BaseModel):
     cassandra_tls: bool = False
     cassandra_ca_file: Path | None = None
     cassandra_datacenter: str = ""
-    cassandra_replication: PositiveInt | None = None
+    cassandra_replication: Count | None = None
     cassandra_consistency: Literal["LOCAL_QUORUM", "QUORUM", "EACH_QUORUM", "ALL"] = "LOCAL_QUORUM"
-    cassandra_timeout: PositiveFloat = 20
+    cassandra_timeout: Seconds = 20
 
     cypher_url: CypherUrl | None = None
     cypher_stores: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], CypherStore] = {}
@@ -158,16 +160,16 @@ class Settings(BaseModel):
     pulsar_namespace: Annotated[str, Field(pattern=r"^[\w.=:-]+/[\w.=:-]+$")] = "public/default"
     pulsar_token: SecretStr | None = None
     pulsar_ca_file: Path | None = None
-    pulsar_timeout: PositiveInt = 10
-    worker_attempts: PositiveInt = 5
+    pulsar_timeout: Count = 10
+    worker_attempts: Count = 5
 
     endpoints: dict[str, Endpoint] = {}
     rate_limit: PositiveFloat = 200
-    max_request_mb: PositiveFloat = 64
+    max_request_mb: Annotated[float, Field(gt=0, le=1e9)] = 64
     max_upload_mb: PositiveFloat = 10_000
-    open_collections: PositiveInt = 32
-    leave_seconds: Annotated[float, Field(ge=0)] = 0
-    drain_seconds: Annotated[float, Field(ge=0)] = 30
+    open_collections: Count = 32
+    leave_seconds: Pause = 0
+    drain_seconds: Pause = 30
     audit_days: Annotated[float, Field(gt=0, le=36_500)] = 90
     gateway_url: WebsocketUrl | None = None
 
@@ -197,7 +199,7 @@ def load_settings(
     try:
         shared = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
         own = dict(shared.pop("collections", {}).get(collection, {}))
-    except (ValueError, TypeError, AttributeError) as error:
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
         raise Error(f"{path} cannot be read: {error}. Settings are `name = value` lines.") from error
     stored = shared | own
     if isinstance(stored.get("llm_prompt"), str):

@@ -4,12 +4,15 @@ import csv
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from helpers import SHIPS, TURTLE, calls_in, run, state
+from helpers import SHIPS, TURTLE, calls_in, run, start, state
 from scripted_model import ScriptedModel
+from typer.main import get_command
 
 from factloom import Candidate
+from factloom.cli.main import app
 
 
 @pytest.fixture
@@ -73,6 +76,8 @@ def test_an_ontology_file_is_checked_and_converted_with_no_home(tmp_path):
     assert "error: " in run(tmp_path, "ontology", "check", "bad.ttl", code=1).stdout
     run(tmp_path, "ontology", "export", SHIPS, "-o", "ships.jsonld")
     assert json.loads((tmp_path / "ships.jsonld").read_text())
+    (tmp_path / "ports.csv").write_text("name,depth\nOda,9\n")
+    assert json.loads(run(tmp_path, "schema", "infer", "ports.csv").stdout)["name"] == "ports"
     assert not (tmp_path / ".factloom").exists()
 
 
@@ -102,10 +107,40 @@ def test_results_come_as_json(here, arguments):
         (["remove", "a.text"], 1, "Did you mean 'a.txt'?"),
         (["ontology", "add", "missing.ttl"], 1, "missing.ttl"),
         (["add"], 2, "Missing argument"),
+        (["sorces"], 2, "Did you mean 'sources'?"),
+        (["facts", "--collection=defualt"], 1, "Did you mean 'default'?"),
+        (["facts", "--workspace", "acmee"], 0, "'acmee' is empty"),
+        (["facts", "--home"], 2, "needs a value"),
+        (["facts", "Bod\udcf8"], 1, "not valid text"),
+        (["sparql", "missing.rq"], 1, "no file missing.rq"),
+        (["--set", "query_timeout=inf", "facts"], 1, "query_timeout"),
+        (["review", "--source", "a.txt", "accept", "--all"], 2, "after `accept`"),
     ],
 )
 def test_mistakes_are_explained(here, arguments, code, message):
     assert message in run(here, *arguments, code=code).stderr
+
+
+def test_remove_says_what_it_did_beside_a_wrong_name(here):
+    assert run(here, "remove", "a.txt", "c.txt", "b.txt", code=1).stdout == "Removed 2 sources.\n"
+
+
+def test_a_typed_home_wins_over_a_server_in_a_variable(here):
+    assert "a.txt" in run(here, "sources", "--home", ".factloom", env={"FACTLOOM_URL": "not a server"}).stdout
+
+
+def test_a_query_file_is_read_as_it_was_saved(here):
+    (here / "query.rq").write_text("ASK {\r\n}", encoding="utf-16")
+    assert "true" in run(here, "sparql", "query.rq").stdout
+
+
+def test_output_that_cannot_be_written_ends_quietly(here):
+    process = start(here, "sources", env={"PYTHONUNBUFFERED": ""})
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 1)
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(process.args, cwd=here, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, "Error: Reading or writing failed: No space left on device.\n")
 
 
 def test_a_collection_has_its_own_settings(here):
@@ -127,7 +162,21 @@ def test_eval_compares_extractors_and_recorded_replies(tmp_path):
     assert {score["extractor"]: score["f1"] for score in scores} == {"builtin": 1, "llm": 0.5, "recorded old": 0}
 
 
-def test_help_imports_nothing_heavy():
-    code = "import sys, factloom.cli.main; print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"numpy", "pydantic", "pyoxigraph", "duckdb", "rich", "regex"}.intersection(modules)
+def test_every_argument_and_option_has_help():
+    top = get_command(app).commands.values()
+    commands = [inner for command in top for inner in getattr(command, "commands", {"": command}).values()]
+    bare = [(command.name, one.name) for command in commands for one in command.params if not (one.help or one.hidden)]
+    assert bare == []
+
+
+@pytest.mark.parametrize(
+    ("command", "unneeded"),
+    [
+        ("--help", "numpy pydantic pyoxigraph duckdb rich regex"),
+        ("facts", "numpy duckdb rich rapidfuzz graphql httpx2 factloom.facts.gate factloom.cli.review"),
+    ],
+)
+def test_a_command_imports_nothing_heavy_that_it_does_not_need(here, command, unneeded):
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr)); import factloom.__main__"
+    done = subprocess.run([sys.executable, "-c", code, command], cwd=here, capture_output=True, text=True, check=True)
+    assert not set(unneeded.split()).intersection(done.stderr.split())

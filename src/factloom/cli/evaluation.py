@@ -31,10 +31,9 @@ def evaluate(
     """Score factloom on a gold set, and compare models."""
     from factloom.cli.progress import Bars
     from factloom.evaluation.folders import evaluate_folders
-    from factloom.settings import load_settings
 
     session: Session = context.obj
-    settings = load_settings(session.home, session.collection, dict(session.settings))
+    settings = session.load_settings()
     with Bars() as bars:
         scores = evaluate_folders(folders, extractors or [], settings, limit, bars, examples)
     print_records(scores, as_json, as_csv, "There is nothing to score.")

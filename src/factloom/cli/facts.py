@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from factloom.cli.output import count, harmless, print_json, print_rows, short, tell
-from factloom.cli.session import Csv, Json, knowledge_base, query_text
+from factloom.cli.session import Csv, Json, Query, knowledge_base, query_text
 from factloom.errors import Error
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def violations(context: typer.Context, as_json: Json = False, as_csv: Csv = Fals
 @app.command()
 def sparql(
     context: typer.Context,
-    query: Annotated[str, typer.Argument(help="The query, a file that holds it, or - for standard input.")],
+    query: Query,
     as_json: Json = False,
     as_csv: Csv = False,
 ) -> None:
@@ -66,12 +66,15 @@ def sparql(
 def export(
     context: typer.Context,
     file: Annotated[Path | None, typer.Argument(help="The default is standard output.")] = None,
-    format: Annotated[str | None, typer.Option(help="turtle, rdfxml, jsonld, ntriples, nquads or trig.")] = None,
+    format: Annotated[
+        str | None, typer.Option(metavar="NAME", help="turtle, rdfxml, jsonld, ntriples, nquads or trig.")
+    ] = None,
     provenance: Annotated[bool, typer.Option("--provenance", help="Include the evidence, as PROV-O.")] = False,
     ontology: Annotated[bool, typer.Option("--ontology", help="Include the ontologies.")] = False,
 ) -> None:
     """Write the graph as RDF."""
-    knowledge_base(context).export(file or sys.stdout.buffer, format, provenance=provenance, ontology=ontology)
+    to = sys.stdout.buffer if file is None or str(file) == "-" else file
+    knowledge_base(context).export(to, format, provenance=provenance, ontology=ontology)
 
 
 def print_result(result: "QueryResult", as_json: bool = False, as_csv: bool = False) -> None:

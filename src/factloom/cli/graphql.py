@@ -1,13 +1,12 @@
 """The command for GraphQL."""
 
-import json
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
 
-from factloom.cli.output import harmless, print_rows, tell
-from factloom.cli.session import Csv, Json, knowledge_base, query_text
+from factloom.cli.output import harmless, print_json, print_rows, tell
+from factloom.cli.session import Csv, Json, json_object, knowledge_base, query_text
 from factloom.errors import Error
 
 app = typer.Typer()
@@ -33,13 +32,10 @@ def graphql(
     if query is None:
         print(harmless(knowledge_base(context).graphql_schema()))
         return
-    try:
-        values = json.loads(query_text(variables))
-    except (ValueError, RecursionError) as error:
-        raise typer.BadParameter(f"this is not JSON: {error}", param_hint="--variables") from None
+    values = json_object(variables, "--variables", '{"name": "Oda"}')
     answer = knowledge_base(context).graphql(query_text(query), values, operation)
     if as_json or not as_csv:
-        print(json.dumps(answer, ensure_ascii=False, indent=2))
+        print_json(answer)
     elif answer["data"]:
         _print_csv(answer["data"])
     for note in answer.get("extensions", {}).get("truncated", ()):

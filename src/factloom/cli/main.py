@@ -1,5 +1,7 @@
-"""The entry point: the global options, the list of commands, and how errors end the program."""
+"""The entry point: the global options, and how errors end the program."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -8,57 +10,21 @@ from typing import Annotated
 
 import typer
 
-from factloom.cli import (
-    collections,
-    cypher,
-    demo,
-    evaluation,
-    facts,
-    graphql,
-    mcp,
-    ontology_changes,
-    operations,
-    questions,
-    review,
-    schemas,
-    search,
-    serving,
-    sources,
-    worker,
-)
-from factloom.cli.session import Session, pairs
+from factloom.cli.commands import Commands
+from factloom.cli.output import tell
+from factloom.cli.session import Session, is_typed, pairs
 from factloom.errors import Error
 
 app = typer.Typer(
+    cls=Commands,
     help="Turn documents into a knowledge graph that obeys your ontology and cites its sources.\n\n"
     "New here? Run `factloom demo`.",
     no_args_is_help=True,
     add_completion=False,
-    # Rich's help pages take longer to import than all the rest.
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-app.add_typer(demo.app)
-app.add_typer(ontology_changes.app, name="ontology")
-app.add_typer(schemas.app, name="schema")
-app.add_typer(sources.app)
-app.add_typer(questions.app)
-app.add_typer(facts.app)
-app.add_typer(cypher.app)
-app.add_typer(graphql.app)
-app.add_typer(search.app)
-app.add_typer(review.review_app, name="review")
-app.add_typer(review.examples_app, name="examples")
-app.add_typer(review.app)
-app.add_typer(collections.app, name="collection")
-app.add_typer(evaluation.app)
-app.add_typer(serving.app)
-app.add_typer(serving.token_app, name="token")
-app.add_typer(operations.app)
-app.add_typer(mcp.app)
-app.add_typer(worker.app)
-app.add_typer(worker.letters_app, name="dead-letters")
 
 
 def _show_version(asked: bool) -> None:
@@ -90,28 +56,48 @@ def _start(
     ] = None,
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
+    if is_typed(context, "home") and not is_typed(context, "url"):
+        url = None  # Or a command meant for this folder would go to the server in FACTLOOM_URL.
     context.obj = Session(home, collection, pairs(settings, "--set"), workspace, url)
 
 
 def main() -> None:
+    _set_up()
+    try:
+        try:
+            _check_arguments()
+            app()
+        finally:
+            print(end="", flush=True)
+    except Error as error:
+        tell(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            tell(f"Error: {error.filename or 'Reading or writing failed'}: {error.strerror or error}.")
+        # A normal exit would try to write the rest of the output.
+        os._exit(1)
+    except SystemExit as exit:
+        if exit.code != 130:
+            raise
+        tell("\nInterrupted. Nothing stored is lost, and the same command goes on from here.")
+        # A normal exit would wait for the calls to the model that are under way.
+        os._exit(130)
+
+
+def _set_up() -> None:
+    # Modules and results are not garbage, yet by default much of a run goes on looking through them.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # Or NumPy's idle threads keep the other cores busy for a while after each use.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     for stream in (sys.stdout, sys.stderr):
         # Redirected output would otherwise take the locale's encoding, which may lack a name's letters.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    try:
-        app()
-    except Error as error:
-        from factloom.cli.output import tell
 
-        tell(f"Error: {error}")
-        sys.exit(1)
-    except SystemExit as exit:
-        if exit.code != 130:
-            raise
-        print(
-            "\nInterrupted. Nothing stored is lost, and the same command goes on from here.",
-            file=sys.stderr,
-            flush=True,
-        )
-        # A normal exit would wait for the calls to the model that are under way.
-        os._exit(130)
+
+def _check_arguments() -> None:
+    for argument in sys.argv[1:]:
+        if argument.encode(errors="ignore").decode() != argument and not os.path.lexists(argument):
+            raise Error(f"The argument {argument!a} is not valid text. Set the terminal and the locale to UTF-8.")

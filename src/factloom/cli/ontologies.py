@@ -1,24 +1,28 @@
 """factloom ontology ...: the commands that only look."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factloom.cli.output import harmless, print_json, print_records, print_rows
-from factloom.cli.session import Csv, Json, Session, knowledge_base
+from factloom.cli.output import harmless, print_json, print_records, print_rows, tell, write_data
+from factloom.cli.session import Csv, Json, knowledge_base, scratch
 from factloom.files import is_file, replacing
 
 if TYPE_CHECKING:
     from factloom.knowledge_base import KnowledgeBase
 
-app = typer.Typer(help="Add, inspect, compare, merge and suggest ontologies.", no_args_is_help=True)
+app = typer.Typer(name="ontology", help="Add, inspect, compare, merge and suggest ontologies.", no_args_is_help=True)
 
 NameOrFile = Annotated[
     str | None, typer.Argument(help="A stored ontology, a version such as NAME@2, or a file. The default is all.")
 ]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file, in place of standard output.")]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="A file, in place of standard output.")
+]
+Format = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The default is that of the file's suffix, or turtle.")
+]
 
 
 @app.command("list")
@@ -36,12 +40,19 @@ def show(context: typer.Context, name: NameOrFile = None, as_json: Json = False)
     terms = holder_of(context, given).ontology_terms(given)
     if as_json:
         print_json(terms)
+    elif text := outline(terms.as_ontology()).strip():
+        print(harmless(text))
     else:
-        print(harmless(outline(terms.as_ontology())))
+        tell("There are no terms. Add an ontology with `factloom ontology add FILE`.")
 
 
 @app.command()
-def select(context: typer.Context, text: str, as_json: Json = False, as_csv: Csv = False) -> None:
+def select(
+    context: typer.Context,
+    text: Annotated[str, typer.Argument(help="A sentence or a few.")],
+    as_json: Json = False,
+    as_csv: Csv = False,
+) -> None:
     """Show the classes and properties that a text needs, best first."""
     selection = knowledge_base(context).select(text)
     columns = ("kind", "label", "score", "iri")
@@ -74,7 +85,7 @@ def export(
     context: typer.Context,
     name: NameOrFile = None,
     output: Output = None,
-    format: Annotated[str | None, typer.Option(help="The default is that of the file's suffix, or turtle.")] = None,
+    format: Format = None,
 ) -> None:
     """Write an ontology in another format.
 
@@ -92,20 +103,13 @@ def name_or_file(argument: str) -> str | Path:
 
 def holder_of(context: typer.Context, *given: str | Path | None) -> "KnowledgeBase":
     """Working on files needs no knowledge base, and must not leave one behind."""
-    session: Session = context.obj
-    if not given or not all(isinstance(each, Path) for each in given):
-        return knowledge_base(context)
-    from factloom.cli.progress import Bars
-    from factloom.knowledge_base.scratch import scratch_knowledge_base
-    from factloom.settings import load_settings
-
-    settings = load_settings(session.home.expanduser(), session.collection, dict(session.settings))
-    return context.with_resource(scratch_knowledge_base(dict(settings), context.with_resource(Bars())))
+    only_files = given and all(isinstance(each, Path) for each in given)
+    return scratch(context) if only_files else knowledge_base(context)
 
 
 def write_out(text: str, output: Path | None) -> None:
     if output is None:
-        sys.stdout.buffer.write(text.encode())
+        write_data(text)
         return
     with replacing(output) as file:
         file.write(text.encode())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factloom.cli.ontologies import Output, app, holder_of, name_or_file, write_out
+from factloom.cli.ontologies import Format, Output, app, holder_of, name_or_file, write_out
 from factloom.cli.output import count, harmless, print_json, print_records, tell
 from factloom.cli.session import Csv, Json, knowledge_base
 
@@ -17,6 +17,7 @@ __all__ = ["app"]
 
 _MOST_LISTED = 20
 
+Name = Annotated[str, typer.Argument(help="As `ontology list` shows it.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show all that it would do, and change nothing.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="At a terminal, do not ask before facts leave the graph.")]
 
@@ -24,8 +25,10 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="At a terminal, do not as
 @app.command()
 def add(
     context: typer.Context,
-    files: list[Path],
-    name: Annotated[str | None, typer.Option(help="The ontology that the file is a version of.")] = None,
+    files: Annotated[list[Path], typer.Argument(help="Turtle, RDF/XML, JSON-LD, OWL/XML and others.")],
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="The ontology that the file is a version of.")
+    ] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -62,7 +65,9 @@ def add(
 
 
 @app.command()
-def remove(context: typer.Context, name: str, dry_run: DryRun = False, yes: Yes = False, as_json: Json = False) -> None:
+def remove(
+    context: typer.Context, name: Name, dry_run: DryRun = False, yes: Yes = False, as_json: Json = False
+) -> None:
     """Remove an ontology. Facts that need its terms leave the graph, and come back if it does."""
     kb = knowledge_base(context)
     preview = kb.preview_ontology_removal(name)
@@ -78,7 +83,7 @@ def remove(context: typer.Context, name: str, dry_run: DryRun = False, yes: Yes 
 @app.command()
 def rollback(
     context: typer.Context,
-    name: str,
+    name: Name,
     version: Annotated[int | None, typer.Argument(help="The default is the one before the current one.")] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
@@ -103,7 +108,7 @@ def versions(
     as_json: Json = False,
     as_csv: Csv = False,
 ) -> None:
-    """List versions. Other commands name one as NAME@2."""
+    """List versions, which other commands name as NAME@2."""
     print_records(knowledge_base(context).ontology_versions(name), as_json, as_csv, "This collection has no ontology.")
 
 
@@ -128,9 +133,9 @@ def diff(
 def merge(
     context: typer.Context,
     ontologies: Annotated[list[str], typer.Argument(help="Stored ontologies, versions or files.")],
-    prefer: Annotated[str | None, typer.Option(help="The one that wins a conflict.")] = None,
+    prefer: Annotated[str | None, typer.Option(metavar="NAME", help="The one that wins a conflict.")] = None,
     output: Output = None,
-    format: Annotated[str | None, typer.Option(help="The default is that of the file's suffix, or turtle.")] = None,
+    format: Format = None,
     as_json: Json = False,
 ) -> None:
     """Write several ontologies as one. Exits with 1 if they conflict and none is preferred."""
@@ -154,8 +159,10 @@ def suggest(
     context: typer.Context,
     paths: Annotated[list[Path] | None, typer.Argument(help="For --draft: documents, tables or folders.")] = None,
     draft: Annotated[bool, typer.Option("--draft", help="Draft a first ontology, from PATHS or the sources.")] = False,
-    name: Annotated[str | None, typer.Option(help="The ontology to extend, if there are several.")] = None,
-    min_count: Annotated[int, typer.Option(min=1, help="How often a term must have been needed.")] = 2,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="The ontology to extend, if there are several.")
+    ] = None,
+    min_count: Annotated[int, typer.Option(min=1, metavar="N", help="How often a term must have been needed.")] = 2,
     output: Output = None,
     as_json: Json = False,
 ) -> None:

@@ -52,6 +52,8 @@ def backup(
     everything: Everything = False,
 ) -> None:
     """Write all the workspace's collections to one archive. Writes and queries can go on meanwhile."""
+    if str(file) == "-" and sys.stdout.isatty():
+        raise typer.BadParameter("an archive cannot be shown on a terminal: name a file, or redirect the output")
     kb = knowledge_base(context, any_collection=True)
     to = sys.stdout.buffer if str(file) == "-" else file
     tell(f"Backed up {_listed(kb.backup_home(to) if everything else kb.backup(to))}.")

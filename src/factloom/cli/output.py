@@ -2,29 +2,36 @@
 
 import csv
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, is_dataclass
 from datetime import date, time
 from decimal import Decimal
-from math import isfinite
-from pathlib import Path
+from types import SimpleNamespace
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_FORMULA = re.compile(r"[=+\-@\t\r]")
+_FORMULA = frozenset("=+-@\t\r")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d+)?")
 # Rich takes about a millisecond a row.
 _MOST_BOXED_ROWS = 500
+# Indenting makes JSON several times slower to write, and no one reads more than this by eye.
+_MOST_INDENTED = 1_000_000
 
 
 def tell(text: str) -> None:
-    print(harmless(text), file=sys.stderr)
+    print(harmless(text), file=sys.stderr, flush=True)
 
 
 def harmless(text: str) -> str:
     """A document's text must not be able to steer the terminal."""
     return _CONTROL.sub("\ufffd", text)
+
+
+def write_data(text: str) -> None:
+    """A file or a program gets it exactly."""
+    sys.stdout.write(harmless(text) if sys.stdout.isatty() else text)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -33,26 +40,28 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 def short(source: str) -> str:
     """A source's name, relative to the working folder if it is in there."""
-    path = Path(source)
-    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else source
+    return source.removeprefix(os.getcwd() + os.sep)  # noqa: PTH109  # Path is slow, and this runs for each quote.
 
 
 def print_json(result: object) -> None:
-    print(json.dumps(_plain(result), ensure_ascii=False, indent=2))
+    text = json.dumps(result, ensure_ascii=False, default=_plain)
+    if len(text) <= _MOST_INDENTED or "NaN" in text or "Infinity" in text:
+        # JSON has no such numbers, so they become text.
+        text = json.dumps(json.loads(text, parse_constant=lambda word: str(float(word))), ensure_ascii=False, indent=2)
+    write_data(text + "\n")
 
 
 def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], as_csv: bool = False) -> None:
+    lines = [[value if type(value) is str else _cell(value) for value in row] for row in (columns, *rows)]
     if as_csv:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerows([_inert(_cell(value)) for value in row] for row in (columns, *rows))
+        write_data(_csv(lines))
         return
-    lines = [[harmless(" ".join(_cell(value).split())) for value in row] for row in (columns, *rows)]
+    lines = [[cell if cell.isprintable() else harmless(" ".join(cell.split())) for cell in line] for line in lines]
     if sys.stdout.isatty() and len(lines) <= _MOST_BOXED_ROWS:
         _print_boxed(lines)
         return
     widths = [min(max(map(len, column)), 60) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
 
 
 def print_records(records: Sequence[object], as_json: bool, as_csv: bool, empty: str) -> None:
@@ -78,7 +87,22 @@ def _print_boxed(lines: Sequence[Sequence[str]]) -> None:
     Console().print(table)
 
 
+def _csv(lines: Sequence[Sequence[str]]) -> str:
+    written: list[str] = []
+    # The writer quotes a cell for a carriage return only if its lines end with one.
+    writer = csv.writer(SimpleNamespace(write=written.append), lineterminator="\r\n")
+    writer.writerows([_inert(cell) if cell[:1] in _FORMULA else cell for cell in line] for line in lines)
+    return "".join(f"{line[:-2]}\n" for line in written)
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run text that starts like a formula."""
+    return text if _NUMBER.fullmatch(text) else f"'{text}"
+
+
 def _cell(value: object) -> str:
+    if type(value) in (int, float):
+        return str(value)
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list):
@@ -86,21 +110,12 @@ def _cell(value: object) -> str:
     return "" if value is None else value.isoformat() if isinstance(value, date | time) else str(value)
 
 
-def _inert(text: str) -> str:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
-
-
 def _plain(value: object) -> object:
-    if value is None or isinstance(value, str | int) or (isinstance(value, float) and isfinite(value)):
-        return value
-    if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | frozenset | set):
-        items = [_plain(item) for item in value]
-        return sorted(items, key=str) if isinstance(value, frozenset | set) else items
+    """What stands for a value that JSON lacks."""
+    if names := getattr(value, "__dataclass_fields__", None):
+        return {name: getattr(value, name) for name in names}
+    if isinstance(value, frozenset | set):
+        return sorted(value, key=str)
     # A decimal that a float would round stays text.
     if isinstance(value, Decimal) and Decimal(str(float(value))) == value:
         return float(value)

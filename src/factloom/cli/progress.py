@@ -34,19 +34,11 @@ class Bars(Progress):
         self._show(stage, 0, steps)
 
     def estimated(self, chunks: int, seconds: float, tokens: int) -> None:
-        duration = (
-            f"{seconds / 3600:.1f} h"
-            if seconds > 5400
-            else f"{seconds / 60:.0f} min"
-            if seconds > 90
-            else f"{max(seconds, 1):.0f} s"
-        )
-        tell(
-            f"Extracting from {count(chunks, 'chunk')}: about {duration}{f' and {tokens:,} tokens' if tokens else ''}."
-        )
+        cost = _duration(seconds) + (f" and {tokens:,} tokens" if tokens else "")
+        tell(f"Extracting from {count(chunks, 'chunk')}: about {cost}.")
 
     def advanced(self, source: str, steps: int = 1) -> None:
-        self._show(f"{self._stage} {PurePath(source).name[:40]}", self._done + steps, self._total)
+        self._show(f"{self._stage} {PurePath(source).name[:40]}".strip(), self._done + steps, self._total)
 
     def note(self, text: str) -> None:
         tell(text)
@@ -80,3 +72,9 @@ class Bars(Progress):
         return progress.Progress(
             *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, speed_estimate_period=300
         )
+
+
+def _duration(seconds: float) -> str:
+    if seconds > 5400:
+        return f"{seconds / 3600:.1f} h"
+    return f"{seconds / 60:.0f} min" if seconds > 90 else f"{max(seconds, 1):.0f} s"

@@ -1,15 +1,14 @@
 """factloom ask."""
 
 import json
-import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from factloom.cli.facts import quote_line
-from factloom.cli.output import count, harmless, print_json, print_rows, tell
-from factloom.cli.session import Csv, Json, knowledge_base
+from factloom.cli.output import harmless, print_json, print_rows, tell
+from factloom.cli.session import Csv, Json, knowledge_base, query_text
 
 if TYPE_CHECKING:
     from factloom.questions.answers import Answer
@@ -23,7 +22,7 @@ _SHOWN_CITATIONS = 8
 @app.command()
 def ask(
     context: typer.Context,
-    questions: Annotated[list[str], typer.Argument(metavar="QUESTION...", help="In quotes; - reads one a line.")],
+    questions: Annotated[list[str], typer.Argument(help="In quotes; - reads one a line.")],
     to: Annotated[
         str | None, typer.Option(metavar="LANGUAGE", help="Only translate: graphql, sql, sparql or cypher.")
     ] = None,
@@ -33,8 +32,10 @@ def ask(
     as_csv: Csv = False,
 ) -> None:
     """Answer a plain question, with its query and sources."""
+    if approve and unapprove:
+        raise typer.BadParameter("give either --approve or --unapprove")
     kb = knowledge_base(context)
-    asked = [line for line in sys.stdin if line.strip()] if questions == ["-"] else questions
+    asked = [line for line in query_text("-").split("\n") if line.strip()] if questions == ["-"] else questions
     if len(questions) > 1 and all(" " not in word for word in questions):
         asked = [" ".join(questions)]
     single = len(asked) == 1 and questions != ["-"]
@@ -64,10 +65,10 @@ def ask(
 def print_answer(answer: "Answer") -> None:
     if len(answer.columns) > 1 and answer.rows and answer.text:
         print_rows(answer.columns, _labelled(answer)[:_SHOWN_ROWS])
-        more = [f"... and {len(answer.rows) - _SHOWN_ROWS:,} more, which --csv lists."] * (
-            len(answer.rows) > _SHOWN_ROWS
-        )
-        print(harmless("".join(f"{line}\n" for line in (*more, *answer.notes))), end="")
+        if len(answer.rows) > _SHOWN_ROWS:
+            print(f"... and {len(answer.rows) - _SHOWN_ROWS:,} more, which --csv lists.")
+        for note in answer.notes:
+            print(harmless(note))
     else:
         typer.secho(harmless(answer.text), bold=answer.answered)
     if answer.answered and answer.citations:
@@ -75,7 +76,7 @@ def print_answer(answer: "Answer") -> None:
         for evidence in answer.citations[:_SHOWN_CITATIONS]:
             typer.echo(f"  {quote_line(evidence)}")
         if len(answer.citations) > _SHOWN_CITATIONS:
-            print(f"  ... and {count(len(answer.citations) - _SHOWN_CITATIONS, 'more', 'more')}, which --json lists")
+            print(f"  ... and {len(answer.citations) - _SHOWN_CITATIONS:,} more, which --json lists")
     if answer.query:
         typer.secho(harmless(f"\nRead as: {answer.reading}\n\n{answer.query}"), dim=True)
 

@@ -9,7 +9,7 @@ import typer
 
 from factloom.cli.facts import fact_lines, print_facts, quote_line
 from factloom.cli.output import count, harmless, print_json, print_records, print_rows, short, tell
-from factloom.cli.session import Csv, Json, knowledge_base
+from factloom.cli.session import Csv, Json, is_typed, knowledge_base
 
 if TYPE_CHECKING:
     from factloom.results import Resource
@@ -18,15 +18,21 @@ if TYPE_CHECKING:
 app = typer.Typer()
 review_app = typer.Typer(help="Decide on held facts, conflicts and possible duplicates.")
 examples_app = typer.Typer(help="Teach the extractors by example.", no_args_is_help=True)
+app.add_typer(review_app, name="review")
+app.add_typer(examples_app, name="examples")
 
-Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID...]", help="As `review` and `facts` show them.")]
+Ids = Annotated[list[str] | None, typer.Argument(help="As `review` and `facts` show them.")]
 All = Annotated[bool, typer.Option("--all", help="In place of ids: every held fact, or all that the filters leave.")]
 Kind = Annotated[Literal["held", "conflict", "duplicate"] | None, typer.Option(help="Only items of this kind.")]
 Property = Annotated[str | None, typer.Option(metavar="NAME", help="Only facts with this property.")]
 Source = Annotated[str | None, typer.Option(metavar="NAME", help="Only items from this source or folder.")]
-Low = Annotated[float, typer.Option("--min-confidence", min=0, max=1, help="Only items at least this likely.")]
-High = Annotated[float, typer.Option("--max-confidence", min=0, max=1, help="Only items at most this likely.")]
-Part = Annotated[str | None, typer.Option(metavar="TEXT")]
+Low = Annotated[
+    float, typer.Option("--min-confidence", min=0, max=1, metavar="X", help="Only items at least this likely.")
+]
+High = Annotated[
+    float, typer.Option("--max-confidence", min=0, max=1, metavar="X", help="Only items at most this likely.")
+]
+Part = Annotated[str | None, typer.Option(metavar="TEXT", help="What it should be.")]
 
 _COLUMNS = ("id", "kind", "subject", "predicate", "object", "confidence", "reason", "source", "page", "line", "quote")
 
@@ -40,13 +46,16 @@ def list_queue(
     source: Source = None,
     low: Low = 0,
     high: High = 1,
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to show.")] = 50,
-    offset: Annotated[int, typer.Option(min=0, metavar="N", help="How many to pass over.")] = 0,
+    limit: Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="How many to show.")] = 50,
+    offset: Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="How many to pass over.")] = 0,
     as_json: Json = False,
     as_csv: Csv = False,
 ) -> None:
     """List what is waiting, most useful first. This is the default."""
     if context.invoked_subcommand:
+        # Ignoring a filter here would decide on more than was meant.
+        if any(is_typed(context, name) for name in context.params):
+            raise typer.BadParameter(f"write the options after `{context.invoked_subcommand}`")
         return
     items = knowledge_base(context).review_queue(kind, limit + 1, offset, **_filters(property, source, low, high))
     items, more = items[:limit], items[limit:]
@@ -96,7 +105,7 @@ def decide(
 @review_app.command()
 def correct(
     context: typer.Context,
-    id: str,
+    id: Annotated[str, typer.Argument(help="As `review` and `facts` show it.")],
     subject: Part = None,
     predicate: Part = None,
     object: Part = None,
@@ -131,7 +140,7 @@ def coverage(context: typer.Context, as_json: Json = False, as_csv: Csv = False)
 @app.command()
 def explain(
     context: typer.Context,
-    source: str,
+    source: Annotated[str, typer.Argument(help="A document's name or path.")],
     words: Annotated[str, typer.Argument(help="A few words of the sentence, or @ and an offset.")],
     as_json: Json = False,
 ) -> None:
@@ -150,7 +159,11 @@ def explain(
 
 
 @examples_app.command("add")
-def add_examples(context: typer.Context, file: Path, as_json: Json = False) -> None:
+def add_examples(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A text and its triples on each line.")],
+    as_json: Json = False,
+) -> None:
     """Load texts with their facts from a JSON Lines file."""
     loaded = knowledge_base(context).add_examples(file)
     if as_json:
@@ -174,9 +187,12 @@ def list_examples(context: typer.Context, as_json: Json = False, as_csv: Csv = F
 
 
 @examples_app.command("remove")
-def remove_examples(context: typer.Context, name: str) -> None:
+def remove_examples(
+    context: typer.Context, name: Annotated[str, typer.Argument(help="As `examples list` shows it.")]
+) -> None:
     """Forget the examples of the file with this name."""
     knowledge_base(context).remove_examples(name)
+    tell(f"Removed the examples of {name}.")
 
 
 def _filters(property: str | None, source: str | None, low: float, high: float) -> dict[str, Any]:
@@ -196,7 +212,7 @@ def _lines(item: "ReviewItem") -> Iterator[str]:
         return
     names = " = ".join(entity.label for entity in item.entities)
     yield typer.style(harmless(f"{names} ?"), bold=True) + typer.style(f"  ({item.id})", dim=True)
-    yield typer.style(f"    duplicate: {item.reason}", fg="yellow")
+    yield typer.style(harmless(f"    duplicate: {item.reason}"), fg="yellow")
     yield from (f"    {quote_line(evidence)}" for evidence in item.evidence)
 
 

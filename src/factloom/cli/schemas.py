@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from factloom.cli.output import count, harmless, print_json, print_rows, tell
-from factloom.cli.session import Csv, Json, knowledge_base
+from factloom.cli.session import Csv, Json, knowledge_base, scratch
 
 if TYPE_CHECKING:
     from factloom.tables.schema import Field, Schema
 
-app = typer.Typer(help="Add, infer, list, show and remove the schemas of tables.", no_args_is_help=True)
+app = typer.Typer(name="schema", help="Add, infer, list, show and remove the schemas of tables.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(help="The schema's name.")]
 Mapping = Annotated[Path | None, typer.Option(metavar="FILE", help="A mapping file: how to read a table's columns.")]
@@ -34,7 +34,7 @@ def read_options(context: typer.Context) -> dict[str, Any]:
 @app.command()
 def add(
     context: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Schemas, as JSON.")],
+    paths: Annotated[list[Path], typer.Argument(help="Schemas, as JSON.")],
     as_json: Json = False,
 ) -> None:
     """Add schemas, or new versions of them. Stored rows stay, and must meet them."""
@@ -62,12 +62,13 @@ def infer(
     record_path: RecordPath = None,
     date_format: DateFormat = None,
     decimal_mark: DecimalMark = None,
-    as_json: Json = True,
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> None:
     """Print a schema for a table, to edit and add. Nothing is stored."""
     from factloom.tables.schema import schema_json
 
-    print_json(schema_json(knowledge_base(context, create=True).infer_schema(path, **read_options(context))))
+    kb = knowledge_base(context, any_collection=True) if context.obj.exists() else scratch(context)
+    print_json(schema_json(kb.infer_schema(path, **read_options(context))))
 
 
 @app.command("list")
@@ -89,7 +90,7 @@ def list_schemas(context: typer.Context, as_json: Json = False, as_csv: Csv = Fa
 def show(
     context: typer.Context,
     name: Name,
-    version: Annotated[int | None, typer.Option(min=1, metavar="N", help="An earlier version.")] = None,
+    version: Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="An earlier version.")] = None,
     as_json: Json = False,
     as_csv: Csv = False,
 ) -> None:

@@ -1,12 +1,11 @@
 """factloom find and index."""
 
-import json
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from factloom.cli.output import count, print_json, print_rows, tell
-from factloom.cli.session import Csv, Json, knowledge_base
+from factloom.cli.session import Csv, Json, json_object, knowledge_base
 
 if TYPE_CHECKING:
     from factloom.search.match import Match
@@ -32,7 +31,8 @@ def find(
     as_csv: Csv = False,
 ) -> None:
     """Find rows, entities and terms by rough spelling or meaning."""
-    matches = knowledge_base(context).find(text, schema, index, _filter(where), limit)
+    conditions = json_object(where or "{}", "--where", '{"city": {"eq": "Oda"}}')
+    matches = knowledge_base(context).find(text, schema, index, conditions, limit)
     if as_json:
         print_json(matches)
     elif as_csv:
@@ -54,16 +54,6 @@ def index(context: typer.Context) -> None:
     """
     knowledge_base(context).refresh()
     tell("The indexes are up to date.")
-
-
-def _filter(where: str | None) -> dict[str, Any] | None:
-    try:
-        parsed = json.loads(where or "{}")
-    except (ValueError, RecursionError):
-        parsed = None
-    if not isinstance(parsed, dict):
-        raise typer.BadParameter('write a JSON object, such as \'{"city": {"eq": "Oda"}}\'', param_hint="--where")
-    return parsed
 
 
 def _print_csv(matches: "list[Match]") -> None:

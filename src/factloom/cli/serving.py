@@ -1,18 +1,20 @@
 """factloom serve, token, audit and configure."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from factloom.cli.output import print_json, print_records, print_rows, tell
-from factloom.cli.session import Csv, Json, Session, knowledge_base, pairs
-from factloom.errors import Error
+from factloom.cli.session import Csv, Json, Session, is_typed, knowledge_base, pairs
+from factloom.errors import Error, needing
 
 if TYPE_CHECKING:
     from factloom.stores.record.access import Role
 
 app = typer.Typer()
 token_app = typer.Typer(help="Create, list and revoke the tokens of a workspace.", no_args_is_help=True)
+app.add_typer(token_app, name="token")
 
 
 @app.command()
@@ -23,10 +25,10 @@ def serve(
     gateway: Annotated[str | None, typer.Option(metavar="URL", help="Also answer on this outbound WebSocket.")] = None,
 ) -> None:
     """Serve this home over HTTP, and print a link to it."""
-    try:
+    if is_typed(context.find_root(), "url"):
+        raise Error("--url names a server to use. To choose where this one listens, give --host and --port.")
+    with needing("server", "Serving"):
         from factloom.server.running import serve
-    except ModuleNotFoundError as error:
-        raise Error(f"Serving needs {error.name}. Install factloom with its extra: factloom[server].") from None
 
     session: Session = context.obj
     serve(session.home, session.settings, session.workspace, host, port, gateway)
@@ -77,15 +79,13 @@ def configure(
     context: typer.Context,
     changes: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME=VALUE]...", help="NAME= takes a choice back. llm_prompt takes a file."),
+        typer.Argument(metavar="NAME=VALUE", help="NAME= takes a choice back. llm_prompt takes a file."),
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Show or choose a workspace's models, prompt and thresholds."""
     chosen = {name: value or None for name, value in pairs(changes, "NAME=VALUE").items()}
     if prompt := chosen.get("llm_prompt"):
-        from pathlib import Path
-
         from factloom.extract.llm.prompt import Prompt
 
         chosen["llm_prompt"] = Prompt(Path(prompt).expanduser()).source

@@ -1,22 +1,30 @@
 """What the global options say, and the options that many commands share."""
 
+import json
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
+from factloom.cli.progress import Bars
 from factloom.errors import Error, did_you_mean
+from factloom.files import is_file
 
 if TYPE_CHECKING:
     from factloom.knowledge_base import KnowledgeBase
     from factloom.progress import Progress
+    from factloom.settings import Settings
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+Query = Annotated[str, typer.Argument(help="The query, a file that holds it, or - for standard input.")]
+
+_FILE_NAME = re.compile(r"[\w./~-]+\.(rq|sparql|graphql|gql|cypher|cql|json|txt)")
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,20 @@ class Session:
     settings: dict[str, str]
     workspace: str = "default"
     url: str | None = None
+
+    def load_settings(self) -> "Settings":
+        from factloom.settings import load_settings
+
+        return load_settings(self.home.expanduser(), self.collection, self.settings)
+
+    def exists(self) -> bool:
+        return bool(self.url or (self.home.expanduser() / "record.db").is_file() or self.load_settings().record_url)
+
+
+def is_typed(context: typer.Context, parameter: str) -> bool:
+    """Whether it is on the command line, rather than a default or a variable."""
+    source = context.get_parameter_source(parameter)
+    return source is not None and source.name == "COMMANDLINE"
 
 
 def pairs(written: Sequence[str] | None, place: str) -> dict[str, str]:
@@ -37,11 +59,12 @@ def pairs(written: Sequence[str] | None, place: str) -> dict[str, str]:
 
 def knowledge_base(context: typer.Context, create: bool = False, any_collection: bool = False) -> "KnowledgeBase":
     """Only a command that adds something makes a home or a collection, so a mistyped one is an error."""
-    from factloom.cli.progress import Bars
-
     session: Session = context.obj
-    if not (create or session.url or _has_record(session)):
-        raise Error(f"There is no knowledge base in {session.home}. Start one with `factloom ontology add FILE`.")
+    if not (create or session.exists()):
+        raise Error(
+            f"There is no knowledge base in {session.home}. Name yours with --home, "
+            "or start one with `factloom ontology add FILE` or `factloom add TABLE`."
+        )
     bars = context.with_resource(Bars())
     opened = _open(context, session, bars)
     if create or any_collection or session.collection in (names := opened.collections()):
@@ -53,14 +76,17 @@ def knowledge_base(context: typer.Context, create: bool = False, any_collection:
         )
     if others:
         bars.note(f"The default collection is empty.{others}")
+    elif session.workspace != "default":
+        bars.note(f"The workspace {session.workspace!r} is empty. Check its spelling.")
     return opened
 
 
-def _has_record(session: Session) -> bool:
-    from factloom.settings import load_settings
+def scratch(context: typer.Context) -> "KnowledgeBase":
+    """An empty one with the same settings, which leaves nothing behind."""
+    from factloom.knowledge_base.scratch import scratch_knowledge_base
 
-    home = session.home.expanduser()
-    return (home / "record.db").is_file() or bool(load_settings(home, session.collection, session.settings).record_url)
+    settings = context.obj.load_settings()
+    return context.with_resource(scratch_knowledge_base(dict(settings), context.with_resource(Bars())))
 
 
 def _open(context: typer.Context, session: Session, progress: "Progress") -> "KnowledgeBase":
@@ -101,8 +127,22 @@ def _open(context: typer.Context, session: Session, progress: "Progress") -> "Kn
 
 def query_text(argument: str) -> str:
     """A query given as itself, as the path of a file, or as - for standard input."""
+    from factloom.documents.text import decode
+
     if argument == "-":
-        return sys.stdin.read()
-    if len(argument) < 250 and "{" not in argument and Path(argument).is_file():
-        return Path(argument).read_text(encoding="utf-8-sig", errors="replace")
+        return decode(sys.stdin.buffer.read())
+    if is_file(argument):
+        return decode(Path(argument).read_bytes())
+    if _FILE_NAME.fullmatch(argument):
+        raise Error(f"There is no file {argument}. Give a file's path, or its text in quotes.")
     return argument
+
+
+def json_object(argument: str, option: str, example: str) -> dict[str, Any]:
+    try:
+        parsed = json.loads(query_text(argument))
+    except (ValueError, RecursionError):
+        parsed = None
+    if not isinstance(parsed, dict):
+        raise typer.BadParameter(f"write a JSON object, such as '{example}'", param_hint=option)
+    return parsed

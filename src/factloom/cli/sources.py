@@ -13,7 +13,7 @@ from factloom.cli import schemas as reading
 from factloom.cli.facts import print_facts
 from factloom.cli.output import count, harmless, print_json, print_records, print_rows, short, tell
 from factloom.cli.session import Csv, Json, knowledge_base
-from factloom.errors import Error
+from factloom.errors import Error, NotFound
 
 if TYPE_CHECKING:
     from factloom.results import RefusedRow, Report
@@ -29,7 +29,9 @@ _EMBEDDED_AFTER_ADD = 50_000
 def add(
     context: typer.Context,
     paths: Annotated[list[str], typer.Argument(help="Files and folders; - is standard input.")],
-    name: Annotated[str | None, typer.Option(help="The source name for standard input.")] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="The source name for standard input.")
+    ] = None,
     schema: Annotated[
         str | None, typer.Option(metavar="NAME", help="The schema of the rows, from documents too.")
     ] = None,
@@ -56,6 +58,10 @@ def add(
     """Add documents, tables and RDF data.
 
     What has not changed costs nothing."""
+    if paths.count("-") > 1:
+        raise typer.BadParameter("standard input can be given only once")
+    if name is not None and "-" not in paths:
+        tell("--name is only for standard input. A file's name is its path.")
     kb = knowledge_base(context, create=True)
     inputs = [sys.stdin.buffer if path == "-" else path for path in paths]
     report = kb.add(
@@ -127,16 +133,23 @@ def refused(
 @app.command()
 def remove(
     context: typer.Context,
-    names: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Names, files or folders.")],
+    names: Annotated[list[str], typer.Argument(metavar="sources", help="Names, files or folders.")],
     as_json: Json = False,
 ) -> None:
     """Retract sources, and purge all that came from them."""
-    kb = knowledge_base(context)
-    removed = [source for name in names for source in kb.remove(name)]
+    kb, removed, failed = knowledge_base(context), [], False
+    for name in names:
+        try:
+            removed += kb.remove(name)
+        except NotFound as error:
+            tell(f"Failed: {error}")
+            failed = True
     if as_json:
         print_json(removed)
     else:
         print(f"Removed {count(len(removed), 'source')}.")
+    if failed:
+        raise typer.Exit(1)
 
 
 def print_summary(report: "Report") -> None:

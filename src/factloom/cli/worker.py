@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 letters_app = typer.Typer(help="List, retry and discard messages that workers gave up on.", no_args_is_help=True)
+app.add_typer(letters_app, name="dead-letters")
 
-Ids = Annotated[list[int] | None, typer.Argument(metavar="[ID]...", max=2**62, min=0, help="By default, all.")]
+Ids = Annotated[list[int] | None, typer.Argument(max=2**62, min=0, help="By default, all.")]
 
 
 @app.command()
@@ -27,7 +28,6 @@ def worker(
     stages: Annotated[
         list[str],
         typer.Argument(
-            metavar="STAGE...",
             help="read, extract, write, embed, vectors; translate, graphql, find, ask, sparql, cypher; or all.",
         ),
     ],
@@ -101,7 +101,7 @@ def _open(context: typer.Context) -> "Worker":
     session: Session = context.obj
     if session.url:
         raise Error("This works on the record and the broker themselves. Leave out --url, and give their settings.")
-    with needing("pulsar", "A worker"):
+    with needing("pulsar", "This command"):
         from factloom.workers.running import Worker
 
     return context.with_resource(Worker(session.home, dict(session.settings)))
