@@ -9,6 +9,7 @@ TITLE, SIZES = "{} triples on Cassandra", (1000, 2500, 25_000)
 PEER, ENGINE = "TrustGraph", "The driver"
 LOAD = "Write triples to Cassandra"
 QUERIES = {step.replace(":", " there:"): query for step, query in list(graph.QUERIES.items())[:3]}
+UNCACHED = {"SPARQL there: one value, nothing cached": QUERIES["SPARQL there: one value"]}
 write = graph.write
 
 
@@ -17,10 +18,15 @@ def settings(services):
 
 
 def ours(kb, job):
+    import factloom
+
     kb.add_ontology(made_up.FERRIES)
     kb.sparql("ASK {}")  # It makes the tables.
     job.once(LOAD, lambda: kb.add(job.inputs / "fleet.ttl") and kb.sparql(graph.FIRST))
     graph.time_queries(job, kb.sparql, QUERIES)
+    if isinstance(kb, factloom.KnowledgeBase):
+        with factloom.open(kb.home, job.inputs.name, graph_cache_mb=0) as afresh:
+            graph.time_queries(job, afresh.sparql, UNCACHED)
 
 
 def peer(job):
@@ -54,7 +60,7 @@ def peer(job):
     triples = [Triple(*map(term, triple)) for triple in Graph().parse(job.inputs / "fleet.ttl")]
     store(triples[:1])  # It connects, and makes the tables.
     job.once(LOAD, lambda: store(triples))
-    graph.time_queries(job, answer, QUERIES)
+    graph.time_queries(job, answer, QUERIES | UNCACHED)
 
 
 def engine(job):

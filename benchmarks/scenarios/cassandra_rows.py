@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from types import SimpleNamespace
 
 from benchmarks.scenarios.cassandra_node import cluster, keyspace, new_table
@@ -15,6 +16,8 @@ FIELDS = [{"name": n, "type": t, "primary_key": n == "id", "indexed": n in INDEX
 SCHEMA = {"name": "sale", "fields": FIELDS}
 # The field that is filtered on, and the start of its value.
 FILTERS = {BY_KEY: ("id", "s"), BY_INDEX: ("city", "c"), "GraphQL there: no index": ("note", "note ")}
+UNCACHED = f"{BY_KEY}, nothing cached"
+FILTERS[UNCACHED] = FILTERS[BY_KEY]
 
 
 def settings(services):
@@ -46,9 +49,15 @@ def request(name, value):
 
 
 def ours(kb, job):
+    import factloom
+
     kb.add_schema(job.inputs / "sale.json")
     job.once(LOAD, lambda: kb.add(job.inputs / "sales.csv", schema="sale"))
-    time_filters(job, lambda *sought: kb.graphql(request(*sought)))
+    time_filters(job, lambda *sought: kb.graphql(request(*sought)), list(FILTERS)[:-1])
+    if isinstance(kb, factloom.KnowledgeBase):
+        shutil.rmtree(kb.home / "cached_rows")
+        with factloom.open(kb.home, job.inputs.name) as afresh:
+            time_filters(job, lambda *sought: afresh.graphql(request(*sought)), [UNCACHED])
 
 
 def peer(job):
@@ -91,4 +100,4 @@ def engine(job):
         insert = session.prepare(f"INSERT INTO {table} (name, value, id, data) VALUES (?, ?, ?, ?)")
         select, rows = session.prepare(f"SELECT data FROM {table} WHERE name = ? AND value = ?"), sales(job)
         job.once(LOAD, lambda: execute_concurrent(session, batches(), 16) and None)
-        time_filters(job, lambda *sought: list(session.execute(select, sought)), (BY_KEY, BY_INDEX))
+        time_filters(job, lambda *sought: list(session.execute(select, sought)), (BY_KEY, BY_INDEX, UNCACHED))

@@ -1,10 +1,12 @@
 """TrustGraph's processors, called directly. No broker stands between them, which favours them."""
 
 import asyncio
+import logging
 from functools import cache
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
+logging.disable(logging.WARNING)
 run = asyncio.new_event_loop().run_until_complete
 
 
