@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -22,6 +23,8 @@ class Reply:
     """What `usage` reports; with None, the response has no `usage`."""
     body: str | None = None
     """The whole response, in place of one made from the fields above."""
+    raw: Iterable[bytes] | None = None
+    """All that is written to the socket, headers too, with `delay` before each piece. It may be endless."""
 
     def streamed(self):
         pieces = (self.content[at : at + 7] for at in range(0, len(self.content), 7))
@@ -76,6 +79,12 @@ class ScriptedModel:
         self._closing.wait(reply.delay)
         return reply
 
+    def drip(self, reply, socket):
+        for piece in reply.raw:
+            socket.write(piece)
+            if self._closing.wait(reply.delay):
+                return
+
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
@@ -84,6 +93,9 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.model.answer(Request(self.path, headers, body))
         content = reply.streamed() if body.get("stream") and reply.status == 200 else reply.encoded()
         with suppress(ConnectionError):  # The client may have given up.
+            if reply.raw is not None:
+                self.server.model.drip(reply, self.wfile)
+                return
             self.send_response(reply.status)
             for name, value in {
                 "Content-Type": "application/json",

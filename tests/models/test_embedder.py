@@ -153,7 +153,7 @@ def test_openai_variables_are_not_sent(server, monkeypatch, key, sent):
 @pytest.mark.parametrize(
     ("status", "body", "said"),
     [
-        (401, '{"error": "the key k3y is wrong"}', r"answered 401: .*the key \*\*\* is wrong"),
+        (401, '{"error": "the key k3y is wrong"}', r"answered 401: .*the key \[key\] is wrong"),
         (500, "down", "answered 500"),
         (200, "<html>", "something other than embeddings"),
         (200, '{"data": [{"embedding": [NaN]}, {"embedding": [1]}]}', "something other than embeddings"),

@@ -1,22 +1,19 @@
 """An embedding model behind an OpenAI-compatible endpoint."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from factloom.models.embedder import EmbeddingFailed, Vectors, unit_rows
+from factloom.models.failures import Broken, Refused, TooSlow, Unreachable, excerpt
 from factloom.settings import Settings
 from factloom.telemetry import measured
-
-if TYPE_CHECKING:
-    import openai
 
 BATCH = 32  # The most that some servers take by default.
 MAX_CHARACTERS = 1000  # Within the 512 tokens of small models, whose servers refuse longer texts.
 TIMEOUT = 60
+RETRIES = 2
 
 
 class _Row(BaseModel):
@@ -51,34 +48,24 @@ class RemoteEmbedder:
         return unit_rows(np.array([row.embedding for row in sorted(rows, key=lambda row: row.index)], np.float32))
 
     def _request(self, texts: list[str]) -> list[_Row]:
-        import openai
-        from httpx2 import InvalidURL
-
-        from factloom.models.endpoint import own_headers
-
-        try:
-            reply = self._client.embeddings.with_raw_response.create(
-                model=self._model,
-                input=texts,
-                encoding_format="float",
-                extra_headers=own_headers(self._client),
-            )
-            return _Reply.model_validate_json(reply.content).data
-        except openai.APIStatusError as error:
-            said = error.response.text.replace(self._key, "***") if self._key else error.response.text
-            raise self._failure(f"answered {error.status_code}: {' '.join(said.split())[:200]}") from None
-        except (openai.OpenAIError, InvalidURL) as error:
-            raise self._failure(f"cannot be reached ({str(error).rstrip('.')})") from error
-        except ValidationError as error:
-            raise self._failure("answered with something other than embeddings") from error
-
-    @cached_property
-    def _client(self) -> "openai.OpenAI":
-        from factloom.models.endpoint import connect
+        from factloom.models.endpoint import Endpoint
 
         if not (self._key.isascii() and self._key.isprintable()):
             raise self._failure("was given a key with a character that no key has")
-        return connect(self._url, self._key, TIMEOUT)
+        request = {"model": self._model, "input": texts, "encoding_format": "float"}
+        try:
+            reply = Endpoint(self._url, self._key, TIMEOUT).post("/embeddings", request, RETRIES)
+            return _Reply.model_validate_json(reply).data
+        except Refused as refusal:
+            raise self._failure(f"answered {refusal.status}: {excerpt(refusal.body, self._key)}") from None
+        except TooSlow:
+            raise self._failure(f"gave no reply in {TIMEOUT} s") from None
+        except Broken as error:
+            raise self._failure(str(error)) from None
+        except Unreachable as error:
+            raise self._failure(f"cannot be reached ({str(error).rstrip('.')})") from None
+        except ValidationError as error:
+            raise self._failure("answered with something other than embeddings") from error
 
     def _failure(self, what: str) -> EmbeddingFailed:
         return EmbeddingFailed(
