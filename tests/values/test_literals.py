@@ -193,3 +193,19 @@ def test_any_text_is_refused_or_read_to_a_stable_form(text):
             continue
         assert fits(value, data_range)
         assert read_value(value.lexical, [data_range]) == value
+
+
+@pytest.mark.parametrize(
+    ("written", "datatype", "lexical"),
+    [
+        ("１，２００", "integer", "1200"),
+        ("１．２万", "integer", "12000"),
+        ("－５０％", "decimal", "-50"),
+        ("＄０,５００", "decimal", "0.5"),
+        ("２０２３／０１／０５", "date", "2023-01-05"),
+        ("１０：３０：１５", "time", "10:30:15"),
+        ("１，２００", "string", "１，２００"),
+    ],
+)
+def test_full_width_characters_are_read(written, datatype, lexical):
+    assert read_value(written, [DataRange(datatype=XSD + datatype)]).lexical == lexical

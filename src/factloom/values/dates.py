@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from factloom.values.datatypes import is_day
 from factloom.values.number_words import ORDINALS
+from factloom.values.numbers import narrowed
 
 Reading = tuple[int, int | None, int | None]
 """Year, month and day."""
@@ -63,6 +64,7 @@ class FoundDate(NamedTuple):
 
 def find_dates(text: str) -> list[FoundDate]:
     """In order. The two ends of "5–7 March 2023" share one span."""
+    text = narrowed(text)
     return [found for year in _YEAR.finditer(text) for found in _around(text, year)]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import MAX_PREC, Context, Decimal
 from typing import NamedTuple
+from unicodedata import normalize
 
 from factloom.values.number_words import CJK_NUMERALS, CJK_SCALES, SCALES, cjk_number, english_numbers
 
@@ -13,10 +14,10 @@ EXACT = Context(prec=MAX_PREC)
 """For arithmetic that must not round."""
 
 _LONGEST = 400
-_DIGITS = re.compile(
-    r"\d{1,3}(?:[ \u00a0\u202f\u2009'’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,٫٬．]\d+)*|(?<![\w.)\]])\.\d+"
-)
-_MARKS = str.maketrans("٫٬．", ".,.", " \u00a0\u202f\u2009'’")
+# A full-width comma parts clauses, unless it groups full-width digits.
+_WIDE = re.compile("[！-＋－-～]|(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
+_DIGITS = re.compile(r"\d{1,3}(?:[ \u00a0\u202f\u2009'’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,٫٬]\d+)*|(?<![\w.)\]])\.\d+")
+_MARKS = str.maketrans("٫٬", ".,", " \u00a0\u202f\u2009'’")
 _GROUPED = re.compile(r"(\d{1,3}(?:([.,])\d{3})(?:\2\d{3})*|\d{1,2}(?:,\d\d)+,\d{3})(?:(?!\2)[.,](\d+))?")
 _RUN = re.compile(r"\d+")
 _EXPONENT = re.compile(r"[eE]([-+−]?\d{1,3})(?!\w)| ?[×x] ?10(?:\^([-+−]?\d{1,3})(?!\d)|(⁻?[⁰¹²³⁴-⁹]{1,3}))")
@@ -38,8 +39,14 @@ class FoundNumber(NamedTuple):
     """The likeliest first. A second one, 1200 for "1.200", serves only where an integer is expected."""
 
 
+def narrowed(text: str) -> str:
+    """ASCII in place of the full-width digits, letters and signs of Chinese and Japanese. Offsets hold."""
+    return text if text.isascii() else _WIDE.sub(lambda wide: normalize("NFKC", wide[0]), text)
+
+
 def find_numbers(text: str) -> list[FoundNumber]:
     """In order and without overlap. A span takes in the sign and a scale word, but no unit."""
+    text = narrowed(text)
     found: list[FoundNumber] = []
     for match in _DIGITS.finditer(text):
         if not found or match.start() >= found[-1].end:
@@ -108,7 +115,7 @@ def _factor(text: str, end: int, money: bool) -> tuple[Decimal | None, int]:
 
 def _is_minus(text: str, at: int) -> bool:
     """A dash after a word or a number joins; only one that stands free is a sign."""
-    if at < 0 or text[at] not in "-−–－":
+    if at < 0 or text[at] not in "-−–":
         return False
     before = text[at - 1 : at]
     if before == " ":

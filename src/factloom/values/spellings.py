@@ -8,7 +8,7 @@ from factloom.errors import Error
 from factloom.values import datatypes as xsd
 from factloom.values.dates import MONTHS, Reading, find_dates
 from factloom.values.number_words import SCALES
-from factloom.values.numbers import CURRENCY_CODES, CURRENCY_SIGNS, find_numbers
+from factloom.values.numbers import CURRENCY_CODES, CURRENCY_SIGNS, find_numbers, narrowed
 from factloom.values.times import find_durations, find_times
 
 _BOOLEANS = dict.fromkeys(["true", "yes", "1", "ja", "oui", "sí", "sim", "да", "是"], "true") | dict.fromkeys(
@@ -46,6 +46,7 @@ def lexical_form(text: str, datatype: str) -> str | None:
         return " ".join(text.split()) if kind == xsd.STRING and datatype != xsd.STRING else text
     if kind == xsd.ANY_URI:
         return text if _ADDRESS.match(text) else None
+    text = narrowed(text)
     if xsd.canonical(text, datatype):
         return text
     return _READERS[kind](text) if len(text) <= _LONGEST else None
@@ -56,6 +57,7 @@ def number_readings(text: str, could_be_text: bool) -> tuple[Decimal, ...]:
 
     Where text would do as well, what looks like a code or an address ("007", "221B", "12 Quay") is no number.
     """
+    text = narrowed(text)
     if len(text) > _LONGEST or (could_be_text and text[0] == "0" and text[1:2].isdigit()):
         return ()
     if text.isdecimal():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from factloom.namespaces import XSD
 from factloom.values.datatypes import Duration, canonical, parse_duration
-from factloom.values.numbers import find_numbers
+from factloom.values.numbers import find_numbers, narrowed
 
 _TIME = re.compile(
     r"(?<![\d:.])(?:(?P<hour>\d\d?)(?:(?::|\.(?=\d\d ?(?:[ap]\.?m\b|uhr))|h(?=\d\d\b))(?P<minute>\d\d)"
@@ -45,7 +45,7 @@ class FoundDuration(NamedTuple):
 
 
 def find_times(text: str) -> list[FoundTime]:
-    times = ((match, canonical(_clock(match), XSD + "time")) for match in _TIME.finditer(text))
+    times = ((match, canonical(_clock(match), XSD + "time")) for match in _TIME.finditer(narrowed(text)))
     return [FoundTime(*match.span(), lexical) for match, lexical in times if lexical]
 
 
@@ -61,6 +61,7 @@ def _clock(match: re.Match[str]) -> str:
 
 def find_durations(text: str) -> list[FoundDuration]:
     """Such as "PT90M", "1:30:00", "1.5 hours" and "1 hour and 30 minutes"."""
+    text = narrowed(text)
     found: list[FoundDuration] = []
     last_unit = (0, 0)
     # A space keeps the 30 of "1h30min" from passing for part of a code, and leaves offsets as they are.
