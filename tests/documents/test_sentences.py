@@ -25,6 +25,7 @@ def words(text):
     [
         ["He joined A.C. Milan in 1990.", "Norline Ltd. operates it.", "Anna T. Berg left St. Louis."],
         ["It is written in C# and F#.", "Set max_speed to a * b or 2*3*4 knots.", "See items[i] and List<Port>."],
+        ["Ms. Holm left Ft. Vik with approx. 900 tons.", "It runs on ASP.NET and Go!/Stop.", "She told the rest."],
         ["東京は首都です。", "大阪は都市です。"],
         ["यह एक जहाज़ है।", "वह बंदरगाह है।"],
         ["أين السفينة؟", "هي في الميناء."],

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from io import BytesIO
+from lzma import LZMAError
 from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
@@ -13,11 +14,16 @@ from factloom.documents.document import Document, joined, paragraph, raised, tab
 from factloom.errors import Error
 
 _MAX_UNPACKED_MB = 200
+# Real XML packs to a tenth or a fiftieth, and takes many times its size in memory.
+_MOST_PACKING, _SMALL_PART = 200, 2**22
+_LONGEST_LINEAGE = 20
+_LONGEST_REPEATED_CELL = 1000
 _MAIN_PART = re.compile(r"word/document\d*\.xml")
 # Deleted and moved-away text, ruby readings, and the second copy of a text box that Word keeps for old versions.
 _UNREAD = ("{*}del", "{*}moveFrom", "{*}rt", "{*}Fallback")
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_CONTENTS = re.compile(r"toc \d|table of figures")
+_CONTENTS = re.compile(r"toc \d|toc heading|table of figures")
+_DAMAGE = (BadZipFile, zlib.error, LZMAError, EOFError, OSError, ValueError, NotImplementedError, etree.XMLSyntaxError)
 
 Styles = dict[str, Element]
 
@@ -30,7 +36,7 @@ def read_docx(data: bytes) -> Document:
                 raise Error("It is a ZIP archive, not a Word document. Unpack it, or save it as DOCX or PDF.")
             parts = [_part(archive, name) for name in (main, "word/footnotes.xml", "word/endnotes.xml")]
             styles = {_attribute(s, "styleId"): s for s in _part(archive, "word/styles.xml").iterfind("{*}style")}
-    except (BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError, etree.XMLSyntaxError) as error:
+    except _DAMAGE as error:
         raise Error(f"It is a damaged Word document ({error}). Open it in Word and save it again.") from error
     return Document(joined(block for part in parts for block in _blocks(part, styles)))
 
@@ -41,8 +47,9 @@ def _part(archive: ZipFile, name: str) -> Element:
     entry = archive.getinfo(name)
     if entry.flag_bits & 1:
         raise Error("It is encrypted. Save a copy without the password.")
-    if entry.file_size > _MAX_UNPACKED_MB * 2**20:
-        raise Error(f"Its text unpacks to over {_MAX_UNPACKED_MB} MB, as a zip bomb does. If it is real, split it.")
+    if entry.file_size > min(_MAX_UNPACKED_MB * 2**20, max(_SMALL_PART, _MOST_PACKING * entry.compress_size)):
+        size = entry.file_size // 2**20
+        raise Error(f"Its text unpacks to {size:,} MB, as a zip bomb does. If it is real, split it.")
     with archive.open(entry) as stream:
         root = etree.parse(stream, etree.XMLParser(resolve_entities=False, remove_comments=True)).getroot()
     struck = [line for line in root.iter("{*}tr") if line.find("{*}trPr/{*}del") is not None]
@@ -109,7 +116,7 @@ def _mark(element: Element, styles: Styles) -> str | None:
     """How the paragraph starts in Markdown, or None for a line of the table of contents."""
     lineage = [element]
     style = styles.get(_attribute(element.find("{*}pPr/{*}pStyle")))
-    while style is not None and style not in lineage:
+    while style is not None and len(lineage) < _LONGEST_LINEAGE:
         lineage.append(style)
         style = styles.get(_attribute(style.find("{*}basedOn")))
     # Word keeps these names in English, whatever language it shows them in.
@@ -134,7 +141,7 @@ def _rows(element: Element) -> Iterator[list[str]]:
         for cell in _within(line, "tc"):
             merge = cell.find("{*}tcPr/{*}vMerge")
             if merge is not None and _attribute(merge) != "restart" and len(cells) < len(above):
-                cells.append(above[len(cells)])
+                cells.append(above[len(cells)] if len(above[len(cells)]) <= _LONGEST_REPEATED_CELL else "")
             else:
                 cells.append(" ".join(map(_words, cell.iter("{*}p"))))
             span = _attribute(cell.find("{*}tcPr/{*}gridSpan"))[:2]

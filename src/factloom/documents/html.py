@@ -27,11 +27,12 @@ _UNREAD_TAGS = {
 _UNREAD_ROLES = {"dialog", "doc-noteref", "doc-toc", "menu", "menubar", "navigation", "search"}
 _UNREAD_NAMES = {
     *("breadcrumb", "breadcrumbs", "cookie-banner", "headerlink", "nav", "navbar", "navbox", "navigation", "noprint"),
-    *("ambox", "mw-cite-backlink", "mw-editsection", "skip-link", "sr-only", "toc", "visually-hidden"),
+    *("ambox", "hatnote", "mw-cite-backlink", "mw-editsection", "skip-link", "sr-only", "toc", "visually-hidden"),
 }
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _CITATION = re.compile(r"\[[^\[\]]*\]")
 _WIDEST_SPAN = 50
+_MOST_GROWTH = 50
 
 
 def read_html(data: bytes) -> Document:
@@ -129,8 +130,10 @@ def _holds_data(element: Element) -> bool:
 def _rows(element: Element) -> Iterator[list[str]]:
     """A cell that spans rows is repeated in each, so that every row can be read alone."""
     hanging: dict[int, tuple[str, int]] = {}
+    room = _MOST_GROWTH * len(etree.tostring(element))
     for number, line in enumerate(element.iter("tr")):
-        cells = {column: words for column, (words, until) in hanging.items() if number < until}
+        hanging = {column: (words, until) for column, (words, until) in hanging.items() if number < until}
+        cells = {column: words for column, (words, _) in hanging.items()}
         column = 0
         for cell in line.iterchildren("td", "th"):
             while column in cells:
@@ -139,7 +142,10 @@ def _rows(element: Element) -> Iterator[list[str]]:
             if (height := _span(cell, "rowspan")) > 1:
                 hanging[column] = cells[column], number + height
             column += min(_span(cell, "colspan"), _WIDEST_SPAN)
-        yield [cells.get(column, "") for column in range(max(cells, default=-1) + 1)]
+        row = [cells.get(column, "") for column in range(max(cells, default=-1) + 1)]
+        if (room := room - len(" | ".join(row))) < 0:
+            raise Error(f"Merged cells make a table's text over {_MOST_GROWTH} times its size. Split those cells.")
+        yield row
 
 
 def _span(cell: Element, name: str) -> int:

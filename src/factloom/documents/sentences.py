@@ -11,6 +11,10 @@ from factloom.documents.blocks import Kind, split_blocks
 # sentencex takes quadratic time on Chinese and on runs of quotation marks, so it sees this much at once.
 _WINDOW = 2000
 _SEGMENT = re.compile(r"[^\n•]+")
+# Where sentencex ends a sentence that goes on: after an abbreviation that it lacks, and inside "ASP.NET".
+_NO_END = re.compile(
+    r"\b(?:Ms|Mx|Sra|Ft|Pt|Ste|Amb|Atty|Dipl)\.\s+|\b(?:approx|est|Vol)\.\s++(?![A-Z])|[.!?](?![A-Z][a-z])(?=[!-~])"
+)
 _WORD = re.compile(r"[^\W_]")
 _NOT_NEWLINE = re.compile(r"[^\n]")
 
@@ -54,8 +58,10 @@ def _spans(plain: str) -> Iterator[tuple[int, int]]:
             stop = min(seen + _WINDOW, segment.end())
             # The window's last sentence may go on, so the next window starts with it.
             starts = [seen + found["start_index"] for found in get_sentence_boundaries("en", plain[seen:stop])[1:]]
+            false_ends = {found.end() for found in _NO_END.finditer(plain, seen, stop)} if starts else ()
             for following in starts:
-                yield start, following
-                start = following
-            seen = start if starts and stop < segment.end() else stop
+                if following not in false_ends:
+                    yield start, following
+                    start = following
+            seen = starts[-1] if starts and stop < segment.end() else stop
         yield start, segment.end()
