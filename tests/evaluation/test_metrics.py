@@ -6,7 +6,6 @@ from factloom.evaluation.metrics import (
     benchmark_score,
     forgiving_match,
     forgiving_tally,
-    mean_score,
     unfiltered_score,
 )
 
@@ -24,10 +23,6 @@ def test_the_benchmark_overlooks_other_properties():
 )
 def test_nothing_right_scores_nothing(predicted, gold):
     assert benchmark_score(predicted, gold) == unfiltered_score(predicted, gold) == Score(0, 0, 0)
-
-
-def test_mean():
-    assert mean_score([Score(1, 1, 1), Score(0, 0.5, 0)]) == Score(0.5, 0.75, 0.5)
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,8 @@ def _flattened(value: object, name: str) -> Iterator[dict[str, object]]:
     """A nested field is a column named by its path, and a nested list repeats its parent for each of its rows."""
     if isinstance(value, list):
         yield from (row for item in value for row in _flattened(item, name))
+    elif isinstance(value, dict) and {list, dict}.isdisjoint(map(type, value.values())):
+        yield {f"{name}.{key}": item for key, item in value.items()} if name else value
     elif isinstance(value, dict):
         parts = [list(_flattened(item, f"{name}.{key}".lstrip("."))) or [{}] for key, item in value.items()]
         if sum(len(part) > 1 for part in parts) > 1:

@@ -1,1 +1,1 @@
-"""Scoring extraction against a gold set."""
+"""Scoring extraction, search and answers against gold sets."""

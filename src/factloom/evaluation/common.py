@@ -1,6 +1,7 @@
-"""What the scorers share: choosing extractors and sampling cases."""
+"""What the scorers share: choosing extractors, sampling cases and taking means."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import TypeVar
 
 from factloom.errors import Error
@@ -22,3 +23,9 @@ def extractor_settings(extractors: Sequence[str], settings: Settings) -> dict[st
 
 def spread(cases: Sequence[Item], limit: int | None) -> Sequence[Item]:
     return [cases[index * len(cases) // limit] for index in range(limit)] if limit and limit < len(cases) else cases
+
+
+def mean(numbers: Iterable[float | None], digits: int = 3) -> float | None:
+    """Of those that are not None, if there are any."""
+    given = [number for number in numbers if number is not None]
+    return round(fmean(given), digits) if given else None

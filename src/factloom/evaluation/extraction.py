@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from factloom.errors import ChunkFailed, Error
-from factloom.evaluation.common import extractor_settings, spread
+from factloom.evaluation.common import extractor_settings, mean, spread
 from factloom.evaluation.gold import Case, Gold, read_gold
 from factloom.evaluation.metrics import Tally, Triple, benchmark_score, forgiving_tally, unfiltered_score
 from factloom.knowledge_base.scratch import scratch_knowledge_base
@@ -113,7 +113,6 @@ def _score(folder: str, runs: Sequence[_Run]) -> ExtractionScore:
     )
     offered = sum((forgiving_tally([*o.accepted, *o.held], o.case.triples, o.case.aliases) for o in outcomes), Tally())
     accepted = sum((forgiving_tally(o.accepted, o.case.triples, o.case.aliases) for o in outcomes), Tally())
-    times = [outcome.seconds for outcome in outcomes if outcome.seconds is not None]
     return ExtractionScore(
         folder=folder,
         extractor=runs[0].extractor,
@@ -124,5 +123,5 @@ def _score(folder: str, runs: Sequence[_Run]) -> ExtractionScore:
         forgiving_f1=round(offered.score.f1, 3),
         accepted_precision=round(accepted.score.precision, 3),
         accepted_recall=round(accepted.score.recall, 3),
-        seconds_a_case=round(fmean(times), 2) if times else None,
+        seconds_a_case=mean((outcome.seconds for outcome in outcomes), 2),
     )

@@ -4,16 +4,16 @@ import csv
 import io
 import json
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
-
+from factloom.documents.text import decode
 from factloom.errors import Error
+from factloom.evaluation.common import mean, spread
 from factloom.knowledge_base.scratch import scratch_knowledge_base
 from factloom.progress import Progress
 from factloom.settings import Settings
@@ -56,10 +56,10 @@ def evaluate_matching(
                 "(all)",
                 sum(score.values for score in scores),
                 sum(score.queries for score in scores),
-                _mean(score.accuracy_at_1 for score in scores),
-                _mean(score.recall_at_5 for score in scores),
-                _mean(score.reciprocal_rank for score in scores),
-                _mean(score.false_matches for score in scores),
+                mean(score.accuracy_at_1 for score in scores),
+                mean(score.recall_at_5 for score in scores),
+                mean(score.reciprocal_rank for score in scores),
+                mean(score.false_matches for score in scores),
                 round(fmean(score.ms_a_query for score in scores), 1),
             )
         )
@@ -87,17 +87,12 @@ def _score(gold: _Gold, settings: Settings, progress: Progress) -> MatchingScore
         folder=gold.name,
         values=len(gold.values),
         queries=len(gold.queries),
-        accuracy_at_1=_mean(rank == 1 for rank in ranks),
-        recall_at_5=_mean(1 <= rank <= 5 for rank in ranks),
-        reciprocal_rank=_mean(rank and 1 / rank for rank in ranks),
-        false_matches=_mean(bool(ids) for wanted, ids in pairs if not wanted),
+        accuracy_at_1=mean(rank == 1 for rank in ranks),
+        recall_at_5=mean(1 <= rank <= 5 for rank in ranks),
+        reciprocal_rank=mean(rank and 1 / rank for rank in ranks),
+        false_matches=mean(bool(ids) for wanted, ids in pairs if not wanted),
         ms_a_query=round(1000 * seconds / len(gold.queries), 1),
     )
-
-
-def _mean(numbers: Iterable[float | None]) -> float | None:
-    given = [number for number in numbers if number is not None]
-    return round(fmean(given), 3) if given else None
 
 
 def _read_gold(folder: Path, limit: int | None) -> _Gold:
@@ -106,20 +101,17 @@ def _read_gold(folder: Path, limit: int | None) -> _Gold:
     ids = {"", *(id for id, _ in values)}
     if unknown := [wanted for _, wanted in queries if wanted not in ids]:
         raise Error(f"{folder}: the match_id {unknown[0]!r} is no id in values.csv. Correct it, or leave it empty.")
-    if limit and limit < len(queries):
-        queries = [queries[index * len(queries) // limit] for index in range(limit)]
-    return _Gold(folder.resolve().name, values, queries)
+    return _Gold(folder.resolve().name, values, spread(queries, limit))
 
 
 def _read_columns(path: Path, columns: Sequence[str]) -> list[tuple[str, ...]]:
-    advice = f"It must be a UTF-8 CSV file with the columns {' and '.join(columns)}, and at least one row."
+    advice = f"It must be a CSV file with the columns {' and '.join(columns)}, and at least one row."
     try:
-        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16"], threshold=1).best()
-        rows = csv.DictReader(io.StringIO(str(text or ""), newline=""), restval="")
+        rows = csv.DictReader(io.StringIO(decode(path.read_bytes()), newline=""), restval="")
         found = [tuple(row[column].strip() for column in columns) for row in rows]
     except OSError as error:
         raise Error(f"{path} cannot be read: {error.strerror}. {advice}") from error
-    except (KeyError, csv.Error):
+    except (KeyError, csv.Error, Error):
         found = []
     if not found:
         raise Error(f"{path} cannot be used. {advice}")

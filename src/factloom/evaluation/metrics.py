@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 import regex
 
@@ -45,11 +44,6 @@ class Tally:
             return Score(0.0, 0.0, 0.0)
         precision, recall = self.right / self.predicted, self.found / self.gold
         return Score(precision, recall, 2 * precision * recall / (precision + recall))
-
-
-def mean_score(scores: Sequence[Score]) -> Score:
-    """Text2KGBench takes this over an ontology's cases, and then over ontologies."""
-    return Score(fmean(s.precision for s in scores), fmean(s.recall for s in scores), fmean(s.f1 for s in scores))
 
 
 def benchmark_score(predicted: Iterable[Triple], gold: Sequence[Triple]) -> Score:

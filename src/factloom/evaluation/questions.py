@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from factloom.errors import Error
-from factloom.evaluation.common import extractor_settings, spread
+from factloom.evaluation.common import extractor_settings, mean, spread
 from factloom.json_lines import read_lines
 from factloom.knowledge_base import KnowledgeBase
 from factloom.knowledge_base.scratch import scratch_knowledge_base
@@ -140,7 +140,7 @@ def _score(folder: str, planner: str, outcomes: Sequence[_Outcome]) -> QuestionS
         questions=len(outcomes),
         right=round(fmean(outcome.right for outcome in outcomes), 3),
         answered=round(len(answered) / len(outcomes), 3),
-        right_of_answered=round(fmean(outcome.right for outcome in answered), 3) if answered else None,
+        right_of_answered=mean(outcome.right for outcome in answered),
         answer_f1=round(fmean(outcome.f1 for outcome in outcomes), 3),
         valid_query=round(fmean(bool(outcome.answer.query) for outcome in outcomes), 3),
         model_calls=round(fmean(outcome.answer.model_calls for outcome in outcomes), 2),

@@ -7,12 +7,11 @@ from datetime import date
 from datetime import time as clock
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from statistics import fmean
 
 from pydantic import BaseModel
 
 from factloom.errors import ChunkFailed, Error, did_you_mean
-from factloom.evaluation.common import extractor_settings, spread
+from factloom.evaluation.common import extractor_settings, mean, spread
 from factloom.evaluation.metrics import Tally
 from factloom.json_lines import read_lines
 from factloom.knowledge_base.scratch import scratch_knowledge_base
@@ -144,16 +143,15 @@ def _score(folder: str, extractor: str, outcomes: Sequence[_Outcome]) -> RowScor
     score = sum(map(_tally, outcomes), Tally()).score
     right = [row in outcome.found for outcome in outcomes for row in outcome.gold]
     found = sum(len(outcome.found) for outcome in outcomes)
-    times = [outcome.seconds for outcome in outcomes if outcome.seconds is not None]
     return RowScore(
         folder=folder,
         extractor=extractor,
         cases=len(outcomes),
-        failed=len(outcomes) - len(times),
+        failed=sum(outcome.seconds is None for outcome in outcomes),
         precision=round(score.precision, 3),
         recall=round(score.recall, 3),
         f1=round(score.f1, 3),
-        rows_right=round(fmean(right), 3) if right else None,
+        rows_right=mean(right),
         rows_valid=round(sum(outcome.valid for outcome in outcomes) / found, 3) if found else None,
-        seconds_a_case=round(fmean(times), 2) if times else None,
+        seconds_a_case=mean((outcome.seconds for outcome in outcomes), 2),
     )

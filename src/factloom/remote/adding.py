@@ -20,6 +20,8 @@ from factloom.remote.connection import Connection, raised
 from factloom.results import Failure, Report
 from factloom.server.job import Job, Manifest, Sent
 
+# The other options say how to read tables.
+_JOB_OPTIONS = ("replace", "sample", "max_tokens", "unchecked")
 _SECONDS_BETWEEN_LOOKS = 0.25
 # The server has the limit that counts. This one only keeps a stream from filling the memory here.
 _MOST_MEGABYTES = 4000
@@ -35,24 +37,19 @@ class Adding:
         self,
         *paths: PathLike | BinaryIO,
         name: str | None = None,
-        schema: str | None = None,
         mapping: Json | PathLike | None = None,
-        replace: bool = False,
         sync: bool = False,
-        sample: int | None = None,
-        max_tokens: int | None = None,
-        unchecked: bool = False,
         **options: Any,
     ) -> Report:
-        read = read_options(mapping, options | {"schema": schema})
-        fields = {"replace": replace, "sample": sample, "max_tokens": max_tokens, "unchecked": unchecked}
-        form = {name: json.dumps(value) for name, value in fields.items() if value is not None}
+        """Takes what `KnowledgeBase.add` takes."""
+        form = {key: json.dumps(value) for key in _JOB_OPTIONS if (value := options.pop(key, None)) is not None}
+        read = read_options(mapping, options)
         form["mapping"] = json.dumps(asdict(read))
         with ExitStack() as stack:
             found = gather(paths, name, self._home, _MOST_MEGABYTES, read.names_tables, stack)
             if isinstance(mapping, str | os.PathLike):
                 found.tables = [table for table in found.tables if table.path != Path(mapping).expanduser().resolve()]
-            stored = {} if sample else self._stored()
+            stored = {} if "sample" in form else self._stored()
             inputs, unsent = _sorted_out(found, stored)
             gone = sorted(gone_from(list(stored), found.folders)) if sync else []
             report = self._job(form, inputs, unsent, gone)

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from inspect import getmembers, isclass
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
@@ -66,7 +67,7 @@ class Connection:
     def read(self, data: bytes | str) -> Any:
         try:
             return json.loads(data, object_hook=read_result)
-        except (ValueError, LookupError, TypeError, ImportError):
+        except (ValueError, LookupError, TypeError, AttributeError, ImportError):
             raise Error(
                 f"The reply of {self.url} cannot be read. Check that it runs this factloom's version."
             ) from None
@@ -83,5 +84,5 @@ class Connection:
 
 def raised(type: str, message: str, status: int = 400) -> Error:
     """The error that a server reports, in its own class if users can know that."""
-    kinds = {kind.__name__: kind for kind in vars(errors).values() if kind in Error.__subclasses__()}
+    kinds = {name: kind for name, kind in getmembers(errors, isclass) if issubclass(kind, Error)}
     return Denied(message, status) if type == "Denied" else kinds.get(type, Error)(message)

@@ -19,7 +19,7 @@ from factloom.server.service import Service
 from factloom.server.wire import TAGGED, dump_tagged, read_value
 
 UPLOADS = "/v1/jobs"
-_STATUS: dict[type, int] = {NotFound: 404, NotAcceptable: 406, Unavailable: 503}
+_STATUS: dict[type, int] = {NotFound: 404, NotAcceptable: 406, Unavailable: 503, Error: 400, Exception: 500}
 _HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="factloom"'}, 429: {"Retry-After": "1"}}
 
 
@@ -45,7 +45,7 @@ def collection_of(connection: HTTPConnection) -> str:
 def parsed(data: bytes | str, tagged: bool = False) -> Any:
     try:
         # Unlike the standard parser, this one refuses deep nesting and halves of characters.
-        plain = from_json(data or b"{}", allow_inf_nan=False)
+        plain = from_json(data or b"{}", allow_inf_nan=tagged)
         return json.loads(data or b"{}", object_hook=read_value) if tagged else plain
     except (ValueError, LookupError, TypeError, ArithmeticError, AttributeError) as error:
         raise Denied(f"This is not valid JSON: {str(error)[:200]}.", 400) from None
@@ -66,10 +66,14 @@ async def error_reply(_: Request, error: Exception) -> Response:
         fault, status = Fault("Denied", f"{error.detail}. /openapi.json lists the routes."), error.status_code
         headers = error.headers
     else:
-        status = error.status if isinstance(error, Denied) else _STATUS.get(type(error), 400)
-        fault, status, headers = fault_of(error), status if isinstance(error, Error) else 500, _HEADERS.get(status)
+        status = error.status if isinstance(error, Denied) else _status_of(error)
+        fault, headers = fault_of(error), _HEADERS.get(status)
     body = json.dumps({"error": vars(fault)}, ensure_ascii=False).encode(errors="replace")
     return Response(body, status, headers, "application/json")
+
+
+def _status_of(error: Exception) -> int:
+    return next(status for kind, status in _STATUS.items() if isinstance(error, kind))
 
 
 class BodyLimit:
