@@ -18,8 +18,8 @@ def name_key(name: str) -> str:
 
     Symbols, digits and marks all count, so C, C++ and C# stay apart, and so do Hindi or Thai words.
     """
-    if name.isascii() and name.isalnum():
-        return name.lower()
+    if name.isascii() and name.replace(" ", "").isalnum():
+        return " ".join(name.lower().split()).removeprefix("the ")
     folded = unicodedata.normalize("NFKC", name.translate(_PLAINER)).casefold().strip().replace(" & ", " and ")
     return _SEPARATORS.sub(" ", _ABBREVIATION_DOT.sub("", _INITIALS_GAP.sub("", folded))).strip().removeprefix("the ")
 

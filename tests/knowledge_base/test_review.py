@@ -109,10 +109,10 @@ def test_loaded_rdf_is_stored_whole_and_its_violations_reported(open_kb, tmp_pat
     report = kb.add(tmp_path / "data.ttl")
     assert (report.accepted, column(kb, TONNAGES)) == (5, [900, 950])
     assert [violation.reason for violation in report.violations] == [
-        '"soon" is not a date',
         'n is a Company, and the object of "calls at" must be a Port',
         'tern may have at most 1 value of "tonnage", and has 2',
         'tern must have 1 value of "operated by", and has none',
+        'tern, "launch date": "soon" is not a date',
     ]
     assert kb.violations() == report.violations
     assert all(kb.source_text(e.source)[e.start : e.end] == e.quote for fact in kb.facts() for e in fact.evidence)

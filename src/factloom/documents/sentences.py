@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sentencex import get_sentence_boundaries
 
-from factloom.documents.blocks import Kind, split_blocks
+from factloom.documents.blocks import Block, Kind, split_blocks
 
 # sentencex takes quadratic time on Chinese and on runs of quotation marks, so it sees this much at once.
 _WINDOW = 2000
@@ -30,25 +30,35 @@ class Sentence:
 
 def readable(text: str) -> str:
     """The text with spaces in place of markup, code blocks and hard line wraps. Every offset stays valid."""
-    parts = []
-    done = 0
-    for block in split_blocks(text):
-        parts += [_NOT_NEWLINE.sub(" ", text[done : block.start]), block.readable()]
-        done = block.start + len(parts[-1])
-    return "".join([*parts, _NOT_NEWLINE.sub(" ", text[done:])])
+    return _readable(text, split_blocks(text))
 
 
 def split_sentences(text: str) -> list[Sentence]:
     """The sentences of Markdown or plain text, in any script. A heading or a table row is one sentence."""
-    sentences = []
-    for block in split_blocks(text):
-        plain = block.readable()
+    return readable_sentences(text)[1]
+
+
+def readable_sentences(text: str) -> tuple[str, list[Sentence]]:
+    """Both of the above, for the cost of one."""
+    blocks, sentences = split_blocks(text), []
+    whole = _readable(text, blocks)
+    for block in blocks:
+        plain = whole[block.start : block.start + sum(map(len, block.lines)) + len(block.lines) - 1]
         for start, end in [(0, len(plain))] if block.kind in ("heading", "row") else _spans(plain):
             words = plain[start:end]
             if _WORD.search(words):
                 first = block.start + end - len(words.lstrip())
                 sentences.append(Sentence(first, first + len(words.strip()), block.paragraph, block.kind))
-    return sentences
+    return whole, sentences
+
+
+def _readable(text: str, blocks: list[Block]) -> str:
+    parts = []
+    done = 0
+    for block in blocks:
+        parts += [_NOT_NEWLINE.sub(" ", text[done : block.start]), block.readable()]
+        done = block.start + len(parts[-1])
+    return "".join([*parts, _NOT_NEWLINE.sub(" ", text[done:])])
 
 
 def _spans(plain: str) -> Iterator[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """What the gate makes of a candidate: a claim about mentions, which later become entities."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, NamedTuple
@@ -62,6 +63,17 @@ class Edge(NamedTuple):
         return Value(self.object, RDF + "langString" if self.datatype.startswith("@") else self.datatype)
 
 
+def nodes_of(edges: Collection[Edge]) -> set[str]:
+    objects = {object for _, predicate, object, datatype in edges if not datatype and predicate != TYPE}
+    return objects.union([edge.subject for edge in edges])
+
+
+# A loaded statement, and where it starts and ends in its source's stored text.
+Placed = tuple[Edge, int, int]
+# An individual's IRI, and the names that a source gives it, the label first.
+Declared = tuple[str, tuple[str, ...]]
+
+
 class Assertion(NamedTuple):
     """A candidate with its terms resolved. The object of a type statement is the IRI of the class."""
 
@@ -95,3 +107,10 @@ class Claim:
     """The sequence number of the decision that accepted it."""
     reviewed: float | None = None
     """Where a reviewer has looked at it: the confidence that it would otherwise have."""
+
+    @property
+    def mentions(self) -> tuple[Mention, ...]:
+        if not self.assertion:
+            return ()
+        subject, _, object, _ = self.assertion
+        return (subject, object) if isinstance(object, Mention) else (subject,)

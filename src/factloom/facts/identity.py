@@ -130,4 +130,6 @@ def own_iri(mention: Mention, ontology: Ontology, base: str) -> str:
 
 def _slug(key: str) -> str:
     """One-to-one: a space becomes a hyphen, and every other sign, the hyphen too, is percent-encoded."""
+    if key.isascii() and key.replace(" ", "").isalnum():
+        return key.replace(" ", "-")
     return _NOT_FOR_IRIS.sub(lambda sign: "%" + sign[0].encode().hex("%").upper(), key).replace(" ", "-")

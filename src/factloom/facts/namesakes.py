@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby, product
@@ -54,17 +54,11 @@ def identity_of(values: Mapping[str, Iterable[str]], ontology: Ontology) -> Iden
     return tuple(sorted(pairs))
 
 
-def _mentions(claim: Claim) -> Iterator[Mention]:
-    if claim.assertion:
-        yield claim.assertion.subject
-        if isinstance(claim.assertion.object, Mention):
-            yield claim.assertion.object
-
-
 def _hold_unlikely_assumptions(claims: Sequence[Claim], ontology: Ontology) -> None:
     """Where the source calls Oda a Port, a property for ships is more likely a mistake than a second Oda."""
     accepted = [claim for claim in claims if claim.verdict == "accepted"]
-    mentions = {mention for claim in accepted for mention in _mentions(claim) if kinds(ontology, mention.types)}
+    mentions = {mention for claim in accepted for mention in claim.mentions}
+    mentions = {mention for mention in mentions if kinds(ontology, mention.types)}
     stated: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for mention in mentions:
         if not mention.assumed:
@@ -76,7 +70,7 @@ def _hold_unlikely_assumptions(claims: Sequence[Claim], ontology: Ontology) -> N
         if not any(akin(ontology, mention.types, types) for types in others)
     }
     for claim in accepted if unlikely else ():
-        for mention in _mentions(claim):
+        for mention in claim.mentions:
             if mention in unlikely and not claim.decided:
                 claim.verdict = "held"
                 claim.reason = (

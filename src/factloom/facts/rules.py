@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from factloom.namespaces import XSD
 from factloom.ontology.hierarchy import Ontology, Role
 from factloom.ontology.terms import Requirement, Restriction
 from factloom.values.data_range import DataRange
@@ -81,7 +82,8 @@ def unfit_value(value: Value, asked: Demands) -> str | None:
                 read_value(value.lexical, ranges)
             except InvalidValue as error:
                 return str(error)
-            return f'"{value.lexical}" has the datatype <{value.datatype}>, not <{ranges[0].datatype}>'
+            given, wanted = (iri.replace(XSD, "xsd:") for iri in (value.datatype, ranges[0].datatype))
+            return f'"{value.lexical}" has the datatype {given}, not {wanted}'
     return None
 
 

@@ -1,11 +1,12 @@
 """The gate's second half: what the claims of the whole collection say against a statement."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from functools import cache
 
 from factloom.facts import cardinality
 from factloom.facts.cardinality import Contender
-from factloom.facts.claims import TYPE, Edge, Origin
+from factloom.facts.claims import TYPE, Edge, Origin, nodes_of
 from factloom.facts.rules import Node, broken_rule
 from factloom.ontology.terms import Restriction
 from factloom.results import Resource, Violation
@@ -14,8 +15,9 @@ from factloom.stores.record.claims import Objection
 from factloom.stores.record.record import Record
 from factloom.values.literals import Value
 
-# A thing, and a maximum that binds it.
+# A thing, and a restriction on how many values it has.
 Contest = tuple[str, Restriction]
+Types = tuple[str, ...]
 
 
 class Arbiter:
@@ -23,79 +25,136 @@ class Arbiter:
 
     A statement stays if it is among the best supported in each of its contests, whatever becomes of its rivals in
     theirs. So a change reaches no further than the contests that it takes part in.
+
+    Most statements break no rule and have no rival. Types and counts, which are read for many things at once, show
+    that, and only the rest are looked at one by one.
     """
 
     def __init__(self, record: Record) -> None:
         self._record = record
         self._directory = Directory(record)
         self._ontology = self._directory.ontology
+        self._types: dict[str, Types] = {}
         self._ranking = cache(self._rank)
-        self._losers = cache(self._find_losers)
-        self._broken = cache(self._find_broken_rule)
+        self._fits_any_things = cache(self._fits_unnamed_things)
 
-    def affected(self, edges: Iterable[Edge]) -> set[Edge]:
-        """These statements and their rivals."""
-        found = set(edges)
-        contests = {contest for edge in found for contest in self._contests(edge)}
-        return found | {one.edge for contest in contests for value in self._ranking(contest) for one in value}
+    def settle(self, edges: set[Edge], withdrawn: set[Edge]) -> tuple[set[Edge], list[tuple[Edge, Objection]]]:
+        """These statements with their rivals and those of the withdrawn ones, and the objections to any of them."""
+        contests = self._open_contests(edges | withdrawn)
+        rivals = {one.edge for contest in contests for value in self._ranking(contest) for one in value} - edges
+        affected = edges | rivals
+        lost: dict[Edge, Objection] = {}
+        for contest in contests | self._open_contests(rivals):
+            for edge, objection in self._losers(contest).items():
+                if edge in affected:
+                    lost[edge] = max(objection, lost.get(edge, objection))
+        broken = [(edge, Objection("held", reason)) for edge in affected if (reason := self._broken_rule(edge))]
+        return affected, [*lost.items(), *broken]
 
-    def objections(self, edge: Edge) -> Iterator[Objection]:
-        lost = [objection for contest in self._contests(edge) if (objection := self._losers(contest).get(edge))]
-        if lost:
-            yield max(lost)
-        if reason := self._broken(edge):
-            yield Objection("held", reason)
-
-    def violations(self, loaded: Iterable[Edge], nodes: Iterable[str]) -> list[Violation]:
-        """The rules that these loaded statements break, and the required properties that these nodes lack."""
-        found: list[tuple[str, str]] = []
-        contests: set[Contest] = set()
+    def violations(self, loaded: Collection[Edge]) -> set[Violation]:
+        """The rules that these loaded statements break."""
+        loaded = [edge for edge in loaded if edge.predicate == TYPE or edge.predicate in self._ontology.properties]
+        found = set()
+        for node, limit in self._open_contests(loaded):
+            values, maximum = self._ranking((node, limit)), limit.maximum or 0
+            if cardinality.room(maximum, values) > maximum:
+                found.add(self._violation(node, f"{self._at_most(node, limit)}, and has {len(values)}"))
         for edge in loaded:
-            if edge.predicate == TYPE or edge.predicate in self._ontology.properties:
-                contests.update(self._contests(edge))
-                if reason := self._find_broken_rule(edge, loaded=True):
-                    found.append((edge.subject, reason))
-        for node, limit in contests:
-            values = self._rank((node, limit))
-            if cardinality.room(limit.maximum or 0, values) > (limit.maximum or 0):
-                found.append((node, f"{self._at_most(node, limit)}, and has {len(values)}"))
+            if reason := self._broken_rule(edge, loaded=True):
+                about = f'{self._node(edge.subject).label}, "{self._ontology.label(edge.predicate)}": '
+                found.add(self._violation(edge.subject, about + reason if reason.startswith('"') else reason))
+        return found
+
+    def omissions(self, nodes: set[str]) -> set[Violation]:
+        """The required properties that these things lack."""
+        self._read_types(nodes)
+        found = set()
         for node in nodes:
-            end = self._directory.node(node)
-            for rule in cardinality.requirements(self._ontology, end.types):
+            for rule in cardinality.requirements(self._ontology, self._types[node]):
                 if (count := len(self._rank((node, rule)))) < rule.minimum:
                     wanted = cardinality.counted(self._ontology, rule, rule.minimum)
-                    found.append((node, f"{end.label} must have {wanted}, and has {count or 'none'}"))
-        return [Violation(Resource(iri, *self._directory.node(iri)[:2]), reason) for iri, reason in sorted(set(found))]
+                    reason = f"{self._node(node).label} must have {wanted}, and has {count or 'none'}"
+                    found.add(self._violation(node, reason))
+        return found
 
-    def _find_broken_rule(self, edge: Edge, loaded: bool = False) -> str | None:
-        object = None if edge.predicate == TYPE else self._far_end(edge, backwards=False)
-        return broken_rule(self._ontology, self._directory.node(edge.subject), edge.predicate, object, loaded)
+    def _violation(self, iri: str, reason: str) -> Violation:
+        return Violation(Resource(iri, self._node(iri).label, self._types[iri]), reason)
+
+    def _read_types(self, nodes: set[str]) -> None:
+        unknown = nodes.difference(self._types)
+        if not unknown:
+            return
+        given: dict[str, Types] = dict.fromkeys(unknown, ())
+        for iri, type in self._record.claims.loaded_types(unknown):
+            if type in self._ontology.classes:
+                given[iri] += (type,)
+        for iri, types in self._record.mentions.types_in_use(unknown):
+            given[iri] += types
+        narrowest = {types: tuple(sorted(self._ontology.most_specific(types))) for types in set(given.values())}
+        self._types |= {iri: narrowest[types] for iri, types in given.items()}
+
+    def _node(self, iri: str) -> Node:
+        return Node(self._directory.profile(iri).label, self._types[iri], frozenset({iri}))
 
     def _far_end(self, edge: Edge, backwards: bool) -> Node | Value:
-        return self._directory.node(edge.subject) if backwards else edge.value or self._directory.node(edge.object)
+        return self._node(edge.subject) if backwards else edge.value or self._node(edge.object)
 
-    def _contests(self, edge: Edge) -> Sequence[Contest]:
-        if not cardinality.can_be_limited(self._ontology, edge.predicate):
-            return ()
-        return [
-            (node, limit)
-            for node, backwards in zip(edge.nodes, (False, True), strict=False)
-            for limit in cardinality.limits(
-                self._ontology, self._directory.node(node).types, (edge.predicate, backwards)
-            )
-        ]
+    def _broken_rule(self, edge: Edge, loaded: bool = False) -> str | None:
+        subject, predicate, object, datatype = edge
+        far = None if predicate == TYPE else object if datatype else self._types[object]
+        if self._fits_any_things(self._types[subject], predicate, far, datatype, loaded):
+            return None
+        end = None if predicate == TYPE else self._far_end(edge, backwards=False)
+        return broken_rule(self._ontology, self._node(subject), predicate, end, loaded)
+
+    def _fits_unnamed_things(
+        self, subject: Types, predicate: str, far: Types | str | None, datatype: str, loaded: bool
+    ) -> bool:
+        """`far` is the object's types, or a value's lexical form."""
+        end = Node("", far) if isinstance(far, tuple) else None if far is None else Edge("", "", far, datatype).value
+        return not broken_rule(self._ontology, Node("", subject), predicate, end, loaded)
+
+    def _open_contests(self, edges: Collection[Edge]) -> set[Contest]:
+        """Those of these statements' contests that have more claims than places, or one that is overruled."""
+        self._read_types(nodes_of(edges))
+        ontology, types = self._ontology, self._types
+        limited = {iri for iri in {edge.predicate for edge in edges} if cardinality.can_be_limited(ontology, iri)}
+        players: dict[tuple[Types, str, bool], list[str]] = defaultdict(list)
+        for subject, predicate, object, datatype in edges:
+            if predicate in limited:
+                players[types[subject], predicate, False].append(subject)
+                if not datatype:
+                    players[types[object], predicate, True].append(object)
+        bound: dict[Restriction, set[str]] = defaultdict(set)
+        for (its_types, predicate, backwards), nodes in players.items():
+            for limit in cardinality.limits(ontology, its_types, (predicate, backwards)):
+                bound[limit].update(nodes)
+        return {(node, limit) for limit, nodes in bound.items() for node in self._contested(nodes, limit)}
+
+    def _contested(self, nodes: set[str], limit: Restriction) -> Iterable[str]:
+        maximum = limit.maximum or 0
+        counts: Counter[str] = Counter()
+        for role in self._ontology.implying((limit.property, limit.inverse)):
+            for node, claims, overruled in self._record.claims.tallies(nodes, role):
+                counts[node] = counts.get(node, 0) + (maximum + 1 if overruled else claims)
+        return (node for node, count in counts.items() if count > maximum)
 
     def _rank(self, contest: Contest) -> list[list[Contender]]:
         node, rule = contest
-        contenders = [
-            Contender(edge, self._far_end(edge, role[1]), backing)
+        backed = [
+            (edge, backing, role[1])
             for role in self._ontology.implying((rule.property, rule.inverse))
             for edge, backing in self._record.claims.backed(node, role)
-            if backing.origin == Origin.RDF or not self._broken(edge)
+        ]
+        self._read_types(nodes_of([edge for edge, _, _ in backed]))
+        contenders = [
+            Contender(edge, self._far_end(edge, backwards), backing)
+            for edge, backing, backwards in backed
+            if backing.origin == Origin.RDF or not self._broken_rule(edge)
         ]
         return cardinality.ranked(self._ontology, rule, contenders)
 
-    def _find_losers(self, contest: Contest) -> dict[Edge, Objection]:
+    def _losers(self, contest: Contest) -> dict[Edge, Objection]:
         node, limit = contest
         values = self._ranking(contest)
         room = cardinality.room(limit.maximum or 0, values)
@@ -114,4 +173,4 @@ class Arbiter:
 
     def _at_most(self, node: str, limit: Restriction) -> str:
         allowed = cardinality.counted(self._ontology, limit, limit.maximum or 0)
-        return f"{self._directory.node(node).label} may have at most {allowed}"
+        return f"{self._node(node).label} may have at most {allowed}"

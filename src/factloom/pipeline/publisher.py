@@ -1,5 +1,6 @@
 """Every change to a collection's record. Each is one transaction, so a reader sees all of it or none."""
 
+import gc
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -8,7 +9,7 @@ import pyoxigraph
 from pyoxigraph import RdfFormat, Triple
 
 from factloom.documents.document import Document
-from factloom.facts.claims import Decision, Edge, Mention, Origin, Proposal
+from factloom.facts.claims import Claim, Decision, Declared, Edge, Mention, Origin, Placed, Proposal
 from factloom.names import name_key
 from factloom.ontology.files.reading import merged_ntriples
 from factloom.pipeline import loaded
@@ -24,6 +25,18 @@ if TYPE_CHECKING:
 
 # The source under which the ontologies' own statements are kept.
 ONTOLOGY = "(the ontology)"
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """One source makes many small things that all live until it is stored. Looking them over takes a sixth longer."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 class Publisher:
@@ -49,13 +62,14 @@ class Publisher:
             source = self._record.sources.put(edition, document)
             return self._judge(source, proposals)
 
+    @_without_collecting()
     def rdf(self, edition: Edition, triples: Iterable[Triple]) -> set[Edge]:
         document, statements = loaded.statements(triples)
         with self.change():
             source = self._record.sources.put(edition, document)
             edges = (edge for edge, _, _ in statements)
             individuals = loaded.individuals(edges, self._record.ontology(), self._settings.language)
-            return self._resolver(source).replace(loaded=statements, individuals=individuals)
+            return self._replace(source, loaded=statements, individuals=individuals)
 
     def rows_changed(self, schemas: Collection[str] = ()) -> None:
         """Bring the facts of mapped rows into line with the rows. `schemas` have just changed, or their rows have."""
@@ -67,9 +81,7 @@ class Publisher:
             before, now = self._record.claims.mappings(), mapped.fingerprints()
             for source in sorted(before.keys() | now.keys()):
                 if before.get(source) != now.get(source):
-                    document, statements, individuals = mapped.of_source(source)
-                    self._record.sources.put(self._record.sources.numbered(source).edition, document)
-                    self._resolver(source).replace(loaded=statements, individuals=individuals, origin=Origin.ROW)
+                    self._map(source, mapped)
                     self._record.claims.set_mapping(source, now.get(source))
 
     def rename(self, old: str, new: str) -> None:
@@ -83,13 +95,13 @@ class Publisher:
             self._record.loads.forget(names, stamp(self._settings))
             for name in names:
                 if source := self._record.sources.named(name):
-                    self._resolver(source.id).replace()
+                    self._replace(source.id)
                 self._record.sources.delete(name)
             self._purge_links()
             self._record.note_removal()
 
-    def judge_again(self, source: int) -> None:
-        self._judge(source, self._record.claims.proposals(source))
+    def judge_again(self, source: int) -> set[Edge]:
+        return self._judge(source, self._record.claims.proposals(source))
 
     def gate(self, source: int, decisions: Mapping[str, Decision]) -> "Gate":
         from factloom.facts.gate import Gate, OpenGate
@@ -107,13 +119,19 @@ class Publisher:
         source = record.sources.put(Edition(ONTOLOGY, "ontology", record.state().ontology_digest), document)
         record.claims.delete(source)
         record.claims.insert_loaded(source, statements, Origin.RDF)
-        record.individuals.replace(source, record.ontology().individuals.values())
+        record.individuals.replace(source, ((one.iri, one.names) for one in record.ontology().individuals.values()))
         for stored in record.sources.all():
             if stored.edition.kind == "rdf":
                 edges = (claim.edge for claim in record.claims.of_source(stored.id))
                 individuals = loaded.individuals(edges, record.ontology(), self._settings.language)
                 record.individuals.replace(stored.id, individuals)
         self._judge_all()
+
+    @_without_collecting()
+    def _map(self, source: int, mapped: MappedRows) -> None:
+        document, statements, individuals = mapped.of_source(source)
+        self._record.sources.put(self._record.sources.numbered(source).edition, document)
+        self._replace(source, loaded=statements, individuals=individuals, origin=Origin.ROW)
 
     def _judge_all(self) -> None:
         self._record.claims.forget_verdicts()
@@ -125,11 +143,24 @@ class Publisher:
             self.rows_changed()
         self._record.start_epoch()
 
+    @_without_collecting()
     def _judge(self, source: int, proposals: Sequence[Proposal]) -> set[Edge]:
         corrections = dict.fromkeys(self._record.decisions.corrections(source))
         proposals = [*(proposal for proposal in proposals if proposal not in corrections), *corrections]
         gate = self.gate(source, self._record.decisions.of_source(source))
-        return self._resolver(source).replace(gate.judge(proposals))
+        return self._replace(source, gate.judge(proposals))
+
+    def _replace(
+        self,
+        source: int,
+        claims: Sequence[Claim] = (),
+        loaded: Sequence[Placed] = (),
+        individuals: Iterable[Declared] = (),
+        origin: Origin = Origin.RDF,
+    ) -> set[Edge]:
+        resolver = Resolver(self._record, source)
+        overruled = resolver.replace(claims, loaded, individuals, origin)
+        return overruled.union(*map(self.judge_again, sorted(resolver.readers)))
 
     def _purge_links(self) -> None:
         """A link holds names, so it goes with the last source that has one of them."""
@@ -140,6 +171,3 @@ class Publisher:
 
         if dangling := [link for link in self._record.links.all() if is_gone(link.mention) or is_gone(link.other)]:
             Resolver(self._record).relink(dangling)
-
-    def _resolver(self, source: int) -> Resolver:
-        return Resolver(self._record, source)

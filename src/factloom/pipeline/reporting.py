@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from itertools import chain, islice
 
 from factloom.errors import Error, Unavailable
-from factloom.facts.claims import Edge
+from factloom.facts.claims import Edge, nodes_of
 from factloom.pipeline.arbiter import Arbiter
 from factloom.results import LISTED_REFUSALS, Failure, LoadedTable, Rejection, Report, Violation
 from factloom.stores.facts import DESCRIPTIVE, FactReader
 from factloom.stores.record.record import Record
 from factloom.stores.record.sources import StoredSource
+
+_CHECKED_AT_ONCE = 50_000
 
 
 def fill_report(report: Report, record: Record, overruled: Iterable[Edge]) -> Report:
@@ -63,11 +65,12 @@ def violations(record: Record, sources: Collection[StoredSource]) -> list[Violat
     """Where these sources' loaded statements break the ontology, and where their entities lack a required property."""
     ontology = record.ontology()
     requires = any(rule.minimum for term in ontology.classes.values() for rule in term.restrictions)
-    relevant = [source for source in sources if requires or (source.edition.kind == "rdf" and ontology.classes)]
-    claims = [
-        claim for source in relevant for claim in record.claims.of_source(source.id) if claim.status == "accepted"
-    ]
-    if not claims:
-        return []
-    nodes = {node for claim in claims for node in claim.edge.nodes} if requires else ()
-    return Arbiter(record).violations({claim.edge for claim in claims if claim.loaded}, nodes)
+    found: set[Violation] = set()
+    for source in sources:
+        is_rdf = source.edition.kind == "rdf"
+        edges = record.claims.accepted_edges(source.id) if requires or (is_rdf and ontology.classes) else iter(())
+        while batch := list(islice(edges, _CHECKED_AT_ONCE)):
+            arbiter = Arbiter(record)
+            found |= arbiter.violations(batch) if is_rdf else set()
+            found |= arbiter.omissions(nodes_of(batch)) if requires else set()
+    return sorted(found, key=lambda violation: (violation.subject.iri, violation.reason))

@@ -10,7 +10,6 @@ from factloom.facts.claims import TYPE, Mention
 from factloom.facts.identity import best_spelling
 from factloom.facts.links import Entities, Name
 from factloom.facts.namesakes import identifying_keys, identity_of
-from factloom.facts.rules import Node
 from factloom.names import name_key
 from factloom.ontology.terms import Individual
 from factloom.stores.record.record import Record
@@ -38,7 +37,6 @@ class Directory:
         self._any_declared = record.individuals.exist()
         self._any_mentioned = record.mentions.exist()
         self.profile = cache(self._profile)
-        self.node = cache(self._node)
         self._declared_types = cache(self._read_types)
 
     def individuals(self, name: str) -> list[Individual]:
@@ -119,7 +117,3 @@ class Directory:
             declared=bool(names),
             merged_names=tuple(best_spelling(s for s in spellings if name_key(s) == key) for key in sorted(merged)),
         )
-
-    def _node(self, iri: str) -> Node:
-        profile = self.profile(iri)
-        return Node(profile.label, profile.types, frozenset({iri}))

@@ -134,6 +134,8 @@ class Finder:
 
     def _forms(self, name: str, words: list[str]) -> list[list[str]]:
         index, last = self._index, len(words) - 1
+        if not last and name.isascii():
+            return [[form] for form in tokens.forms(words[0], True, True) if form in index.positions]
         # In Latin script only the last word changes.
         fixed = last if name.isascii() else 0
         found = [words[:fixed]]

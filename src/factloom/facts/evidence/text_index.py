@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from factloom.documents.sentences import Sentence, readable, split_sentences
+from factloom.documents.sentences import Sentence, readable_sentences
 from factloom.facts.evidence import tokens
 
 Span = tuple[int, int]
@@ -63,13 +63,13 @@ class Line:
 
 class TextIndex:
     def __init__(self, text: str) -> None:
-        plain = readable(text)
+        plain, sentences = readable_sentences(text)
         self.lines: list[Line] = []
         self.words: list[str] = []
         self.line_at: list[int] = []
         """For each word, the number of its sentence."""
         self.hyphenated = _HYPHENATED.search(text) is not None
-        for number, sentence in enumerate(_mended(split_sentences(text), plain)):
+        for number, sentence in enumerate(_mended(sentences, plain)):
             line = Line(sentence, tokens.cleaned(self._text_of(sentence, text, plain)), len(self.words))
             self.lines.append(line)
             self.words += line.words

@@ -1,15 +1,18 @@
 """Builds the Oxigraph store that SPARQL runs on, and works out how any store of quads has to change."""
 
 from collections.abc import Collection, Iterator
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
 from pyoxigraph import NamedNode, Quad, Store
 
+from factloom.facts.claims import Status
 from factloom.namespaces import PROV, RDF
+from factloom.stores.graph.folders import save_changed, save_graph
 from factloom.stores.graph.sorted_quads import SortedQuads
 from factloom.stores.graph.statements import PROVENANCE, Statements, iri, resource
+from factloom.stores.record.claims import StoredClaim
 from factloom.stores.record.record import Record
 
 Quads = Store | SortedQuads
@@ -17,27 +20,25 @@ Quads = Store | SortedQuads
 
 def build_graph(record: Record, folder: Path, earlier: tuple[Path, set[str]] | None) -> None:
     if earlier is None:
-        store = Store(folder)
-        store.bulk_extend(Statements(record).of(record.claims.all()))
-        store.extend(Statements(record).of_tables())
+        statements = Statements(record)
+        save_graph(chain(statements.of(record.claims.all()), statements.of_tables()), folder)
     else:
-        # The copy is made of hard links, so it costs next to nothing.
-        Store.read_only(str(earlier[0])).backup(folder)
-        store = Store(folder)
-        stale, new = changes(store, record, earlier[1])
-        for quad in stale:
-            store.remove(quad)
-        store.extend(new)
-        for graph in {quad.graph_name for quad in stale}:
-            if isinstance(graph, NamedNode) and not any(store.quads_for_pattern(None, None, None, graph)):
-                store.remove_graph(graph)
-    store.flush()
+        save_changed(earlier[0], lambda store: _patch(store, record, earlier[1]), folder)
+
+
+def _patch(store: Store, record: Record, nodes: set[str]) -> None:
+    stale, new = changes(store, record, nodes)
+    for quad in stale:
+        store.remove(quad)
+    store.extend(new)
+    for graph in {quad.graph_name for quad in stale}:
+        if isinstance(graph, NamedNode) and not any(store.quads_for_pattern(None, None, None, graph)):
+            store.remove_graph(graph)
 
 
 def changes(store: Quads, record: Record, nodes: set[str]) -> tuple[set[Quad], set[Quad]]:
     """The quads to remove, and those to add after that, now that these nodes have changed."""
-    claims = {claim for node in nodes for claim in record.claims.about(node)}
-    wanted = set(Statements(record).of(sorted(claims, key=lambda claim: claim.source)))
+    wanted = set(Statements(record).of(sorted(_describing(record, nodes), key=lambda claim: claim.source)))
     subjects = list(map(resource, nodes))
     statements = [quad.subject for quad in _matching(store, None, iri(RDF + "subject"), subjects, PROVENANCE)]
     present = set(_matching(store, subjects + statements, None, None, None))
@@ -53,6 +54,17 @@ def changes(store: Quads, record: Record, nodes: set[str]) -> tuple[set[Quad], s
     of_tables = set(Statements(record).of_tables())
     present.update(_matching(store, {quad.subject for quad in of_tables}, None, None, PROVENANCE))
     return stale - of_tables - wanted, (wanted | of_tables) - present
+
+
+def _describing(record: Record, nodes: set[str]) -> set[StoredClaim]:
+    """The claims that give the quads which have these subjects. Of the many that may point at a hub, few do."""
+    ontology, claims = record.ontology(), record.claims
+    inverted = [iri for iri in ontology.properties if any(back for _, back in ontology.implied((iri, False)))]
+    statuses: list[Status] = ["accepted", "unchecked"] if record.sources.any_of_kind("unchecked") else ["accepted"]
+    found = set(claims.from_or_to(nodes, inverted))
+    for node in filter(record.mentions.of_entity, nodes):
+        found.update(claim for status in statuses for claim in claims.one_extracted_to(node, status))
+    return found
 
 
 def _matching(

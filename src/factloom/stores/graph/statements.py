@@ -1,14 +1,16 @@
 """What the record's claims are as RDF: facts with their closure, entities, and provenance."""
 
+import json
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from hashlib import blake2b
+from itertools import chain, islice
 from urllib.parse import quote
 
-from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad
+from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, RdfFormat, parse
 
 from factloom.facts.claims import TYPE, Edge
-from factloom.namespaces import FACTLOOM, OWL, PROV, RDF, RDFS, SKOS
+from factloom.namespaces import FACTLOOM, OWL, PROV, RDF, RDFS, SKOS, XSD
 from factloom.stores.citations import Citations
 from factloom.stores.directory import Directory
 from factloom.stores.record.claims import StoredClaim
@@ -16,7 +18,7 @@ from factloom.stores.record.record import Record
 
 PROVENANCE = NamedNode(FACTLOOM + "provenance")
 UNCHECKED = NamedNode(FACTLOOM + "unchecked")
-DEFAULT = DefaultGraph()
+_CLAIMS_AT_ONCE = 2000
 
 Graph = NamedNode | DefaultGraph
 Term = NamedNode | BlankNode | Literal
@@ -36,14 +38,27 @@ def source_iri(base: str, name: str) -> str:
     return f"{base}source/{quote(name, safe='')}"
 
 
-def _object(edge: Edge) -> Term:
-    if edge.datatype.startswith("@"):
-        return Literal(edge.object, language=edge.datatype[1:])
-    return Literal(edge.object, datatype=iri(edge.datatype)) if edge.datatype else resource(edge.object)
+# JSON's strings are also those of N-Quads.
+_text = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def _node(name: str) -> str:
+    return name if name.startswith("_:") else f"<{name}>"
+
+
+def _object(edge: Edge) -> str:
+    _, _, object, datatype = edge
+    if not datatype:
+        return _node(object)
+    return _text(object) + (datatype if datatype.startswith("@") else f"^^<{datatype}>")
+
+
+def _parsed(lines: Iterable[str]) -> Iterator[Quad]:
+    return parse("".join(lines), RdfFormat.N_QUADS, lenient=True)
 
 
 class Statements:
-    """The same quad can come more than once."""
+    """The same quad can come more than once. Quads are written as text and parsed, the quickest way to make them."""
 
     def __init__(self, record: Record, provenance: bool = True, ontology: bool = True) -> None:
         self._record = record
@@ -53,92 +68,96 @@ class Statements:
         self._directory = Directory(record)
         self._ontology = self._directory.ontology
         self._citations = Citations(record)
-        self._source_node = cache(lambda id: NamedNode(source_iri(self._base, self._citations.source(id).edition.name)))
-        self._described: set[tuple[str | int, Graph]] = set()
+        self._source_iri = cache(lambda id: source_iri(self._base, self._citations.source(id).edition.name))
+        self._agent = cache(self._agent_of)
+        self._described: set[tuple[str, str] | int] = set()
 
     def of(self, claims: Iterable[StoredClaim]) -> Iterator[Quad]:
+        remaining = iter(claims)
+        batches = iter(lambda: list(islice(remaining, _CLAIMS_AT_ONCE)), [])
+        return chain.from_iterable(_parsed(self._lines(batch)) for batch in batches)
+
+    def of_tables(self) -> Iterator[Quad]:
+        """The sources of rows, which a row's URI leads to whether or not the rows are facts."""
+        ids = self._record.tables.source_names() if self._with_provenance else ()
+        return _parsed(line for id in ids for line in self._source(id))
+
+    def _lines(self, claims: Iterable[StoredClaim]) -> Iterator[str]:
         for claim in claims:
             if claim.status not in ("accepted", "unchecked"):
                 continue
             from_ontology = claim.loaded and self._citations.source(claim.source).edition.kind == "ontology"
             if from_ontology and not self._with_ontology:
                 continue
-            graph = DEFAULT if claim.status == "accepted" else UNCHECKED
-            subject, object = resource(claim.edge.subject), _object(claim.edge)
+            graph = "" if claim.status == "accepted" else str(UNCHECKED)
+            subject, object = _node(claim.edge.subject), _object(claim.edge)
             yield from self._closure(subject, claim.edge, object, graph)
-            if not claim.loaded:
-                for node in claim.edge.nodes:
+            for node in () if claim.loaded else claim.edge.nodes:
+                if (node, graph) not in self._described:
                     yield from self._entity(node, graph)
             if self._with_provenance and not from_ontology:
-                yield from self._provenance(claim, subject, object)
+                if claim.source not in self._described:
+                    yield from self._source(claim.source)
+                yield self._provenance(claim, subject, object)
 
-    def of_tables(self) -> Iterator[Quad]:
-        """The sources of rows, which a row's URI leads to whether or not the rows are facts."""
-        for id in self._record.tables.source_names() if self._with_provenance else ():
-            yield from self._source(id)
-
-    def _closure(self, subject: NamedNode | BlankNode, edge: Edge, object: Term, graph: Graph) -> Iterator[Quad]:
+    def _closure(self, subject: str, edge: Edge, object: str, graph: str) -> Iterator[str]:
         if edge.predicate == TYPE and not edge.datatype:
             for above in self._ontology.ancestors(edge.object):
-                yield Quad(subject, iri(TYPE), resource(above), graph)
+                yield f"{subject} <{TYPE}> {_node(above)} {graph}.\n"
             return
         for predicate, backwards in self._ontology.implied((edge.predicate, False)):
             if not backwards:
-                yield Quad(subject, iri(predicate), object, graph)
-            elif not isinstance(object, Literal):
-                yield Quad(object, iri(predicate), subject, graph)
+                yield f"{subject} <{predicate}> {object} {graph}.\n"
+            elif not edge.datatype:
+                yield f"{object} <{predicate}> {subject} {graph}.\n"
 
-    def _entity(self, name: str, graph: Graph) -> Iterator[Quad]:
-        if (name, graph) in self._described:
-            return
+    def _entity(self, name: str, graph: str) -> Iterator[str]:
         self._described.add((name, graph))
-        node, profile = resource(name), self._directory.profile(name)
+        node, profile = _node(name), self._directory.profile(name)
         for above in self._ontology.closure(profile.types):
-            yield Quad(node, iri(TYPE), resource(above), graph)
+            yield f"{node} <{TYPE}> {_node(above)} {graph}.\n"
         if not profile.declared:
-            yield Quad(node, iri(RDFS + "label"), Literal(profile.label), graph)
+            yield f"{node} <{RDFS}label> {_text(profile.label)} {graph}.\n"
         for merged in profile.merged_names:
-            yield Quad(node, iri(SKOS + "altLabel"), Literal(merged), graph)
+            yield f"{node} <{SKOS}altLabel> {_text(merged)} {graph}.\n"
         for alias in profile.aliases:
-            yield Quad(node, iri(OWL + "sameAs"), NamedNode(alias), graph)
+            yield f"{node} <{OWL}sameAs> <{alias}> {graph}.\n"
 
-    def _provenance(self, claim: StoredClaim, subject: NamedNode | BlankNode, object: Term) -> Iterator[Quad]:
-        source = self._source_node(claim.source)
-        yield from self._source(claim.source)
+    def _provenance(self, claim: StoredClaim, subject: str, object: str) -> str:
+        source = self._source_iri(claim.source)
         if claim.loaded:
             # A graph named after the source costs one quad a statement, where a description would cost twelve.
-            yield Quad(subject, iri(claim.edge.predicate), object, source)
-            return
+            return f"{subject} <{claim.edge.predicate}> {object} <{source}> .\n"
         evidence = self._citations.evidence(claim)
-        digest = blake2b(repr((source.value, *claim.edge, claim.start, claim.end)).encode(), digest_size=12)
-        node = NamedNode(f"{self._base}statement/{digest.hexdigest()}")
-        place = ("page", evidence.page) if evidence.page else ("line", evidence.line)
-        description: list[tuple[str, Term]] = [
-            (TYPE, iri(RDF + "Statement")),
-            (TYPE, iri(PROV + "Entity")),
-            (RDF + "subject", subject),
-            (RDF + "predicate", iri(claim.edge.predicate)),
-            (RDF + "object", object),
-            (PROV + "wasDerivedFrom", source),
-            (PROV + "value", Literal(evidence.quote)),
-            (FACTLOOM + "confidence", Literal(round(claim.confidence, 3))),
-            (FACTLOOM + "start", Literal(evidence.start)),
-            (FACTLOOM + "end", Literal(evidence.end)),
-            (FACTLOOM + place[0], Literal(place[1] or 0)),
-            (PROV + "wasAttributedTo", self._agent(claim.source)),
-        ]
-        yield from (Quad(node, iri(predicate), value, PROVENANCE) for predicate, value in description)
+        digest = blake2b(repr((source, *claim.edge, claim.start, claim.end)).encode(), digest_size=12)
+        place, number = ("page", evidence.page) if evidence.page else ("line", evidence.line or 0)
+        return _described_as(
+            f"<{self._base}statement/{digest.hexdigest()}>",
+            f"<{TYPE}> <{RDF}Statement>",
+            f"<{TYPE}> <{PROV}Entity>",
+            f"<{RDF}subject> {subject}",
+            f"<{RDF}predicate> <{claim.edge.predicate}>",
+            f"<{RDF}object> {object}",
+            f"<{PROV}wasDerivedFrom> <{source}>",
+            f"<{PROV}value> {_text(evidence.quote)}",
+            f'<{FACTLOOM}confidence> "{round(claim.confidence, 3):g}"^^<{XSD}double>',
+            f'<{FACTLOOM}start> "{evidence.start}"^^<{XSD}integer>',
+            f'<{FACTLOOM}end> "{evidence.end}"^^<{XSD}integer>',
+            f'<{FACTLOOM}{place}> "{number}"^^<{XSD}integer>',
+            f"<{PROV}wasAttributedTo> {self._agent(claim.source)}",
+        )
 
-    def _source(self, id: int) -> Iterator[Quad]:
-        if (id, PROVENANCE) in self._described:
-            return
-        self._described.add((id, PROVENANCE))
-        node, source = self._source_node(id), self._citations.source(id)
-        yield Quad(node, iri(TYPE), iri(PROV + "Entity"), PROVENANCE)
-        yield Quad(node, iri(RDFS + "label"), Literal(source.edition.name), PROVENANCE)
-        if source.edition.extractor:
-            yield Quad(self._agent(id), iri(TYPE), iri(PROV + "SoftwareAgent"), PROVENANCE)
-            yield Quad(self._agent(id), iri(RDFS + "label"), Literal(source.edition.extractor), PROVENANCE)
+    def _source(self, id: int) -> Iterator[str]:
+        self._described.add(id)
+        name, extractor = self._citations.source(id).edition.name, self._citations.source(id).edition.extractor
+        yield _described_as(f"<{self._source_iri(id)}>", f"<{TYPE}> <{PROV}Entity>", f"<{RDFS}label> {_text(name)}")
+        if extractor:
+            yield _described_as(self._agent(id), f"<{TYPE}> <{PROV}SoftwareAgent>", f"<{RDFS}label> {_text(extractor)}")
 
-    def _agent(self, id: int) -> NamedNode:
-        return iri(f"{self._base}extractor/{quote(self._citations.source(id).edition.extractor, safe='')}")
+    def _agent_of(self, id: int) -> str:
+        return f"<{self._base}extractor/{quote(self._citations.source(id).edition.extractor, safe='')}>"
+
+
+def _described_as(node: str, *properties: str) -> str:
+    end = f" {PROVENANCE} .\n"
+    return "".join([f"{node} {property}{end}" for property in properties])

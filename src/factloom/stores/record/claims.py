@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from factloom.facts.calibration import Outcome
+from factloom.facts.candidates import Candidate
 from factloom.facts.cardinality import Backing
-from factloom.facts.claims import TYPE, Claim, Edge, Mention, Origin, Proposal, Status
+from factloom.facts.claims import TYPE, Claim, Edge, Mention, Origin, Placed, Proposal, Status
 from factloom.ontology.hierarchy import Role
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump, dump_proposal, fact_id, load_proposal, mention_id
@@ -18,6 +19,8 @@ _HAS_RIVALS = "CAST(coalesce(rivals, '[]') != '[]' AS INTEGER)"
 _OF_USERS = "source IN (SELECT id FROM sources WHERE collection = ? AND kind != 'ontology')"
 # Spelt so that SQLite picks the index on the subject, or the partial one on the object.
 _AT_END = {False: "collection = ? AND subject = ?", True: "collection = ? AND object = ? AND datatype = ''"}
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_AT_ENDS = {backwards: at.replace("ject = ?", f"ject {_AMONG}") for backwards, at in _AT_END.items()}
 
 
 class StoredClaim(NamedTuple):
@@ -78,10 +81,48 @@ class Claims:
         yield from self._select(_AT_END[False], self._collection, node)
         yield from self._select(f"{_AT_END[True]} AND +subject != object", self._collection, node)
 
+    def from_or_to(self, nodes: Collection[str], predicates: list[str]) -> Iterator[StoredClaim]:
+        """Those that have one of these nodes as their subject or, with one of these predicates, as their object."""
+        among = dump(list(nodes))
+        yield from self._select(_AT_ENDS[False], self._collection, among)
+        yield from self._select(f"{_AT_ENDS[True]} AND predicate {_AMONG}", self._collection, among, dump(predicates))
+
+    def one_extracted_to(self, node: str, status: Status) -> Iterator[StoredClaim]:
+        condition = f"{_AT_END[True]} AND proposal IS NOT NULL AND +status = ? LIMIT 1"
+        return self._select(condition, self._collection, node, status)
+
+    def edges_about(self, nodes: Collection[str], besides: int) -> Iterator[Edge]:
+        """What sources other than one say of these nodes."""
+        for at_ends in _AT_ENDS.values() if nodes else ():
+            sql = f"SELECT {_EDGE} FROM claims WHERE {at_ends} AND +source != ?"
+            yield from map(Edge._make, self._database.run(sql, [self._collection, dump(list(nodes)), besides]))
+
+    def accepted_edges(self, source: int) -> Iterator[Edge]:
+        sql = f"SELECT {_EDGE} FROM claims WHERE source = ? AND status = 'accepted'"
+        return map(Edge._make, self._database.stream(sql, [source]))
+
+    def any_can_be_overruled(self) -> bool:
+        """Not where all is RDF, as nothing then is ever held."""
+        sql = (
+            "SELECT 1 FROM sources WHERE collection = ? "
+            "AND (kind IN ('document', 'unchecked') OR id IN (SELECT source FROM mappings)) LIMIT 1"
+        )
+        return bool(self._database.run(sql, [self._collection]).fetchone())
+
     def held(self, source: int | None = None) -> Iterator[StoredClaim]:
         if source is None:
             return self._select("collection = ? AND status = 'held'", self._collection)
         return self._select("source = ? AND status = 'held'", source)
+
+    def count_held(self, nodes: Collection[str], predicates: Collection[str]) -> int:
+        """How many held statements have one of the predicates, and one of the nodes at either end."""
+        among = "IN (SELECT value FROM json_each(?))"
+        sql = (
+            "SELECT count(DISTINCT fact) FROM claims INDEXED BY claims_waiting WHERE collection = ? "
+            f"AND status = 'held' AND predicate {among} AND (subject {among} OR object {among})"
+        )
+        listed = dump(list(predicates)), *[dump(list(nodes))] * 2
+        return int(self._database.run(sql, [self._collection, *listed]).fetchone()[0])
 
     def waiting(self, conflicts: bool) -> Iterator[Waiting]:
         """The most confident first. Left out are a doubt that its source settles, and one that is also a conflict."""
@@ -135,6 +176,11 @@ class Claims:
         )
         return [(load_proposal(proposal), reason) for proposal, reason in self._database.run(sql, [source])]
 
+    def refused(self) -> Iterator[tuple[int, Candidate]]:
+        """The candidates of which the gate made no statement, each with its source."""
+        sql = "SELECT source, proposal FROM claims WHERE collection = ? AND subject IS NULL"
+        return ((row[0], load_proposal(row[1]).candidate) for row in self._database.run(sql, [self._collection]))
+
     def proposals(self, source: int) -> list[Proposal]:
         rows = self._database.run("SELECT proposal FROM claims WHERE source = ? ORDER BY id", [source])
         return [load_proposal(proposal) for (proposal,) in rows]
@@ -143,14 +189,25 @@ class Claims:
         """How many distinct statements these sources give this status, leaving out some predicates."""
         sql = (
             f"SELECT count(*) FROM (SELECT DISTINCT {_EDGE} FROM claims WHERE status = ? AND "
-            "source IN (SELECT value FROM json_each(?)) "
-            "AND predicate NOT IN (SELECT value FROM json_each(?))) AS statements"
+            f"source {_AMONG} AND predicate NOT {_AMONG}) AS statements"
         )
         return int(self._database.run(sql, [status, dump(list(sources)), dump(list(besides))]).fetchone()[0])
 
     def loaded_objects(self, node: str, predicate: str) -> list[str]:
         sql = f"SELECT DISTINCT object FROM claims WHERE {_AT_END[False]} AND predicate = ? AND proposal IS NULL"
         return [object for (object,) in self._database.run(sql, [self._collection, node, predicate])]
+
+    def loaded_types(self, nodes: Collection[str]) -> Iterable[tuple[str, str]]:
+        sql = f"SELECT subject, object FROM claims WHERE {_AT_ENDS[False]} AND predicate = ? AND proposal IS NULL"
+        return self._database.run(sql, [self._collection, dump(list(nodes)), TYPE])
+
+    def tallies(self, nodes: Collection[str], role: Role) -> Iterable[tuple[str, int, int]]:
+        """Each node, with the number of claims in which it plays this role, and how many of those are overruled."""
+        sql = (
+            f"SELECT {'object' if role[1] else 'subject'}, count(*), count(problem) FROM claims "
+            f"WHERE {_AT_ENDS[role[1]]} AND predicate = ? GROUP BY 1"
+        )
+        return self._database.run(sql, [self._collection, dump(list(nodes)), role[0]])
 
     def backed(self, node: str, role: Role) -> list[tuple[Edge, Backing]]:
         """The statements in which a node plays this role, and which their own sources allow."""
@@ -190,7 +247,7 @@ class Claims:
         )
         return accepted
 
-    def insert_loaded(self, source: int, statements: Iterable[tuple[Edge, int, int]], origin: Origin) -> None:
+    def insert_loaded(self, source: int, statements: Iterable[Placed], origin: Origin) -> None:
         sql = f"INSERT INTO claims (collection, source, origin, starts, ends, {_EDGE}) VALUES ({', '.join('?' * 9)})"
         head = (self._collection, source, origin.value)
         self._database.run_many(sql, ((*head, start, end, *edge) for edge, start, end in statements))
@@ -230,9 +287,9 @@ class Claims:
             ids = [(fact_id(Edge._make(edge)), id) for id, *edge in moved]
             self._database.run_many("UPDATE claims SET fact = ? WHERE id = ?", ids)
 
-    def overrule(self, edges: Iterable[Edge], objections: Iterable[tuple[Edge, Objection]]) -> None:
-        """Replace the objections to these statements."""
-        self._lift(_IS_EDGE, ((self._collection, *edge) for edge in edges))
+    def overrule(self, edges: set[Edge], objections: Collection[tuple[Edge, Objection]]) -> set[Edge]:
+        """Replace the objections to these statements. Returns those that are then overruled."""
+        self._lift(_IS_EDGE, ((self._collection, *edge) for edge in self._overruled(edges)))
         self._database.run_many(
             "UPDATE claims SET status = ?, problem = ?, rivals = ?, fact = ? "
             f"WHERE {_IS_EDGE} AND verdict = 'accepted' AND (origin != {Origin.RDF.value} OR ? = 1)",
@@ -241,6 +298,12 @@ class Claims:
                 for edge, o in objections
             ],
         )
+        return self._overruled({edge for edge, _ in objections})
+
+    def _overruled(self, edges: set[Edge]) -> set[Edge]:
+        sql = f"SELECT {_EDGE} FROM claims INDEXED BY claims_overruled WHERE {_AT_ENDS[False]} AND problem IS NOT NULL"
+        rows = self._database.run(sql, [self._collection, dump(list({edge.subject for edge in edges}))])
+        return edges & set(map(Edge._make, rows))
 
     def _lift(self, condition: str, rows: Iterable[Sequence[object]]) -> None:
         self._database.run_many(

@@ -24,7 +24,7 @@ def _tag(value: object) -> list[str]:
     return next([tag, str(value)] for kind, (tag, _) in _TAGGED.items() if isinstance(value, kind))
 
 
-dump = json.JSONEncoder(separators=(",", ":"), default=_tag).encode
+dump = json.JSONEncoder(separators=(",", ":"), default=_tag, check_circular=False).encode
 
 
 def number_for(text: str) -> int:

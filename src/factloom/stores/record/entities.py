@@ -1,19 +1,23 @@
 """Mentions with the entities that they resolve to, and the names of declared individuals."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from factloom.facts.claims import Mention
+from factloom.facts.claims import Declared, Mention
 from factloom.facts.identity import Resolution
 from factloom.names import name_key
-from factloom.ontology.terms import Individual
+from factloom.namespaces import local_name
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump, load_mention, mention_id
 from factloom.stores.record.layout import upsert
 
 _COLUMNS = "mention, claims, uses, entity, types, alias"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+# A name made from the IRI gives way to any that a source states.
+_RANK_OF_LOCAL_NAMES = 1000
 
 
 @dataclass(slots=True)
@@ -23,6 +27,13 @@ class StoredMention:
     uses: int = 0
     """How many of its claims their own sources allow."""
     resolution: Resolution | None = None
+
+
+class DeclaredName(NamedTuple):
+    iri: str
+    key: str
+    name: str
+    rank: int
 
 
 class Mentions:
@@ -42,15 +53,27 @@ class Mentions:
     def of_alias(self, iri: str) -> list[StoredMention]:
         return self._select("alias", iri)
 
+    def keys_among(self, keys: Collection[str]) -> list[str]:
+        sql = f"SELECT DISTINCT name_key FROM mentions WHERE collection = ? AND name_key {_AMONG}"
+        return [key for (key,) in self._database.run(sql, [self._collection, dump(list(keys))])] if keys else []
+
+    def types_in_use(self, entities: Collection[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
+        sql = (
+            "SELECT entity, types FROM mentions INDEXED BY mentions_by_entity "
+            f"WHERE collection = ? AND entity {_AMONG} AND uses > 0"
+        )
+        rows = self._database.run(sql, [self._collection, dump(list(entities))])
+        return ((entity, _load_types(types)) for entity, types in rows)
+
     def names(self) -> Iterable[tuple[str, str]]:
         """The name key and the entity of each mention that is in use."""
         sql = "SELECT name_key, entity FROM mentions WHERE collection = ? AND uses > 0"
         return self._database.run(sql, [self._collection])
 
-    def types(self) -> Iterator[tuple[str, list[str], bool]]:
+    def types(self) -> Iterator[tuple[str, tuple[str, ...], bool]]:
         """The entity and the types of each mention, and whether it is in use."""
         rows = self._database.run("SELECT entity, types, uses FROM mentions WHERE collection = ?", [self._collection])
-        return ((entity, json.loads(types), uses > 0) for entity, types, uses in rows)
+        return ((entity, _load_types(types), uses > 0) for entity, types, uses in rows)
 
     def exist(self) -> bool:
         sql = "SELECT 1 FROM mentions WHERE collection = ? LIMIT 1"
@@ -80,7 +103,12 @@ class Mentions:
 
 
 def _stored(row: tuple[Any, ...]) -> StoredMention:
-    return StoredMention(load_mention(row[0]), row[1], row[2], Resolution(row[3], tuple(json.loads(row[4])), row[5]))
+    return StoredMention(load_mention(row[0]), row[1], row[2], Resolution(row[3], _load_types(row[4]), row[5]))
+
+
+@lru_cache(maxsize=4096)
+def _load_types(text: str) -> tuple[str, ...]:
+    return tuple(json.loads(text))
 
 
 class Individuals:
@@ -101,6 +129,13 @@ class Individuals:
         sql = "SELECT rank, name FROM individuals WHERE collection = ? AND iri = ?"
         return tuple(dict.fromkeys(name for _, name in sorted(self._database.run(sql, [self._collection, iri]))))
 
+    def names_of(self, iris: Collection[str]) -> Iterator[DeclaredName]:
+        sql = (
+            "SELECT iri, name_key, name, rank FROM individuals INDEXED BY individuals_by_iri "
+            f"WHERE collection = ? AND iri {_AMONG}"
+        )
+        return map(DeclaredName._make, self._database.run(sql, [self._collection, dump(list(iris))]))
+
     def keys(self) -> Iterable[tuple[str, str]]:
         """Each name key, with its individual."""
         return self._database.run("SELECT name_key, iri FROM individuals WHERE collection = ?", [self._collection])
@@ -110,16 +145,11 @@ class Individuals:
         sql = "SELECT min(name_key) FROM individuals WHERE collection = ? AND name_key >= ?"
         return str(self._database.run(sql, [self._collection, prefix]).fetchone()[0] or "")
 
-    def replace(self, source: int, individuals: Iterable[Individual]) -> set[tuple[str, str]]:
-        """Returns the IRI and name key of each that was there before, or is now."""
-        gone = self._database.run("DELETE FROM individuals WHERE source = ? RETURNING iri, name_key", [source])
-        touched = set(gone)
-        rows = list(self._rows(source, individuals))
+    def replace(self, source: int, individuals: Iterable[Declared]) -> None:
+        self._database.run("DELETE FROM individuals WHERE source = ?", [source])
+        rows = (
+            (self._collection, source, iri, name_key(name), name, rank)
+            for iri, names in individuals
+            for rank, name in (enumerate(names) if names else [(_RANK_OF_LOCAL_NAMES, local_name(iri))])
+        )
         self._database.run_many("INSERT INTO individuals VALUES (?, ?, ?, ?, ?, ?)", rows)
-        return touched | {(row[2], row[3]) for row in rows}
-
-    def _rows(self, source: int, individuals: Iterable[Individual]) -> Iterator[tuple[int, int, str, str, str, int]]:
-        for individual in individuals:
-            for rank, name in enumerate(individual.names or (individual.label,)):
-                # A name made from the IRI gives way to any that a source states.
-                yield self._collection, source, individual.iri, name_key(name), name, rank if individual.names else 1000

@@ -47,6 +47,9 @@ class Sources:
     def numbered(self, source: int) -> StoredSource:
         return self._select("AND id = ?", source)[0]
 
+    def any_of_kind(self, kind: Kind) -> bool:
+        return bool(self._select("AND kind = ? LIMIT 1", kind))
+
     def names(self) -> list[str]:
         """Those of sources whose first `add` never finished are included, so that they can be removed too."""
         sql = (
