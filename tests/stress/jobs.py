@@ -11,7 +11,10 @@ from functools import cache
 from helpers import SHIPS, TURTLE, exported, queried, state
 
 import factloom
+from factloom.stores.graph import folders
 
+# Lowered, so that these small graphs are kept as large ones are.
+MOST_IN_MEMORY = 100
 SECRETS = {"remove document": b"Zorvath", "remove table": b"Quillon", "remove schema": b"Quillon"}
 SECRETS |= {"restore": b"Zorvath", "remove collection": b"Zorvath"}
 PORT = {
@@ -153,11 +156,16 @@ def files_in_the_end(kb):
     return Counter(re.sub(r"[0-9a-f]{16}(\.\d+)?", "*", str(path)) for path in kept)
 
 
+def _start(work, *arguments):
+    folders.MOST_IN_MEMORY = MOST_IN_MEMORY
+    work(*arguments)
+
+
 @contextmanager
 def running(work, *arguments):
     """`work` is given its end of a pipe, then the arguments."""
     ours, theirs = PROCESSES.Pipe()
-    process = PROCESSES.Process(target=work, args=(theirs, *arguments))
+    process = PROCESSES.Process(target=_start, args=(work, theirs, *arguments))
     process.start()
     theirs.close()
     try:

@@ -6,9 +6,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pyoxigraph import Store
-
 from factloom.knowledge_base.core import Core
+from factloom.stores.graph.folders import open_graph
 from factloom.stores.record.record import Record
 from factloom.stores.snapshots import Snapshots
 
@@ -69,6 +68,6 @@ class TargetMethods(Core):
         from factloom.questions.graph.upkeep import build_overview
 
         if not (graph := self._cassandra_graph):
-            build_overview(record, folder, earlier, Store.read_only(str(self._graph.current())), self.settings.language)
+            build_overview(record, folder, earlier, open_graph(self._graph.current()), self.settings.language)
             return
         graph.read(lambda quads: build_overview(record, folder, earlier, quads, self.settings.language))

@@ -19,6 +19,7 @@ from factloom.plans.vocabulary import Vocabulary
 from factloom.questions.graph.overview import Overview
 from factloom.stores.cypher.index import Changing
 from factloom.stores.cypher.writing import Members, Pairs, Values
+from factloom.stores.graph.folders import open_graph
 from factloom.stores.graph.statements import resource
 from factloom.values.literals import Value, python_value
 
@@ -77,7 +78,7 @@ class CypherContent:
     def _open(self) -> Store:
         try:
             if (folder := self._graph()).name == self._state:
-                return Store.read_only(str(folder))
+                return open_graph(folder)
         except OSError:
             pass
         raise Changing("the collection has changed since the query began")

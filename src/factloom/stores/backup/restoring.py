@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from io import TextIOWrapper
 from typing import Any
 
 from factloom.errors import Error
@@ -152,8 +153,8 @@ class Restoring:
         names, types = table.column_names, [column.types for column in table.columns]
         if saved[table.name].columns != names:
             raise _mismatch(table.name)
-        with self._archive.open(saved[table.name].member) as member:
-            for line in iter(partial(member.readline, _LONGEST_LINE), b""):
+        with self._archive.open(saved[table.name].member) as member, TextIOWrapper(member, "utf-8") as lines:
+            for line in iter(partial(lines.readline, _LONGEST_LINE), ""):
                 row = json.loads(line)
                 if not (isinstance(row, list) and len(row) == len(names) and all(map(isinstance, row, types))):
                     raise Damaged(f"a row of {table.name} does not fit its columns")

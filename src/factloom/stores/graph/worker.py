@@ -1,11 +1,10 @@
 """The process that runs SPARQL. Oxigraph cannot be interrupted, so a query over its limits ends the process."""
 
 import faulthandler
-import os
 import pickle
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -14,18 +13,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, Store
 
 from factloom.errors import Error, Replaced
+from factloom.stores.graph.folders import open_graph
 from factloom.stores.graph.formats import written
+from factloom.stores.graph.guard import refuse_service, syntax_advice
+from factloom.values.datatypes import STRING
 from factloom.values.literals import Value, python_value
 
 if TYPE_CHECKING:
     from factloom.stores.graph.sorted_quads import SortedQuads
 
-_UPDATE = re.compile(r"\b(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|COPY|MOVE|ADD)\s", re.IGNORECASE)
-_ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U(000[0-9A-Fa-f]{5})")
-# Unforeseeable, so that no query can declare a prefix that exists only once it is misspelt.
-_TYPO = os.urandom(6).hex()
 _DAMAGE = re.compile("Corruption|(IO error: )?No such file")
 _PARTS = ("subject", "predicate", "object")
+_store = lru_cache(maxsize=1)(open_graph)
 
 # The fields of a QueryResult or of a WrittenResult.
 Answer = tuple[list[str], list[Any], bool] | tuple[str, str, bool]
@@ -50,32 +49,32 @@ class Request(NamedTuple):
 
 
 def answer(request: Request) -> Answer:
-    try:
-        _check(request.query, request.prefixes)
-    except SyntaxError as error:
-        raise Error(_syntax_advice(request.query, request.prefixes, error)) from None
     options = {"prefixes": request.prefixes, **_dataset(request)}
-    result = _store_for(request, options).query(request.query, **options)
+
+    def run(store: Store, query: str) -> Any:
+        refuse_service(query, request.prefixes)
+        return store.query(query, **options)
+
+    try:
+        result = run(_store_for(request, run), request.query)
+    except SyntaxError as error:
+        raise Error(syntax_advice(request.query, request.prefixes, error)) from None
     if request.media_types is not None:
         return written(result, request.media_types, request.rows)
     if isinstance(result, QueryBoolean):
         return ["answer"], [(bool(result),)], False
     columns = [v.value for v in result.variables] if isinstance(result, QuerySolutions) else [*_PARTS]
-    found: Iterator[Any] = result
-    rows = [tuple(map(_plain, row)) for row in islice(found, request.rows)]
+    rows = [tuple(map(_plain, row)) for row in islice(result, request.rows)]
     return columns, rows, next(result, None) is not None
 
 
-def _store_for(request: Request, options: dict[str, Any]) -> Store:
+def _store_for(request: Request, run: Callable[[Store, str], Any]) -> Store:
     if isinstance(request.snapshot, Path):
         return _store(request.snapshot)
     from factloom.stores.graph.narrowing.narrower import narrowed
 
-    def run(store: Store, query: str) -> Any:
-        _check(query, request.prefixes)
-        return store.query(query, **options)
-
-    graphs = request.default_graphs if "default_graph" in options else None
+    run(Store(), request.query)  # Nothing is fetched for a query that is not valid.
+    graphs = request.default_graphs if _dataset(request) else None
     return narrowed(request.snapshot.open(), request.query, run, graphs, request.rows)
 
 
@@ -87,48 +86,18 @@ def _dataset(request: Request) -> dict[str, Any]:
         raise Error(f"A graph must be named by an absolute IRI: {error}.") from None
 
 
-def _check(query: str, prefixes: dict[str, str]) -> None:
-    """Refuse what is not a read-only query on this graph, by the word of Oxigraph's own parser.
-
-    Oxigraph follows SERVICE, and shows no syntax tree. So the query is first parsed with that word misspelt
-    wherever it occurs: in a name, an IRI, a string or a comment that is harmless, and as a keyword it is an error.
-    """
-    Store().query(_misspelt(query), prefixes=prefixes | {_misspelt(name): iri for name, iri in prefixes.items()})
-
-
-def _misspelt(query: str) -> str:
-    def letter(escape: re.Match[str]) -> str:
-        character = chr(int(escape[1] or escape[2], 16))
-        return character if character in "serviceSERVICE" else escape[0]
-
-    return re.sub("(?i)serv(?=ice)", lambda start: start[0] + _TYPO, _ESCAPE.sub(letter, query))
-
-
-def _syntax_advice(query: str, prefixes: dict[str, str], error: SyntaxError) -> str:
-    if re.search(rf"(?i)(?<![\w?$:/#])serv{_TYPO}ice\s*(silent\b|[<?$]|[\w-]*:)", _misspelt(query)):
-        return "SERVICE is refused: a query can read only this collection. Add the other data with `factloom add`."
-    code = re.sub(r'"[^"\n]*"|<[^<>\s]*>|#.*', " ", query)
-    if _UPDATE.search(code) and not re.search(r"(?i)\b(SELECT|ASK|CONSTRUCT|DESCRIBE)\b", code):
-        return "SPARQL is read-only here. Change the graph with `factloom add`, `remove` or `review`."
-    declared = {*prefixes, *re.findall(r"(?i)\bPREFIX\s+([\w.-]*):", code)}
-    if unknown := [name for name in re.findall(r"(?<![\w:.-])([A-Za-z][\w-]*|):", code) if name not in declared]:
-        known = " ".join(f"{name}:" for name in sorted(prefixes))
-        return f'The prefix "{unknown[0]}:" is not declared. Declare it with PREFIX, or use one of: {known}'
-    where = str(error).partition(": ")[0].replace("error at ", "").replace(":", ", column ")
-    return f"This is not a valid SPARQL query: parsing stopped at line {where}."
-
-
 def _plain(term: object) -> object:
     if isinstance(term, NamedNode):
         return term.value
-    if isinstance(term, Literal):
-        return python_value(Value(term.value, term.datatype.value))
-    return None if term is None else str(term)
+    if not isinstance(term, Literal):
+        return None if term is None else str(term)
+    datatype = term.datatype.value
+    return term.value if datatype == STRING else _value(term.value, datatype)
 
 
-@lru_cache(maxsize=1)
-def _store(snapshot: Path) -> Store:
-    return Store.read_only(str(snapshot))
+@lru_cache(maxsize=4096)
+def _value(text: str, datatype: str) -> object:
+    return python_value(Value(text, datatype))
 
 
 def serve(megabytes: int) -> None:
