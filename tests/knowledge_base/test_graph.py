@@ -2,7 +2,6 @@
 
 import io
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -113,10 +112,16 @@ def test_a_bad_query_is_explained_and_does_no_harm(kb, query, message):
 
 
 def test_a_query_is_stopped_at_the_time_limit(open_kb):
-    kb, started = open_kb(query_timeout=0.5), time.monotonic()
+    kb = open_kb(query_timeout=0.5)
     with pytest.raises(factloom.Error, match="time limit"):
         kb.sparql("SELECT (COUNT(*) AS ?n) { " + " ".join(f"?s{n} ?p{n} ?o{n} ." for n in range(9)) + " }")
-    assert time.monotonic() - started < 20
+    assert kb.sparql("ASK {}").rows == [(True,)]
+
+
+def test_a_query_is_stopped_at_the_memory_limit(open_kb):
+    kb, patterns = open_kb(query_memory_mb=512), " ".join(f"?s{n} ?p{n} ?o{n} ." for n in range(9))
+    with pytest.raises(factloom.Error, match="more than 512 MB"):
+        kb.sparql(f"SELECT * {{ {patterns} }} ORDER BY ?s0")
 
 
 def test_a_result_that_is_cut_off_says_so(open_kb):

@@ -150,6 +150,22 @@ def test_collections_stay_apart(fleet, stored, url):
     assert other.cypher("MATCH (s:Ship) RETURN s.name").rows == [("Auk",)]
 
 
+def test_homes_stay_apart(fleet, url, open_kb):
+    other = open_kb(home="other", cypher_url=url, search_embeddings=False)
+    state(other, "c.txt", "Auk:Ship callsAt Oda:Port")
+    answers = [kb.ask("Which ships call at Oda?") for kb in (fleet, other)]
+    assert [(answer.language, answer.text) for answer in answers] == [("cypher", "Gull, Tern"), ("cypher", "Auk")]
+    other.remove_collection("default")
+    assert [index.current for index in fleet.status().indexes if index.name == "cypher.default"] == [True]
+
+
+def test_a_copy_under_the_name_that_all_homes_once_shared_is_dropped(fleet):
+    server, space = fleet._cypher_stores.indexes["default"].server, f"factloom_{fleet._record.folder_name}"
+    server.write(space, f"CREATE (:Resource:{space} {{iri: 'urn:x:old'}})", {})
+    assert fleet.cypher(HEAVY).rows
+    assert server.read(space, f"MATCH (n:{space}) RETURN n", {}, 1).rows == []
+
+
 def test_a_patch_gives_what_a_rebuild_would(fleet, monkeypatch):
     contents(fleet)
     index = fleet._cypher_stores.indexes["default"]

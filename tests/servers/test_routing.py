@@ -107,6 +107,21 @@ def test_a_store_that_was_down_is_purged_later(routed, servers, open_kb, caplog)
     assert index.server.read(index.space, count, {}, 1).rows == []
 
 
+def test_status_tells_which_stores_are_behind_or_down(routed, servers, caplog):
+    def current():
+        return {index.name: index.current for index in kb.status().indexes if index.name.startswith("cypher.")}
+
+    kb = routed()
+    assert current() == {"cypher.a": False, "cypher.b": False}
+    kb._refresh_cypher_stores()
+    servers["a"].kill()
+    assert current() == {"cypher.a": False, "cypher.b": True}
+    assert "store a cannot be asked" in caplog.text
+    servers["a"].start()
+    state(kb, "z.txt", "Auk callsAt Oda")
+    assert current() == {"cypher.a": False, "cypher.b": False}
+
+
 def test_a_password_is_used_and_never_shown(open_kb, tmp_path_factory):
     with Guarded(tmp_path_factory.mktemp("guarded")) as server:
         kb = open_kb(cypher_url=server.url.replace("//", "//:open%20sesame@"))

@@ -93,7 +93,8 @@ class _Reader:
                 select.shown.discard(found[-2].text)
         elif key == "{":
             select.tests.append(self._group())
-        elif re.search("LIMIT|OFFSET|VALUES|FROM", key):
+        elif re.search("LIMIT|OFFSET|VALUES|FROM", key) or tokens.next.text.upper().startswith("FROM"):
+            # Oxigraph needs no space after a keyword, so this may be LIMIT1 or FROM:graph.
             raise Unreadable
         else:
             tokens.take()
