@@ -1,7 +1,7 @@
 """The gate's first half: what a source's own text and the ontology say of each candidate."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from hashlib import blake2b
 from urllib.parse import quote
 
@@ -47,7 +47,7 @@ class Gate:
         self._settings = settings
         self._lookup = cache(lookup)
         self._decisions = decisions
-        self._mention = cache(self._new_mention)
+        self._mention = cache(partial(_mention, self._lookup))
 
     def judge(self, proposals: Iterable[Proposal]) -> list[Claim]:
         claims = [self._judge(proposal) for proposal in proposals]
@@ -130,15 +130,6 @@ class Gate:
         self._must_be_among(object, asked.object_among)
         return Assertion(subject, term.iri, object, turned)
 
-    def _new_mention(self, written: str, types: tuple[str, ...], assumed: bool) -> Mention:
-        name = " ".join(written.split())
-        if not name_key(name) or (name_key(name) in _PRONOUNS and not name.isupper()):
-            raise Refusal(f'"{name}" is not a name')
-        if len(name) > LONGEST_NAME:
-            raise Refusal(f'"{name[:40]}..." is not a name: it is over {LONGEST_NAME} characters long')
-        pinned = next((individual for individual in self._lookup(name) if individual.iri == name), None)
-        return Mention(pinned.label, types, assumed, iri=name) if pinned else Mention(name, types, assumed)
-
     def _must_be_among(self, mention: Mention, enumerations: Sequence[frozenset[str]]) -> None:
         if enumerations and (reason := rules.not_listed(self._ontology, self._node(mention), enumerations)):
             raise Refusal(reason)
@@ -185,6 +176,18 @@ class OpenGate(Gate):
 
     def _terms(self, name: str | None) -> tuple[str, ...]:
         return (self._term(name),) if name else ()
+
+
+def _mention(lookup: Lookup, written: str, types: tuple[str, ...], assumed: bool) -> Mention:
+    name = " ".join(written.split())
+    if not name_key(name) or (name_key(name) in _PRONOUNS and not name.isupper()):
+        raise Refusal(f'"{name}" is not a name')
+    if len(name) > LONGEST_NAME:
+        raise Refusal(f'"{name[:40]}..." is not a name: it is over {LONGEST_NAME} characters long')
+    for individual in lookup(name):
+        if individual.iri == name:
+            return Mention(individual.label, types, assumed, iri=name)
+    return Mention(name, types, assumed)
 
 
 def _value(candidate: Candidate, asked: rules.Demands | None) -> Value:

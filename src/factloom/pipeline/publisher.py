@@ -74,11 +74,14 @@ class Publisher:
     def rows_changed(self, schemas: Collection[str] = ()) -> None:
         """Bring the facts of mapped rows into line with the rows. `schemas` have just changed, or their rows have."""
         with self.change():
-            mapped = MappedRows(self._record, self._rows.view(), self._settings)
-            mapped.check(schemas)
             # Even a table that is not mapped is described in the graph's provenance.
             self._record.touch(())
-            before, now = self._record.claims.mappings(), mapped.fingerprints()
+            before = self._record.claims.mappings()
+            if not before and not any(table.schema.class_name for table in self._record.tables.all().values()):
+                return
+            mapped = MappedRows(self._record, self._rows.view(), self._settings)
+            mapped.check(schemas)
+            now = mapped.fingerprints()
             for source in sorted(before.keys() | now.keys()):
                 if before.get(source) != now.get(source):
                     self._map(source, mapped)

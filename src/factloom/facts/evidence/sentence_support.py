@@ -1,7 +1,6 @@
 """Whether one sentence supports a fact, by itself or by referring back."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from factloom.facts.evidence import clauses
@@ -22,8 +21,7 @@ _BOUND_ENDS = frozenset(bound.split()[-1] for bound in _BOUNDS)
 _FALSE_WORDS = clauses.word_set("no non false out off free lacking")
 
 
-@dataclass(frozen=True, slots=True)
-class Support:
+class Support(NamedTuple):
     """Whole sentences, by their offsets in the source's stored text."""
 
     start: int

@@ -234,7 +234,7 @@ class Claims:
                 links = (mention_id(subject), second, *edge, fact_id(edge))
                 if claim.verdict == "accepted":
                     accepted.append(edge)
-            repaired = bool(claim.assertion and claim.assertion.repaired)
+            repaired = 1 if claim.assertion and claim.assertion.repaired else 0
             judged = (claim.verdict, claim.verdict, claim.reason, claim.confidence, claim.decided, repaired)
             place = (claim.start, claim.end)
             rows.append(

@@ -86,7 +86,7 @@ class Mentions:
             key = (self._collection, name_key(stored.mention.name), mention_id(stored.mention))
             if stored.claims and stored.resolution:
                 iri, types, alias = stored.resolution
-                kept.append((*key, dump(stored.mention), stored.claims, stored.uses, iri, dump(types), alias))
+                kept.append((*key, dump(stored.mention), stored.claims, stored.uses, iri, _dump_types(types), alias))
             else:
                 dropped.append(key)
         self._database.run_many(upsert("mentions"), kept)
@@ -104,6 +104,9 @@ class Mentions:
 
 def _stored(row: tuple[Any, ...]) -> StoredMention:
     return StoredMention(load_mention(row[0]), row[1], row[2], Resolution(row[3], _load_types(row[4]), row[5]))
+
+
+_dump_types = lru_cache(maxsize=4096)(dump)
 
 
 @lru_cache(maxsize=4096)
