@@ -87,11 +87,12 @@ class Matcher:
             for wording, vector, word_vectors in zip(
                 wordings, unit_rows(whole - meanings.any_sentence), parts, strict=True
             ):
-                closeness = unit_rows(word_vectors - meanings.any_word) @ meanings.words.T
+                # Unlike "@", vecdot stays on one thread. On arrays this small, more threads only wait for each other.
+                closeness = np.vecdot(meanings.words[:, None], unit_rows(word_vectors - meanings.any_word)).T
                 described = np.zeros(len(self._lexicon.terms), np.float32)
-                described[meanings.described] = meanings.descriptions @ vector
-                context = np.maximum(meanings.phrases @ vector, described[self._lexicon.term_of_row])
-                topic = (meanings.topics @ vector)[self._lexicon.vocabulary]
+                described[meanings.described] = np.vecdot(meanings.descriptions, vector)
+                context = np.maximum(np.vecdot(meanings.phrases, vector), described[self._lexicon.term_of_row])
+                topic = np.vecdot(meanings.topics, vector)[self._lexicon.vocabulary]
                 topic[self._lexicon.in_large_vocabulary] += BROAD_TOPIC
                 yield self._match(self._clues(wording, closeness, context), topic)
 
