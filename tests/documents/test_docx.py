@@ -79,3 +79,13 @@ def test_a_zip_bomb_is_refused_unopened():
             part.write(bytes(2**20))
     with pytest.raises(Error, match="zip bomb"):
         read_document(file.getvalue(), "a.docx")
+
+
+def test_a_small_zip_bomb_is_known_by_how_well_it_packs():
+    with pytest.raises(Error, match="zip bomb"):
+        read_document(archive(document="<w:p/>" * 10**6), "a.docx")
+
+
+def test_a_run_of_line_breaks_is_read():
+    data = archive(document=f"<w:p>{run('Tern')}<w:r>{'<w:br/>' * 50_000}</w:r>{run('Gull')}</w:p>")
+    assert read_document(data, "a.docx").text == "Tern\n\nGull"

@@ -1,6 +1,7 @@
 import pytest
 
 from factloom.documents.reading import read_document
+from factloom.errors import Error
 
 
 @pytest.mark.parametrize(
@@ -50,3 +51,9 @@ def test_structure_becomes_markdown(html, text):
 )
 def test_charsets(declaration, encoding, text):
     assert read_document(f"{declaration}<p>{text}".encode(encoding), "a.htm").text == text
+
+
+def test_merged_cells_cannot_multiply_a_page():
+    html = "<table><tr>" + f"<td rowspan=9999>{'x' * 900}" * 10 + "<tr><td>a" * 9999
+    with pytest.raises(Error, match="Merged cells"):
+        read_document(html.encode(), "a.html")

@@ -1,5 +1,5 @@
+import asyncio
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
@@ -139,16 +139,12 @@ def test_a_passing_fault_is_retried(setback):
     assert len(server.requests) == 2
 
 
-def test_the_wait_that_a_429_asks_for_is_kept():
-    times = []
-
-    def reply(prompt):
-        times.append(time.monotonic())
-        return GOOD if len(times) > 1 else Reply(429, headers={"Retry-After": "0.7"})
-
-    with ScriptedModel(reply) as server:
+def test_the_wait_that_a_429_asks_for_is_kept(monkeypatch):
+    waits, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: waits.append(seconds) or sleep(0))
+    with in_turn(Reply(429, headers={"Retry-After": "70"}), GOOD) as server:
         ask(client(server.url, llm_retries=1))
-    assert times[1] - times[0] >= 0.65
+    assert 70 in waits
 
 
 @pytest.mark.parametrize(

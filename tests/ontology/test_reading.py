@@ -193,3 +193,26 @@ def test_a_broken_import_is_named_with_its_fault(tmp_path):
     (tmp_path / "base.ttl").write_text("\nnot Turtle")
     file = from_turtle(tmp_path, "<urn:x:main> owl:imports <urn:x:base> . :Ship a owl:Class .")
     assert "base.ttl, line 2" in " ".join(file.notes)
+
+
+DEEP_TRIPLE = ":a :b " + "<<( :a :b " * 100_000 + ":c" + " )>>" * 100_000 + " ."
+PAST_A_LIMIT = {
+    "quoted triples after an odd quote": (f""":a :b '"' . {DEEP_TRIPLE}""", "200 deep"),
+    "quoted triples after a long string": (f':a :b """ " """ . {DEEP_TRIPLE}', "200 deep"),
+    "quoted triples after an escape": (rf":a :b :c\# . {DEEP_TRIPLE}", "200 deep"),
+    "classes": ("".join(f":C{n} rdfs:subClassOf :C{n + 1} ." for n in range(1000)), "1,000 levels"),
+    "properties": ("".join(f":p{n} rdfs:subPropertyOf :p{n + 1} ." for n in range(1000)), "1,000 levels"),
+}
+
+
+@pytest.mark.parametrize(("turtle", "message"), PAST_A_LIMIT.values(), ids=PAST_A_LIMIT)
+def test_what_is_too_deep_is_refused(tmp_path, turtle, message):
+    with pytest.raises(Error, match=message):
+        from_turtle(tmp_path, turtle)
+
+
+@pytest.mark.parametrize("syntax", ["turtle", "rdfxml"])
+def test_a_text_that_is_too_long_is_refused(tmp_path, syntax):
+    (tmp_path / "a.owl").write_text(ONE_ONTOLOGY[syntax].replace("Færge", "x" * 17 * 2**20))
+    with pytest.raises(Error, match="over 16 MB"):
+        read_ontology(tmp_path / "a.owl")

@@ -209,3 +209,9 @@ def test_any_text_is_refused_or_read_to_a_stable_form(text):
 )
 def test_full_width_characters_are_read(written, datatype, lexical):
     assert read_value(written, [DataRange(datatype=XSD + datatype)]).lexical == lexical
+
+
+@pytest.mark.parametrize("pattern", ["a{999999999}", "((a{1000}){1000}){1000}", "(" * 40 + "a" + ")+" * 40])
+def test_a_pattern_that_would_fill_the_memory_is_not_run(pattern):
+    with pytest.raises(InvalidValue, match="repeats a part over 100,000 times"):
+        read_value("a", [DataRange(patterns=(pattern,))])

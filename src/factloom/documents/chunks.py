@@ -6,7 +6,7 @@ from enum import IntEnum
 from itertools import groupby
 from zlib import crc32
 
-from factloom.documents.sentences import Sentence, readable, split_sentences
+from factloom.documents.sentences import Sentence, readable_sentences
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ def split_chunks(text: str, size: int) -> list[Chunk]:
 
     A heading stays with what follows it. Where the two do not fit together, it is only that chunk's `heading`.
     """
-    plain = readable(text)
-    sentences = [piece for sentence in split_sentences(text) for piece in _cut(sentence, plain, size)]
+    plain, whole = readable_sentences(text)
+    sentences = [piece for sentence in whole for piece in _cut(sentence, plain, size)]
     runs = list(_runs(sentences, plain, size))
     chunks = []
     heading = ""

@@ -102,7 +102,7 @@ def _paragraph(element: Element, styles: Styles) -> Iterator[str]:
     mark = _mark(element, styles)
     if mark is not None:
         words = _words(element)
-        yield from (paragraph(line, mark) for line in ([words] if mark else re.split(r"\n(?!\s*[a-z])", words)))
+        yield from (paragraph(line, mark) for line in ([words] if mark else re.split(r"\n(?! *+[a-z])", words)))
     for box in _within(element, "txbxContent"):
         yield from _blocks(box, styles)
 

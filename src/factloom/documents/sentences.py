@@ -67,7 +67,8 @@ def _spans(plain: str) -> Iterator[tuple[int, int]]:
         while seen < segment.end():
             stop = min(seen + _WINDOW, segment.end())
             # The window's last sentence may go on, so the next window starts with it.
-            starts = [seen + found["start_index"] for found in get_sentence_boundaries("en", plain[seen:stop])[1:]]
+            window = plain[seen:stop].encode(errors="replace").decode()
+            starts = [seen + found["start_index"] for found in get_sentence_boundaries("en", window)[1:]]
             false_ends = {found.end() for found in _NO_END.finditer(plain, seen, stop)} if starts else ()
             for following in starts:
                 if following not in false_ends:

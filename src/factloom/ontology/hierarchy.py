@@ -87,9 +87,10 @@ class Ontology:
 
     def satisfiable(self, requirement: Requirement) -> bool:
         """False when two of the groups can only be met by belonging to disjoint classes."""
+        at_risk = [group for group in requirement if not self._has_disjoint.isdisjoint(self.closure(group))]
         return all(
             any(self.disjoint_pair(pair) is None for pair in product(first, second))
-            for first, second in combinations(requirement, 2)
+            for first, second in combinations(at_risk, 2)
         )
 
     def restrictions(self, types: Iterable[str]) -> list[Restriction]:
@@ -120,6 +121,10 @@ class Ontology:
             return []
         same_way = [(other, backwards) for other in term.parents | term.equivalents]
         return same_way + [(other, not backwards) for other in term.inverses]
+
+    @cached_property
+    def _has_disjoint(self) -> frozenset[str]:
+        return frozenset(iri for iri, term in self.classes.items() if term.disjoint)
 
     @cached_property
     def _implying(self) -> dict[Role, set[Role]]:

@@ -1,12 +1,15 @@
 """XSD regular expressions, run with a time limit."""
 
 from functools import lru_cache
+from math import prod
 
 import regex
 
 from factloom.errors import Error
 
 _SECONDS = 0.25
+_MOST_REPEATS = 100_000
+_REPEAT = regex.compile(r"(\))?\{0*+(\d{1,12})|(\))\+")
 _NAME_START, _NAME = r"\p{L}_:", r"\p{L}\p{M}\p{Nd}._:\-·"
 _ESCAPES = {
     r"\i": f"[{_NAME_START}]",
@@ -36,6 +39,8 @@ def matches(pattern: str, text: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _compile(pattern: str) -> regex.Pattern[str]:
+    if _repeats(pattern) > _MOST_REPEATS:
+        raise regex.error(f"it repeats a part over {_MOST_REPEATS:,} times")
     pieces = _PIECE.findall(pattern)
     # XSD has no anchors, but authors who write both mean them as such.
     if pieces[:1] == ["^"]:
@@ -54,6 +59,13 @@ def _compile(pattern: str) -> regex.Pattern[str]:
             translated.append(r"[^\n\r]" if piece == "." and not depth else _escape(piece))
         depth += (piece in ("[", "-[")) - (piece == "]" and depth > 0)
     return regex.compile("".join(translated), regex.VERSION1)
+
+
+def _repeats(pattern: str) -> int:
+    """At most how many copies of a part the library makes, since it writes out each repeat that is required."""
+    counts = [(bool(found[1] or found[3]), int(found[2] or 1)) for found in _REPEAT.finditer(pattern)]
+    of_groups = prod(count + 1 for is_group, count in counts if is_group)
+    return of_groups * max((count for is_group, count in counts if not is_group), default=1)
 
 
 def _escape(piece: str) -> str:

@@ -1,5 +1,6 @@
 """What each property applies to and what it takes, with all that its super-properties and inverses imply."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -97,8 +98,14 @@ class Signatures:
         for group in (group for filler in inherited for group in filler.classes):
             if group not in groups and ontology.satisfiable((*groups, group)):
                 groups = (*groups, group)
-        for group in reversed(groups) if len(groups) > 1 else ():
-            others = tuple(other for other in groups if other != group)
-            if any(all(ontology.meets([iri], (group,)) for iri in other) for other in others):
-                groups = others
+        return self._without_implied(groups) if len(groups) > 1 else groups
+
+    def _without_implied(self, groups: Requirement) -> Requirement:
+        ontology = self._ontology
+        reached = Counter(iri for group in groups for iri in ontology.closure(group))
+        for group in reversed(groups):
+            if any(reached[iri] > 1 for iri in group):
+                others = tuple(other for other in groups if other != group)
+                if any(all(ontology.meets([iri], (group,)) for iri in other) for other in others):
+                    groups = others
         return groups

@@ -21,6 +21,7 @@ from factloom.ontology.files.tidying import fit_for_xml, label_blank_nodes, mend
 RDF_SUFFIXES = frozenset(
     {".ttl", ".turtle", ".n3", ".nt", ".nq", ".trig", ".rdf", ".rdfs", ".jsonld", ".owl", ".owx", ".ofn", ".obo"}
 )
+MAX_TERM_MB = 16
 RELATIVE_BASE = "urn:factloom:file:/"
 """With the file's name, the base of its relative IRIs."""
 
@@ -49,8 +50,17 @@ _PARSER_POSITION = re.compile(r"^Parser error [^:]*: ")
 
 def parse_rdf(data: bytes, name: str) -> Parsed:
     """The triples of all graphs, and the prefixes. Blank nodes are labelled by the content, so never shared."""
-    triples, prefixes = _parse_any(data, name)
+    try:
+        triples, prefixes = _parse_any(data, name)
+    except MemoryError as error:
+        if "buffer" not in str(error):  # This is how the parsers say that their buffer is full.
+            raise
+        raise term_too_long(name) from error
     return triples, valid_prefixes(prefixes)
+
+
+def term_too_long(name: str) -> Error:
+    return Error(f"{name} holds a text or an IRI of over {MAX_TERM_MB} MB. Shorten it.")
 
 
 def _parse_any(data: bytes, name: str) -> Parsed:

@@ -10,9 +10,10 @@ from factloom.errors import Error
 from factloom.files import is_file
 from factloom.ontology.axioms.graph import Graph
 from factloom.ontology.axioms.inventory import take_inventory
-from factloom.ontology.axioms.vocabulary import is_built_in
+from factloom.ontology.axioms.vocabulary import SUBCLASS_OF, SUBPROPERTY_OF, is_built_in
 from factloom.ontology.files.imports import CATALOG, Document, ImportFinder, iri_key, searched_folders
-from factloom.ontology.files.rdf import RDF_SUFFIXES, parse_rdf
+from factloom.ontology.files.nesting import refuse_deep_hierarchy
+from factloom.ontology.files.rdf import MAX_TERM_MB, RDF_SUFFIXES, parse_rdf, term_too_long
 from factloom.ontology.files.tidying import valid_prefixes
 
 _FORMAT_SUFFIXES = RDF_SUFFIXES | {".json", ".xml", ".trustgraph"}
@@ -64,7 +65,11 @@ def _assembled(main: Document, finder: ImportFinder | None) -> OntologyFile:
     path = main.path
     documents, missing = _with_imports(main, finder)
     triples = [triple for document in documents for triple in document.triples]
-    inventory = take_inventory(Graph(triples))
+    graph, ntriples = Graph(triples), as_ntriples(triples)
+    refuse_deep_hierarchy(graph.links(SUBCLASS_OF, SUBPROPERTY_OF), str(path))
+    if max(map(len, ntriples.encode().split(b"\n"))) >= MAX_TERM_MB * 2**20:
+        raise term_too_long(str(path))
+    inventory = take_inventory(graph)
     files = "their files" if len(missing) > 1 else "its file"
     advice = f"Put {files} beside it; nothing is downloaded." if finder else f"Add {files} too."
     notes = [f"{path.name} imports what was not found: {', '.join(missing)}. {advice}"] if missing else []
@@ -74,7 +79,7 @@ def _assembled(main: Document, finder: ImportFinder | None) -> OntologyFile:
     return OntologyFile(
         name=_stem(path),
         iri=next(iter(documents[0].iris), None),
-        ntriples=as_ntriples(triples),
+        ntriples=ntriples,
         prefixes=_first_prefixes(document.prefixes for document in documents),
         notes=tuple(notes),
         missing_imports=tuple(missing),
