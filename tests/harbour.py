@@ -53,7 +53,7 @@ def e(written):
         return Ref(*written[1:].split(".", 1))
     if isinstance(written, Plan):
         return Subquery(written)
-    return written if isinstance(written, Exists | Subquery) else Value(written)
+    return written if isinstance(written, Exists | Subquery | Value) else Value(written)
 
 
 def pattern(nodes="", links=(), where=None, **more):

@@ -90,8 +90,8 @@ def test_an_ontology_as_a_vocabulary(ships):
     assert (ships.attributes["tonnage"].kind, ships.attributes["tonnage"].single) == ("integer", True)
     assert ships.attributes["launch_date"].iri == NS + "P17"
     assert ships.relations["homePort"].single and not ships.relations["callsAt"].single
-    assert ships.relations["callsAt"] in ships.relations_from("Ferry")
-    assert ships.relations["callsAt"] in ships.relations_to("Port")
+    assert ships.meets("Ferry", ships.relations["callsAt"].domain)
+    assert ships.meets("Port", ships.relations["callsAt"].range)
     assert ships.attributes["tonnage"] not in ships.attributes_of("Port")
 
 

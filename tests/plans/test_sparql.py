@@ -93,3 +93,16 @@ def test_a_large_class_is_not_tested_where_an_attribute_implies_it(open_kb, tmp_
     assert "Ship" not in graph.render(heaviest)
     assert short(graph.run(heaviest).rows) == ["s1999"]
     assert graph.run(plan("s:Ship", ("max", "$s.crew"))).rows == [(1999,)]
+
+
+def test_large_patterns_with_no_constant_are_read_once_and_joined(open_kb, tmp_path):
+    kb = open_kb(ontology=False)
+    lines = (f":s{n} a :{'Ferry' if n % 2 else 'Tug'} {f'; :tons {n}' * (n > 1)} ." for n in range(4000))
+    (tmp_path / "many.ttl").write_text(PREFIXES + "".join(lines))
+    kb.add(tmp_path / "many.ttl")
+    (graph,) = kb._targets()
+    heavy = plan("s:Ferry", ("count",), where=(">", "$s.tons", 3000))
+    totals = plan("s:Ferry", ("count",), ("count", "$s.tons"))
+    assert [graph.render(query).count("SELECT *") for query in (heavy, totals)] == [2, 2]
+    assert [graph.run(query).rows for query in (heavy, totals)] == [[(500,)], [(2000, 1999)]]
+    assert "SELECT *" not in graph.render(plan("s:Ferry", "$s", where=("=", "$s.tons", 7)))

@@ -97,6 +97,60 @@ def test_with_no_query_the_nearest_facts_are_marked_as_no_answer(fleet):
     assert "Tern | operated by | Norline" in answer.text
 
 
+@pytest.mark.parametrize(
+    ("question", "reading"),
+    [
+        ("What is the heaviest ship?", "The ship for which the ship's tonnage is highest."),
+        ("Top 2 ships by tonnage", "The ship, only the 2 for which the ship's tonnage is highest."),
+        (
+            "Which ship calls at the most ports?",
+            "The ship for which the port count is highest, where the ship calls at the port.",
+        ),
+        (
+            "How many ships does each company operate?",
+            "The ship count for each company, where the ship is operated by the company.",
+        ),
+        ("What is the home port of Tern?", "Tern's home port."),
+        ("Is Gull a ferry?", "Whether Gull is a ferry."),
+    ],
+)
+def test_the_reading_is_plain(fleet, question, reading):
+    assert fleet.ask(question).reading == reading
+
+
+def test_a_superlative_cites_the_winner_but_heeds_a_dispute_among_the_others(fleet):
+    for question in ("What is the heaviest ship?", "What is the maximum tonnage?"):
+        answer = fleet.ask(question)
+        assert ([one.quote for one in answer.citations], answer.disputed) == (["Tern has tonnage 1200 today."], False)
+    state(fleet, "c.txt", "Gull tonnage 1300", confidence=0.8)
+    answer = fleet.ask("What is the heaviest ship?")
+    assert (answer.rows, len(answer.citations), answer.disputed) == ([(TERN,)], 1, True)
+
+
+def test_an_empty_answer_points_to_a_held_fact_for_as_long_as_it_waits(fleet):
+    question = "What is the home port of Gull?"
+    assert fleet.ask(question).notes == ['No stored fact has the property "home port".']
+    [held] = state(fleet, "c.txt", "Gull homePort Oda", confidence=0.3).held
+    answer = fleet.ask(question)
+    assert (answer.rows, "held for review" in answer.text, "Oda" in answer.text) == ([], True, False)
+    assert "held" not in fleet.ask("What is the home port of Tern?").text
+    fleet.reject(held.id)
+    assert "held" not in fleet.ask(question).text
+
+
+def test_a_missing_value_is_said_to_be_so_and_cites_nothing(fleet):
+    state(fleet, "c.txt", "Skua callsAt Oda")
+    answer = fleet.ask("What is the tonnage of Skua?")
+    assert (answer.text, answer.citations) == ("No value is stored.", [])
+
+
+@pytest.mark.parametrize("question", ["Describe Tern.", "Tell me about tern"])
+def test_a_thing_is_described_by_its_facts(fleet, question):
+    answer = fleet.ask(question)
+    assert answer.text.splitlines()[1:] == ["- operated by: Norline", "- calls at: Oda, Vik", "- tonnage: 1200"]
+    assert (answer.answered, len(answer.citations), answer.rows[-1]) == (True, 4, (TERN, NS + "tonnage", 1200))
+
+
 def test_disputes_and_cut_off_results_are_mentioned(fleet, open_kb):
     state(fleet, "c.txt", "Tern tonnage 1300")
     assert "disputes" in fleet.ask("What is the tonnage of Tern?").text

@@ -29,7 +29,8 @@ ROW_CITATIONS = {
         plan("s:ship", "$s.name", where=Exists(Pattern(**pattern("c:call", [CALLED], (">", "$c.hours", 3.7))))),
         "call:5 ship:2",
     ),
-    "a subquery": (plan("s:ship", "$s.name", where=("=", "$s.tons", HEAVIEST)), "ship:2 ship:3 ship:4 ship:5"),
+    "a subquery": (plan("s:ship", "$s.name", where=("=", "$s.tons", HEAVIEST)), "ship:2"),
+    "the extremes": (plan("s:ship", ("-", ("max", "$s.tons"), ("min", "$s.tons"))), "ship:2 ship:4"),
     "only the listed rows that are met": (
         plan("p:port", "$p.name", where=("and", ("in", "$p.code", plan("c:call", "$c.port")), ("=", "$p.name", "Oda"))),
         "call:2 port:2",
@@ -92,19 +93,18 @@ def load(kb, turtle, name="more.ttl"):
 def test_rows_are_cited(tables, query, expected):
     cited = tables.citations(query, 20)
     assert " ".join(sorted(f"{one.source[-8:-4]}:{one.line}" for one in cited.evidence)) == expected
-    assert not cited.truncated
 
 
 def test_a_row_is_its_own_quote(tables):
     cited = tables.citations(plan("p:port", "$p.name", up=["$p.name"], limit=2), 1)
-    assert ([one.quote for one in cited.evidence], cited.truncated) == (["code: NIL; name: Nil"], True)
+    assert [one.quote for one in cited.evidence] == ["code: NIL; name: Nil"]
 
 
 @pytest.mark.parametrize(("query", "expected"), FACT_CITATIONS.values(), ids=FACT_CITATIONS)
 def test_facts_are_cited(graph, query, expected):
     assert graph.run(query).rows
     cited = graph.citations(query, 20)
-    assert (statements(cited), cited.disputed, cited.truncated) == (expected, False, False)
+    assert (statements(cited), cited.disputed) == (expected, False)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_extracted_facts_are_cited_from_each_source_and_disputes_are_told(kb):
     assert not cited.disputed
     assert len(graph.citations(plan("p:Port", ("count",)), 9).evidence) == 2
     unlisted = graph.citations(plan("s:Ship", "$s.tonnage", up=["$s.tonnage"], limit=2), 1)
-    assert (unlisted.evidence[0].source, unlisted.disputed, unlisted.truncated) == ("a.txt", True, True)
+    assert (unlisted.evidence[0].source, unlisted.disputed) == ("a.txt", True)
 
 
 def test_targets_follow_writes(open_kb):

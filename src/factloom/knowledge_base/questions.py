@@ -100,19 +100,20 @@ class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
             tally("questions", "repeated", "answered")
             return deepcopy(cached[0])
         answer = self._fresh_answer(asking)
-        # After a failure of the model or a time-out, the next try may go better.
-        if answer.answered and not asking.notes:
+        # After a failure of the model or a time-out, the next try may go better. Held facts change no target.
+        if answer.answered and answer.citations and not asking.notes:
             cached.append(deepcopy(replace(answer, model_calls=0, tokens=0)))
         return answer
 
     def _fresh_answer(self, asking: Asking) -> Answer:
-        from factloom.questions.retrieval import related
+        from factloom.questions.retrieval import description, related
         from factloom.questions.running import answer_from
 
         kind = "unplanned"
         try:
             if isinstance(planned := asking.plan(), Unplanned):
-                answer = related(asking.question, planned, asking.linked, self.find, self.facts)
+                question, linked, record = asking.question, asking.linked, self._record
+                answer = description(question, linked, record) or related(question, planned, linked, self.find, record)
             else:
                 kind = planned.kind
                 answer = answer_from(asking.outcome(planned))

@@ -25,7 +25,7 @@ from factloom.plans.plan import (
 )
 from factloom.plans.scope import Scope
 from factloom.plans.signatures import SIGNATURES, can_meet
-from factloom.plans.vocabulary import Kind, Vocabulary
+from factloom.plans.vocabulary import Kind, Vocabulary, described
 
 _MOST_LISTED = 15
 
@@ -155,7 +155,7 @@ def _link(link: Link, scope: Scope, path: str) -> Problems:
         turned = _fits(object, relation.domain, vocabulary) and _fits(subject, relation.range, vocabulary)
         yield Problem(
             path,
-            f"{relation.id} goes from {_described(relation.domain)} to {_described(relation.range)}, not from "
+            f"{relation.id} goes from {described(relation.domain)} to {described(relation.range)}, not from "
             f"{subject or 'anything'} to {object or 'anything'}.{' Swap subject and object.' if turned else ''}",
         )
 
@@ -199,7 +199,7 @@ def _ref(ref: Ref, scope: Scope, path: str) -> Problems:
         own = (id for id, term in vocabulary.attributes.items() if _fits(node.of, term.domain, vocabulary))
         hint = " It is a relation: use a link." if name in vocabulary.relations else _hint(name, own)
         if attribute:
-            yield Problem(path, f"{name} belongs to {_described(attribute.domain)}, not to {node.of}.{hint}")
+            yield Problem(path, f"{name} belongs to {described(attribute.domain)}, not to {node.of}.{hint}")
         else:
             yield Problem(path, f"There is no attribute {name!r}.{hint}", name)
 
@@ -217,7 +217,7 @@ def _call(call: Call, scope: Scope, path: str) -> Problems:
         yield Problem(path, "After its first argument, `in` takes constants or one query.")
     if call.op == "round" and not all(isinstance(a, Value) and a.value in range(-30, 31) for a in args[1:]):
         yield Problem(path, "The number of digits must be a small whole number.")
-    kind = scope.common_kind(args[call.op == "if" :]) if signature.takes == "any" else signature.takes
+    _, kind = scope.operands(call)
     for index, argument in enumerate(args):
         at = f"{path}.args[{index}]"
         found = list(_expression(argument, scope, at, in_list=call.op == "in" and index > 0))
@@ -245,10 +245,6 @@ def _no_variable(var: str, scope: Scope, path: str) -> Problem:
 
 def _fits(class_id: str | None, requirement: Requirement, vocabulary: Vocabulary) -> bool:
     return class_id is None or class_id not in vocabulary.classes or vocabulary.may_meet(class_id, requirement)
-
-
-def _described(requirement: Requirement) -> str:
-    return " and ".join(" or ".join(sorted(group)) for group in requirement) or "anything"
 
 
 def _hint(name: str, known: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from factloom.plans.constants import own_kind
 from factloom.plans.plan import TESTS, Call, Exists, Expression, Node, Pattern, Plan, Query, Ref, Rows, Value
+from factloom.plans.signatures import SIGNATURES
 from factloom.plans.vocabulary import Attribute, Kind, Vocabulary
 
 _RESULTS: dict[str, Kind] = {
@@ -35,6 +36,25 @@ class Scope:
         """None for a thing itself, and for a column of `Rows`."""
         node = self.variables.get(ref.var)
         return self.vocabulary.attribute(ref.attribute, node.of) if isinstance(node, Node) and ref.attribute else None
+
+    def is_many_valued(self, ref: Ref) -> bool:
+        attribute = self.attribute(ref)
+        return bool(attribute and not attribute.single)
+
+    def many_valued(self, test: Call) -> list[Ref]:
+        """The attributes of which any value will do for this test. A test inside it has its own."""
+        found = []
+        for argument in test.args:
+            if isinstance(argument, Ref) and self.is_many_valued(argument):
+                found.append(argument)
+            elif isinstance(argument, Call) and argument.op not in TESTS:
+                found += self.many_valued(argument)
+        return list(dict.fromkeys(found))
+
+    def operands(self, call: Call) -> tuple[tuple[Expression, ...], Kind]:
+        """The arguments but for the condition of an `if`, and the kind as which they are read."""
+        takes, values = SIGNATURES[call.op].takes, call.args[call.op == "if" :]
+        return values, self.common_kind(values) if takes == "any" else takes
 
     def column_kinds(self, query: Query) -> dict[str, Kind]:
         if not isinstance(query, Plan):

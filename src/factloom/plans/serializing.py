@@ -1,5 +1,6 @@
 """A plan as JSON. Each part is an object whose keys are its fields' names."""
 
+from collections import Counter
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
 
@@ -49,8 +50,8 @@ def parse_plan(data: object) -> Query:
 def _explained(error: ValidationError) -> str:
     """Every alternative of a union complains. The one that was meant got furthest, and had least to complain of."""
     faults = error.errors()
-    siblings = [fault["loc"][:-1] for fault in faults]
-    fault = max(faults, key=lambda fault: (len(fault["loc"]), -siblings.count(fault["loc"][:-1])))
+    siblings = Counter(fault["loc"][:-1] for fault in faults)
+    fault = max(faults, key=lambda fault: (len(fault["loc"]), -siblings[fault["loc"][:-1]]))
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"] if step not in _PARTS)
     message = "This key is not known here" if fault["type"] == "unexpected_keyword_argument" else fault["msg"]
     return f"{''.join(steps).lstrip('.') or 'the plan'}: {message}."

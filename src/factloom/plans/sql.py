@@ -1,6 +1,6 @@
 """A checked plan over tables, as one SELECT for DuckDB."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -27,9 +27,9 @@ from factloom.plans.plan import (
     conjuncts,
 )
 from factloom.plans.scope import Scope
-from factloom.plans.signatures import SIGNATURES
+from factloom.plans.sql_shortcuts import constant_tests, pinned_values, with_plain_counts
 from factloom.plans.sql_values import Sql, among, joinable, literal, operation
-from factloom.plans.vocabulary import Attribute, Kind, Relation, Vocabulary
+from factloom.plans.vocabulary import Kind, Relation, Vocabulary
 from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, SOURCE, START
 from factloom.tables.schema import Field, Schema
 from factloom.tables.sql import identifier
@@ -112,6 +112,7 @@ class _Renderer:
         if isinstance(query, Combination):
             parts = [self.query(part) for part in query.queries]
             return Statement(f" {query.combine.upper()} ".join(f"({part.sql})" for part in parts), parts[0].columns)
+        query = with_plain_counts(query)
         scope = Scope(self._vocabulary).inside(query)
         matches = self._matches(query, scope)
         columns = tuple(self._expression(column.value, scope) for column in query.select)
@@ -174,7 +175,7 @@ class _Renderer:
             statement = self.query(node.query)
             self._row_columns[id(node)] = statement.columns
             return f"({statement.sql}) {alias}"
-        table = f"{self._table(node.of or '', partial(_pins, node, pattern, scope))} {alias}"
+        table = f"{self._table(node.of or '', partial(pinned_values, node, pattern, scope))} {alias}"
         if (test := self._indexed_test(node, pattern, scope)) is None:
             return table
         # DuckDB uses an index only for a scan with no other filter, and OFFSET 0 keeps the others out.
@@ -192,7 +193,7 @@ class _Renderer:
         is_alone = isinstance(pattern, Plan) and len(conditions) == len(pattern.nodes) == 1 and not pattern.order_by
         if is_alone or self._to_show:
             return None
-        tests = {attribute.field: test for attribute, test in _constant_tests(node, conditions, scope)}
+        tests = {attribute.field: test for attribute, test in constant_tests(node, conditions, scope)}
         indexes = self._tables.schemas[node.of or ""].exact_indexes
         return next((tests[index[0]] for index in indexes if index[0] in tests), None)
 
@@ -245,8 +246,7 @@ class _Renderer:
     def _call(self, call: Call, scope: Scope) -> Sql:
         if call.op == "in":
             return Sql(self._in(call.args[0], call.args[1:], scope), "boolean")
-        takes, values = SIGNATURES[call.op].takes, call.args[call.op == "if" :]
-        kind = scope.common_kind(values) if takes == "any" else takes
+        values, kind = scope.operands(call)
         known = [None if isinstance(value, Value) else self._expression(value, scope) for value in values]
         meets = next((sql.field for sql in known if sql), None) if call.op in COMPARISONS else None
         arguments = [sql or self._expression(v, scope, kind, meets) for sql, v in zip(known, values, strict=True)]
@@ -268,22 +268,6 @@ class _Renderer:
 
     def _alias(self, var: str) -> str:
         return self._aliases.setdefault(var, f"t{len(self._aliases)}")
-
-
-def _constant_tests(node: Node, conditions: Sequence[Expression], scope: Scope) -> Iterator[tuple[Attribute, Call]]:
-    for test in conditions:
-        if isinstance(test, Call) and test.op in ("=", "in") and isinstance(ref := test.args[0], Ref):
-            attribute = scope.attribute(ref) if ref.var == node.var else None
-            if attribute and all(isinstance(argument, Value) for argument in test.args[1:]):
-                yield attribute, test
-
-
-def _pins(node: Node, pattern: Pattern, scope: Scope) -> dict[str, list[Constant]]:
-    return {
-        attribute.field: [read_constant(value, attribute.kind) for value in test.args if isinstance(value, Value)]
-        for attribute, test in _constant_tests(node, conjuncts(pattern.where), scope)
-        if not attribute.built_in
-    }
 
 
 def _is_recursive(link: Link, relation: Relation) -> bool:

@@ -91,11 +91,9 @@ class Vocabulary:
     def attributes_of(self, class_id: str) -> list[Attribute]:
         return [attribute for attribute in self.attributes.values() if self.meets(class_id, attribute.domain)]
 
-    def relations_from(self, class_id: str) -> list[Relation]:
-        return [relation for relation in self.relations.values() if self.meets(class_id, relation.domain)]
 
-    def relations_to(self, class_id: str) -> list[Relation]:
-        return [relation for relation in self.relations.values() if self.meets(class_id, relation.range)]
+def described(requirement: Requirement) -> str:
+    return " and ".join(" or ".join(sorted(group)) for group in requirement) or "anything"
 
 
 def unique_name(wanted: str, taken: set[str]) -> str:

@@ -1,8 +1,10 @@
 """Every part of a plan."""
 
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from typing import TypeVar
+
+from factloom.plans.plan import Node, Query, Value
 
 Part = TypeVar("Part")
 
@@ -11,7 +13,12 @@ def every(kind: type[Part], tree: object) -> Iterator[Part]:
     """The parts of this kind, at any depth, inner patterns and queries included."""
     if isinstance(tree, kind):
         yield tree
-    if is_dataclass(tree):
-        tree = tuple(getattr(tree, field.name) for field in fields(tree))
-    for branch in tree if isinstance(tree, tuple) else ():
-        yield from every(kind, branch)
+    for branch in tree if isinstance(tree, tuple) else vars(tree).values() if is_dataclass(tree) else ():
+        if branch and not isinstance(branch, str):
+            yield from every(kind, branch)
+
+
+def texts_of(query: Query) -> list[str]:
+    """The IRIs and other texts that it names."""
+    constants = [*(node.iri for node in every(Node, query)), *(value.value for value in every(Value, query))]
+    return [constant for constant in constants if isinstance(constant, str)]

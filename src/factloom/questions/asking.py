@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
 
 from factloom.errors import Error, TimedOut
 from factloom.models.embedder import Embedder
@@ -47,6 +46,7 @@ class Asking:
     model_calls: int = 0
     tokens: int = 0
     _outcomes: dict[Attempt, Outcome] = field(default_factory=dict, init=False)
+    _linked: list[Linked] = field(default_factory=list, init=False)
 
     @measured("plan")
     def plan(self) -> Attempt | Unplanned:
@@ -63,11 +63,14 @@ class Asking:
             self._outcomes[attempt] = run(attempt, self.means.near)
         return self._outcomes[attempt]
 
-    @cached_property
+    @property
     def linked(self) -> list[Linked]:
         """The targets, those where most of the question's words mean something first. The graph wins a tie."""
-        linked = [Linked(target, self.means.link(self.question, target)) for target in self.means.targets]
-        return sorted(linked, key=lambda one: -self._relevance(one)) if len(linked) > 1 else linked
+        # With a cached_property, Python 3.11 would make all questions wait for one lock.
+        if not self._linked:
+            linked = [Linked(target, self.means.link(self.question, target)) for target in self.means.targets]
+            self._linked = sorted(linked, key=lambda one: -self._relevance(one)) if len(linked) > 1 else linked
+        return self._linked
 
     def _relevance(self, linked: Linked) -> int:
         return relevance(self.question, linked.target.vocabulary, linked.names)

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from factloom.names import words
 from factloom.plans.from_ontology import LABEL
 from factloom.plans.plan import (
     Call,
     Column,
     Exists,
     Expression,
+    Link,
     Node,
     Pattern,
     Plan,
@@ -22,7 +24,7 @@ from factloom.plans.plan import (
 from factloom.plans.scope import Scope
 from factloom.plans.vocabulary import Attribute
 from factloom.plans.walking import every
-from factloom.questions.restating import Restater
+from factloom.questions.restating import Restater, with_article
 from factloom.questions.targets import Target
 from factloom.results import QueryResult
 
@@ -41,27 +43,43 @@ class Emptiness(NamedTuple):
 
 def explain_emptiness(query: Query, result: QueryResult, target: Target, near: Near) -> Emptiness | None:
     """None when there is a result, or nothing useful to say about there being none."""
-    nothing = len(result.rows) <= 1 and all(cell in (None, 0) for row in result.rows for cell in row)
-    if not (nothing and isinstance(query, Plan)):
+    if not (is_nothing(result) and isinstance(query, Plan)):
         return None
     asked = query.select[0].value
     pattern = asked.exists if not query.nodes and isinstance(asked, Exists) else query
-    if not pattern.nodes or _matches(pattern, target):
+    if not pattern.nodes:
+        return None
+    pattern = Pattern(nodes=pattern.nodes, links=pattern.links, optional=pattern.optional, where=pattern.where)
+    known = {} if query.is_grouped() or query.offset or query.limit == 0 else {pattern: _has_match(query, result)}
+
+    def matches(tried: Pattern) -> bool:
+        return known[tried] if tried in known else known.setdefault(tried, _matches(tried, target))
+
+    if matches(pattern):
         return Emptiness("There are matches, but none is left after grouping and cutting.") if not result.rows else None
     conditions = conjuncts(pattern.where)[:_MOST_CONDITIONS]
-    if unknown := next(filter(None, (_unknown_value(c, pattern, target, near) for c in conditions)), None):
+    if unknown := next(filter(None, (_unknown_value(c, pattern, target, matches, near) for c in conditions)), None):
         return unknown
-    if pattern is not query:
+    if not query.nodes:
         return None
-    iris = [*(node.iri for node in every(Node, query)), *(value.value for value in every(Value, query))]
-    restater = Restater(query, target.vocabulary, target.labels(iri for iri in iris if isinstance(iri, str)))
     for condition in conditions:
         others = all_of(*(other for other in conjuncts(pattern.where) if other is not condition))
-        if _matches(replace(pattern, where=others), target):
-            return Emptiness(f"There would be matches but for this condition: {restater.condition(query, condition)}.")
-    if conditions and _matches(replace(pattern, where=None), target):
+        if matches(replace(pattern, where=others)):
+            said = Restater(query, target).condition(query, condition)
+            return Emptiness(f"There would be matches but for this condition: {said}.")
+    if conditions and matches(replace(pattern, where=None)):
         return Emptiness("No one condition is the cause: several of them leave no match.")
-    return Emptiness("Nothing stored is linked in this way." if pattern.links else "Nothing of this kind is stored.")
+    return Emptiness(_why_unlinked(pattern, target, matches))
+
+
+def is_nothing(result: QueryResult) -> bool:
+    """No rows, or one of nothing but nulls, zeros and noes."""
+    return len(result.rows) <= 1 and all(cell in (None, 0) for row in result.rows for cell in row)
+
+
+def _has_match(plan: Plan, result: QueryResult) -> bool:
+    """Given that the result is nothing. A question of yes or no has its one row in any case."""
+    return bool(plan.nodes and result.rows)
 
 
 def _matches(pattern: Pattern, target: Target) -> bool:
@@ -76,7 +94,21 @@ def _matches(pattern: Pattern, target: Target) -> bool:
     return bool(target.run(first).rows)
 
 
-def _unknown_value(condition: Expression, pattern: Pattern, target: Target, near: Near) -> Emptiness | None:
+def _why_unlinked(pattern: Pattern, target: Target, matches: Callable[[Pattern], bool]) -> str:
+    terms = target.vocabulary.terms
+    for node in pattern.nodes:
+        if isinstance(node, Node) and node.iri and node.of and not matches(Pattern(nodes=(node,))):
+            name = target.labels([node.iri]).get(node.iri, node.iri)
+            return f"No stored fact says that {name} is {with_article(words(terms[node.of].label))}."
+    for id in () if target.vocabulary.tables else dict.fromkeys(link.relation for link in pattern.links):
+        if not matches(Pattern(nodes=(Node("a"), Node("b")), links=(Link("a", id, "b"),))):
+            return f'No stored fact has the property "{terms[id].label}".'
+    return "Nothing stored is linked in this way." if pattern.links else "Nothing of this kind is stored."
+
+
+def _unknown_value(
+    condition: Expression, pattern: Pattern, target: Target, matches: Callable[[Pattern], bool], near: Near
+) -> Emptiness | None:
     """For a test of one attribute against one text, when nothing at all passes it."""
     refs, texts = list(every(Ref, condition)), [v.value for v in every(Value, condition) if isinstance(v.value, str)]
     if not (isinstance(condition, Call) and condition.op in ("=", "in", "contains") and len(refs) == len(texts) == 1):
@@ -88,12 +120,11 @@ def _unknown_value(condition: Expression, pattern: Pattern, target: Target, near
     alone = Pattern(nodes=(node,), where=condition)
     if not (node.of or node.iri):
         alone = Pattern(nodes=pattern.nodes, links=pattern.links, where=condition)
-    if _matches(alone, target):
+    if matches(alone):
         return None
-    kind = target.vocabulary.classes[node.of].label if node.of else ""
+    kind = words(target.vocabulary.classes[node.of].label) if node.of else ""
     values = near(target, attribute, texts[0])
     hint = f" Near values: {', '.join(map(repr, values))}." if values else ""
     is_name = attribute.id == LABEL.id or attribute.identifies or attribute.label.split()[-1:] == ["name"]
-    return Emptiness(
-        f"{f'No {kind}' if kind else 'Nothing'} has the {attribute.label} {texts[0]!r}.{hint}", values, is_name
-    )
+    has = "is called" if attribute.id == LABEL.id else f"has the {attribute.label}"
+    return Emptiness(f"{f'No {kind}' if kind else 'Nothing'} {has} {texts[0]!r}.{hint}", values, is_name)

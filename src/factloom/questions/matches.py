@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from factloom.plans.plan import (
+    AGGREGATES,
     TESTS,
     Call,
     Column,
@@ -14,6 +15,7 @@ from factloom.plans.plan import (
     Exists,
     Expression,
     Node,
+    Order,
     Pattern,
     Plan,
     Query,
@@ -26,8 +28,8 @@ from factloom.plans.plan import (
     column_names,
     parts,
 )
+from factloom.plans.ranking import ranking_of
 from factloom.plans.scope import Scope
-from factloom.plans.sparql.joins import is_many_valued, many_valued
 from factloom.plans.vocabulary import Vocabulary
 from factloom.results import QueryResult
 
@@ -45,14 +47,17 @@ class Match:
 class Matches:
     """`run` takes plans as they are, so a query must already be `settled`.
 
-    It reads at most `most` matches of each pattern. After that, `truncated` is true.
+    It reads at most `most` matches of each pattern. A least or greatest value rests on one match that has it, or with
+    `rivals` on all that it was compared with.
     """
 
-    def __init__(self, run: Callable[[Query], QueryResult], vocabulary: Vocabulary, most: int) -> None:
+    def __init__(
+        self, run: Callable[[Query], QueryResult], vocabulary: Vocabulary, most: int, rivals: bool = False
+    ) -> None:
         self._run = run
         self._vocabulary = vocabulary
         self._most = most
-        self.truncated = False
+        self._rivals = rivals
 
     def of(self, query: Query, wanted: Collection[Row] | None = None) -> Iterator[Match]:
         """Those behind the wanted rows of the query, or behind all its rows."""
@@ -61,6 +66,10 @@ class Matches:
             plans = query.queries if isinstance(query, Combination) else [replace(_uncut(query), distinct=False)]
             for plan in plans[:1] if isinstance(query, Combination) and query.combine == "except" else plans:
                 yield from self.of(plan, rows)
+            return
+        if not self._rivals and (firsts := _firsts(query)):
+            for first in firsts if wanted is None or wanted else ():
+                yield from self.of(first)
             return
         scope = Scope(self._vocabulary).inside(query)
         outputs = [column.value for column in query.select]
@@ -95,7 +104,7 @@ class Matches:
             elif isinstance(part, Exists):
                 yield from self._within(part.exists, scope, found)
         for test in _tests(plan):
-            for ref in many_valued(test, scope):
+            for ref in scope.many_valued(test):
                 yield from self._passing(test, ref, scope, found)
 
     def _within(self, pattern: Pattern, scope: Scope, found: Sequence[Mapping[Ref, Any]]) -> Iterator[Match]:
@@ -119,7 +128,6 @@ class Matches:
         things = dict.fromkeys(row for row in _rows(found, [Ref(ref.var)]) if None not in row)
         narrowing = _narrowing([Ref(ref.var)], things, scope)
         if not narrowing:
-            self.truncated |= bool(things)
             return
         alone = all(part == ref or isinstance(part, Call | Value) for part in parts(test))
         node = scope.variables[ref.var]
@@ -135,23 +143,36 @@ class Matches:
         if wanted is not None and not wanted:
             return {}
         if isinstance(query, Plan) and (query.limit is None or query.limit > self._most):
-            query = replace(query, limit=self._most + 1)
+            query = replace(query, limit=self._most)
         result = self._run(query)
-        self.truncated |= result.truncated or len(result.rows) > self._most
         width = len(next(iter(wanted or ()), ()))
         starts = set(map(_comparable, wanted or ()))
         return dict.fromkeys(row for row in result.rows if wanted is None or _comparable(row[:width]) in starts)
 
 
 def narrowed(query: Query, rows: Collection[Row], vocabulary: Vocabulary) -> Query:
-    """A query with the same rows, which looks them up where a limit would have it sort all others again."""
-    if isinstance(query, Combination) or query.limit is None or query.offset:
+    """A query with the same rows, which looks them up instead of sorting or counting all the others again."""
+    if isinstance(query, Combination) or query.offset or not rows:
+        return query
+    if not ((ranking := ranking_of(query)) or query.having or query.limit is not None):
         return query
     scope, conditions = Scope(vocabulary).inside(query), []
     for index, key in enumerate(column.value for column in query.select):
-        if isinstance(key, Ref) and not (query.is_grouped() and is_many_valued(key, scope)):
+        if isinstance(key, Ref) and not (query.is_grouped() and scope.is_many_valued(key)):
             conditions += _narrowing([key], [row[index : index + 1] for row in rows], scope)
-    return replace(query, where=all_of(query.where, *conditions))
+    return ranking.among(*conditions) if ranking else replace(query, where=all_of(query.where, *conditions))
+
+
+def _firsts(plan: Plan) -> list[Plan]:
+    """If the plan gives nothing but least and greatest values, for each a plan of one match that has it."""
+    used = dict.fromkeys(part for output in plan.outputs() for part in parts(output, into_aggregates=False))
+    extremes = [part for part in used if isinstance(part, Call) and part.op in AGGREGATES]
+    if plan.group_by or plan.having or plan.offset or plan.limit == 0:
+        return []
+    if any(part.op not in ("min", "max") for part in extremes) or any(isinstance(part, Subquery) for part in used):
+        return []
+    orders = [Order(extreme.args[0], descending=extreme.op == "max") for extreme in extremes]
+    return [replace(_selecting(plan, [order.by]), distinct=False, order_by=(order,), limit=1) for order in orders]
 
 
 def _comparable(row: Row) -> Row:
@@ -182,7 +203,7 @@ def _narrowing(keys: Sequence[Expression], wanted: Collection[Row], scope: Scope
     for index, key in enumerate(keys):
         values, kind = {row[index] for row in wanted}, scope.kind(key)
         exact = kind in ("entity", "text", "integer", "date") and not isinstance(key, Value) and None not in values
-        texts = sorted(map(str, values))
+        texts = [] if any(isinstance(value, bytes) for value in values) else sorted(map(str, values))
         if exact and 0 < len(texts) <= _MOST_CONSTANTS and not any(text.startswith("_:") for text in texts):
             conditions.append(call("in", key, *map(Value, texts)))
     return conditions
@@ -207,7 +228,7 @@ def _own_refs(node: Node | Rows) -> list[Ref]:
 
 def _refs(plan: Plan, scope: Scope) -> Iterator[Ref]:
     """All that can be selected without repeating a match."""
-    tried = {ref for test in _tests(plan) for ref in many_valued(test, scope)}
+    tried = {ref for test in _tests(plan) for ref in scope.many_valued(test)}
     yield from (ref for node in scope.variables.values() for ref in _own_refs(node))
     yield from (part for one in (*plan.outputs(), *plan.group_by) for part in parts(one) if isinstance(part, Ref))
     yield from (part for one in _conditions(plan) for part in parts(one) if isinstance(part, Ref) and part not in tried)

@@ -1,28 +1,31 @@
 """Runs a planner's query, and makes an answer of its rows alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal
 from typing import NamedTuple
 
-from factloom.errors import TimedOut
+from factloom.errors import Error, TimedOut
 from factloom.plans.check import check
-from factloom.plans.plan import Node, Order, Plan, Query, Ref, Value
+from factloom.plans.plan import Plan, Query, Ref
 from factloom.plans.walking import every
 from factloom.questions.answers import Answer
 from factloom.questions.attempts import Attempt
-from factloom.questions.emptiness import Emptiness, Near, explain_emptiness
+from factloom.questions.emptiness import Emptiness, Near, explain_emptiness, is_nothing
 from factloom.questions.graph.cypher_target import StoreResult
 from factloom.questions.graph.target import GraphTarget
+from factloom.questions.matches import Row
 from factloom.questions.owners import with_owners
 from factloom.questions.restating import Restater
 from factloom.questions.targets import Cited
 from factloom.results import QueryResult
+from factloom.values.datatypes import decimal_form
 
 MOST_CITATIONS = 50
 ROWS_IN_TEXT = 20
 _MOST_LABELLED_ROWS = 1000
+_NO_ROWS, _NO_VALUE = "Nothing was found.", "No value is stored."
 
 
 class Outcome(NamedTuple):
@@ -53,15 +56,17 @@ def run(attempt: Attempt, near: Near) -> Outcome:
 def answer_from(outcome: Outcome) -> Answer:
     (target, query, confidence, planner), result, emptiness, _ = outcome
     labels = target.labels(cell for row in result.rows[:_MOST_LABELLED_ROWS] for cell in row if isinstance(cell, str))
-    cited, notes = _cite(outcome), list(outcome.notes)
     unknown = bool(emptiness and emptiness.unknown_name)
-    rows = [] if unknown else result.rows
-    if labels and len(rows) <= _MOST_LABELLED_ROWS and not (isinstance(query, str) or any(every(Order, query))):
-        rows = sorted(rows, key=lambda row: [cell_text(cell, labels) for cell in row])
+    rows = [] if unknown else _in_order(outcome, labels)
     text = _text_with_owners(outcome) or plain_text(result.columns, rows, labels)
-    notes += [emptiness.reason] if emptiness else []
+    # With no match, or no value, there is nothing that a source could have said.
+    cited = Cited([]) if emptiness or text in (_NO_ROWS, _NO_VALUE) else _cite(outcome)
+    notes = [*outcome.notes, *([emptiness.reason] if emptiness else [])]
     notes += ["That is, no stored fact says so."] * (text == "No." and not target.vocabulary.tables)
+    if is_nothing(result) and isinstance(target, GraphTarget) and not isinstance(query, str) and target.held(query):
+        notes.append("A fact that may bear on this is held for review: see `factloom review`.")
     notes += ["A source disputes a fact that this rests on: see `factloom review`."] * cited.disputed
+    notes += filter(None, [cited.failure])
     notes += [f"The result was cut off at {len(rows):,} rows."] * result.truncated
     return Answer(
         answered=not unknown,
@@ -71,7 +76,7 @@ def answer_from(outcome: Outcome) -> Answer:
         labels=labels,
         query=result.query if isinstance(result, StoreResult) else _text_of(outcome.attempt),
         language="cypher" if isinstance(result, StoreResult) else target.language,
-        reading="The model wrote this query itself." if isinstance(query, str) else _restated(query, outcome),
+        reading="The model wrote this query itself." if isinstance(query, str) else Restater(query, target).sentence(),
         confidence=0 if unknown else round(confidence, 2),
         citations=cited.evidence,
         notes=notes,
@@ -83,14 +88,16 @@ def answer_from(outcome: Outcome) -> Answer:
 
 def plain_text(columns: list[str], rows: list[tuple[object, ...]], labels: Mapping[str, str]) -> str:
     if not rows:
-        return "Nothing was found."
+        return _NO_ROWS
+    if rows == [(None,)]:
+        return _NO_VALUE
     if len(rows) == len(columns) == 1 and isinstance(rows[0][0], bool):
         return "Yes." if rows[0][0] else "No."
-    cells = [[cell_text(cell, labels) for cell in row] for row in rows[:ROWS_IN_TEXT]]
     more = [f"and {len(rows) - ROWS_IN_TEXT:,} more"] * (len(rows) > ROWS_IN_TEXT)
     if len(columns) == 1:
-        return ("; " if any("," in cell for (cell,) in cells) else ", ").join([*(cell for (cell,) in cells), *more])
-    return "\n".join([*("; ".join(map("{}: {}".format, columns, row)) for row in cells), *more])
+        cells = [cell_text(cell, labels) for (cell,) in rows[:ROWS_IN_TEXT]]
+        return ("; " if any("," in cell for cell in cells) else ", ").join([*cells, *more])
+    return "\n".join([*(_row_text(columns, row, labels) for row in rows[:ROWS_IN_TEXT]), *more])
 
 
 def cell_text(cell: object, labels: Mapping[str, str]) -> str:
@@ -98,8 +105,14 @@ def cell_text(cell: object, labels: Mapping[str, str]) -> str:
         return "(no value)"
     if isinstance(cell, float | Decimal):
         # A quotient has far more digits than anyone asked for. `rows` keeps them.
-        return str(cell).removesuffix(".0") if len(str(cell).partition(".")[2]) <= 8 else _rounded(float(cell))
+        text = decimal_form(cell) if isinstance(cell, Decimal) else str(cell).removesuffix(".0")
+        return text if len(text.partition(".")[2]) <= 8 else _rounded(float(cell))
     return cell.isoformat() if isinstance(cell, date | time) else labels.get(str(cell), str(cell))
+
+
+def _row_text(columns: list[str], row: Sequence[object], labels: Mapping[str, str]) -> str:
+    cells = [cell_text(cell, labels) for cell in row]
+    return "; ".join(map("{}: {}".format, columns, cells)) if len(cells) > 1 else cells[0]
 
 
 def _text_with_owners(outcome: Outcome) -> str | None:
@@ -107,9 +120,9 @@ def _text_with_owners(outcome: Outcome) -> str | None:
     if isinstance(query, str) or not (rows := with_owners(query, target, result, ROWS_IN_TEXT)):
         return None
     labels = target.labels(row[0] for row in rows if isinstance(row[0], str))
-    lines = [f"{cell_text(owner, labels)}: {plain_text(result.columns, [tuple(row)], labels)}" for owner, *row in rows]
+    lines = [f"{cell_text(owner, labels)}: {_row_text(result.columns, row, labels)}" for owner, *row in rows]
     more = len(result.rows) - len(rows)
-    return "\n".join([*(lines if any(every(Order, query)) else sorted(lines)), *[f"and {more:,} more"] * bool(more)])
+    return "\n".join([*(lines if _is_ordered(query) else sorted(lines)), *[f"and {more:,} more"] * bool(more)])
 
 
 def _text_of(attempt: Attempt) -> str:
@@ -120,21 +133,27 @@ def _rounded(number: float) -> str:
     return f"{number:.4f}".rstrip("0").rstrip(".") if abs(number) >= 1 else f"{number:.4g}"
 
 
-def _restated(query: Query, outcome: Outcome) -> str:
-    target = outcome.attempt.target
-    texts = [*(node.iri for node in every(Node, query)), *(value.value for value in every(Value, query))]
-    return Restater(query, target.vocabulary, target.labels(text for text in texts if isinstance(text, str))).sentence()
+def _in_order(outcome: Outcome, labels: Mapping[str, str]) -> list[Row]:
+    """A graph gives its rows in no order, so names that were not asked for in one are put in that of the alphabet."""
+    (target, query, *_), rows = outcome.attempt, outcome.result.rows
+    if target.vocabulary.tables or isinstance(query, str) or _is_ordered(query) or len(rows) > _MOST_LABELLED_ROWS:
+        return rows
+    return sorted(rows, key=lambda row: [labels.get(cell, cell) for cell in row if isinstance(cell, str)])
+
+
+def _is_ordered(query: Query) -> bool:
+    return isinstance(query, Plan) and bool(query.order_by)
 
 
 def _cite(outcome: Outcome) -> Cited:
-    target, query = outcome.attempt[:2]
+    (target, query, *_), result = outcome[:2]
     try:
         if isinstance(query, str):
             assert isinstance(target, GraphTarget)
             return target.text_citations(query, MOST_CITATIONS)
-        return target.citations(query, MOST_CITATIONS)
-    except TimedOut:
-        return Cited([], truncated=True)
+        return target.citations(query, MOST_CITATIONS, () if result.truncated else result.rows)
+    except Error as error:
+        return Cited([], failure=f"Its sources could not be listed. {error}")
 
 
 def _without_optional_parts(query: Query) -> Plan | None:

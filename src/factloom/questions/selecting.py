@@ -20,9 +20,9 @@ _MOST_SEEDS = 8
 
 def relevance(question: str, vocabulary: Vocabulary, names: Sequence[LinkedName]) -> int:
     """How many of the question's words are terms or names here."""
-    known = {word for term in vocabulary.terms.values() if not term.built_in for word in _roots(term.label)}
-    named = {word for name in names for word in _roots(question[name.start : name.end])}
-    return len(_roots(question) & (known | named))
+    known = {word for term in vocabulary.terms.values() if not term.built_in for word in roots(term.label)}
+    named = {word for name in names for word in roots(question[name.start : name.end])}
+    return len(roots(question) & (known | named))
 
 
 def select_terms(
@@ -50,9 +50,9 @@ def select_terms(
 
 
 def _scores(question: str, terms: Sequence[Term], embed: Embed) -> dict[str, float]:
-    asked = _roots(question)
+    asked = roots(question)
     scores = {
-        term.id: max(len(asked & roots) / (len(roots) or 1) for roots in map(_roots, (term.label, *term.synonyms)))
+        term.id: max(len(asked & own) / (len(own) or 1) for own in map(roots, (term.label, *term.synonyms)))
         for term in terms
     }
     tokens = [word for word in regex.findall(r"\w+", question.casefold()) if word not in FUNCTION_WORDS]
@@ -63,7 +63,7 @@ def _scores(question: str, terms: Sequence[Term], embed: Embed) -> dict[str, flo
     return scores
 
 
-def _roots(text: str) -> set[str]:
+def roots(text: str) -> set[str]:
     return {root(word) for word in regex.findall(r"\w+", words(text)) if word not in FUNCTION_WORDS}
 
 

@@ -1,9 +1,8 @@
 """The tables as the target of questions."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from hashlib import sha256
 
 from duckdb import InterruptException
@@ -13,10 +12,11 @@ from factloom.plans.from_schemas import from_schemas
 from factloom.plans.plan import Call, Column, Node, Order, Plan, Query, Ref, call, column_names
 from factloom.plans.sql import render_sql
 from factloom.plans.vocabulary import Vocabulary
-from factloom.questions.matches import Matches
+from factloom.questions.matches import Matches, Row, narrowed
 from factloom.questions.settling import settled
 from factloom.questions.targets import Cited
 from factloom.results import Evidence, QueryResult
+from factloom.stores.citations import Citations
 from factloom.stores.record.record import Record
 from factloom.stores.rows.view import RowView
 from factloom.tables.columns import python_cell
@@ -50,21 +50,21 @@ class TableTarget:
     def run(self, query: Query) -> QueryResult:
         return self._run(settled(query))
 
-    def citations(self, query: Query, limit: int) -> Cited:
+    def citations(self, query: Query, limit: int, rows: Collection[Row] = ()) -> Cited:
         matches = Matches(self._run, self.vocabulary, max(limit, _MOST_MATCHES))
-        rows: dict[tuple[str, int], None] = {}
-        for match in matches.of(settled(query)):
+        used: dict[tuple[str, int], None] = {}
+        for match in matches.of(settled(narrowed(query, rows, self.vocabulary))):
             for node in (node for part in (match.pattern, *match.pattern.optional) for node in part.nodes):
                 if isinstance(node, Node) and node.of and (id := match.values[Ref(node.var)]) is not None:
-                    rows[node.of, id] = None
-            if len(rows) > limit:
+                    used[node.of, id] = None
+            if len(used) >= limit:
                 break
-        listed, by_table = list(rows)[:limit], defaultdict(list)
+        listed, by_table = list(used)[:limit], defaultdict(list)
         for table, id in listed:
             by_table[table].append(id)
         with self._record.database.reading():
             found = {(table, id): one for table, ids in by_table.items() for id, one in self._evidence(table, ids)}
-        return Cited([found[row] for row in listed], truncated=matches.truncated or len(rows) > limit)
+        return Cited([found[row] for row in listed])
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
         return {}
@@ -97,7 +97,7 @@ class TableTarget:
 
     def _evidence(self, table: str, ids: Collection[int]) -> Iterator[tuple[int, Evidence]]:
         """A table's text is not kept, so its rows have no offsets."""
-        fields, texts = self.view.schemas[table].fields, lru_cache(maxsize=1)(self._record.sources.document)
+        fields, citations = self.view.schemas[table].fields, Citations(self._record)
         columns = ", ".join(self.view.column(table, field.name) for field in fields)
         sql = (
             f"SELECT {ROW_ID}, {SOURCE}, {LINE}, {START}, {END}, {columns} FROM {self.view.table(table)} "
@@ -109,6 +109,4 @@ class TableTarget:
                 quote = "; ".join(f"{name}: {value}" for name, value in named if value is not None)
                 yield id, Evidence(self.view.source_name(source), 0, 0, quote, line=line)
             else:
-                document = texts(source)
-                place = (bisect_right(document.pages, start), None) if document.pages else (None, line)
-                yield id, Evidence(self.view.source_name(source), start, end, document.text[start:end], *place)
+                yield id, citations.span(source, start, end)

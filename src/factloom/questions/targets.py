@@ -1,11 +1,12 @@
 """What a question is answered on: a collection's graph, or its tables."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
 from factloom.plans.plan import Query
 from factloom.plans.vocabulary import Vocabulary
+from factloom.questions.matches import Row
 from factloom.results import Evidence, QueryResult
 
 
@@ -14,8 +15,8 @@ class Cited:
     evidence: list[Evidence]
     disputed: bool = False
     """A source gives another value for one of the facts, which is waiting for review."""
-    truncated: bool = False
-    """The result rests on more than is listed."""
+    failure: str = ""
+    """Why there is no evidence, if it could not be found."""
 
 
 class Target(Protocol):
@@ -42,8 +43,11 @@ class Target(Protocol):
     def run(self, query: Query) -> QueryResult:
         """Plain values, with an entity as its IRI. Raises TimedOut past query_timeout."""
 
-    def citations(self, query: Query, limit: int) -> Cited:
-        """The evidence for the facts or rows that the result rests on, those that were counted included."""
+    def citations(self, query: Query, limit: int, rows: Collection[Row] = ()) -> Cited:
+        """The evidence for the facts or rows that the result rests on, those that were counted included.
+
+        It is found sooner if all the result's rows are given.
+        """
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
         """For those of the texts that are the IRI of an entity or term."""

@@ -44,8 +44,6 @@ from factloom.plans.plan import (
     parts,
 )
 from factloom.plans.scope import Scope
-from factloom.plans.signatures import SIGNATURES
-from factloom.plans.sparql.joins import is_many_valued, many_valued
 from factloom.plans.vocabulary import Kind, Vocabulary, unique_name
 
 # The words that a variable cannot be, and the variables that `terms` uses.
@@ -202,7 +200,7 @@ class _Renderer:
         if isinstance(expression, Subquery):
             values = self._collected(expression.query, place)
             return replace(values, text=f"{values.text}[0]")
-        if place.in_where and expression.op in TESTS and (refs := many_valued(expression, place.scope)):
+        if place.in_where and expression.op in TESTS and (refs := place.scope.many_valued(expression)):
             each = {ref: Term(self.variable(f"each {ref.attribute}"), place.scope.kind(ref)) for ref in refs}
             text = self._call(expression, replace(place, given=dict([*place.given.items(), *each.items()]))).text
             for ref, term in each.items():
@@ -223,8 +221,7 @@ class _Renderer:
         return found
 
     def _call(self, call: Call, place: _Place) -> Term:
-        takes, values = SIGNATURES[call.op].takes, call.args[call.op == "if" :]
-        kind = place.scope.common_kind(values) if takes == "any" else takes
+        values, kind = place.scope.operands(call)
         if self._portable:
             check_portable(call, place.scope, self._dialect)
         if call.op == "round":
@@ -249,7 +246,7 @@ class _Renderer:
         owner, kind = place.owners[ref.var], place.scope.kind(ref)
         if ref.attribute is None:
             return Term(f"{owner.names[ref]}.{IRI}", kind)
-        if ref not in owner.names and is_many_valued(ref, place.scope):
+        if ref not in owner.names and place.scope.is_many_valued(ref):
             owner.names[ref] = self.variable(f"{ref.var} {ref.attribute}")
             owner.later.append(f"UNWIND coalesce({self._property(ref, place)}, [null]) AS {owner.names[ref]}")
         text = owner.names.get(ref) or self._property(ref, place)

@@ -14,6 +14,7 @@ from factloom.plans.vocabulary import Kind
 
 Parameter = bool | int | float | str | date | time | datetime | timedelta
 
+_LONGEST = 1_000_000
 _MOMENTS: dict[type, str] = {date: "date", datetime: "localdatetime", time: "localtime"}
 _JOINTS = {op: op for op in (*COMPARISONS, "+", "-", "*")} | {"!=": "<>", "and": "AND", "or": "OR", "concat": "+"}
 _JOINTS |= {"contains": "CONTAINS", "starts_with": "STARTS WITH", "ends_with": "ENDS WITH"}
@@ -42,6 +43,11 @@ class Unsayable(Error):
 class Term:
     text: str
     kind: Kind
+
+    def __post_init__(self) -> None:
+        # Some operators repeat an argument, so that nesting them doubles the text each time.
+        if len(self.text) > _LONGEST:
+            raise Unsayable("The plan is too large, or nested too deeply, to be written as Cypher.")
 
 
 def parameter(constant: Constant) -> Parameter | None:

@@ -10,7 +10,7 @@ from factloom.plans.from_ontology import CLASS, IS_A, OWN_CLASS, SUBCLASS_OF
 from factloom.plans.plan import Link, Node, Ref, Rows
 from factloom.plans.sparql.layout import HOLE, Layout
 from factloom.plans.sparql.terms import NOTHING, Term, iri
-from factloom.plans.sparql.text import Group, Step, Variables, braced, filtered
+from factloom.plans.sparql.text import Group, Step, Variables, braced, filtered, optional_value
 
 # From this many constants, Oxigraph would rather read a whole class than start from them.
 _MANY = 10
@@ -72,11 +72,12 @@ class Frame:
         if node.of == CLASS.id and SUBCLASS_OF.id in relations:
             return
         subject = self.subject(node.var)
-        ways = [way.replace(HOLE, subject) for way in self.layout.members[node.of]] if node.of else []
+        ways = [_filled(way, subject) for way in self.layout.members[node.of]] if node.of else []
         if node.of == CLASS.id:
             self._keep_classes(subject)
         if len(ways) == 1 and "[]" not in ways[0].split():
-            self.group.steps.append(self._memberships.setdefault(node.var, Step(f"{ways[0]} .")))
+            size = 0 if node.iri else self.layout.class_sizes.get(node.of or "", 0)
+            self.group.steps.append(self._memberships.setdefault(node.var, Step(f"{ways[0]} .", size=size)))
         elif ways and (relations or node.iri):
             self.group.filters.append(f"({' || '.join(f'EXISTS {braced([way])}' for way in ways)})")
         elif ways:
@@ -89,7 +90,7 @@ class Frame:
         if link.transitive and link.relation not in (IS_A.id, OWN_CLASS.id, SUBCLASS_OF.id):
             path = f"({path})+" if "|" in path else f"{path}+"
         matches = 1 if subject.startswith("<") else stored.sharing if object.startswith("<") else inf
-        self.group.steps.append(Step(f"{subject} {path} {object} .", matches))
+        self.group.steps.append(Step(f"{subject} {path} {object} .", matches, size=stored.size * (not link.transitive)))
         if matches == inf:
             self._leave_out_class(link.subject, stored.implied)
             self._leave_out_class(link.object, stored.implied_of_objects)
@@ -121,7 +122,7 @@ class Frame:
     def _thing(self, ref: Ref) -> Term:
         subject = self.subject(ref.var)
         if self.optional and subject.startswith("<"):
-            self.group.values.append(f"BIND({subject} AS {self.name(ref)})")
+            self.group.values.append(Step(f"BIND({subject} AS {self.name(ref)})"))
             subject = self.name(ref)
         return Term(subject, "entity", True)
 
@@ -130,12 +131,13 @@ class Frame:
         variable = self.name(ref) if stored.reading == HOLE else self.variables.new(f"{ref.var} {attribute}")
         triple, conditions, term = self.value(self.subject(ref.var), attribute, variable)
         of = node.of if isinstance(node, Node) else None
+        size = stored.size if triple.startswith("?") else 0
         if ref in self.required or of in stored.complete:
             self._leave_out_class(ref.var, stored.implied)
-            self.group.steps.append(Step(triple))
+            self.group.steps.append(Step(triple, size=size))
             self.group.filters += conditions
             return term
-        self.group.values.append(f"OPTIONAL {braced([triple, *map(filtered, conditions)])}")
+        self.group.values.append(optional_value(triple, conditions, size))
         return replace(term, certain=False)
 
     def _leave_out_class(self, var: str, implied: frozenset[str]) -> None:
@@ -146,3 +148,8 @@ class Frame:
         others = f" && {name} NOT IN ({', '.join(self.layout.not_classes)})" if self.layout.not_classes else ""
         if name.startswith("?") and (condition := f"(isIRI({name}){others})") not in self.group.filters:
             self.group.filters.append(condition)
+
+
+def _filled(pattern: str, subject: str) -> str:
+    """An IRI in the pattern can hold the hole's characters too."""
+    return " ".join(subject if word == HOLE else word for word in pattern.split(" "))

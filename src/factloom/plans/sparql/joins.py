@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from factloom.plans.constants import read_constant
 from factloom.plans.plan import (
-    TESTS,
     Call,
     Column,
     Exists,
@@ -28,6 +27,7 @@ from factloom.plans.scope import Scope
 from factloom.plans.sparql.layout import HOLE, Form, Layout
 from factloom.plans.sparql.terms import DATATYPES, NUMBERS, constant
 from factloom.plans.vocabulary import unique_name
+from factloom.plans.walking import every
 
 _TOLERANT = ("is_null", "and", "or", "if", "coalesce", "in")
 
@@ -40,28 +40,12 @@ def needed(condition: Expression) -> set[Ref]:
     return _nulling(condition)
 
 
-def many_valued(test: Call, scope: Scope) -> list[Ref]:
-    """The attributes of which any value will do for this test. A test inside it has its own."""
-    found = []
-    for argument in test.args:
-        if isinstance(argument, Ref) and is_many_valued(argument, scope):
-            found.append(argument)
-        elif isinstance(argument, Call) and argument.op not in TESTS:
-            found += many_valued(argument, scope)
-    return list(dict.fromkeys(found))
-
-
-def is_many_valued(ref: Ref, scope: Scope) -> bool:
-    attribute = scope.attribute(ref)
-    return bool(attribute and not attribute.single)
-
-
 def stored_form(ref: Ref, scope: Scope, layout: Layout) -> Form | None:
     """The form of a node's Ref, if it has one value and that is stored as it is read."""
     if ref.attribute is None:
         return "entity"
     stored = layout.properties[ref.attribute]
-    return stored.form if stored.reading == HOLE and not is_many_valued(ref, scope) else None
+    return stored.form if stored.reading == HOLE and not scope.is_many_valued(ref) else None
 
 
 def sought(condition: Expression, scope: Scope, layout: Layout) -> tuple[Ref, list[str]] | None:
@@ -91,6 +75,8 @@ def from_the_extreme(plan: Plan, scope: Scope, layout: Layout) -> Plan:
     """The same plan. If it takes the first of a large class, it finds the extreme values and looks those up."""
     if not plan.limit or plan.offset or not plan.order_by or plan.is_grouped() or _has_constant(plan, scope, layout):
         return plan
+    if any(every(Plan, (plan.nodes, plan.optional, plan.where))):
+        return plan  # Each level of a nested plan would double the one inside it.
     key, descending = plan.order_by[0].by, plan.order_by[0].descending
     if not (isinstance(key, Ref) and key.attribute and isinstance(node := scope.variables[key.var], Node)):
         return plan

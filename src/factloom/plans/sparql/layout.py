@@ -1,7 +1,7 @@
 """How a vocabulary's terms are found in one state of a graph. Paths and patterns are SPARQL with whole IRIs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from factloom.plans.vocabulary import Kind
@@ -29,6 +29,8 @@ class Stored:
     implied_of_objects: frozenset[str] = frozenset()
     sharing: float = 1
     """How many subjects have each value, on average."""
+    size: int = 0
+    """About how many statements it has."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +38,7 @@ class Layout:
     properties: Mapping[str, Stored]
     members: Mapping[str, tuple[str, ...]]
     """For each class, triple patterns of which a member matches at least one."""
+    class_sizes: Mapping[str, int] = field(default_factory=dict)
     not_classes: tuple[str, ...] = ()
     """What is used as a class but is not the user's, such as owl:Thing."""
     prefixes: Mapping[str, str]

@@ -25,12 +25,11 @@ from factloom.plans.plan import (
     conjuncts,
 )
 from factloom.plans.scope import Scope
-from factloom.plans.signatures import SIGNATURES
 from factloom.plans.sparql import joins
 from factloom.plans.sparql.frames import Frame
 from factloom.plans.sparql.layout import Form, Layout
 from factloom.plans.sparql.terms import NOTHING, NULL, Term, among, cast, constant, negated, operation, present, widest
-from factloom.plans.sparql.text import Group, Step, Variables, bare, braced, filtered
+from factloom.plans.sparql.text import Group, Step, Variables, bare, braced, optional_value
 from factloom.plans.vocabulary import Kind
 
 # A look-up with more matches than this, and than another has, is left to a filter.
@@ -66,7 +65,7 @@ class Place:
         place = replace(self, scope=self.scope.inside(pattern), frames=frames, around=(*self.around, frame), given={})
         conditions = conjuncts(pattern.where)
         needed = (ref for condition in conditions for ref in joins.needed(condition))
-        frame.required |= {ref for ref in needed if not joins.is_many_valued(ref, place.scope)}
+        frame.required |= {ref for ref in needed if not place.scope.is_many_valued(ref)}
         shared = [refs for condition in conditions if (refs := place._share_variable(condition, frame))]
         conditions = [c for c in conditions if not (isinstance(c, Call) and c.op == "=" and c.args in shared)]
         place._add_nodes(pattern, frame)
@@ -105,13 +104,12 @@ class Place:
             select = braced([self.selects.select(expression.query, [name])])
             self.top.steps.append(Step(braced([f"OPTIONAL {select}"]), subquery=True))
             return Term(name, self.selects.columns(expression.query)[0].form)
-        if self.in_where and expression.op in TESTS and (refs := joins.many_valued(expression, self.scope)):
+        if self.in_where and expression.op in TESTS and (refs := self.scope.many_valued(expression)):
             return self._for_any(expression, refs, only_truth)
         return self._call(expression, only_truth)
 
     def _call(self, call: Call, only_truth: bool) -> Term:
-        takes, values = SIGNATURES[call.op].takes, call.args[call.op == "if" :]
-        kind = self.scope.common_kind(values) if takes == "any" else takes
+        values, kind = self.scope.operands(call)
         if call.op == "in" and isinstance(listed := call.args[-1], Subquery) and call.args[1:]:
             return self._in_query(self.term(call.args[0], kind), listed.query, only_truth)
         terms = [self.term(value, kind, only_truth and call.op in ("and", "or")) for value in values]
@@ -132,7 +130,7 @@ class Place:
                 group.steps.append(Step(triple))
                 group.filters += conditions
             else:
-                group.values.append(f"OPTIONAL {braced([triple, *map(filtered, conditions)])}")
+                group.values.append(optional_value(triple, conditions))
             given[ref] = term if ref in needed else replace(term, certain=False)
         if test.op == "is_null" and test.args == tuple(refs):
             return Term(negated(group.exists(self._known())), "boolean", True)
@@ -236,7 +234,7 @@ class Place:
             elif ref.attribute is None:
                 frame.group.steps.append(Step(f"VALUES {frame.name(ref)} {{ {' '.join(terms)} }}", matches))
             else:
-                may_repeat = joins.is_many_valued(ref, self.scope) and not self.in_exists
+                may_repeat = self.scope.is_many_valued(ref) and not self.in_exists
                 frame.add_look_up(ref.var, ref.attribute, terms, may_repeat)
         return left
 

@@ -89,7 +89,8 @@ class _Selects:
         keys = [_ordered(named.get(order.by) or place.term(order.by), order.descending) for order in plan.order_by]
         clauses += [f"ORDER BY {' '.join(keys)}"] * bool(keys)
         clauses += [f"LIMIT {plan.limit}"] * (plan.limit is not None) + [f"OFFSET {plan.offset:d}"] * bool(plan.offset)
-        head = f"SELECT {'DISTINCT ' * plan.distinct}{' '.join(listed)} WHERE {braced(place.top.lines())}"
+        whole = plan.limit is None or plan.is_grouped() or bool(plan.order_by or plan.where)
+        head = f"SELECT {'DISTINCT ' * plan.distinct}{' '.join(listed)} WHERE {braced(place.top.lines(whole))}"
         return "\n".join([head, *clauses]), terms
 
     def _grouped(self, plan: Plan, matches: Place) -> tuple[Place, list[str]]:
@@ -108,7 +109,7 @@ class _Selects:
         named = {call: replace(term, text=self.variables.new("total")) for call, term in totals.items()}
         listed += "".join(f" ({bare(totals[call].text)} AS {term.text})" for call, term in named.items())
         listed = listed.strip() or f"(COUNT(*) AS {self.variables.new('matches')})"
-        groups = braced([f"SELECT {listed} WHERE {braced(matches.top.lines())}", *clauses])
+        groups = braced([f"SELECT {listed} WHERE {braced(matches.top.lines(whole=True))}", *clauses])
         place = replace(matches, top=Group([Step(groups)]), given=keys | named)
         if plan.having:
             place.top.filters.append(place.term(plan.having, "boolean").text)

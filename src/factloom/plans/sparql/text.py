@@ -15,6 +15,10 @@ _VARIABLE = re.compile(rf"{_STRING}|<[^<>\s]*+>|(\?\w+)")
 _BRACKET = re.compile(rf"{_STRING}|<[^<>\s]*+>|[()]")
 _LOCAL_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]*")
 _WIDTH = 90
+# A look-up takes as long as reading this many statements in a row.
+_LOOK_UP = 10
+# Smaller patterns are quick either way, and a table of larger ones would take too much memory.
+_WORTH_A_SCAN = range(2000, 1_000_001)
 
 
 class Variables:
@@ -33,6 +37,16 @@ class Step:
     subquery: bool = False
     leads: bool = False
     """The other patterns are to be looked up from this subquery's rows, which Oxigraph takes to be too many."""
+    size: int = 0
+    """How many statements it could match, if it is one triple pattern and that is known."""
+    optional: bool = False
+
+    def line(self, scanned: bool = False) -> str:
+        """Oxigraph looks a pattern up for each match so far, but reads subqueries once and joins them in memory."""
+        if not (scanned or self.optional):
+            return self.text
+        group = braced([f"SELECT * {braced([self.text])}" if scanned else self.text])
+        return f"OPTIONAL {group}" if self.optional else group
 
 
 @dataclass
@@ -40,7 +54,7 @@ class Group:
     """It is written out last, since using an attribute anywhere adds to the group that has its variable."""
 
     steps: list[Step] = field(default_factory=list)
-    values: list[str] = field(default_factory=list)
+    values: list[Step] = field(default_factory=list)
     """What extends the matches before the optional groups do."""
     optional: list[Group] = field(default_factory=list)
     bindings: list[str] = field(default_factory=list)
@@ -48,15 +62,17 @@ class Group:
     afterwards: list[str] = field(default_factory=list)
     """What follows it, if it is optional."""
 
-    def lines(self) -> list[str]:
+    def lines(self, whole: bool = False) -> list[str]:
+        """With `whole`, the query is likely to go through all the matches."""
         # Of patterns that look alike, Oxigraph starts with the first.
         steps = sorted(self.steps, key=lambda step: step.matches)
-        lines, triples = [step.text for step in steps], [step.text for step in steps if not step.subquery]
+        scanned = whole and self._is_worth_scanning()
+        lines, triples = [step.line(scanned) for step in steps], [step.text for step in steps if not step.subquery]
         used = _variables(" ".join(triples))
         if lead := next((step for step in steps if step.leads and used & _variables(step.text)), None):
             others = (step.text for step in steps if step.subquery and step is not lead)
             lines = [lead.text, f"LATERAL {braced(triples)}", *others]
-        return [*lines, *self._extensions(), *map(filtered, self.filters)]
+        return [*lines, *self._extensions(scanned), *map(filtered, self.filters)]
 
     def exists(self, known: Iterable[str]) -> str:
         """Oxigraph joins inside EXISTS without its indexes, so each pattern is nested in the one before it."""
@@ -81,11 +97,22 @@ class Group:
             inner = [*levels.pop(), f"FILTER EXISTS {braced(inner)}"]
         return f"EXISTS {braced(inner)}"
 
-    def _extensions(self) -> list[str]:
+    def _is_worth_scanning(self) -> bool:
+        """So it is for large patterns of about one size, with no constant to start from."""
+        steps = [*self.steps, *self.values]
+        if len(steps) < 2 or any(step.matches < inf or step.size not in _WORTH_A_SCAN for step in steps):
+            return False
+        return max(step.size for step in steps) <= _LOOK_UP * min(step.size for step in self.steps or steps)
+
+    def _extensions(self, scanned: bool = False) -> list[str]:
         optional = (
             line for group in self.optional for line in (f"OPTIONAL {braced(group.lines())}", *group.afterwards)
         )
-        return [*self.values, *optional, *self.bindings]
+        return [*(step.line(scanned) for step in self.values), *optional, *self.bindings]
+
+
+def optional_value(triple: str, conditions: Iterable[str], size: int = 0) -> Step:
+    return Step("\n".join([triple, *map(filtered, conditions)]), size=size, optional=True)
 
 
 def braced(lines: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """How a query finds the members of each class, the classes above a class, and the classes themselves."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from pyoxigraph import NamedNode
 
@@ -28,7 +28,9 @@ class Classes:
         used = {quad.predicate.value for quad in census.definitions}
         steps = [f"<{SUBCLASS_OF}>", *(step for predicate, step in _UPWARDS.items() if predicate in used)]
         self.above = f"({'|'.join(steps)})+" if steps[1:] else f"{steps[0]}+"
-        self.populated = ontology.closure(iri for types in census.members for iri in types)
+        self.sizes = Counter[str]()
+        for types, count in census.members.items():
+            self.sizes.update(dict.fromkeys(ontology.closure(types), count))
         self._unstated = {iri for types in census.members for iri in ontology.closure(types) - types}
         # Oxigraph gives each pair of an alternative path once.
         self.is_a = f"a|a/{self.above}" if self._unstated else "a"
@@ -73,6 +75,6 @@ class Classes:
             ends += [(term.range, f"[] <{iri}> {HOLE}")] * (iri in self._census.relations)
             for requirement, way in ends:
                 demanded = (one for group in requirement if len(group) == 1 for one in group)
-                for empty in sorted(self._ontology.closure(demanded) - self.populated):
+                for empty in sorted(self._ontology.closure(demanded) - self.sizes.keys()):
                     ways[empty].append(way)
         return ways

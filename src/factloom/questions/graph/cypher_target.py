@@ -59,8 +59,7 @@ class CypherTarget(GraphTarget):
             if name == EMBEDDED:
                 break
             with suppress(Unavailable, Refused, Unsayable, TimedOut), router.watching(name, kind):
-                self._latest = query, (result := self._run_on(name, settled(query), kind))
-                return result
+                return self._run_on(name, settled(query), kind)
         with router.watching(EMBEDDED, kind), router.timing(EMBEDDED, kind):
             return super().run(query)
 

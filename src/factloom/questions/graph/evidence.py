@@ -47,7 +47,7 @@ class Support:
     @property
     def is_full(self) -> bool:
         """Nothing more could change what is cited."""
-        return len(self._claims) > self.limit and not (self._disputed and self._disputed.isdisjoint(self._edges))
+        return len(self._claims) >= self.limit and not (self._disputed and self._disputed.isdisjoint(self._edges))
 
     def add_match(self, match: Match, vocabulary: Vocabulary) -> None:
         values, patterns = match.values, (match.pattern, *match.pattern.optional)
@@ -81,15 +81,15 @@ class Support:
         stated = (claim for role in roles if not role[1] for claim in self._stated(subject, role))
         self._add(linking or (claim for claim in stated if _has_value(claim.edge, object)))
 
-    def cited(self, truncated: bool) -> Cited:
+    def cited(self) -> Cited:
         """A thing's class and name are cited only if nothing else about it is."""
         for thing, of in self._bare:
-            if thing not in self._described and len(self._claims) <= self.limit:
+            if thing not in self._described and len(self._claims) < self.limit:
                 self._add_membership(thing, of)
         listed = list(self._claims.values())[: self.limit]
         evidence = {claim: self._citations.evidence(claim) for claim in sorted(listed, key=lambda claim: claim.source)}
         disputed = not self._disputed.isdisjoint(self._edges)
-        return Cited([evidence[claim] for claim in listed], disputed, truncated or len(self._claims) > self.limit)
+        return Cited([evidence[claim] for claim in listed], disputed)
 
     def _add(self, claims: Iterable[StoredClaim]) -> None:
         for claim in claims:

@@ -5,6 +5,7 @@ That is so for a SELECT or ASK of triple patterns and filters whose every match 
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from factloom.errors import Error
 from factloom.results import QueryResult
@@ -18,17 +19,17 @@ _NOT_PLAIN = {"HAVING", "LIMIT", "OFFSET", "FROM", "["}
 _CLOSING = {"(": ")", "{": "}"}
 
 
-def matched_triples(query: str, run: Callable[[str], QueryResult], most: int) -> QueryResult:
-    """No rows, where that is not plain."""
+def matched_triples(query: str, run: Callable[[str], QueryResult], most: int) -> list[tuple[Any, ...]]:
+    """None, where that is not plain."""
     tokens = [token for token in _TOKEN.finditer(query) if not token[0].startswith("#")]
     words = [token[0].upper() for token in tokens]
     form = next((index for index, word in enumerate(words) if word in ("SELECT", "ASK")), None)
     if form is None or "{" not in words or not _NOT_PLAIN.isdisjoint(words):
-        return QueryResult([], [])
+        return []
     start = words.index("{")
     end = _after_brackets(words, start)
     if "EXISTS" in words[:start] or "{" in words[end:]:
-        return QueryResult([], [])
+        return []
     template, index = list[str](), start + 1
     while index < end - 1:
         if words[index] in ("FILTER", "BIND", "VALUES"):
@@ -41,11 +42,10 @@ def matched_triples(query: str, run: Callable[[str], QueryResult], most: int) ->
             index += 1
     prologue, pattern = query[: tokens[form].start()], query[tokens[start].start() : tokens[end - 1].end()]
     try:
-        found = run(f"{prologue} CONSTRUCT {{ {''.join(template)} }} WHERE {pattern} LIMIT {most:d}")
+        return run(f"{prologue} CONSTRUCT {{ {''.join(template)} }} WHERE {pattern} LIMIT {most:d}").rows
     except Error:
         # A path, a subquery, OPTIONAL or UNION is a syntax error in the template.
-        return QueryResult([], [])
-    return QueryResult(found.columns, found.rows, found.truncated or len(found.rows) >= most)
+        return []
 
 
 def _after_brackets(words: list[str], opening: int) -> int:

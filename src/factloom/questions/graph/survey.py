@@ -79,6 +79,7 @@ class _Survey:
             properties=properties,
             members={id: self._classes.members(iri) for iri, id in ids.items()}
             | {CLASS.id: self._classes.declarations()},
+            class_sizes={ids[iri]: size for iri, size in self._classes.sizes.items() if iri in ids},
             not_classes=self._classes.built_in(),
             prefixes=_prefixes(self._ontology.prefixes, (term.iri for term in vocabulary.terms.values())),
         )
@@ -206,6 +207,7 @@ class _Survey:
             implied=implied(usage.subjects),
             implied_of_objects=implied(usage.objects),
             sharing=usage.values.total() / len(usage.values) if usage.values else 1,
+            size=usage.values.total(),
         )
 
 

@@ -5,10 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from factloom.names import words
-from factloom.ontology.terms import Requirement
 from factloom.plans.from_ontology import LABEL
 from factloom.plans.plan import Column, Node, Plan, Ref, call
-from factloom.plans.vocabulary import Attribute, Class, Relation, Term
+from factloom.plans.vocabulary import Attribute, Class, Relation, Term, described
 from factloom.questions.linking import LinkedName
 from factloom.questions.targets import Target
 
@@ -21,7 +20,7 @@ def describe(question: str, target: Target, terms: Sequence[Term], names: Sequen
     by_domain: dict[str, list[Term]] = defaultdict(list)
     for term in terms:
         if isinstance(term, Attribute | Relation):
-            by_domain[_classes(term.domain)].append(term)
+            by_domain[described(term.domain)].append(term)
     namespaces = Counter(term.iri.removesuffix(term.id) for term in terms if term.iri.endswith(term.id))
     usual = max(namespaces, key=namespaces.__getitem__, default="")
     lines = [f"A term's IRI is <{usual}> and then its id, unless another is given."] * bool(usual)
@@ -42,7 +41,7 @@ def _properties(terms: Sequence[Term], target: Target, usual: str) -> Iterator[s
     for term in terms:
         if isinstance(term, Relation):
             transitive = ", transitive" * term.transitive
-            yield f"  relation {term.id} to {_classes(term.range)}{transitive}{_about(term, usual)}"
+            yield f"  relation {term.id} to {described(term.range)}{transitive}{_about(term, usual)}"
         elif isinstance(term, Attribute):
             marks = ", unique" * term.identifies + _values(term, target)
             yield f"  attribute {term.id}: {term.kind}{marks}{_about(term, usual)}"
@@ -76,10 +75,6 @@ def _about(term: Term, usual: str) -> str:
     said = "; ".join([*label, *term.synonyms[:3], *filter(None, [" ".join(term.description.split())[:200]])])
     iri = f" <{term.iri}>" if term.iri not in ("", usual + term.id) else ""
     return iri + (f" // {said}" if said else "")
-
-
-def _classes(requirement: Requirement) -> str:
-    return " and ".join(" or ".join(sorted(group)) for group in requirement) or "anything"
 
 
 def _readings(question: str, names: Sequence[LinkedName]) -> Iterator[str]:

@@ -25,11 +25,14 @@ from factloom.questions.planning import Unplanned
 from factloom.questions.selecting import Embed, select_terms
 
 ATTEMPTS = 3
+LONGEST_QUERY = 20_000
+MOST_VARIABLES = 40
 _BUDGET = 250
 _WIDENING = 3
+_LONGEST_FAULT = 2000
 # A plan that had to be mended is right less often.
 _CONFIDENCE = (0.9, 0.75, 0.6)
-_TERM = re.compile(r"<([^<>\s]*)>|(?<![\w?$])([\w.-]*):((?:[\w%-]|\.(?=\w))*)")
+_TERM = re.compile(r"<([^<>\s]*)>|(?<![\w?$])([\w.-]{0,100}+):((?:[\w%-]|\.(?=\w))*)")
 
 
 class _Reply(BaseModel):
@@ -81,7 +84,9 @@ class ModelPlanner:
                 if reply.cannot and not (reply.plan or reply.sparql or widen):
                     return fallback or Unplanned("The model found no way to answer that from what is stored.")
                 budget *= _WIDENING if widen else 1
-                self._faults.append((reply.model_dump_json(exclude_none=True), str(fault)))
+                self._faults.append(
+                    (reply.model_dump_json(exclude_none=True)[:LONGEST_QUERY], str(fault)[:_LONGEST_FAULT])
+                )
         return fallback or Unplanned(f"The model gave no usable query in {ATTEMPTS} tries. {self._faults[-1][1]}")
 
     def _ask(self, budget: int) -> _Reply:
@@ -110,12 +115,20 @@ class ModelPlanner:
             (one for one in self.linked if _source_name(one.target.vocabulary.tables) == wanted), self.linked[0]
         )
         target, confidence = linked.target, _CONFIDENCE[self.calls - 1]
+        if (
+            length := len(json.dumps(reply.plan, ensure_ascii=False) if reply.plan else reply.sparql or "")
+        ) > LONGEST_QUERY:
+            raise _Fault(f"The query has {length:,} characters, and the limit is {LONGEST_QUERY:,}.")
         if reply.plan:
             query = parse_plan(reply.plan)
+            if not (nodes := list(every(Node, query))):
+                raise _Fault("The plan reads nothing that is stored. Give it a variable over a class.")
+            if len(nodes) > MOST_VARIABLES:
+                raise _Fault(f"The plan has {len(nodes):,} variables, and the limit is {MOST_VARIABLES}.")
             if problems := check(query, target.vocabulary):
                 raise _Fault("\n".join(map(str, problems[:8])), any(problem.unknown_term for problem in problems))
             texts = [value.value for value in every(Value, query) if isinstance(value.value, str)]
-            self._refuse_guesses([*(n.iri for n in every(Node, query) if n.iri), *target.labels(texts)], linked)
+            self._refuse_guesses([*(n.iri for n in nodes if n.iri), *target.labels(texts)], linked)
             return Attempt(target, query, confidence, self.model.name)
         if reply.sparql and isinstance(target, GraphTarget):
             self._refuse_guesses(list(target.labels(_iris_in(reply.sparql, target))), linked)
