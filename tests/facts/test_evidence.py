@@ -240,3 +240,16 @@ def test_any_text_with_both_names_gives_a_span_with_one_of_them(words, random):
         words.insert(random.randint(0, len(words)), name)
     span, _ = cited(" ".join(words), "Tern", "Oda", predicate="calls at")
     assert "Oda" in span or "Tern" in span
+
+
+@pytest.mark.parametrize(
+    ("text", "linked"),
+    [
+        ("# Norline\n\n| | |\n|---|---|\n| Headquarters | Oda |", True),
+        ("| Norline |\n| A picture of Norline near Oda |\n| Location | Oda |", True),
+        ("# Norline\n\n| | |\n|---|---|\n| Sudline | Oda |", False),
+    ],
+)
+def test_a_row_under_a_title_may_word_the_property_otherwise(text, linked):
+    passage, doubt = cited(text, "Norline", "Oda", predicate="location", quote=text.splitlines()[-1])
+    assert (passage.rstrip(" |").endswith("| Oda") and doubt is None) is linked

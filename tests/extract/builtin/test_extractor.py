@@ -54,8 +54,12 @@ ONTOLOGIES = {
     ),
     "broad": turtle(
         "broad",
-        "Person Organization Test Device Invoice",
-        "founder Organization Person, uses Test Device," + ",".join(f"code{n} Invoice xsd:string" for n in range(200)),
+        "Person Organization Place Book Product Test Device Invoice",
+        "founder Organization Person, foundingDate Organization xsd:gYear, location Organization Place,"
+        "owns Organization Organization, owner Organization Organization, worksFor Person Organization,"
+        "jobTitle Person xsd:string, birthDate Person xsd:gYear, deathDate Person xsd:gYear, award Person xsd:string,"
+        "children Person Person, memberOf Person Organization, author Book Person, telephone Person xsd:string,"
+        "sku Product xsd:string, uses Test Device," + ",".join(f"code{n} Invoice xsd:string" for n in range(200)),
     ),
 }
 
@@ -151,6 +155,41 @@ CASES = [
     ("pets", "Tom and Felix are cats. Rex is not a cat.", "Tom a Cat; Felix a Cat"),
     ("pets", "Mary owns Rex and a cat named Tom.", "Mary owns Rex; Mary owns Tom; Tom a Cat"),
     ("broad", "Norline Ltd was founded by Karl Moe. Norline Ltd uses Linux.", "Norline Ltd founder Karl Moe"),
+    (
+        "broad",
+        "Zentra was set up in Oslo in 1923 by two former Siemens engineers, Karl Moe and Ada Voss.",
+        "Zentra foundingDate 1923; Zentra founder Karl Moe; Zentra founder Ada Voss",
+    ),
+    ("broad", "In 1923, Karl Moe co-founded Zentra.", "Zentra foundingDate 1923; Zentra founder Karl Moe"),
+    ("broad", "Oslo-based Zentra bought Fleetly.", "Zentra location Oslo; Fleetly owner Zentra"),
+    (
+        "broad",
+        "Ada Voss, founder and CEO of Zentra, agreed.",
+        "Zentra founder Ada Voss; Ada Voss jobTitle CEO; Ada Voss worksFor Zentra",
+    ),
+    (
+        "broad",
+        "# Zentra Ltd\n\nExecutives: Ada Voss (Head of Sales)",
+        "Ada Voss jobTitle Head of Sales; Ada Voss worksFor Zentra Ltd",
+    ),
+    ("broad", "Ada Voss, a former director of Zentra, met the vice president of Peru.", ""),
+    ("broad", "Karl Moe is the president of Peru.", "Karl Moe jobTitle president"),
+    (
+        "broad",
+        "Karl Moe (1871–1944) was a Kenyan sprinter. He won the Oda Prize and the final. His son, Nils Moe, agreed.",
+        "Karl Moe a Person; Karl Moe birthDate 1871; Karl Moe deathDate 1944; Karl Moe jobTitle sprinter; "
+        "Karl Moe award Oda Prize; Karl Moe children Nils Moe",
+    ),
+    ("broad", "Karl Moe (1990–1995) led it. Ada Voss meets members of the Oda Society.", ""),
+    ("broad", "Ada Voss's novel The Salt Road sold well.", "Salt Road a Book; Salt Road author Ada Voss"),
+    ("broad", "Ada Voss's phone number is +47 555 0101.", "Ada Voss telephone +47 555 0101"),
+    ("broad", "# Zentra One\n\n- SKU: Z-1", "Zentra One sku Z-1"),
+    ("staff", "# Zentra\n\nFounded: 1923\nLocation: Oslo, Norway", "Zentra foundedIn 1923; Zentra locatedIn Oslo"),
+    (
+        "staff",
+        "Omar Haddad has joined Zentra Marine as an analyst. Omar reports to Ada Voss. Zentra employs 40 people.",
+        "Omar Haddad worksFor Zentra Marine; Omar Haddad reportsTo Ada Voss; Zentra Marine numberOfEmployees 40",
+    ),
 ]  # fmt: skip
 
 
@@ -236,6 +275,14 @@ def test_earlier_chunks_change_nothing(open_extractor):
     extractor, text = open_extractor("ships"), "It calls at Vik. Tern, a ferry of 1,200 tons, belongs to Norline."
     extract(extractor, "The ferry Gull calls at Oda. Norline is a port.")
     assert extract(extractor, text) == extract(open_extractor.__wrapped__("ships"), text) != []
+
+
+def test_the_estimate_counts_the_reader_only_where_it_is_asked(open_extractor):
+    def seconds(ontology, sentence):
+        return open_extractor(ontology).estimate(split_chunks(sentence * 20, 2000)[0]).seconds
+
+    assert seconds("ships", "Tern met Gull. ") > 10 * seconds("ships", "It was cold. ") > 0
+    assert seconds("broad", "Tern met Gull. ") == seconds("ships", "It was cold. ")
 
 
 def test_another_language_is_refused(open_extractor):

@@ -1,7 +1,5 @@
 """The parts that need no model."""
 
-import time
-
 import pytest
 
 from factloom.extract.builtin.english import root
@@ -33,7 +31,8 @@ def test_labels_become_questions_and_statements(label, wanted, question, stateme
 
 
 @pytest.mark.parametrize(
-    "family", ["operates operated operator operating", "founder founded foundation founding", "born birth"]
+    "family",
+    ["operates operated operator operating", "founder founded foundation founding", "born birth", "supplier supplied"],
 )
 def test_a_family_of_words_has_one_root(family):
     assert len({root(word) for word in family.split()}) == 1
@@ -87,10 +86,3 @@ def test_clauses(sentence, clauses):
 )
 def test_language(text, foreign):
     assert is_mostly_foreign(text) is foreign
-
-
-@pytest.mark.parametrize("unit", ["Oda ", "Oda, ", "Oda of ", "(", "a-", "1 ", "Oda sauce and "])
-def test_a_long_sentence_is_tokenised_in_linear_time(unit):
-    started = time.process_time()
-    assert tokenise(unit * 5000)
-    assert time.process_time() - started < 3

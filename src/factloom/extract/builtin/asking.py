@@ -24,7 +24,6 @@ _MOST_WEIGHED, _MOST_KEPT, _MOST_CHECKED = 10, 3, 2
 # In log-odds. Nearly all the time goes on the reader, so it is spent only where a fact is likely enough.
 _WORTH_KEEPING, _WORTH_A_QUESTION, _WORTH_A_CHECK, _CLOSE = -4.5, -3.0, -2.6, 0.7
 _MOST_QUESTIONS = 3
-_CLEAR_CUE = 0.8
 _LEAST_PROBABILITY = 0.1
 # Each token of a reply costs a pass through the decoder, and its first few tell which name is meant.
 _OBJECT_TOKENS = 8
@@ -39,10 +38,12 @@ def propose(passages: Sequence[Passage], ranker: Ranker, classifier: Classifier,
         if passage.sentence.endswith("?") or not (echoed or _may_hold_fact(passage)):
             continue
         ranking = ranker.rank(passage)
-        worded = [each for slot in echoed for each in _echoed(ranking, slot) if fit_of(each, classifier)]
+        worded = _closest([each for slot in echoed for each in _echoed(ranking, slot) if fit_of(each, classifier)])
         for vocabulary in ranker.vocabularies:
             own = [each for each in worded if each.slot.vocabulary == vocabulary]
             sure = parsed[passage, vocabulary] = [each for each in own if each.parsed]
+            if passage.restated:
+                continue
             found = [*(each for each in own if not each.parsed), *_guesses(ranking, vocabulary, sure, classifier)]
             for proposal in found:
                 proposal.odds = confidence.object_odds(proposal)
@@ -60,6 +61,20 @@ def propose(passages: Sequence[Passage], ranker: Ranker, classifier: Classifier,
         for proposal in group:
             proposal.confidence = confidence.of_parsed(proposal, group)
     return stated + _checked(_worth_checking(whole), reader)
+
+
+def _closest(proposals: Sequence[Proposal]) -> list[Proposal]:
+    """Where the same words suit several properties of a namespace, those that are worded most nearly so."""
+
+    def place(proposal: Proposal) -> tuple[str, int, frozenset[int]]:
+        ends = frozenset(end.end for end in (proposal.subject, proposal.object) if end)
+        return proposal.slot.vocabulary, proposal.echo.start, ends
+
+    def distance(proposal: Proposal) -> tuple[int, bool]:
+        return proposal.remove, proposal.subject is not None and proposal.subject.start > proposal.object.start
+
+    least = {place(each): distance(each) for each in sorted(proposals, key=distance, reverse=True)}
+    return [each for each in proposals if distance(each) == least[place(each)]]
 
 
 def _may_hold_fact(passage: Passage) -> bool:
@@ -82,7 +97,7 @@ def _echoed(ranking: Ranking, slot: Slot) -> list[Proposal]:
         elif not subject and value.shape not in THINGS and passage.tags.count("N") == 1:
             subject = next((name for name in mentions.names(passage) if name.start == subject_of(passage.tags)), None)
         is_parsed = bool(subject) and echo.exact
-        found.setdefault((value, subject), Proposal(ranking, slot, value, subject, echo.words, is_parsed))
+        found.setdefault((value, subject), Proposal(ranking, slot, value, subject, echo.words, is_parsed, echo.remove))
     parsed = [proposal for proposal in found.values() if proposal.parsed]
     return parsed or list(found.values())
 
@@ -92,7 +107,7 @@ def _guesses(
 ) -> Iterator[Proposal]:
     """What no label's words account for, each with the properties that are nearest in meaning."""
     passage = ranking.passage
-    if not _may_hold_fact(passage):
+    if classifier.is_broad(vocabulary) or not _may_hold_fact(passage):
         return
     # "Located in Oda" leaves open whether Oda is also the city, or the country.
     exact = [each for each in parsed if each.slot.range.noun != "place"]
@@ -100,9 +115,7 @@ def _guesses(
     settled = {each.slot for each in parsed}
     for start, end in mentions.possible_objects(passage):
         for slot in islice(ranking.best(vocabulary, start, end), 0 if end in used else _MOST_WEIGHED):
-            if slot in settled or (classifier.needs_evidence(slot) and ranking.cue(slot, start, end) < _CLEAR_CUE):
-                continue
-            value = mentions.as_guess(passage, start, end, slot)
+            value = None if slot in settled else mentions.as_guess(passage, start, end, slot)
             if value and fit_of(proposal := Proposal(ranking, slot, value), classifier):
                 yield proposal
 

@@ -30,8 +30,7 @@ def make_candidates(proposals: Sequence[Proposal], classifier: Classifier, reade
         for name, typing, sentence in classifier.statements()
         if typing.iri
     ]
-    # The surest go first, since the classes that they give things help to judge the rest.
-    for proposal in sorted(proposals, key=lambda p: (any(t.referents for t in p.passage.tokens), -p.confidence)):
+    for proposal in sorted(proposals, key=_turn):
         for candidate in _candidates(proposal, classifier):
             if candidate.confidence >= _SURE and proposal.parsed:
                 classifier.learn(candidate.subject, candidate.subject_type)
@@ -43,6 +42,12 @@ def make_candidates(proposals: Sequence[Proposal], classifier: Classifier, reade
     return [candidate for candidate in best.values() if candidate.confidence >= WORTH_A_REVIEW]
 
 
+def _turn(proposal: Proposal) -> tuple[bool, float, int]:
+    """The surest go first, since the classes that they give things help to judge the rest."""
+    choices = len(proposal.slot.domain.classes) + len(proposal.slot.range.classes)
+    return any(token.referents for token in proposal.passage.tokens), -proposal.confidence, choices
+
+
 def key_of(candidate: Candidate) -> tuple[str, str, str]:
     return name_key(candidate.subject), candidate.predicate, name_key(str(candidate.object))
 
@@ -50,6 +55,8 @@ def key_of(candidate: Candidate) -> tuple[str, str, str]:
 def _subjects(proposal: Proposal) -> list[Mention]:
     if proposal.subject is None:
         return []
+    if proposal.passage.tags[proposal.subject.end :].startswith("s"):
+        return [proposal.subject]
     listed = with_siblings(proposal.passage, proposal.subject, proposal.slot.domain)
     return listed if proposal.parsed or listed[0].start == subject_of(proposal.passage.tags) else [proposal.subject]
 

@@ -74,8 +74,8 @@ class Classifier:
                     sure = not self._slots.is_broad(namespace(iri)) or self._is_concrete(name, iri)
                     yield name, Typing(iri, Fit.STATED if sure else Fit.DOUBTFUL), description.sentence
 
-    def needs_evidence(self, slot: Slot) -> bool:
-        return self._slots.is_broad(slot.vocabulary)
+    def is_broad(self, vocabulary: str) -> bool:
+        return self._slots.is_broad(vocabulary)
 
     def is_described(self, name: str) -> bool:
         return name in self._discourse.descriptions
@@ -104,11 +104,11 @@ class Classifier:
             if is_person or body > _LIKELY:
                 self._looks_human[name] = is_person
 
-    def classify(self, name: str, side: Side, vocabulary: str, is_name: bool = True) -> Typing:
+    def classify(self, name: str, side: Side, slot: Slot, is_name: bool, is_entry: bool) -> Typing:
         # What another ontology calls the thing has no bearing on this one's properties.
-        related = {vocabulary, *map(namespace, side.classes)}
+        related = {slot.vocabulary, *map(namespace, side.classes)}
         stated = self._stated.get(name_key(name), set())
-        broad = self._slots.is_broad(vocabulary)
+        broad = self.is_broad(slot.vocabulary)
         if not side.classes:
             iri = self._narrowest(iri for iri in stated if namespace(iri) in related)
             return Typing(iri, Fit.PLAUSIBLE if is_name or iri else Fit.WRONG if broad else Fit.DOUBTFUL)
@@ -124,9 +124,11 @@ class Classifier:
         own = [iri for iri in own if not broad or (is_name and self._is_concrete(name, iri))]
         if narrower := self._narrowest([*learnt, *own], side):
             chosen, fit = narrower, max(fit, Fit.PLAUSIBLE) if is_name else fit
+        if fit is Fit.WRONG and broad and is_name and not stated:
+            trusted = [iri for iri in options if is_entry or (slot.is_everyday and self._is_general(iri))]
+            return self._by_relation(name, trusted)
         others = {iri for iri in stated or learnt if namespace(iri) in related}
-        above = self._ontology.ancestors
-        if others and not any(chosen in above(other) or other in above(chosen) for other in others):
+        if others and not any(self._can_be_both(chosen, other) for other in others):
             fit = min(fit, Fit.DOUBTFUL)
         # Where a property demands two classes at once, neither alone will do, and the gate supplies both.
         return Typing(chosen if self._ontology.meets([chosen], side.requirement) else None, fit)
@@ -136,6 +138,25 @@ class Classifier:
         if typing.fit is Fit.PLAUSIBLE and " " not in name and self._kinds.is_abstract(name.lower()):
             return typing._replace(fit=Fit.PLAUSIBLE if self.is_described(name) else Fit.WRONG)
         return typing
+
+    def _can_be_both(self, one: str, other: str) -> bool:
+        """A pilot can be an author too, but a ferry is seldom a tug."""
+        above, kind_of = self._ontology.ancestors, self._slots.kind_of_class
+        return one in above(other) or other in above(one) or kind_of(one) is kind_of(other) is Kind.PERSON
+
+    def _by_relation(self, name: str, options: Sequence[str]) -> Typing:
+        """An everyday relation speaks for the class, as "founded by" does. So does a label such as "ISBN:"."""
+        said, kind_of = self._said_kind(name), self._slots.kind_of_class
+        possible = [
+            iri for iri in options if (kind_of(iri) is said if said else self._kinds.may_be(name, kind_of(iri)))
+        ]
+        # With no class, the gate holds the fact unless another fact gives one.
+        return Typing(possible[0] if len(possible) == 1 else None, Fit.PLAUSIBLE if possible else Fit.WRONG)
+
+    def _is_general(self, iri: str) -> bool:
+        """As Product and Event are, which have only Thing above them."""
+        is_concrete = kind_of_noun(head_word(self._slots.class_noun(iri))) is not None
+        return is_concrete and sum(namespace(each) == namespace(iri) for each in self._ontology.ancestors(iri)) <= 2
 
     def _is_concrete(self, name: str, iri: str) -> bool:
         """Whether the class is named by an everyday noun of a kind that suits the name."""

@@ -86,8 +86,9 @@ def infinitive(verb: str) -> str:
 @lru_cache(maxsize=65536)
 def root(word: str) -> str:
     """Equal for words of one family, such as "operates", "operated" and "operator"."""
+    word = word.removeprefix("co-")
     base = infinitive(word) if "VERB" in lemmas(word) or word.endswith("ed") else singular(word)
-    return _SUFFIX.sub("", _KIN.get(base, base))
+    return regex.sub(r"(?<=\w{3})i$", "y", _SUFFIX.sub("", _KIN.get(base, base)))
 
 
 @lru_cache(maxsize=65536)

@@ -7,6 +7,8 @@ from copy import copy
 from functools import cached_property, lru_cache
 from typing import Self
 
+import regex
+
 from factloom.documents.chunks import Chunk, split_chunks
 from factloom.extract.builtin.asking import propose
 from factloom.extract.builtin.blending import blend
@@ -29,8 +31,10 @@ from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 
 # Raised with every change that gives other candidates, so that stored ones are not reused.
-_VERSION = 5
-_SECONDS_A_SENTENCE = 0.3
+_VERSION = 6
+# Most of the time goes on the reader model, which is asked about sentences with names, under a focused ontology.
+_SECONDS_A_SENTENCE, _SECONDS_WITH_READER = 0.015, 0.3
+_NAME = regex.compile(r" \p{Lu}")
 
 
 class BuiltinExtractor:
@@ -60,7 +64,9 @@ class BuiltinExtractor:
         return refusal_of(text)
 
     def estimate(self, chunk: Chunk) -> Cost:
-        return Cost(_SECONDS_A_SENTENCE * sum(sentence.kind != "heading" for sentence in chunk.sentences), 0)
+        asked = (each for each in chunk.sentences if each.kind != "heading" and self._by_words.slots.has_focused)
+        named = sum(bool(_NAME.search(chunk.text, each.start, each.end)) for each in asked)
+        return Cost(_SECONDS_A_SENTENCE * len(chunk.sentences) + _SECONDS_WITH_READER * named, 0)
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job:
         declared = sorted((each.label, each.names, sorted(each.types)) for each in individuals)
@@ -83,7 +89,7 @@ class _Reading:
     def __init__(self, ontology: Ontology, embed: Embed) -> None:
         self._ontology = ontology
         self._kinds = Kinds(embed)
-        self._slots = Slots(ontology, self._kinds)
+        self.slots = Slots(ontology, self._kinds)
         self._learnt = lru_cache(maxsize=1)(self._learn)
 
     def extract(
@@ -91,26 +97,26 @@ class _Reading:
     ) -> Extraction:
         declared = sorted({name for each in individuals for name in (each.label, *each.names) if name.strip()})
         discourse = self._read(chunk, declared)
-        classifier = Classifier(self._ontology, self._slots, self._kinds, discourse, individuals)
-        proposals = propose(discourse.passages, self._ranker, classifier, reader) if self._slots.all else []
+        classifier = Classifier(self._ontology, self.slots, self._kinds, discourse, individuals)
+        proposals = propose(discourse.passages, self._ranker, classifier, reader) if self.slots.all else []
         candidates = make_candidates(proposals, classifier, reader)
-        if examples.all and self._slots.all:
-            candidates = blend(candidates, discourse.passages, self._learnt(examples), classifier)
+        if examples.all and self.slots.all:
+            candidates = blend(candidates, discourse.stated, self._learnt(examples), classifier)
         return Extraction(candidates)
 
     def _read(self, chunk: Chunk, declared: Sequence[str] = ()) -> Discourse:
-        referents = Referents(self._kinds, lambda noun: bool(self._ontology.classes_named(noun)))
+        referents = Referents(self._kinds, lambda noun: bool(self._ontology.classes_named(noun)), self.slots.phrases)
         return read_discourse(chunk, declared, referents)
 
     def _learn(self, examples: Examples) -> Learnt:
         def passages(text: str) -> list[Passage]:
-            return [passage for chunk in split_chunks(text, len(text) + 1) for passage in self._read(chunk).passages]
+            return [passage for chunk in split_chunks(text, len(text) + 1) for passage in self._read(chunk).stated]
 
         return Learnt(examples.all, passages, self._ranker, self._kinds)
 
     @cached_property
     def _ranker(self) -> Ranker:
-        return Ranker(self._slots.all, self._kinds)
+        return Ranker(self.slots.all, self._kinds)
 
 
 def _digest(*parts: object) -> str:

@@ -13,10 +13,9 @@ def identify(passage: Passage, thing: Mention, side: Side, slot: Slot, classifie
     """Its name and class. A pronoun means the likeliest name that can be of such a class."""
     token = passage.tokens[thing.start]
     names = token.referents if token.referents and thing.end - thing.start == 1 else (thing.text,)
-    is_name = thing.shape is Shape.NAME and not (
-        token.doubtful and classifier.needs_evidence(slot) and not classifier.is_described(token.text)
-    )
-    typed = [(name, classifier.classify(name, side, slot.vocabulary, is_name)) for name in names]
+    needs_proof = token.doubtful and classifier.is_broad(slot.vocabulary) and not (passage.is_entry and token.referents)
+    is_name = thing.shape is Shape.NAME and (not needs_proof or classifier.is_described(token.text))
+    typed = [(name, classifier.classify(name, side, slot, is_name, passage.is_entry)) for name in names]
     if token.doubtful and side.needs_name:
         typed = [(name, classifier.unless_everyday(name, typing)) for name, typing in typed]
     name, typing = next((pair for pair in typed if pair[1].fit >= Fit.PLAUSIBLE), typed[0])

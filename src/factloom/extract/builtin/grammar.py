@@ -14,7 +14,7 @@ OPENING = r"(?:\.*+(?:[pvgcyx][^,]*+,(?:[NY],)*+|p[DY]|x|kw(?=t?N))){0,3}?\.*"
 LEAD = r"(?:[td]?(?:[YN]?[wvg]{0,2}w)?\.?)"
 ASIDE = r"(?:\.?(?:\([^()]*+\))?)"
 _ENDS_NAME = r"(?![wz][bhm]|s|w[vzo]|wN)"
-_SUBJECT = regex.compile(rf"{OPENING}(?:(?:t?Ns|i)(?=w+N))?{LEAD}(N){_ENDS_NAME}")
+_SUBJECT = regex.compile(rf"{OPENING}(?:(?:t?Ns|i)(?=w+\.?N)|t?w?Ns?w+,(?=N,))?{LEAD}(N){_ENDS_NAME}")
 _OWNER = regex.compile(rf"{OPENING}{LEAD}(N)s")
 _NEXT_CLAUSE = regex.compile(
     r"(?<=[bhmvzw].*)(?:;|,?[ac](?=(?:tw?)?[NP]x?(?:[bhm]|[vz][^,a.)]))|,[ac](?=t?w+oN[bh])|(?:,?[ac]|,)(?=i[wvgN]+b))"
@@ -43,6 +43,9 @@ def with_plain_links(tokens: Sequence[Token]) -> list[Token]:
     for found in _LINK.finditer(tags_of(tokens)):
         noun, word = tokens[found.start() - 1].text, tokens[found.start()].text
         if word in ("called", "named", ",") or (word == "of" and noun in _PLACES_WITH_OF):
+            marked[found.start()] = replace(tokens[found.start()], tag=".")
+    for found in regex.finditer(r"(?<=w)t(?=N)", tags_of(tokens)):
+        if tokens[found.start()].text == "The":
             marked[found.start()] = replace(tokens[found.start()], tag=".")
     for found in regex.finditer(r"(?<=bx?)vp(?=w)", tags_of(tokens)):
         if spell(tokens[found.start() : found.end()]) == "used to":
@@ -96,7 +99,7 @@ def split_clauses(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
 def list_around(tags: str, start: int, end: int) -> list[tuple[int, int]]:
     """The items of the list of which this is one, or only this."""
     for item in (_NAME_ITEM, _ANY_ITEM) if tags[start:end] == "N" else (_ANY_ITEM,):
-        pattern = regex.compile(rf"{item}(?:,{item})*,?a{item}|(?<=:){item}(?:,{item})+(?=\.?$)")
+        pattern = regex.compile(rf"{item}(?:,{item})*,?ax?{item}|(?<=:){item}(?:,{item})+(?=\.?$)")
         for found in pattern.finditer(tags, overlapped=True):
             items = found.spans("item")
             if any(first < end <= last for first, last in items):

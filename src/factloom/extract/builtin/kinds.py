@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 import regex
 
-from factloom.extract.builtin.english import is_known, root, singular
+from factloom.extract.builtin.english import is_known, root, singular, word_set
 from factloom.models.embedder import Vectors, unit_rows
 
 Embed = Callable[[Sequence[str]], Vectors]
@@ -32,7 +32,7 @@ _NOUNS = {
     "university college school agency bank team club party band group council committee association society "
     "ministry department airline publisher press studio manufacturer commission foundation union league laboratory "
     "inc ltd llc plc corp co gmbh ag fc sc industries productions pictures records holdings partners solutions "
-    "technologies labs lines systems bros entertainment",
+    "startup technologies labs lines systems bros entertainment",
     Kind.PLACE: "place location city town village country state province region county district island continent "
     "port harbour airport river lake sea mountain valley street road park station municipality township kingdom "
     "republic observatory stadium building bay area territory",
@@ -65,14 +65,32 @@ _EVERYDAY_WORDS = (
 _ADJECTIVES = ("Norwegian Mexican Kenyan Japanese Spanish Korean French German", "Adrian Duncan Brian Peter Maria Sean")
 _NATIONALITY = regex.compile(r"\p{Lu}\w+(?:an|ese|ish|ch|ek|ss|i)")
 _CALLING = regex.compile(r"\w{3,}(?:naut|[ae]list|[^l]ist|ician|grapher|wright|smith|person)")
+_JOBS = word_set(
+    "accountant actor actress adviser advisor ambassador analyst architect athlete attorney auditor banker "
+    "businessman businesswoman ceo cfo chair chairman chairwoman chancellor chef chief cio coach commander composer "
+    "consultant coo coordinator counsel cto curator designer developer diplomat director doctor drummer editor "
+    "engineer entrepreneur executive footballer governor head historian inspector judge lawyer lecturer librarian "
+    "manager mayor minister nurse officer painter partner pilot poet president producer professor programmer rector "
+    "reporter researcher screenwriter secretary senator singer songwriter spokesman spokeswoman supervisor surgeon "
+    "teacher translator treasurer writer"
+)
+_JOB_ENDING = regex.compile(
+    r"(?:olog|urg|onom|chem|physic|scient|art|journal|novel|column|pian|guitar|bass|violin|vocal|therap|special)ist$"
+    r"|\w{3}(?:ician|grapher|naut)$"
+)
 _WORD_DIMENSIONS = 2048
 _SHARPNESS = 15
 _NEAR_NOUN = 0.45
+_PERHAPS, _SURELY = 0.25, 0.75
 
 
 def kind_of_noun(noun: str) -> Kind | None:
     noun = noun.lower().replace(".", "")
-    return _KIND_OF_NOUN.get(noun) or _KIND_OF_NOUN.get(singular(noun))
+    return _KIND_OF_NOUN.get(noun) or _KIND_OF_NOUN.get(singular(noun)) or (Kind.PERSON if is_job(noun) else None)
+
+
+def is_job(noun: str) -> bool:
+    return noun in _JOBS or bool(_JOB_ENDING.search(noun))
 
 
 def as_named(kinds: Collection[Kind | None]) -> set[Kind]:
@@ -126,6 +144,15 @@ class Kinds:
             return {kind: 0.3 * share + 0.7 * (kind is said) for kind, share in shares.items()}
         return shares
 
+    def may_be(self, name: str, kind: Kind | None) -> bool:
+        """People and places have names of their own sort. Other things can have any that is not plainly theirs."""
+        shares = self.of_name(name)
+        if evident := self.evident(name, ()):
+            return evident is kind
+        if kind is Kind.PERSON or kind is Kind.PLACE:
+            return shares[kind] > _PERHAPS
+        return shares[Kind.PLACE] < _SURELY and (" " not in name or shares[Kind.PERSON] < _SURELY)
+
     def is_personal(self, name: str) -> bool:
         """Whether it is beyond fair doubt somebody's full name."""
         parts = name.lower().split()
@@ -166,7 +193,7 @@ class Kinds:
         heads = [head_word(label) for label in labels if label]
         if listed := next(filter(None, map(kind_of_noun, heads)), None):
             return listed
-        if not heads:
+        if not heads or heads[-1] in ("agent", "entity", "thing"):
             return None
         # By meaning, a calling lies nearer to its field than to people: a cosmonaut to spacecraft, a novelist to books.
         if _CALLING.fullmatch(heads[-1]):

@@ -7,6 +7,7 @@ import regex
 
 from factloom.extract.builtin.english import is_noun, lemmas
 from factloom.extract.builtin.grammar import list_around
+from factloom.extract.builtin.kinds import is_job
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.slots import Shape, Side, Slot
 from factloom.extract.builtin.tokens import SAYS_WHAT_IT_IS, TITLES, spell
@@ -51,7 +52,7 @@ def as_guess(passage: Passage, start: int, end: int, slot: Slot) -> Mention | No
     """As `as_object`, but it may also be a thing that describes another, as Varn does in "the Varn river"."""
     shape = {"N": Shape.NAME, "w": Shape.PHRASE, "z": Shape.PHRASE}.get(passage.tags[end - 1])
     loose = mention(passage, start, end, shape) if shape and slot.takes_things and shape in slot.shapes else None
-    return as_object(passage, start, end, slot) or loose
+    return as_object(passage, start, end, slot) or (None if is_job(passage.tokens[end - 1].text.lower()) else loose)
 
 
 def locate(passage: Passage, answer: str) -> tuple[int, int] | None:
@@ -82,6 +83,9 @@ def as_object(passage: Passage, start: int, end: int, slot: Slot) -> Mention | N
         owns = passage.tags[thing.end : thing.end + 1] == "s" and not passage.tokens[thing.start].referents
         return None if owns else thing
     text = regex.fullmatch(r"[td.]?([^.,:bhmnPkrcx](?:[^bhmnPr]*[^.,:(tdopyac])?)[.,]*", tags)
+    # "The birthplace" refers to something, and is no value.
+    if regex.fullmatch(r"t[wvg]*[wz]", tags) or (slot.takes_only_links and "Z" not in tags):
+        return None
     if Shape.TEXT in slot.shapes and text and len(tags) <= _LONGEST_TEXT and tags.count("(") == tags.count(")"):
         return mention(passage, start + text.start(1), start + text.end(1), Shape.TEXT)
     return None
@@ -98,7 +102,7 @@ def as_subject(passage: Passage, start: int, end: int, side: Side) -> Mention | 
 def as_thing(passage: Passage, start: int, end: int, side: Side) -> Mention | None:
     """The name among these tokens, or else a short noun phrase, if the class has members that go by one."""
     tags = passage.tags[start:end]
-    named = regex.match(r"[py]?[tdik]?Q?(?:[YN]?[wvgz]{0,2}(?:w|z[:,]?t?))?\.?(N)", tags)
+    named = regex.match(r"[py]?[tdik]?(?:Qw?)?(?:[YN]?[wvgz]{0,2}(?:w|z[:,]?t?))?\.?(N)", tags)
     if named and (name := _as_name(passage, start + named.start(1), side)):
         return name
     phrase = _PHRASE.match(tags)
@@ -130,6 +134,8 @@ def _as_name(passage: Passage, at: int, side: Side) -> Mention | None:
 
 def with_siblings(passage: Passage, item: Mention, side: Side) -> list[Mention]:
     """A thing and those listed with it."""
+    if item.shape is Shape.TEXT and passage.tags[item.start : item.end] == "N":
+        return [mention(passage, *span, Shape.TEXT) for span in list_around(passage.tags, item.start, item.end)]
     if item.shape not in (Shape.NAME, Shape.PHRASE):
         return [item]
     spans = list_around(passage.tags, item.start, item.end)

@@ -10,8 +10,10 @@ import regex
 from factloom.documents.chunks import Chunk
 from factloom.extract.builtin import grammar
 from factloom.extract.builtin.english import is_known
+from factloom.extract.builtin.kinds import Kind
 from factloom.extract.builtin.language import is_foreign
 from factloom.extract.builtin.referents import Referents
+from factloom.extract.builtin.restating import restatements
 from factloom.extract.builtin.tokens import Token, spell, tags_of, tokenise
 
 _LONGEST_CLAUSE = 80
@@ -27,6 +29,8 @@ class Passage:
     tokens: Sequence[Token]
     sentence: str
     """As the text has it."""
+    restated: bool = False
+    """It spells out what another passage says in passing."""
 
     @cached_property
     def text(self) -> str:
@@ -35,6 +39,11 @@ class Passage:
     @cached_property
     def tags(self) -> str:
         return tags_of(self.tokens)
+
+    @cached_property
+    def is_entry(self) -> bool:
+        """As "Home port: Oda" is, under the heading Tern."""
+        return bool(self.tokens[0].referents and regex.match(r"Ns[^:]{1,8}:", self.tags)) and not self.restated
 
 
 @dataclass(frozen=True)
@@ -50,12 +59,17 @@ class Discourse:
     descriptions: dict[str, list[Description]] = field(default_factory=lambda: defaultdict(list))
     """What the text calls each name."""
 
+    @property
+    def stated(self) -> list[Passage]:
+        return [passage for passage in self.passages if not passage.restated]
+
 
 def read_discourse(chunk: Chunk, declared: Collection[str], referents: Referents) -> Discourse:
     """`declared` are names to know in any case."""
     discourse = Discourse()
     for clause, sentence in _clauses(chunk, declared, referents):
         discourse.passages.append(Passage(clause, sentence))
+        discourse.passages += (Passage(each, sentence, True) for each in restatements(clause, referents.kinds))
         for index, words in grammar.descriptions(clause):
             discourse.descriptions[clause[index].text].append(Description(words, sentence))
             referents.note_noun(clause[index].text, words[-1])
@@ -107,11 +121,15 @@ def _read(tokens: Sequence[Token], referents: Referents, is_row: bool) -> Iterat
 def _entry(label: Sequence[Token], value: Sequence[Token], referents: Referents) -> list[Token]:
     """Reads "Home port: Oda", under the heading Tern, as "Tern's home port: Oda"."""
     owner, words = referents.owner(), spell(label).lower()
-    if not owner or not all(map(is_known, words.split())) or regex.match(r"[NP]x?[vz][py]", tags_of(label)):
+    is_label = words in referents.labels or all(map(is_known, words.split()))
+    if not owner or not is_label or regex.match(r"[NP]x?[vz][py]", tags_of(label)):
         return []
     first, *rest = tokenise(words)
     items = referents.in_full(grammar.without_amounts(value))
     items = [replace(token, text=",", tag=",") if token.tag == ";" else token for token in items]
+    is_one = words.endswith(("quarters", "ss")) or not regex.search(r"s\b", words)
+    if is_one and regex.fullmatch(r"N(?:,N)+\.?", tags_of(items)) and referents.kinds.may_be(items[2].text, Kind.PLACE):
+        items = items[:1]  # "Oda, Norway" is one place.
     return [*owner, replace(first, space=" "), *rest, Token(":", ":", ""), *items]
 
 

@@ -22,27 +22,40 @@ class Echo(NamedTuple):
     words: range
     exact: bool
     """False if another word narrows the label, as "youth" does in "youth club"."""
+    remove: int = 0
+    """How far the wording is from the ontology's own: 1 if it is borrowed, and 2 if it is turned round too."""
 
 
 # In these patterns C is the label's words and L its preposition. The empty group "verb" marks a predicate, whose
 # grammatical subject is the end that the pattern lacks.
-_END = r"(?:(?:[tk]Q?|Q)[wg]?z[:,]?t?N|x?\.?[DYQZ]|" + LEAD + r"N(?![sw]N|s)w?|[td]?(?:wQ|[wvgN]{0,2})[wzg](?![wzN]))"
+_END = (
+    r"(?:(?:[tk]Q?|Q)[wgN]{0,2}z[:,]?t?N|x?\.?[DYQZ]|" + LEAD + r"N(?![sw]N|s)w?|[td]?(?:wQ|[wvgN]{0,2})[wzg](?![wzN]))"
+)
 _S, _O = rf"(?P<subject>{LEAD}N|[td]?[wvgN]{{0,2}}[wzg])", rf"(?P<object>{_END})"
 _VERB = r"(?P<verb>)"
 _WHEN = r"(?:x|[pL][DY],?)*"
 _ALSO = rf"(?:(?:,v)*,?av)?{_WHEN}"
+# Other phrases may come between a verb and the one that is wanted: "founded in Oda in 1923 by Karl Moe".
+_PASSED = rf"{_ALSO}(?:[pyL](?:{LEAD}N(?:,N)*(?:at?N)?|[DY]),?a?){{0,2}}?"
+_LINKED = (rf"{_PASSED}L(?![DY](?![wN])){_O}", rf"{_PASSED}L(?P<object>[DY])(?![wN])")
+_ENTRY = rf"^(?P<subject>N)sC+L?:{_O}"
 _PATTERNS = {
-    "direct": [rf"{_VERB}C+x?{_O}"],
+    "direct": [rf"{_VERB}C+x?{_O}", _ENTRY],
     "linked": [
-        rf"{_VERB}C+{_ALSO}L{_O}",
-        rf"{_VERB}C+[py]t?N(?:,N)*,?a?L{_O}",
-        rf"{_VERB}C+(?:Lt?N(?:,N)*,?L)?(?P<object>[DY])",
+        *(rf"{_VERB}C+{linked}" for linked in _LINKED),
+        rf"{_VERB}C+(?P<object>[DY])",
+        rf"^L(?P<object>[DY]),?{LEAD}N{ASIDE}[bhx]*{_VERB}C+(?!{LEAD}N)",
+        _ENTRY,
+    ],
+    "linked after its subject": [
+        *(rf"(?<!bx?|\()C+(?P<subject>{LEAD}N){linked}" for linked in _LINKED),
+        rf"^L(?P<object>[DY]),?{LEAD}[NP][hx]*C+(?P<subject>{LEAD}N)(?![wNs])",
     ],
     "active for passive": [rf"(?<![b]x?){_VERB}C+(?P<subject>{_END})"],
-    "passive for active": [rf"{_VERB}C+{_ALSO}L(?P<subject>{_END})"],
+    "passive for active": [rf"{_VERB}C+{_PASSED}L(?P<subject>{_END})"],
     "noun": [
         rf"^{OPENING}(?:wo)?t?[wv]?C+[op]{_S}{ASIDE}[b:]{_O}",
-        rf"(?P<subject>N)s[wv]?C+[b:,]?{_O}",
+        rf"(?P<subject>N)s[wv]?C+(?:[b:,]|(?=[NDYQZ])){_O}",
         rf"{_VERB}bx?(?:wo)?[td]w?C+[op](?P<subject>{_END})",
         rf"(?<=N),{_VERB}[td]?w?C+o(?P<subject>{_END})",
         rf"{_VERB}b(?P<subject>N)sw?C+",
@@ -52,6 +65,7 @@ _PATTERNS = {
         rf"{_VERB}h{_O}p[dit]w?C+",
         rf"{_VERB}[ij]w?C+[b:,o]{_O}",
         rf"{_VERB}[pg][di]w?C+o{_O}",
+        rf"{_VERB}b[^bhrN]*[p]tC+\.?(?P<object>N)(?![wNs])",
         rf"[tdk]w?C+[b:]{_O}",
         r"(?<![wN])C+(?P<object>[QZ])",
         r"(?P<object>Q)C+(?![wzN])",
@@ -62,18 +76,29 @@ _COMPILED = {name: [regex.compile(pattern) for pattern in patterns] for name, pa
 _HARMLESS = frozenset({"current", "present", "official", "own", "total", "main", "chief", "sole", "key"})
 _BEFORE_BASE_FORM = regex.compile(r"[Nzmnrwa]x?$")
 _PLACE, _TIME = ("in", "at"), ("in", "on")
+_WHERE = frozenset({root("place"), root("location")})
 _LINKING_VERBS = frozenset({"include", "includes", "included", "remain", "remains"})
 
 
 def echoes(passage: Passage, slot: Slot) -> list[Echo]:
-    found = (echo for wording in slot.wordings for echo in _echoes(passage, slot, wording))
+    found = []
+    for wording in slot.wordings:
+        for echo in _echoes(passage, slot, wording):
+            if not wording.turned:
+                found.append(echo._replace(remove=int(wording.borrowed)))
+            elif echo.subject:
+                found.append(echo._replace(subject=echo.object, object=echo.subject, remove=2))
     return list(dict.fromkeys(found))
 
 
 def _echoes(passage: Passage, slot: Slot, wording: Wording) -> Iterator[Echo]:
     roots = cue_roots(wording)
-    if wording.form is Form.NOUN and len(roots) == 2 and "place" in wording.words:
-        yield from _as_verb(passage, [word for word in roots if word != root("place")], _PLACE)
+    if (
+        wording.form is Form.NOUN
+        and len(roots) == 2
+        and len(verb := [word for word in roots if word not in _WHERE]) == 1
+    ):
+        yield from _as_verb(passage, verb, _PLACE)
     for start, end in _places(passage, roots):
         last = wording.words[-1]
         if wording.form is Form.NOUN:
@@ -84,12 +109,14 @@ def _echoes(passage: Passage, slot: Slot, wording: Wording) -> Iterator[Echo]:
             if Kind.PERSON in slot.range.kinds and _is_role(passage, start, last):
                 yield from _match(passage, start, end, (), "role")
             yield from _as_verb(passage, roots, _prepositions(slot, wording), (start, end))
+        elif wording.form is Form.COMPLEMENT and regex.search(r"[zv]w$|[zvs]z$", passage.tags[: start + 1]):
+            continue  # "Ada meets members of" does not make her one.
         elif last in FUNCTION_WORDS:
             alike = _TIME if slot.takes_times else _PLACE if wording.form is Form.COMPLEMENT else ()
             prepositions = alike if last in alike else (last,)
             yield from _match(passage, start, end, prepositions, "linked")
-            if last == "by" and _is_verb(passage, start, wording.words[0]):
-                yield from _match(passage, start, end, (), "active for passive")
+            if wording.form is Form.COMPLEMENT and _is_verb(passage, start, wording.words[0]):
+                yield from _in_active_voice(passage, start, end, prepositions)
         elif _is_verb(passage, start, wording.words[0]):
             yield from _match(passage, start, end, (), "direct")
             if passage.tags[start] == "v":
@@ -135,8 +162,15 @@ def _as_verb(
         word = passage.tokens[start].text.lower()
         if prepositions and end - start == 1 and passage.tags[start] in "vz" and not word.endswith(("ers", "ors")):
             yield from _match(passage, start, end, prepositions, "linked")
-            if prepositions == ("by",):
-                yield from _match(passage, start, end, (), "active for passive")
+            yield from _in_active_voice(passage, start, end, prepositions)
+
+
+def _in_active_voice(passage: Passage, start: int, end: int, prepositions: tuple[str, ...]) -> Iterator[Echo]:
+    """ "Karl Moe founded Norline in 1923" says that it was founded by him, and that it was founded in 1923."""
+    if prepositions == ("by",):
+        yield from _match(passage, start, end, (), "active for passive")
+    elif "in" in prepositions and passage.tags[start] == "v":
+        yield from _match(passage, start, end, prepositions, "linked after its subject")
 
 
 def _places(passage: Passage, roots: list[str]) -> Iterator[Span]:
@@ -160,6 +194,8 @@ def _match(passage: Passage, start: int, end: int, prepositions: tuple[str, ...]
     special = dict.fromkeys(prepositions, "L") | dict.fromkeys(_LINKING_VERBS if family == "noun" else (), "b")
     after = "".join(special.get(token.text, token.tag) for token in passage.tokens[end:])
     tags = passage.tags[:start] + "C" * (end - start) + after
+    if passage.tokens[0].text.lower() in prepositions and tags[1] in "DY":
+        tags = "L" + tags[1:]
     for pattern in _COMPILED[family]:
         if found := pattern.search(tags):
             groups = {name: found.span(name) for name, text in found.groupdict().items() if text is not None}
@@ -172,8 +208,9 @@ def _match(passage: Passage, start: int, end: int, prepositions: tuple[str, ...]
                     yield Echo(subject, value, range(start, end), exact)
 
 
-_HELPERS = regex.compile(r"[bhmnx]+$")
-_NEAREST = regex.compile(rf"(?P<name>N){ASIDE}(?P<relative>,?r|,d[YNwvg]*wr)?$")
+_HELPERS = regex.compile(r"[bhmnx]+$|h?bx?[td]$")
+_NEAREST = regex.compile(rf"(?P<name>N){ASIDE}(?P<relative>,?r|,d[YNwvg]*wr?)?$")
+_AFTER_VERB = regex.compile(r"(?:btw*[op]|Nx?zp)t?$")
 _PLAIN_SUBJECT = regex.compile(rf"{OPENING}(?P<words>t?[wvgN]{{0,2}}[wzg])")
 _STILL_ABOUT_SUBJECT = regex.compile(
     rf"(?:,N)*(?:,?a{LEAD}N)?{ASIDE}(?:"
@@ -198,7 +235,7 @@ def _grammatical_subject(tags: str, verb: int) -> Span | None:
         earlier = before[: nearest.start()]
         reduced = len(before) == verb and tags[verb : verb + 2] in ("vy", "vp")
         # In "the port of a town in Norway, which", "which" could be any of the three.
-        embedded = regex.search(r"(?:[Nwz][op]|N[,(])t?$", earlier) and not regex.search(r"btw*[op]t?$", earlier)
+        embedded = regex.search(r"(?:[Nwz][op]|N[,(])t?$", earlier) and not _AFTER_VERB.search(earlier)
         if not embedded and (nearest["relative"] or reduced or regex.search(r"[rc]t?$", earlier)):
             return nearest.span("name")
     plain = _PLAIN_SUBJECT.fullmatch(before)

@@ -25,6 +25,8 @@ class Proposal:
     """Where the label's words are, if they stand next to the object."""
     parsed: bool = False
     """Grammar also gave the subject."""
+    remove: int = 0
+    """As in `Echo`."""
     asked: bool = False
     answer: float = 0.0
     """The reader's belief in the object, if that was its reply."""

@@ -1,32 +1,16 @@
 """A property's label, put into grammatical questions and statements."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import regex
 
-from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, lemmas, singular, tag_of
+from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, lemmas, root, singular, tag_of
+from factloom.facts.evidence.relations import phrases_by_label
 from factloom.names import words
 
 _CAN_DECLINE = ' (or "unanswerable")'
-_LOCATED = ("based in", "situated in", "headquartered in")
-_PARAPHRASES = {
-    "location": _LOCATED,
-    "located in": _LOCATED,
-    "operator": ("run by",),
-    "operated by": ("run by",),
-    "operates": ("runs",),
-    "manufacturer": ("made by",),
-    "manufactured by": ("made by", "produced by"),
-    "manufactures": ("makes", "produces"),
-    "works for": ("employed by", "works at"),
-    "employer": ("employed by", "works for", "works at"),
-    "employed by": ("works for", "works at"),
-    "spouse": ("married to",),
-    "part": ("contains", "consists of"),
-    "ingredient": ("contains", "made with", "made from"),
-    "weight": ("weighs",),
-}
+_WHEN_OR_WHERE = frozenset({"date", "year", "place", "location"})
 
 
 class Form(Enum):
@@ -42,6 +26,10 @@ class Wording:
     """Without a leading "is" or "has"."""
     noun: str = ""
     """What the label calls its object after the verb: "drug" in "interacts with drug"."""
+    borrowed: bool = False
+    """It is an everyday way to say the same, and not the ontology's own."""
+    turned: bool = False
+    """Its subject is the property's object: "owns" for "owner"."""
 
     @property
     def phrase(self) -> str:
@@ -100,9 +88,17 @@ def _opens_with_verb(parts: list[str], tags: str, range_label: str, takes_values
     return not takes_values and singular(first) not in words(range_label).split()
 
 
-def paraphrases(wording: Wording) -> list[Wording]:
-    """Everyday ways to say the same, for the commonest of relations."""
-    return [word_label(label) for label in _PARAPHRASES.get(wording.phrase, ())]
+def everyday_wordings(label: Wording, broad: bool) -> list[Wording]:
+    """Empty if the label is not that of an everyday relation."""
+    phrases = phrases_by_label(not broad)
+    # The table has "founded in" for "founding date", "year founded" and "place of foundation".
+    roots = [root(word) for word in content_words(label.phrase) if word not in _WHEN_OR_WHERE]
+    is_dated = label.form is Form.NOUN and len(content_words(label.phrase)) == 2
+    participles = (key for key in phrases if is_dated and key.endswith(" in") and [root(key[:-3])] == roots)
+    # In a small ontology, "member of team" is the only way to be a member of anything.
+    keys = (f"{label.phrase} {label.noun}".strip(), *participles, "" if broad else label.phrase)
+    found = next((phrases[key] for key in keys if key in phrases), [])
+    return [replace(word_label(text), borrowed=True, turned=turned) for text, turned in found]
 
 
 def content_words(phrase: str) -> list[str]:

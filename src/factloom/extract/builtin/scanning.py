@@ -9,7 +9,8 @@ from factloom.values.dates import find_dates
 from factloom.values.numbers import find_numbers
 
 _TOKEN = regex.compile(
-    r"""(?P<code> (?:https?://|www\.)[^\s<>()"]*[\w/] | [\w.+-]{1,64}+@\w[\w.-]*\w )
+    r"""(?P<code> (?:https?://|www\.)[^\s<>()"]*[\w/] | [\w.+-]{1,64}+@\w[\w.-]*\w
+                | \+\d(?:[\ ()./-]{0,2}\d){6,14} )
       | (?P<word> (?:\p{Lu}\.){1,6}(?!\p{Ll})
                 | (?:Dr|Mr|Mrs|Ms|Prof|St|Mt|Jr|Sr|Inc|Ltd|Pvt|Pty|Co|Corp|Bros|No|vs)\.(?=.)
                 | \w++(?:(?:[-/&.]|['’](?!s\b)|(?<=\d)[,:](?=\d))\w++)*+(?:\+\+|\#)? )
@@ -33,7 +34,7 @@ def scan(sentence: str, declared: Collection[str]) -> Iterator[tuple[str, str, s
         start, end, tag = match.start(), match.end(), _tag(match)
         if start in known:
             end, tag = known[start]
-        elif start in numbers and _is_number(sentence, start, numbers[start], end):
+        elif start in numbers and not match["code"] and _is_number(sentence, start, numbers[start], end):
             end, tag = numbers[start], "Q"
         text = sentence[start:end]
         if tag in "DQ" and text.isdigit():
@@ -61,6 +62,8 @@ def _tag(match: regex.Match[str]) -> str:
         return text if text in ",:;()" else "."
     if text[0].isdigit():
         return "w" if regex.fullmatch(r"\d+\p{Ll}[\p{Ll}-]*", text) else "Z"
+    if regex.search(r"(?<=^\p{Lu}\w+)-\p{Ll}+ed$", text):
+        return "w"  # Oslo-based
     if regex.match(r"\p{Ll}{2,}-(?<!al-|el-)", text):
         return tag_of(text.lower())
     return tag_of(text) if text.islower() else "?" if any(map(str.isupper, text)) else "N"

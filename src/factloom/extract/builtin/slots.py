@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
+import regex
+
 from factloom.extract.builtin.english import is_known, root, word_set
 from factloom.extract.builtin.kinds import Kind, Kinds, head_word
-from factloom.extract.builtin.questions import Form, Wording, content_words, paraphrases, word_label
+from factloom.extract.builtin.questions import Form, Wording, content_words, everyday_wordings, word_label
 from factloom.names import words
-from factloom.namespaces import local_name
+from factloom.namespaces import XSD, local_name
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Class, Property, Requirement, Term
 
@@ -38,6 +40,7 @@ _NUMBER_WORDS = word_set(
     "depth weight distance mass duration population size"
 )
 _TEXT_WORDS = word_set("string text literal url anyuri langstring token normalizedstring plainliteral")
+_UNIT = regex.compile(r"(?: in)? (?:k?g|[kcm]?m|eur|usd)$")
 _EMPTY_WORDS = word_set("number date year total value")
 
 
@@ -62,7 +65,7 @@ class Side:
 class Slot:
     term: Property
     wordings: tuple[Wording, ...]
-    """Of its label, then of its English synonyms and of paraphrases."""
+    """Of its label, then of its English synonyms and the everyday ways to say the same."""
     shapes: frozenset[Shape]
     domain: Side
     range: Side
@@ -79,8 +82,16 @@ class Slot:
         return [cue_words(wording) for wording in self.wordings] + ([asked] if asked else [])
 
     @cached_property
+    def is_everyday(self) -> bool:
+        return self.wordings[-1].borrowed
+
+    @cached_property
     def takes_things(self) -> bool:
         return Shape.NAME in self.shapes and self.term.takes_entities
+
+    @cached_property
+    def takes_only_links(self) -> bool:
+        return {values.datatype for values in self.term.values} == {XSD + "anyURI"}
 
     @cached_property
     def takes_times(self) -> bool:
@@ -124,7 +135,7 @@ def value_shape(word: str) -> Shape | None:
         return Shape.YEAR
     if word in _DATE_WORDS:
         return Shape.DATE
-    if word in _NUMBER_WORDS or word.endswith("integer") or word.startswith("unsigned"):
+    if word in _NUMBER_WORDS or word.endswith("integer") or word.startswith(("unsigned", "quantitative")):
         return Shape.NUMBER
     return Shape.TEXT if word in _TEXT_WORDS else None
 
@@ -142,9 +153,15 @@ class Slots:
 
     @cached_property
     def all(self) -> list[Slot]:
-        terms = sorted(self._ontology.properties.values(), key=lambda term: term.iri)
-        slots = (self._slot(term) for term in terms if term.is_offered and not self.is_outside(term.iri))
-        return [slot for slot in slots if slot.shapes]
+        return [slot for slot in map(self._slot, self._offered) if slot.shapes]
+
+    @cached_property
+    def has_focused(self) -> bool:
+        return not all(self.is_broad(namespace(term.iri)) for term in self._offered)
+
+    @cached_property
+    def phrases(self) -> frozenset[str]:
+        return frozenset(wording.phrase for slot in self.all for wording in slot.wordings)
 
     def is_broad(self, vocabulary: str) -> bool:
         return self._sizes[vocabulary] > _MOST_FOCUSED_PROPERTIES
@@ -158,6 +175,11 @@ class Slots:
         nouns = _WHOLE_KINDS.get(kind, ()) if kind else ()
         found = (term.iri for noun in nouns for term in self._ontology.classes_named(noun))
         return [iri for iri in found if not self.is_outside(iri)]
+
+    @cached_property
+    def _offered(self) -> list[Property]:
+        terms = sorted(self._ontology.properties.values(), key=lambda term: term.iri)
+        return [term for term in terms if term.is_offered and not self.is_outside(term.iri)]
 
     @cached_property
     def _sizes(self) -> Counter[str]:
@@ -189,13 +211,21 @@ class Slots:
         return english_names(term)[0] if term else words(local_name(iri))
 
     def _slot(self, term: Property) -> Slot:
-        shapes, wanted = self._shapes(term), self._side(term.range)
+        shapes, domain, wanted = self._shapes(term), self._side(term.domain), self._side(term.range)
+        takes_text = any(values.datatype == XSD + "string" for values in term.values)
+        if wanted.classes and takes_text and wanted.kinds.isdisjoint({Kind.PERSON, Kind.ORGANISATION, Kind.PLACE}):
+            # Where a job title may be text or a Defined Term, a text gives the former.
+            shapes = shapes - THINGS or shapes
         if wanted.needs_name:
             shapes -= {Shape.PHRASE}
         takes_values = Shape.NAME not in shapes
-        wordings = tuple(word_label(name, wanted.noun, takes_values) for name in english_names(term))
-        wordings += tuple(paraphrases(wordings[0]))
-        return Slot(term, wordings, shapes, self._side(term.domain), wanted)
+        names = english_names(term)
+        # A recipe's "recipe ingredient" is its ingredient, and "weight kg" its weight.
+        names += [_UNIT.sub("", name).removeprefix(f"{domain.noun} ") for name in names]
+        wordings = [word_label(name, wanted.noun, takes_values) for name in dict.fromkeys(names)]
+        broad = self.is_broad(namespace(term.iri))
+        everyday = next(filter(None, (everyday_wordings(label, broad) for label in wordings)), [])
+        return Slot(term, (*wordings, *everyday), shapes, domain, wanted)
 
     def _side(self, requirement: Requirement) -> Side:
         classes = sorted(iri for group in requirement for iri in group if not self._as_value(iri))

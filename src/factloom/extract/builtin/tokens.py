@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import regex
 
 from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, is_noun, lemmas, tag_of, word_set
-from factloom.extract.builtin.kinds import Kind, kind_of_noun
+from factloom.extract.builtin.kinds import Kind, is_job, kind_of_noun
 from factloom.extract.builtin.scanning import scan
 
 
@@ -66,8 +66,10 @@ def _capitalised(tokens: Sequence[Token], index: int, spellings: Collection[str]
     in_name = following == "?" or (not opens and tokens[index - 1].tag == "N")
     if (word in _CALENDAR and not in_name) or (word == "one" and opens and following != "?"):
         return replace(token, tag="k")
-    if word in TITLES and word not in _ROYAL and tags_of(tokens[index + 1 : index + 3]) == "??":
+    if (word in TITLES or is_job(word)) and word not in _ROYAL and tags_of(tokens[index + 1 : index + 3]) == "??":
         # "President Ada Voss" is a title and a name.
+        return replace(token, tag="w")
+    if opens and word == "former":
         return replace(token, tag="w")
     if token.text[1:] != word[1:]:
         return replace(token, tag="N")
@@ -158,7 +160,7 @@ def _continuation(tokens: Sequence[Token], start: int, end: int) -> int:
         return 4
     if ahead[0] in "QYZ" and word[0].isdigit() and tokens[end].space and tokens[end - 1].tag == "N":
         counts = ahead[1:2] in ("w", "z") and end > 1 and tokens[start - 1].tag in "vz"
-        return 0 if counts or (ahead[0] != "Z" and not word.isdigit()) else 1
+        return 0 if counts or ahead[:3] == "Y.Y" or (ahead[0] != "Z" and not word.isdigit()) else 1
     if ahead[:2] == "tN" and _tag_before(tokens, start) not in ("p", "v", "z") and tokens[end - 1].tag == "N":
         return 2
     if word in _PARTICLES:
@@ -206,4 +208,6 @@ def _end_of_title(tokens: Sequence[Token], start: int) -> int:
     )
     first = tokens[start].text.lower()
     joins = "a" in title[0] or ":" in title[0] or (is_known(first) and first not in TITLES and "s" not in title[0])
-    return end if opens and joins and tokens[end].text in ("is", "was", "(") else 0
+    aside = regex.match(r"\([^()]*\)(?=.)" if ":" in title[0] else r"(?=\()", tags_of(tokens[end : end + 40]))
+    verb = tokens[end + aside.end() if aside else end].text
+    return end if opens and joins and verb in ("is", "was", "(") else 0

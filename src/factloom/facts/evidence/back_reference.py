@@ -14,6 +14,7 @@ from factloom.facts.evidence.clauses import (
     word_set,
 )
 from factloom.facts.evidence.occurrences import Occurrences
+from factloom.facts.evidence.relations import related_stems
 from factloom.facts.evidence.text_index import Line, Span, TextIndex
 from factloom.facts.evidence.tokens import FUNCTION_WORDS, stem
 
@@ -151,7 +152,7 @@ def _is_entry(line: Line, other: Span, predicate: frozenset[str]) -> bool:
     if line.sentence.kind == "row" and other[0] == 0:
         return True
     label = next((at for at in range(1, min(len(line.words), 7)) if line.gaps[at].strip()[:1] in (":", "|", "：")), 0)
-    return not predicate.isdisjoint(map(stem, line.words[:label]))
+    return label > 0 and not related_stems(predicate).isdisjoint(map(stem, line.words[:label]))
 
 
 def _names_another(index: TextIndex, opening: int | None, heading: int, thing: Occurrences) -> bool:
@@ -231,7 +232,7 @@ def _pronoun(line: Line, other: Span, subject: Span | None) -> Span | None:
     for at, word in enumerate(line.words[:end]):
         if word not in PRONOUNS or other[0] <= at < other[1] or not _IMPERSONAL.isdisjoint(line.words[at : at + 3]):
             continue
-        equated = not {"is", "was", "are", "were"}.isdisjoint(line.words[max(at - 3, 0) : at])
+        equated = not {"is", "was", "are", "were", "been"}.isdisjoint(line.words[max(at - 3, 0) : at])
         if not subject or equated or word not in ("its", "his", "their", "itself", "himself", "herself"):
             return at, at + 1
     return None

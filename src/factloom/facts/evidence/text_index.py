@@ -135,12 +135,20 @@ class TextIndex:
 
     @cached_property
     def headings(self) -> list[int]:
-        return [number for number, line in enumerate(self.lines) if line.sentence.kind == "heading"]
+        return [number for number in range(len(self.lines)) if self._is_heading(number)]
+
+    def _is_heading(self, number: int) -> bool:
+        """A table's first row is one too, if it has a single cell."""
+        line, before = self.lines[number], self.lines[number - 1]
+        if line.sentence.kind != "row":
+            return line.sentence.kind == "heading"
+        opens = number == 0 or before.sentence.paragraph != line.sentence.paragraph
+        return opens and not any("|" in gap for gap in line.gaps[1:-1])
 
     @cached_property
     def unlisted(self) -> list[int]:
         """The sentences that are not items or rows."""
-        return [number for number, line in enumerate(self.lines) if line.sentence.kind in ("heading", "prose")]
+        return [at for at, line in enumerate(self.lines) if line.sentence.kind == "prose" or self._is_heading(at)]
 
     def opening_of(self, number: int) -> int:
         """The last sentence before this one that is not an item or a row, or -1."""
