@@ -140,11 +140,23 @@ JSON = st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(MEMB
 @given(JSON, st.lists(JSON, max_size=3))
 def test_any_json_gives_candidates_made_of_text(things, passages):
     vocabulary = Vocabulary(SHIPS, SHIPS.classes.values(), SHIPS.properties.values())
-    candidates = read_candidates(vocabulary, {"things": things, "passages": passages})
+    candidates = read_candidates(vocabulary, {"things": things, "passages": [*passages, fact()]})
     assert all(isinstance(part, str) for c in candidates for part in (c.subject, c.predicate, c.object))
 
 
-@pytest.mark.parametrize("reply", ["{}", "I am sorry.", '{"error": "no"}', '{"things": [], "passages": null}'])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "{}",
+        "I am sorry.",
+        '{"error": "no"}',
+        '{"things": [], "passages": null}',
+        '{"passages": ["Tern calls at Oda", 7]}',
+        '{"passages": [{"facts": [["Tern", "callsAt", "Oda"]]}]}',
+        '{"passages": [{"facts": [{"subject": "Tern", "object": "Oda"}]}]}',
+        '{"things": [], "passages": [{"quote": "Tern", "facts": [{"s": "Te',
+    ],
+)
 def test_a_reply_with_no_answer_fails_the_chunk(server, reply):
     with pytest.raises(ChunkFailed, match=re.escape(reply)):
         extracted(server, reply)

@@ -127,6 +127,16 @@ def test_the_model_is_shown_the_header_of_a_table_that_began_earlier(server):
     assert re.search(r"<(header-\w{16})>\nNo\. \| From\n</\1>", server.requests[-1].prompt)
 
 
+@pytest.mark.parametrize("proposed", ["INV-204", row("Made up.", number="INV-204"), row(FIRST, invoice="INV-204")])
+def test_a_reply_of_nothing_but_rubbish_fails_the_chunk(server, proposed):
+    with pytest.raises(ChunkFailed, match="has no row whose quote and values are in the text"):
+        extracted(server, proposed)
+
+
+def test_a_row_of_nulls_says_that_there_is_none(server):
+    assert extracted(server, row("", number=None, supplier=None)) == []
+
+
 def test_a_reply_without_rows_fails_the_chunk(server):
     with pytest.raises(ChunkFailed, match='has no list of "rows"'):
         extracted(server, reply='{"answer": 1}')

@@ -48,6 +48,9 @@ def read_candidates(vocabulary: Vocabulary, reply: JsonObject) -> list[Candidate
         for passage in objects_of(reply.get("passages"))
         for fact in objects_of(passage.get("facts", passage))
     ]
+    is_whole = (fact.subject and fact.predicate and fact.object for fact in facts)
+    if (facts and not any(is_whole)) or (needed == "things" and reply["things"] and not names):
+        raise ValueError(f'has nothing of the right shape in "{needed}"')
     related = {name_key(str(name)) for fact in facts for name in (fact.subject, fact.object)}
     alone = [
         Candidate(name, "rdf:type", types[key][0], confidence=CONFIDENCE["stated"])

@@ -35,9 +35,11 @@ def read_rows(schema: Schema, chunk: Chunk, reply: JsonObject) -> list[Extracted
         raise ValueError('has no list of "rows"')
     text, heading = Words(chunk.text), Words(chunk.heading)
     rows: list[ExtractedRow] = []
+    blank = 0
     for proposed in objects_of(reply["rows"]):
         given = objects_of(proposed.get("values", proposed) or {})[0]
         written = {field: value for field in schema.fields if (value := text_of(given.get(field.name)))}
+        blank += not written and any(field.name in given for field in schema.fields)
         how = CONFIDENCE.get(text_of(proposed.get("how")).lower(), UNSTATED_CONFIDENCE)
         places = _quoted(text_of(proposed.get("quote")), text)
         # A short quote may occur twice. The place meant is the one that holds the values.
@@ -45,6 +47,8 @@ def read_rows(schema: Schema, chunk: Chunk, reply: JsonObject) -> list[Extracted
         best = min(found, key=lambda row: row.end - row.start, default=None)
         if best and best not in rows:
             rows.append(best)
+    if not rows and len(reply["rows"]) > blank:
+        raise ValueError("has no row whose quote and values are in the text")
     return rows
 
 
