@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from io import BytesIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from factloom.errors import Error
 from factloom.knowledge_base.core import PathLike
@@ -32,13 +30,12 @@ class SuggestionMethods(OntologyChangeMethods, SourceMethods):
 
     def draft_ontology(self, paths: Sequence[PathLike | FileContent] = (), min_count: int = 2) -> Suggestions:
         """A first ontology, from documents, tables and folders, or else from what is stored. Nothing is added."""
+        from factloom.knowledge_base.scratch import scratch_knowledge_base
+
         if not paths:
             return self._draft((), min_count)
-        with ExitStack() as stack:
-            home = Path(stack.enter_context(TemporaryDirectory()))
-            embedded = {**dict.fromkeys(STORE_URLS, ""), "cypher_stores": {}, "cypher_weights": {}}
-            settings = {**dict(self.settings), **embedded}
-            scratch = stack.enter_context(SuggestionMethods(home, "draft", self._progress, settings))
+        embedded = {**dict(self.settings), **dict.fromkeys(STORE_URLS, ""), "cypher_stores": {}, "cypher_weights": {}}
+        with ExitStack() as stack, scratch_knowledge_base(embedded, self._progress) as scratch:
             found = [self._found(path, stack) for path in paths]
             tables = [table for each in found for table in each.tables]
             documents = [input for each in found for input in each.inputs if not input.is_rdf]
