@@ -102,8 +102,9 @@ def test_the_word_service_is_harmless_anywhere_else(kb):
         ("SELECT (<urn:x:f>(1) AS ?x) {}", "urn:x:f"),
         ("ASK " + "{" * 200_000 + "}" * 200_000, "nested too deeply"),
         ("#" * 1_000_001, "the limit is"),
+        ("ASK { ?s ?p '\udce9' }", "not valid Unicode"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_query_is_explained_and_does_no_harm(kb, query, message):
     with pytest.raises(factloom.Error, match=message):

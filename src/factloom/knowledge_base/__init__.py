@@ -1,15 +1,16 @@
 """The one facade. The command line, and every other interface, is a thin layer on it."""
 
 from factloom.knowledge_base.access import AccessMethods
+from factloom.knowledge_base.backups import BackupMethods
 from factloom.knowledge_base.browsing import BrowsingMethods
 from factloom.knowledge_base.collections import CollectionMethods
 from factloom.knowledge_base.cypher import CypherMethods
 from factloom.knowledge_base.examples import ExampleMethods
 from factloom.knowledge_base.graphql import GraphqlMethods
-from factloom.knowledge_base.operations import OperationMethods
 from factloom.knowledge_base.questions import QuestionMethods
 from factloom.knowledge_base.review import ReviewMethods
 from factloom.knowledge_base.sources import SourceMethods
+from factloom.knowledge_base.status import StatusMethods
 from factloom.knowledge_base.suggestions import SuggestionMethods
 from factloom.knowledge_base.tables import TableMethods
 from factloom.knowledge_base.trials import TrialMethods
@@ -18,7 +19,8 @@ from factloom.knowledge_base.vocabulary import VocabularyMethods
 
 class KnowledgeBase(
     BrowsingMethods,
-    OperationMethods,
+    StatusMethods,
+    BackupMethods,
     VocabularyMethods,
     SuggestionMethods,
     SourceMethods,

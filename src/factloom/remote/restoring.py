@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import BinaryIO
 
+from factloom.knowledge_base.backups import opened_backup
 from factloom.knowledge_base.core import PathLike
-from factloom.knowledge_base.operations import opened_backup
 from factloom.remote.connection import Connection
 from factloom.status import Backup
 

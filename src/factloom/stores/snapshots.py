@@ -57,10 +57,8 @@ class Snapshots:
         with self._turn, changing(self._folder), self._record.database.reading():
             # During a long load, all who waited would otherwise each build for a state that is newer still.
             # At first, though, a newer folder may be left from before an older copy of the record was put back.
-            if self._last_used and (
-                newer := [version for version in self._versions(wanted) if version >= wanted.version]
-            ):
-                return self._path(wanted._replace(version=max(newer)))
+            if self._last_used and (latest := max(self._versions(wanted), default=-1)) >= wanted.version:
+                return self._path(wanted._replace(version=latest))
             if not self._is_whole(path := self._path(self._record.state())):
                 self._publish(path)
             return path
@@ -112,7 +110,8 @@ def changing(folder: Path) -> Iterator[None]:
 
 
 def discard_indexes(record: Record, home: Path) -> None:
-    for folder in (home / "indexes").glob(f"{record.folder_name}-*/"):
+    # The graph goes after the overview, since whoever is building that may build the graph again, as it was.
+    for folder in sorted((home / "indexes").glob(f"{record.folder_name}-*/"), reverse=True):
         with changing(folder):
             shutil.rmtree(folder, ignore_errors=True)
 

@@ -59,6 +59,8 @@ def answer(request: Request) -> Answer:
         result = run(_store_for(request, run), request.query)
     except SyntaxError as error:
         raise Error(syntax_advice(request.query, request.prefixes, error)) from None
+    except UnicodeEncodeError as error:
+        raise Error(f"The query is not valid Unicode, at character {error.start + 1}. Save it as UTF-8.") from None
     if request.media_types is not None:
         return written(result, request.media_types, request.rows)
     if isinstance(result, QueryBoolean):

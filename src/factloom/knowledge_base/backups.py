@@ -1,13 +1,11 @@
-"""The methods for status, backup and restore."""
+"""The methods for backup and restore."""
 
 from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any, BinaryIO
@@ -16,14 +14,10 @@ from factloom.errors import Error, did_you_mean
 from factloom.files import replacing
 from factloom.knowledge_base.access import AccessMethods
 from factloom.knowledge_base.core import Core, PathLike
-from factloom.settings import Settings
-from factloom.status import Backup, IndexStatus, Status, Totals
+from factloom.status import Backup
 from factloom.stores.backup.catalogue import ONLY_WITH_THE_HOME
-from factloom.stores.facts import DESCRIPTIVE
 from factloom.stores.record.choices import chosen_settings
-from factloom.stores.record.database import FORMAT
 from factloom.stores.record.record import Record
-from factloom.stores.record.totals import every_collection, totals
 from factloom.stores.rows.store import RowStore
 from factloom.telemetry import measured
 
@@ -31,33 +25,7 @@ if TYPE_CHECKING:
     from factloom.stores.backup.archive import Archive, Workspace
 
 
-class OperationMethods(Core):
-    def status(self) -> Status:
-        """What the collection holds, what waits for review or indexing, its models and its size. Nothing is built."""
-        own = self._record.folder_name
-        places = {"rows": f"*rows/{own}/**/*", "indexes": f"indexes/{own}-*/**/*", "vectors": f"vectors/{own}/**/*"}
-        with self._database.reading():
-            counted = self._totals(self._record.state(), self._record.tables.token(), len(self._record.sources.names()))
-            queued, dead = self._record.tickets.backlog()
-            if all(workspace == self.workspace for workspace, _ in every_collection(self._database)):
-                places["record"] = "record.db*"
-        index = self._cassandra_graph or self._graph
-        graph = [IndexStatus("graph", index.is_current(), None)] if counted.ontologies or counted.facts else []
-        cypher = self._cypher_stores.status() if graph and self._cypher_stores else []
-        return Status(
-            **asdict(counted),
-            workspace=self.workspace,
-            collection=self.collection,
-            format=FORMAT,
-            indexes=graph + cypher + self._finder.status(with_graph=bool(graph)),
-            models=_models(self.settings),
-            bytes_on_disk={part: sum(map(_size, self.home.glob(pattern))) for part, pattern in places.items()},
-            rows_url=self.settings.rows_url,
-            unlisted_rows=sum(placement.rows for placement in self._rows.segments.unpurged()),
-            queued_sources=queued,
-            dead_letters=dead,
-        )
-
+class BackupMethods(Core):
     def backup(self, to: PathLike | BinaryIO) -> Backup:
         """Write all the collections of this workspace to one archive, as they are now. Writes can go on meanwhile."""
         return self._back_up(to, whole_home=False)
@@ -92,11 +60,6 @@ class OperationMethods(Core):
             archive = Archive(opened)
             return self._restore(archive, archive.manifest.workspaces, replace)
 
-    @cached_property
-    def _totals(self) -> Callable[..., Totals]:
-        """Counting facts reads every claim, so it is done once for each state of the collection."""
-        return lru_cache(maxsize=1)(lambda *state: totals(self._record, DESCRIPTIVE))
-
     def _back_up(self, to: PathLike | BinaryIO, whole_home: bool) -> Backup:
         from factloom.stores.backup.saving import save
         from factloom.stores.rows.workbench import workbench
@@ -113,7 +76,7 @@ class OperationMethods(Core):
         from factloom.stores.backup.restoring import Restoring, Target
 
         if archive.size > shutil.disk_usage(self.home).free:
-            raise Error(f"The backup unpacks to {archive.size / 1e6:,.0f} MB. Free that much disk space first.")
+            raise Error(f"The backup unpacks to {archive.size / 1e6:,.1f} MB. Free that much disk space first.")
         archive.verify()
         targets = [
             Target(saved, self._store_of(name, collection))
@@ -165,21 +128,3 @@ def opened_backup(file: PathLike | BinaryIO) -> Iterator[IO[bytes]]:
 
 def _names(workspaces: Mapping[str, Workspace]) -> dict[str, list[str]]:
     return {name: list(workspace.collections) for name, workspace in workspaces.items()}
-
-
-def _models(settings: Settings) -> dict[str, str]:
-    models = {
-        "extractor": settings.llm_model if settings.extractor != "builtin" else None,
-        "planner": (settings.planner_model or settings.llm_model) if settings.planner != "builtin" else None,
-        "wording": settings.wording_model,
-        "embedder": settings.embedding_model,
-    }
-    built_in = {"extractor": f"built-in ({settings.reader_model})", "planner": "built-in", "wording": "built-in"}
-    return {job: model or built_in[job] for job, model in models.items()}
-
-
-def _size(path: Path) -> int:
-    # A writer may have deleted it since it was listed.
-    with suppress(OSError):
-        return path.stat().st_size if path.is_file() else 0
-    return 0
