@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
+import xlsxwriter
 from helpers import state
 from table_helpers import PORT, load, rows, stored_bytes, write
 
@@ -25,6 +26,30 @@ def test_a_malformed_row_is_refused_and_the_others_load(kb):
     assert (report.accepted, rows(kb, "ships")) == (1, [(2, "Gull")])
     assert kb.refused(report.added[0]) == [refused]
     assert [(source.kind, source.accepted, source.refused) for source in kb.sources()] == [("table", 1, 1)]
+
+
+def test_short_lists_with_the_same_columns_stay_apart_if_they_share_keys(kb):
+    load(kb, "teams.csv", "id,name", "1,Reds", "2,Blues")
+    load(kb, "towns.csv", "id,name", "1,Oda", "2,Vik")
+    load(kb, "teams_2.csv", "id,name", "3,Greens")
+    assert kb.row_counts() == {"teams": 3, "towns": 2}
+
+
+def test_sheets_with_the_same_columns_stay_apart_and_join_their_namesakes(kb, tmp_path):
+    for year in (2023, 2024):
+        with xlsxwriter.Workbook(tmp_path / f"y{year}.xlsx") as book:
+            for name, cost in (("Plan", 5), ("Actual", 7)):
+                sheet = book.add_worksheet(name)
+                sheet.write_row(0, 0, ["year", "cost"])
+                sheet.write_row(1, 0, [year, cost])
+        kb.add(tmp_path / f"y{year}.xlsx")
+    assert (rows(kb, "y2023_Plan"), rows(kb, "y2023_Actual")) == ([(2023, 5), (2024, 5)], [(2023, 7), (2024, 7)])
+
+
+def test_a_copy_of_a_file_is_said_to_double_its_rows(kb):
+    assert not load(kb, "calls.csv", "port,fee", "Oda,5", "Oda,5").notes
+    [note] = load(kb, "again/calls.csv", "port,fee", "Oda,5", "Oda,5").notes
+    assert "is a copy of" in note
 
 
 def test_numbers_sort_as_numbers_and_rows_know_where_they_came_from(kb):

@@ -94,6 +94,49 @@ def test_headers(tmp_path, content, columns, count):
     assert (table.raw.columns, len(table.rows)) == (columns, count)
 
 
+SALES = "region,agent,units,takings\nNorth,Ada,12,$10.50\nSouth,Bo,30,$4.25\nEast,Cy,7,$1.00\n"
+
+
+@pytest.mark.parametrize(
+    ("last", "outcome"),
+    [
+        ("Total,Total,49,$15.75", "refused"),
+        ("Total (3 regions),,49,", "refused"),
+        ("All regions,every agent,49,$5.25", "refused"),
+        (",,49,", "refused"),
+        ("Norway,,49,$15.75", "refused"),
+        ("Norway,Di,49,$2.00", "noted"),
+        ("Total Energies,Di,50,$2.00", "loaded"),
+        ("All Saints,Di,12,$1.00", "loaded"),
+        ("West,Di,4900,$999.00", "loaded"),
+    ],
+)
+def test_a_last_row_is_one_of_totals_by_its_sums(tmp_path, last, outcome):
+    table = read(tmp_path, f"{SALES}{last}\n")
+    assert (len(table.rows), len(table.refused)) == ((3, 1) if outcome == "refused" else (4, 0))
+    assert ("sum of the column 'units'" in table.notes) == (outcome == "noted")
+
+
+def test_totals_are_of_the_whole_file_whatever_its_decimal_mark(tmp_path):
+    lines = "".join(f"item {number};2;1,5\n" for number in range(9000))
+    table = read(tmp_path, f"item;count;weight\n{lines}Everything;18000;13.500,0\n")
+    assert (len(table.rows), [line for line, _ in table.refused]) == (9000, [9002])
+
+
+def test_what_marks_a_missing_number_marks_a_missing_text_unless_it_may_be_a_code(tmp_path):
+    content = "name,flag,tons\nTern,NO,900\nNA,NA,NA\nGull,SE,80\n"
+    table = read(tmp_path, content)
+    assert table.rows[1] == (None, "NA", None)
+    assert "'NA' in the column 'name' was taken for no value" in table.notes
+    assert read(tmp_path, content, missing=[""]).rows[1] == ("NA", "NA", None)
+    assert read(tmp_path, content.replace("NA\n", "\n")).rows[1] == ("NA", "NA", None)
+
+
+def test_full_width_digits_are_numbers_but_not_within_a_name(tmp_path):
+    table = read(tmp_path, "name,tons\n第２丸,９００\nGull,80\n")
+    assert table.rows == [("第２丸", 900), ("Gull", 80)]
+
+
 def test_a_row_of_totals_is_refused_unless_it_is_wanted(tmp_path):
     content = PLAIN + "Total,,2100\n"
     table = read(tmp_path, content)

@@ -38,15 +38,15 @@ class RowChange:
     def draft(self, name: str, new: StoredTable | None = None) -> Draft:
         """The draft of a stored table, or else of the `new` one. It will be published."""
         if name not in self.drafts:
-            with self._store.lock:
-                self._require_current([name])
-                self.drafts[name] = Draft(self.bench, new) if new and name not in self.stored else self.read(name)
+            self.drafts[name] = self.read(name, new)
         return self.drafts[name]
 
-    def read(self, name: str) -> Draft:
-        """A stored table, just to look at. The caller holds the store's lock."""
-        table = stored_table(self.stored, name)
-        self._store.open(self.bench, table)
+    def read(self, name: str, new: StoredTable | None = None) -> Draft:
+        """The same, just to look at."""
+        table = new if new and name not in self.stored else stored_table(self.stored, name)
+        with self._store.lock:
+            self._require_current([name])
+            self._store.open(self.bench, table)
         return Draft(self.bench, table)
 
     def withdraw(self, sources: Collection[int]) -> None:
@@ -92,8 +92,8 @@ class RowChange:
 
     def _require_current(self, names: Collection[str]) -> None:
         with self._record.database.reading():
-            now = self._record.tables.all()
-        if any(now.get(name) != self.stored.get(name) for name in names):
+            now = self._record.tables.revisions(names)
+        if now != {name: self.stored[name].revision for name in names if name in self.stored}:
             raise Outdated
 
 

@@ -20,17 +20,19 @@ from factloom.tables.schema import INTEGER_TYPES, NUMBER_TYPES, Field, FieldType
 
 # A double holds every whole number of this many digits.
 _EXACT_DIGITS = 15
+# Unrelated tables of no more fields than this often have the same ones.
+_FEW_FIELDS = 3
 
 
-def choose_table(change: RowChange, raw: RawTable, options: ReadOptions, is_alone: bool) -> Draft:
+def choose_table(change: RowChange, raw: RawTable, options: ReadOptions) -> Draft:
     """The source's earlier rows must have been withdrawn. An inferred schema is made to fit the file."""
     schemas = {name: table.schema for name, table in change.stored.items()}
     schemas |= {name: draft.schema for name, draft in change.drafts.items()}
     if options.schema:
         found: Schema | None = change.draft(options.schema).schema
     else:
-        open_to_it = (schema for schema in schemas.values() if not _is_other_list(schema, raw))
-        found = _former(change, raw, options, is_alone) or match_schema(raw, open_to_it, options)
+        open_to_it = (schema for schema in schemas.values() if not _is_other_table(change, schema, raw, options))
+        found = _former(change, raw, options) or match_schema(raw, open_to_it, options)
     if found and found.name not in change.vacated - {options.schema}:
         draft = change.draft(found.name)
         if found.inferred:
@@ -53,21 +55,44 @@ def without_key(schema: Schema) -> Schema:
     return replace(schema, fields=tuple(replace(field, primary_key=False) for field in schema.fields))
 
 
-def _former(change: RowChange, raw: RawTable, options: ReadOptions, is_alone: bool) -> Schema | None:
+def _former(change: RowChange, raw: RawTable, options: ReadOptions) -> Schema | None:
     """A file that is added again stays with its schema, if it still can."""
     schemas = [change.stored[name].schema for name in change.left]
-    if is_alone and len(schemas) == 1 and not schemas[0].inferred:
+    if raw.sheet:
+        schemas = [schema for schema in schemas if not _is_other_table(change, schema, raw, options)]
+    elif len(schemas) == 1 and not schemas[0].inferred:
         with suppress(Error):
             match_columns(raw, schemas[0], options)
             return schemas[0]
     return match_schema(raw, schemas, options)
 
 
-def _is_other_list(schema: Schema, raw: RawTable) -> bool:
-    """A table of nothing but ids, such as customer_id, means what its name says: paid is not overdue."""
-    only, *others = schema.fields
-    is_list = schema.inferred and not others and only.primary_key and " " in words(only.name)
-    return is_list and [*filter(str.isalpha, loose(schema.name))] != [*filter(str.isalpha, loose(raw.name))]
+def _is_other_table(change: RowChange, schema: Schema, raw: RawTable, options: ReadOptions) -> bool:
+    """Whether the file is about something else than an inferred schema, even if its columns fit."""
+    if not schema.inferred:
+        return False
+    if raw.sheet:
+        return not loose(schema.name).endswith(loose(raw.sheet))
+    if _letters(schema.name) == _letters(raw.name) or len(schema.key) != 1 or len(schema.fields) > _FEW_FIELDS:
+        return False
+    # A table of nothing but ids, such as customer_id, means what its name says: paid is not overdue.
+    if len(schema.fields) == 1:
+        return " " in words(schema.key[0])
+    is_plain = loose(schema.key[0]) in ("id", "code", "key") and match_schema(raw, [schema], options) is not None
+    return is_plain and _reuses_keys(change, schema, raw, options)
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalpha, loose(name)))
+
+
+def _reuses_keys(change: RowChange, schema: Schema, raw: RawTable, options: ReadOptions) -> bool:
+    """Lists of teams and of towns may both be an id and a name, but each counts its ids from 1."""
+    if (position := match_columns(raw, schema, options).positions.get(schema.key[0])) is None:
+        return False
+    table = change.drafts.get(schema.name) or change.read(schema.name)
+    keys = f"SELECT {table.table.columns[schema.key[0]]}::VARCHAR FROM {table.rows()}"
+    return bool(change.bench.one(f"SELECT count(*) > 1 FROM {raw.sql} WHERE c{position} IN ({keys})"))
 
 
 def _with_references_of(earlier: Schema, schema: Schema) -> Schema:

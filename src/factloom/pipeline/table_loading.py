@@ -21,21 +21,17 @@ from factloom.stores.record.tables import Part, StoredTable, refused_row
 from factloom.stores.rows.draft import Draft
 from factloom.stores.rows.evolution import evolve
 from factloom.stores.rows.intake import Intake
-from factloom.stores.rows.keys import key_holds
+from factloom.stores.rows.keys import is_keyed, key_holds
 from factloom.stores.rows.store import RowStore
 from factloom.stores.rows.workbench import Workbench, Workshop
 from factloom.tables.columns import python_cell
 from factloom.tables.mapping import ReadOptions
 from factloom.tables.matching import match_columns
-from factloom.tables.mending import without_reasons
 from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, START
 from factloom.tables.raw import RawTable
 from factloom.tables.readers.reading import read_tables
 from factloom.tables.schema import Schema
 from factloom.telemetry import measured, tally
-
-# Inference reads a file several times. A larger one is parsed again each time, in place of being held.
-_PARSED_ONCE_BYTES = 100_000_000
 
 
 class Loading:
@@ -59,7 +55,9 @@ class Loading:
                 with failing(self._report, input.name):
                     self._file(workshop, input, meter.reach)
                 meter.next()
-        if self._new_schemas and len(self._store.view().schemas) > 1:
+        with self._record.database.reading():
+            may_refer = self._new_schemas and len(self._record.tables.all()) > 1
+        if may_refer:
             self._report.notes += link_tables(self._store, self._new_schemas)
 
     def recipe(self, *more: object) -> str:
@@ -97,7 +95,9 @@ class Loading:
             with suppress(Outdated):
                 self._attempt(RowChange(self._store, bench), edition, document, attempt, reach)
                 break
-        self._report.notes += [f"{edition.name}: {note}" for raw in attempt for note in raw.notes]
+        for raw in attempt:
+            place = f"{edition.name}: Sheet {raw.sheet!r}" if raw.sheet else edition.name
+            self._report.notes += [f"{place}: {note}" for note in raw.notes]
 
     def try_alone(self, bench: Workbench, name: str, document: Document, raw: RawTable, schema: Schema) -> None:
         """Report the rows as if the table were empty. The schema need not be stored."""
@@ -112,11 +112,7 @@ class Loading:
         if self.is_current(edition):
             return
         with workshop.bench("Loading") as bench:
-            tables = [
-                without_reasons(raw) for raw in read_tables(input.path, self._read, bench.connection, bench.folder)
-            ]
-            if input.size() < _PARSED_ONCE_BYTES:
-                tables = [replace(raw, sql=bench.keep(f"FROM {raw.sql}")) for raw in tables]
+            tables = read_tables(input.path, self._read, bench.connection, bench.folder)
             reach(0.2)
             self.load(bench, edition, Document(""), tables, reach)
 
@@ -133,11 +129,12 @@ class Loading:
         change.withdraw([source])
         options, extracted, taken = self._read, edition.kind == "rows", []
         for raw in tables:
-            draft = change.draft(raw.name) if extracted else choose_table(change, raw, options, len(tables) == 1)
+            draft = change.draft(raw.name) if extracted else choose_table(change, raw, options)
             change.vacated.discard(draft.schema.name)
             reach(0.4)
             intake = Intake(draft, raw, options, source, extracted)
             taken.append((intake, self._admit(change, intake)))
+            self._note_twin(edition, intake)
         reach(0.6)
         if self._options.trial:
             for intake, _ in taken:
@@ -168,6 +165,13 @@ class Loading:
             raw.note(f"{draft.schema.name!r} no longer has a key: rows share a value of {', '.join(draft.schema.key)}.")
             evolve(draft, without_key(draft.schema), change.source_names)
         return rows
+
+    def _note_twin(self, edition: Edition, intake: Intake) -> None:
+        name = intake.draft.schema.name
+        with self._record.database.reading():
+            twin = None if is_keyed(intake.draft) else self._record.tables.twin(edition, name)
+        if twin:
+            intake.raw.note(f"It is a copy of {twin}, so {name!r} has its rows twice. Remove one of the two sources.")
 
     def _id_of(self, name: str) -> int:
         if self._options.trial:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from factloom.names import words
 from factloom.tables.cells import dates, numbers
 from factloom.tables.cells.others import IPV4, READINGS, UUID
-from factloom.tables.cells.reading import Ambiguous, Column, fitting
+from factloom.tables.cells.reading import Ambiguous, Column, all_fit, fitting
 from factloom.tables.columns import absent, reading_of
 from factloom.tables.mapping import FieldOptions, ReadOptions
 from factloom.tables.schema import Field, FieldType
@@ -15,9 +15,12 @@ from factloom.tables.sql import literals, matches, trimmed
 
 _CODE = re.compile(r"\b(?:zip|(?:zip|post|postal) ?code|plz|(?:tele)?phone|fax|isbn|ean|upc|ssn)(?: number| no)?$")
 _DATED = re.compile(r"\b(?:date|day|time|timestamp|born|due)\b|(?:[^e]ed| at| on)$")
+_SO_TEXT = "so the column is text. If it stands for no value, list it under the option missing."
+_MOSTLY = 0.6
 _SERIAL_DAY = r"[2-4]\d{4}(?:\.\d+)?"
 _MONEY = re.compile(r"\b(?:price|cost|amount|total|salary|revenue|fee|balance|tax|paid|payment|usd|eur|gbp)s?\b")
 _CAST_TO_NULL = ("NA", "N/A", "n/a", "NULL", "null")
+_HAS_DIGIT = r"\D*\d[\s\S]*"
 _NOTHING = r"[^\s\S]"
 _WHOLE = r"-?(?:0|[1-9]\d{0,17})"
 _PLACES = rf"\.\d{{1,{numbers.DECIMAL_PLACES}}}"
@@ -67,7 +70,7 @@ def infer_types(columns: Mapping[str, Column], options: ReadOptions) -> list[Fie
             if found is not None:
                 guesses[name] = _guess(name, column, own[name])
                 if guesses[name] == guess and _misfit(guess, column, own[name]) == tests[name]:
-                    raw.note(f"{column.place(found)} is not a {guess.type}, so the column is text.")
+                    raw.note(f"{column.place(found)} is not a {guess.type}, {_SO_TEXT}")
                     guesses[name] = _Guess("text")
                 unproved += [name] * bool(guesses[name].clean)
             elif _looks_clean(guess, column):
@@ -84,7 +87,7 @@ def _options_of(name: str, options: ReadOptions) -> FieldOptions:
 def _looks_clean(guess: _Guess, column: Column) -> bool:
     sample = column.raw.sample(column.connection)
     values = sample.values[column.position].keys() - _CAST_TO_NULL
-    return column.position not in sample.padded and len(fitting(guess.clean, values)) == len(values)
+    return column.position not in sample.padded and all_fit(guess.clean, values)
 
 
 def _misfit(guess: _Guess, column: Column, options: FieldOptions) -> str:
@@ -113,7 +116,7 @@ def _guess(name: str, column: Column, options: FieldOptions) -> _Guess:
         return _Guess("text")
     if guess is None:
         _note_odd_value(column, values)
-    elif _DATED.search(words(name)) and len(fitting(_SERIAL_DAY, values)) == len(values):
+    elif _DATED.search(words(name)) and all_fit(_SERIAL_DAY, values):
         column.raw.note(f"If the numbers in {name!r} are a spreadsheet's dates, give it the date_format excel.")
     return guess or _Guess("text")
 
@@ -131,20 +134,19 @@ def _formatted_type(column: Column, options: FieldOptions) -> FieldType | None:
 
 
 def _guesses(name: str, column: Column, values: list[str], options: FieldOptions) -> Iterator[_Guess]:
-    def all_fit(pattern: str) -> bool:
-        return bool(fitting(pattern, values[:1])) and len(fitting(pattern, values)) == len(values)
-
     cell = column.cell
     patterns: dict[FieldType, str] = {"boolean": "(?i:true|false)", "uuid": UUID, "inet": IPV4}
     for kind, pattern in patterns.items():
-        if all_fit(pattern):
+        if all_fit(pattern, values):
             yield _Guess(kind, READINGS[kind].clean or pattern, matches(trimmed(cell), pattern))
-    if all_fit(numbers.MARKS.any) and (guess := _number(name, column, values, options)):
+    if not all_fit(_HAS_DIGIT, values):
+        return
+    if all_fit(numbers.MARKS.any, values) and (guess := _number(name, column, values, options)):
         yield guess
-    if not fitting(f"{_NOT_DATES}|{_LONG_TIMESTAMP}", values) and all_fit(dates.TIMESTAMP):
-        yield _moment("date" if all_fit(dates.DATE) else "timestamp", column, options)
+    if all_fit(dates.TIMESTAMP, values) and not fitting(f"{_NOT_DATES}|{_LONG_TIMESTAMP}", values):
+        yield _moment("date" if all_fit(dates.DATE, values) else "timestamp", column, options)
     # 12:30 may be a score, or minutes and seconds.
-    if all_fit(r"(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?|\d\d?:\d\d(?::\d\d)? ?[AaPp][Mm]"):
+    if all_fit(r"(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?|\d\d?:\d\d(?::\d\d)? ?[AaPp][Mm]", values):
         yield _moment("time", column, options)
 
 
@@ -162,9 +164,9 @@ def _number(name: str, column: Column, values: list[str], options: FieldOptions)
     has_fraction = mark in joined
     signs = "-+−" if has_fraction or fitting("[-−].*", values) else "-−"
     spelling = numbers.spelling(mark, re.escape(currency), signs, loose=has_fraction or bool(currency))
-    if len(fitting(spelling, values)) < len(values) or (has_fraction and words(name).endswith("version")):
+    if not all_fit(spelling, values) or (has_fraction and words(name).endswith("version")):
         return None
-    plain = [numbers.plain(value, mark) for value in values]
+    plain = values if all_fit(_WHOLE, values) else [numbers.plain(value, mark) for value in values]
     tried: list[tuple[FieldType, str, object]] = [
         ("bigint", _WHOLE, not currency),
         ("decimal", _DECIMAL, currency or (has_fraction and _MONEY.search(words(name)))),
@@ -173,7 +175,7 @@ def _number(name: str, column: Column, values: list[str], options: FieldOptions)
         ("double", _LONG, True),
     ]
     for kind, pattern, applies in tried:
-        if applies and len(fitting(pattern, plain)) == len(plain):
+        if applies and all_fit(pattern, plain):
             cell = trimmed(column.cell)
             spelt = f"{matches(cell, spelling)} AND {matches(numbers.plain_sql(cell, mark), pattern)}"
             clean = pattern if kind == "bigint" or mark == "." else _NOTHING
@@ -183,9 +185,11 @@ def _number(name: str, column: Column, values: list[str], options: FieldOptions)
 
 def _note_odd_value(column: Column, values: list[str]) -> None:
     """Says why a column that is mostly numbers or dates is text."""
+    if len(fitting(_HAS_DIGIT, values)) < len(values) * _MOSTLY:
+        return
     for what, pattern in (("number", numbers.MARKS.any), ("date", dates.TIMESTAMP)):
         usual = set(fitting(pattern, values))
-        if len(values) > len(usual) >= len(values) * 0.6:
+        if len(values) > len(usual) >= len(values) * _MOSTLY:
             odd = next(value for value in values if value not in usual)
-            column.raw.note(f"{column.place(odd)} is not a {what}, so the column is text.")
+            column.raw.note(f"{column.place(odd)} is not a {what}, {_SO_TEXT}")
             return

@@ -13,7 +13,7 @@ from factloom.tables.cells.dates import date_format, date_reading, time_reading
 from factloom.tables.cells.missing import MISSING
 from factloom.tables.cells.numbers import DECIMAL_DIGITS, DECIMAL_PLACES, decimal_mark, number_reading
 from factloom.tables.cells.others import READINGS
-from factloom.tables.cells.reading import Column, Reading, fitting
+from factloom.tables.cells.reading import Column, Reading, all_fit
 from factloom.tables.mapping import FieldOptions, ReadOptions
 from factloom.tables.matching import listed, match_columns
 from factloom.tables.raw import RawTable
@@ -165,7 +165,7 @@ def _typed(field: Field, column: Column | None, reading: Reading, options: Field
     cases += f" WHEN {absent(cell, options)} THEN {default}"
     # A small file is quicker to load than the SQL for other spellings is to plan, and mostly needs none.
     values = column.every_value
-    if reading.clean and values is not None and len(fitting(reading.clean, values)) == len(values):
+    if reading.clean and values is not None and all_fit(reading.clean, values):
         return f"CASE{cases} ELSE TRY_CAST({trimmed(cell)} AS {duckdb_type(field)}) END"
     return f"CASE{cases} ELSE {reading.spelt(trimmed(cell))} END"
 

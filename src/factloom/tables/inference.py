@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from factloom.errors import Error
 from factloom.names import words
-from factloom.tables.cells.reading import Column, fitting
+from factloom.tables.cells.reading import Column, all_fit, fitting
 from factloom.tables.column_types import infer_types
 from factloom.tables.mapping import ReadOptions
 from factloom.tables.matching import find_column, loose
@@ -109,7 +109,7 @@ def _is_searchable(field: Field, column: Column) -> bool:
     opaque = set(fitting(_OPAQUE, values))
     worded = [value for value in values if value not in opaque and any(map(str.isalpha, value))]
     sample = column.raw.sample(column.connection)
-    is_serial = not sample.is_whole and _is_identifier(field.name) and len(fitting(r"\S*\d\S*", values)) == len(values)
+    is_serial = not sample.is_whole and _is_identifier(field.name) and all_fit(r"[^\s\d]*\d\S*", values)
     return len(worded) >= len(values) / 2 and not is_serial and not all(len(v) == 1 and v.isascii() for v in worded)
 
 

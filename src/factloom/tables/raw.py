@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from factloom.tables.cells.missing import is_missing
 from factloom.tables.schema import FieldType
 from factloom.tables.sql import BLANKS
 
@@ -22,6 +23,8 @@ class Sample:
 
     values: list[dict[str, int]]
     """For each column, its distinct values, trimmed, with the first line of each."""
+    present: list[list[str]]
+    """Those values, but for the ones that say that there is none."""
     rows: int
     padded: set[int] = field(default_factory=set)
     """The columns in which a value had to be trimmed."""
@@ -33,7 +36,10 @@ class Sample:
         if cell is not None:
             if (value := cell.strip(BLANKS)) != cell:
                 self.padded.add(position)
-            self.values[position].setdefault(value, line)
+            if value not in self.values[position]:
+                self.values[position][value] = line
+                if not is_missing(value):
+                    self.present[position].append(value)
 
     @property
     def is_whole(self) -> bool:
@@ -55,6 +61,8 @@ class RawTable:
     """None where the format has numbers of its own, which are written here with a decimal point."""
     types: Mapping[int, FieldType] = field(default_factory=dict)
     """The types that the file itself declares, by position."""
+    sheet: str | None = None
+    """Its name in a workbook that has several tables."""
     _sample: Sample | None = None
 
     def note(self, text: str) -> None:
@@ -65,7 +73,7 @@ class RawTable:
         if self._sample is None:
             cells = ", ".join(f"c{position}" for position in range(len(self.columns)))
             rows = connection.execute(f"SELECT line, {cells} FROM {self.sql} LIMIT {SAMPLE_ROWS}").fetchall()
-            self._sample = Sample([{} for _ in self.columns], len(rows))
+            self._sample = Sample([{} for _ in self.columns], [[] for _ in self.columns], len(rows))
             for position in range(len(self.columns)):
                 for row in rows:
                     self._sample.add(position, row[position + 1], row[0])

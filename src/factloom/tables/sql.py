@@ -31,7 +31,7 @@ def matches(text: str, pattern: str) -> str:
 
 def trimmed(text: str) -> str:
     """NULL if nothing is left. Trimming is slow, so it is kept for the texts that need it."""
-    is_padded = f"{text} < '!' OR right({text}, 1) < '!' OR contains({text}, '\xa0')"
+    is_padded = f"{text} < '!' OR ({text})[-1] < '!' OR contains({text}, '\xa0')"
     return f"CASE WHEN {is_padded} THEN nullif(trim({text}, {literal(BLANKS)}), '') ELSE {text} END"
 
 

@@ -12,6 +12,7 @@ from factloom.results import RefusedRow
 from factloom.stores.record.database import Database
 from factloom.stores.record.encoding import dump
 from factloom.stores.record.layout import upsert
+from factloom.stores.record.sources import Edition
 from factloom.tables.schema import Schema, parse_schema, schema_json
 
 
@@ -86,6 +87,10 @@ class Tables:
         sql = "SELECT name, revision, definition, layout FROM row_tables WHERE collection = ? ORDER BY name"
         return {name: _table(*rest) for name, *rest in self._database.run(sql, [self._collection])}
 
+    def revisions(self, names: Iterable[str]) -> dict[str, str]:
+        sql = "SELECT name, revision FROM row_tables WHERE collection = ? AND name = ?"
+        return dict(row for name in names for row in self._database.run(sql, [self._collection, name]))
+
     def put(self, table: StoredTable) -> None:
         schema, definition = table.schema, dump(schema_json(table.schema))
         layout = dump([table.columns, table.next_column, table.next_row, table.segments])
@@ -110,6 +115,17 @@ class Tables:
     def source_names(self) -> dict[int, str]:
         sql = "SELECT id, name FROM parts JOIN sources ON id = source WHERE parts.collection = ?"
         return dict(self._database.run(sql, [self._collection]))
+
+    def twin(self, edition: Edition, schema: str) -> str | None:
+        """The name of another source with the same content, read in the same way, that gave rows to a schema."""
+        sql = (
+            "SELECT name FROM parts JOIN sources ON id = source WHERE parts.collection = ? AND schema = ? "
+            "AND digest = ? AND recipe = ? AND name != ? AND parts.rows > 0 LIMIT 1"
+        )
+        row = self._database.run(
+            sql, [self._collection, schema, edition.digest, edition.recipe, edition.name]
+        ).fetchone()
+        return row[0] if row else None
 
     def parts_of(self, source: int) -> list[Part]:
         return self._parts("source = ? ORDER BY schema", [source])

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from factloom.errors import Error
-from factloom.tables.cells.reading import Ambiguous, Choice, Column, Reading, fitting
+from factloom.tables.cells.reading import Ambiguous, Choice, Column, Reading, all_fit, fitting
 from factloom.tables.schema import FieldType
 from factloom.tables.sql import let, literal, matches
 from factloom.values.dates import MONTHS
@@ -102,7 +102,7 @@ def _order(column: Column) -> str:
 
 def date_reading(kind: FieldType, form: str, every_value: list[str] | None = None) -> Reading:
     """Where `every_value` is known, SQL that none of them needs is left out, as it takes long to plan."""
-    is_usual = every_value is not None and len(fitting(_USUAL, every_value)) == len(every_value)
+    is_usual = every_value is not None and all_fit(_USUAL, every_value)
 
     def moment(text: str) -> str:
         if form in ("", *ORDERS):

@@ -2,7 +2,7 @@
 
 import re
 
-from factloom.tables.cells.reading import Ambiguous, Choice, Column, Reading, fitting
+from factloom.tables.cells.reading import Ambiguous, Choice, Column, Reading, all_fit, fitting
 from factloom.tables.schema import INTEGER_TYPES, FieldType
 from factloom.tables.sql import let, literal, matches
 from factloom.values.numbers import CURRENCY_CODES, CURRENCY_SIGNS
@@ -13,6 +13,7 @@ CURRENCY = f"(?:(?:US|R|A|C)?[{CURRENCY_SIGNS}]|{CURRENCY_CODES})"
 
 _SPACES = "\u00a0\u202f\u2009"
 _GAP = f"[ {_SPACES}]?"
+_PLAIN = r"-?\d+(?:\.(?:\d\d?|\d{4,}))?"
 _OTHER = {".": ",", ",": "."}
 
 
@@ -63,6 +64,9 @@ MARKS = Choice(
 def decimal_mark(column: Column, whole: bool = False) -> str:
     """The column's own values decide, then its type and the rest of the file."""
     delimiter = column.raw.delimiter
+    # The patterns below take longer to compile than a small file does to load.
+    if delimiter == "," and column.values and all_fit(_PLAIN, column.values):
+        return "."
     nearby = MARKS.of_neighbours(column) if delimiter == ";" else None
     if delimiter == ";" and nearby not in _OTHER:
         _look_for_marks(column)
@@ -70,7 +74,7 @@ def decimal_mark(column: Column, whole: bool = False) -> str:
     if doubt is None:
         return proved or ("," if nearby == "," else ".")
     written, nearby = "," if "," in doubt else ".", MARKS.of_neighbours(column)
-    if delimiter is None and written == "." and nearby != "both":
+    if delimiter is None and written == "." and nearby in (None, "."):
         return "."
     usual = "." if delimiter == "," or (written == "." and delimiter != ";") else None
     if usual is None and nearby is None and whole:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from factloom.errors import Error
-from factloom.tables.cells.missing import is_missing
 from factloom.tables.raw import RawTable
 from factloom.tables.sql import matches
 
@@ -38,6 +37,10 @@ def fitting(pattern: str, values: Iterable[str]) -> list[str]:
     return list(filter(re.compile(pattern, re.ASCII).fullmatch, values))
 
 
+def all_fit(pattern: str, values: Iterable[str]) -> bool:
+    return all(map(re.compile(pattern, re.ASCII).fullmatch, values))
+
+
 @dataclass(frozen=True)
 class Column:
     raw: RawTable
@@ -55,7 +58,7 @@ class Column:
     @property
     def values(self) -> list[str]:
         """Those in the sample, but for the ones that say that there is none."""
-        return [value for value in self.raw.sample(self.connection).values[self.position] if not is_missing(value)]
+        return self.raw.sample(self.connection).present[self.position]
 
     @property
     def every_value(self) -> list[str] | None:
@@ -98,7 +101,7 @@ class Choice:
         proved = set()
         for position in range(len(column.raw.columns)):
             values = Column(column.raw, position, column.connection).values[:_NEIGHBOURS_VALUES]
-            if position == column.position or len(fitting(self.any, values)) == len(values):
+            if position == column.position or all_fit(self.any, values):
                 proved |= {answer for answer, count in self._counts(values).items() if count}
         return None if not proved else proved.pop() if len(proved) == 1 else "both"
 

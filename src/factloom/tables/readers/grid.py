@@ -13,6 +13,7 @@ from factloom.tables.mapping import ReadOptions
 from factloom.tables.raw import RawTable
 from factloom.tables.readers.layout import TAIL_ROWS, Layout, Row, split_tail
 from factloom.tables.readers.spool import Refusals, ScratchCsv, scratch_csv, text_columns
+from factloom.tables.readers.totals import closing_row
 from factloom.tables.schema import MOST_FIELDS
 
 
@@ -39,9 +40,9 @@ def without_gaps(rows: Iterable[Row]) -> Iterator[Row]:
     """The rows that hold something. Each knows whether an empty one came before it."""
     gap = False
     for row in rows:
-        if "".join(row.cells).strip():
+        if not (is_empty := not "".join(row.cells).strip()):
             yield row._replace(after_gap=True) if gap else row
-        gap = not "".join(row.cells).strip()
+        gap = is_empty
 
 
 def column_names(written: Sequence[str]) -> list[str]:
@@ -107,7 +108,18 @@ def grid_table(job: Job, layout: Layout, items: Iterable[Row | Run], delimiter: 
             elif item.line >= layout.first_line:
                 tail.append(item)
         last, notes = split_tail(list(tail), layout, job.options.footer, is_sheet=delimiter is None)
-        for row in last:
+        for row in last[:-1]:
+            copy.add(row)
+        if len(last) > 1 and job.options.footer is None and not (last[-1].fault or layout.misfit(last[-1])):
+            closing = closing_row(last, job.connection, lambda: file.scan(text_columns(layout.width)))
+            if closing.is_total:
+                last[-1] = last[-1]._replace(fault="it is a row of totals (to load it, give the option footer as 0)")
+            elif closing.summed:
+                notes.append(
+                    f"Line {last[-1].line} has the sum of the column {names[closing.summed[0]]!r}, and was loaded. "
+                    "If it is a row of totals, give the option footer as 1."
+                )
+        for row in last[-1:]:
             copy.add(row)
         scan, refused = file.scan(text_columns(layout.width)), refusals.sql
     if copy.repeated_headers:

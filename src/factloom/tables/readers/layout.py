@@ -17,7 +17,6 @@ _DEEPEST_HEADER = 50
 _NUMBER = re.compile(r"[-+(]?[$€£¥]?\d[\d.,' \xa0]*(?:[eE][-+]?\d+)?[%)]?")
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[ T]\d\d?:.*)?")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
-_TOTAL = re.compile(r"(?:grand )?totals?:?|(?:sum|summe|gesamt|totaal|totale|итого|合计|合計):?", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -83,13 +82,11 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
 
 
 def split_tail(rows: list[Row], layout: Layout, footer: int | None, is_sheet: bool) -> tuple[list[Row], list[str]]:
-    """The last rows without the footnotes, and a note of these. A row of totals is marked as a fault."""
+    """The last rows without the footnotes, and a note of these."""
     end = max(len(rows) - footer, 0) if footer is not None else _footnotes(rows, layout, is_sheet)
     kept, notes = rows[:end], []
     if footer is None and end < len(rows):
         notes.append(f"{_lines(rows[end:])} taken for footnotes. If that is wrong, give the option footer as 0.")
-    if footer is None and end > 1 and _is_total(kept[-1]):
-        kept[-1] = kept[-1]._replace(fault="it is a row of totals (to load it, give the option footer as 0)")
     return kept, notes
 
 
@@ -185,11 +182,6 @@ def _footnotes(rows: Sequence[Row], layout: Layout, is_sheet: bool) -> int:
     if is_sheet and any(_is_word(row, at) for row in sparse for at in layout.kinds):
         return start
     return next((at for at, row in enumerate(sparse, start) if row.after_gap), len(rows))
-
-
-def _is_total(row: Row) -> bool:
-    label, *rest = row.filled
-    return bool(_TOTAL.fullmatch(label) and rest) and all(_kind(cell) == "number" or is_missing(cell) for cell in rest)
 
 
 def _lines(rows: Sequence[Row]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import re
+import secrets
 import zlib
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from factloom.errors import Error
 from factloom.tables.mapping import Format, ReadOptions
+from factloom.tables.mending import without_reasons
 from factloom.tables.raw import RawTable
 from factloom.tables.readers.text import decoding, marked_encoding, open_bytes
 
@@ -29,6 +31,8 @@ _BY_SUFFIX: dict[str, Format] = {
     ".parquet": "parquet",
 }
 TABLE_SUFFIXES = frozenset(_BY_SUFFIX)
+# Inference reads a file several times. A larger one is parsed again each time, in place of being held.
+_PARSED_ONCE_BYTES = 100_000_000
 
 _BY_SIGNATURE: dict[bytes, Format] = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{]|\[\s*\]\s*\Z)')
@@ -51,9 +55,11 @@ def is_table_name(name: str) -> bool:
 def read_tables(path: Path, options: ReadOptions, connection: DuckDBPyConnection, scratch: Path) -> list[RawTable]:
     """The tables can be read while the folder `scratch` lasts. An Error leaves it to the caller to name the file."""
     from factloom.tables.readers.grid import Job
+    from factloom.tables.readers.tidying import tidied
 
     try:
-        return _read(Job(path, table_name(path.name), options, connection, scratch))
+        job = Job(path, table_name(path.name), options, connection, scratch)
+        return [tidied(_held(without_reasons(raw), job), options, connection) for raw in _read(job)]
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise Error("There is no room to work on it. Free some disk space, and add it again.") from error
@@ -62,6 +68,14 @@ def read_tables(path: Path, options: ReadOptions, connection: DuckDBPyConnection
         raise Error("It is gzipped, but damaged or cut short. Get the file again.") from error
     except RecursionError:
         raise Error("It is nested too deeply to be a table.") from None
+
+
+def _held(raw: RawTable, job: Job) -> RawTable:
+    if job.path.stat().st_size >= _PARSED_ONCE_BYTES:
+        return raw
+    name = f"raw_{secrets.token_hex(8)}"
+    job.connection.execute(f"CREATE TEMP TABLE {name} AS FROM {raw.sql}")
+    return replace(raw, sql=name)
 
 
 def _unzipped(name: str) -> PurePath:

@@ -45,11 +45,7 @@ def _tables(job: Job, book: CalamineWorkbook) -> list[RawTable]:
         )
     if len(kept) == 1:
         return list(kept.values())
-    return [replace(table, name=f"{job.name}_{name}", notes=_in_sheet(name, table)) for name, table in kept.items()]
-
-
-def _in_sheet(name: str, table: RawTable) -> list[str]:
-    return [f"Sheet {name!r}: {note}" for note in table.notes]
+    return [replace(table, name=f"{job.name}_{name}", sheet=name) for name, table in kept.items()]
 
 
 def _chosen(names: list[str], wanted: str) -> str:
