@@ -13,9 +13,11 @@ from scripted_model import ScriptedModel
 
 import factloom
 from factloom.plans.cypher.rendering import render_cypher
-from factloom.plans.cypher_guard import why_not_read_only
+from factloom.plans.cypher_guard import as_sent, why_not_read_only
 from factloom.plans.plan import Value
 from factloom.plans.serializing import plan_json
+from factloom.questions.graph.own_queries import matched_triples
+from factloom.results import QueryResult
 
 SEEDED = settings(derandomize=True, deadline=None, database=None)
 PIECES = [
@@ -145,6 +147,22 @@ def test_a_text_stays_text_in_every_language(texts, data):
     assert (sent.text, sent.parameters) == (plain.text, {"p0": text})
     shown = targets[0].render(query(text), "cypher")
     assert "\0" in text or why_not_read_only(shown) is None
+
+
+WORDS = ["SELECT", "ASK", "FILTER", "BIND", "VALUES", "EXISTS", "MATCH", "RETURN", "CALL", "{", "(", "/*", "*/", "1"]
+
+
+@settings(SEEDED, max_examples=300)
+@given(st.lists(st.sampled_from([*WORDS, *PIECES]), max_size=12).map(" ".join))
+def test_the_readers_of_query_text_take_anything(text):
+    assert matched_triples(f"ASK {{ {text}", lambda query: QueryResult([], []), 1) == []
+    if why_not_read_only(query := f"RETURN {text}") is None:
+        assert why_not_read_only(as_sent(query, 1)) is None
+
+
+@pytest.mark.parametrize("opening", ["/* ", "'\\"])
+def test_a_long_query_that_closes_nothing_is_refused(opening):
+    assert "never closed" in why_not_read_only(opening * 300_000)
 
 
 def test_a_plan_that_doubles_at_each_level_is_not_written_as_cypher(texts):

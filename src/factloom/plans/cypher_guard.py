@@ -29,10 +29,12 @@ def why_not_read_only(query: str) -> str | None:
     if _ESCAPE.search(query):
         # Neo4j replaces these before it reads tokens, so that one could end a string or a comment.
         return "A \\u escape is refused. Write the character itself, or use a parameter."
-    found = [token for token in _TOKEN.finditer(query) if token.lastgroup != "blank"]
-    if any(token.lastgroup == "unclosed" for token in found):
-        return "A string, name or comment in the query is never closed."
-    tokens = [token[0].upper() if token.lastgroup in ("word", None) else "`" for token in found]
+    tokens = []
+    for token in _TOKEN.finditer(query):
+        if token.lastgroup == "unclosed":
+            return "A string, name or comment in the query is never closed."
+        if token.lastgroup != "blank":
+            tokens.append(token[0].upper() if token.lastgroup in ("word", None) else "`")
     tokens = tokens[:-1] if tokens[-1:] == [";"] else tokens
     reasons = (_refusal(tokens, index) for index in range(len(tokens)))
     starts = bool(tokens) and tokens[0] in _STARTS

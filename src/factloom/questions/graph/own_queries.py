@@ -51,7 +51,7 @@ def matched_triples(query: str, run: Callable[[str], QueryResult], most: int) ->
 def _after_brackets(words: list[str], opening: int) -> int:
     depth = 0
     for index in range(opening, len(words)):
-        depth += (words[index] == words[opening]) - (words[index] == _CLOSING[words[opening]])
+        depth += (words[index] == words[opening]) - (words[index] == _CLOSING.get(words[opening]))
         if not depth:
             return index + 1
     return len(words)
