@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, root, singular
 from factloom.names import name_key, words
 from factloom.plans.vocabulary import Vocabulary
-from factloom.questions.builtin.phrases import PHRASES
+from factloom.questions.builtin.words.phrases import PHRASES
 from factloom.questions.places import places_called
 from factloom.questions.targets import Target
 from factloom.questions.tokens import MOST_TOKENS, Token, read_tokens

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from factloom.plans.plan import Query
 from factloom.plans.vocabulary import Vocabulary
-from factloom.questions.builtin.items import Item
-from factloom.questions.builtin.joins import MARGIN
+from factloom.questions.builtin.items import MARGIN, Item
 from factloom.questions.planning import Planned, Unplanned
 from factloom.questions.targets import Target
 
@@ -19,7 +18,7 @@ class Reading(NamedTuple):
     doubt: float
     query: Query
     items: Sequence[Item]
-    path: str
+    path: str = ""
     """The wording of the path that it took, where several were as short."""
 
 
@@ -30,7 +29,7 @@ def choose(readings: Sequence[Reading], target: Target) -> Planned | Unplanned:
         if reading.doubt < best.doubt + MARGIN and all(reading.query != rival.query for rival in rivals):
             rivals.append(reading)
     # To take words as a unit, or as a text that is not stored, is a last resort but no guess.
-    doubt = best.doubt - sum(item.tag in "QU" for item in best.items)
+    doubt = best.doubt - sum(item.tag in ("TEXT", "UNIT") for item in best.items)
     if doubt > _MOST_DOUBT * min(2, max(1, _SHORT / len(best.items))):
         return Unplanned("I would have to guess at too many of the question's words. Use the data's own names.")
     if chosen := best if len(rivals) == 1 else _settled(rivals, target):
@@ -38,7 +37,7 @@ def choose(readings: Sequence[Reading], target: Target) -> Planned | Unplanned:
     shared = set.intersection(*(set(rival.items) for rival in rivals))
     wordings = []
     for rival in rivals:
-        own = [_wording(item, target.vocabulary) for item in rival.items if item not in shared and item.tag != "r"]
+        own = [_wording(item, target.vocabulary) for item in rival.items if item not in shared and item.tag != "THAT"]
         wordings.append(", ".join(own + [f"linked by {rival.path}"] * bool(rival.path)) or "as the data's own names")
     return Unplanned("The question can be read in more than one way.", list(dict.fromkeys(wordings)))
 

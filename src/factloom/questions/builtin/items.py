@@ -1,27 +1,76 @@
-"""A question as a row of items. Each has a one-letter tag, so that phrases can be written as regular expressions.
+"""What a word may mean, and why a choice of meanings may fail."""
 
-C class       O relation as a noun   R relation as a verb   A attribute      V stored name    Q other name or text
-N number      D date                 > comparison           B between        t text test      a adjective ("old")
-^ superlative g sum or average       # count                f common         u distinct       U unit
-w what, list  W who, when, where     b be, do               r that, with     n not            v some other verb
-o of          y by                   p preposition          m named          ' 's             i its, their
-e each        l all                  s sorted               d direction      k kind of        = than
-& and         | or                   z or more              , comma          . full stop      ? no sense at all
-"""
+from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
 from factloom.plans.vocabulary import Attribute, Class, Relation
-from factloom.questions.linking import LinkedName
+
+if TYPE_CHECKING:
+    from factloom.questions.linking import LinkedName
+
+MARGIN = 0.2
+"""Readings that differ in doubt by less are equally good."""
+
+Tag = Literal[
+    # The data's own words
+    "CLASS",  # ships
+    "ROLE",  # the operator: a relation as a noun
+    "RELATION",  # operates
+    "ATTRIBUTE",  # tonnage
+    # Values
+    "NAME",  # Tern, ferry: an entity or a value that is stored
+    "TEXT",  # Titanic, "er": any other name or text
+    "NUMBER",
+    "DATE",
+    "UNIT",  # kg
+    # Tests
+    "COMPARE",  # over, older, before
+    "THAN",
+    "OR_MORE",  # or more, or earlier
+    "BETWEEN",
+    "CONTAINS",  # contains, starts with
+    # Figures and order
+    "COUNT",  # how many
+    "TOTAL",  # total, average
+    "MOST",  # most, lowest, oldest
+    "COMMON",  # common, often
+    "ADJECTIVE",  # old
+    "DISTINCT",
+    "EACH",
+    "SORTED",
+    "DIRECTION",  # descending
+    # Grammar
+    "WHAT",  # what, which, list
+    "WHO",  # who, when, where
+    "BE",  # is, does
+    "THAT",  # that, with, has: it leads to a description
+    "VERB",  # one that the data has no word for
+    "NOT",
+    "AND",
+    "OR",
+    "OF",
+    "BY",
+    "IN",  # in, at, from, to
+    "CALLED",
+    "APOSTROPHE",  # 's
+    "ITS",
+    "ALL",
+    "KIND",
+    "COMMA",
+    "STOP",
+    "UNKNOWN",
+]
 
 
 @dataclass(frozen=True)
 class Item:
-    tag: str
+    tag: Tag
     text: str = ""
     """The question's own words."""
     meaning: str = ""
-    """An operator, "max" or "min" for a direction, or a date as far as it is given (2024-03)."""
+    """Which of its tag it is: ">=" for a COMPARE, "max" for a MOST, "when" for a WHO, "2024-03" for a DATE."""
     number: int | float = 0
     of: Class | None = None
     relation: Relation | None = None
@@ -29,8 +78,8 @@ class Item:
     """Also what a word implies: an age for "oldest", or the column that holds a name."""
     name: LinkedName | None = None
     stored: bool = False
-    """The text is also a stored name, or a part of one."""
-    others: tuple["Item", ...] = ()
+    """A TEXT is also a stored name, or a part of one."""
+    others: tuple[Item, ...] = ()
     """The rest of a list such as "Oda, Vik or Sund"."""
 
 
@@ -40,6 +89,11 @@ class Sense:
 
     items: tuple[Item, ...]
     doubt: float = 0
+
+    def classes(self) -> frozenset[str]:
+        """Those that it names, or whose attributes it does."""
+        domains = (item.attribute.domain[0] for item in self.items if item.attribute and item.attribute.domain)
+        return frozenset([*map(min, filter(None, domains)), *(item.of.id for item in self.items if item.of)])
 
 
 class Unreadable(Exception):

@@ -1,30 +1,25 @@
-"""Which terms of a vocabulary some words of a question may mean."""
+"""Which terms of a vocabulary some words may mean, and what the names of terms tell about them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import takewhile
 
 import regex
-from rapidfuzz.distance import OSA
 
-from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, lemmas, root, singular
+from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, root, singular
 from factloom.names import words
 from factloom.ontology.terms import Requirement
 from factloom.plans.vocabulary import Attribute, Class, Property, Relation, Term, Vocabulary
-from factloom.questions.builtin.phrases import AMOUNT, KIND_WORDS, POINTERS, SLIGHT_WORDS, SYNONYMS, TIME
+from factloom.questions.builtin.words.likeness import MISSPELT, Words, content_words, difference, is_among
+from factloom.questions.builtin.words.phrases import AMOUNT, KIND_WORDS, POINTERS, SLIGHT_WORDS, SYNONYMS, TIME
 
-Words = tuple[str, ...]
-
-_WORD = regex.compile(r"[\p{L}\p{M}]+|\d+")
-_CAPITALS_PLURAL = regex.compile(r"(?<=\p{Lu}\p{Lu})s\b")
-_ENDING = regex.compile(r"(?<=\w{4})(?:al|ure?|ship|ise?|ous|y|ie|nage|ed)$")
 _KEY_WORDS = frozenset({"id", "identifier", "code", "key", "ref", "fk"})
 _NAME_WORDS = ("name", "title", "label")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Name:
     term: Term
     words: Words
@@ -39,6 +34,7 @@ class Lexicon:
         self.terms = [term for term in vocabulary.terms.values() if not term.built_in]
         self.attributes = [term for term in self.terms if isinstance(term, Attribute)]
         self.relations = [term for term in self.terms if isinstance(term, Relation)]
+        self._attributes_of: dict[str, list[Attribute]] = {}
         self._by_initial: dict[str, dict[str, list[_Name]]] = defaultdict(lambda: defaultdict(list))
         for term in self.terms:
             context = self.class_words(term.domain) if isinstance(term, Attribute) else ()
@@ -51,17 +47,26 @@ class Lexicon:
     def matches(self, said: Words) -> dict[Term, float]:
         """Each term that accounts for all these words, with the doubt that it is meant."""
         found: dict[Term, float] = {}
-        glued = ("".join(said), infinitive(said[0]) + "".join(said[1:]), "".join(word[0] for word in said))
-        for reading in [said, *((word,) for word in glued[: len(said) * (len(said) > 1)])]:
-            for name in {name for word in reading for name in self._names_with(word)}:
-                doubt = _doubt(reading, name)
-                spelt = reading is said or reading[0] in name.words or (len(reading[0]) > 5 and doubt == 0.5)
-                if doubt is not None and spelt:
-                    found[name.term] = min(doubt, found.get(name.term, doubt))
+        for term, doubt in [*self._word_by_word(said), *self._as_one_word(said)]:
+            found[term] = min(doubt, found.get(term, doubt))
         # Where there is a table of books, "book" is not the table book_author, and hardly the column book_no.
         least = min((doubt for term, doubt in found.items() if isinstance(term, Class)), default=1)
-        kept = (term for term, doubt in found.items() if not (isinstance(term, Class) and doubt > least + 0.15))
-        return {term: found[term] + 0.2 * (least == 0 < found[term]) for term in kept}
+        kept = {term: doubt for term, doubt in found.items() if not (isinstance(term, Class) and doubt > least + 0.15)}
+        return {term: doubt + (0.2 if least == 0 < doubt else 0) for term, doubt in kept.items()}
+
+    def _word_by_word(self, said: Words) -> Iterator[tuple[Term, float]]:
+        for name in dict.fromkeys(name for word in said for name in self._names_with(word)):
+            if (doubt := _doubt(said, name)) is not None:
+                yield name.term, doubt
+
+    def _as_one_word(self, said: Words) -> Iterator[tuple[Term, float]]:
+        """As "home town" is hometown, "signed up" signup, and "gross national product" GNP."""
+        initials = "".join(word[0] for word in said)
+        for word in ("".join(said), infinitive(said[0]) + "".join(said[1:]), initials) if said[1:] else ():
+            for name in self._names_with(word):
+                doubt = _doubt((word,), name)
+                if doubt is not None and (word in name.words or (len(word) > 5 and doubt == MISSPELT)):
+                    yield name.term, doubt
 
     def _names_with(self, word: str) -> Iterator[_Name]:
         for initial in {word[0], root(word)[:1]}:
@@ -76,9 +81,10 @@ class Lexicon:
     def own_words(self, term: Property) -> Words:
         """Those of its name that do not merely repeat a class's: none for ship.port_id -> port."""
         around = self.class_words(term.domain + (term.range if isinstance(term, Relation) else ()))
-        return tuple(w for w in content_words(term.label) if all(difference(other, w) is None for other in around))
+        return tuple(word for word in content_words(term.label) if not is_among(word, around))
 
     def is_nameless(self, relation: Relation) -> bool:
+        """Its name only repeats a class's, as ship.port_id does, and ship.home_port does not."""
         return SLIGHT_WORDS.issuperset(self.own_words(relation))
 
     def links(self, classes: frozenset[str]) -> list[Relation]:
@@ -91,10 +97,11 @@ class Lexicon:
     def is_named_link(self, classes: frozenset[str]) -> bool:
         """True of "calls", and false of "ship_ports"."""
         ends = [word for relation in self.links(classes) for word in self.class_words(relation.range)]
-        own = (word for word in self.class_words((classes,)) if all(difference(end, word) is None for end in ends))
+        own = (word for word in self.class_words((classes,)) if not is_among(word, ends))
         return bool(ends) and any(own)
 
     def is_key(self, attribute: Attribute) -> bool:
+        """Its values stand for things, as codes and references do, and measure nothing."""
         said = content_words(attribute.label)
         named = not _KEY_WORDS.isdisjoint(said) or (len(said) > 1 and said[-1] in ("number", "no"))
         return named or self.refers(attribute) or (attribute.identifies and attribute.kind == "text")
@@ -106,7 +113,7 @@ class Lexicon:
         dated = {"year", "date"} & {*content_words(attribute.label)}
         return attribute.kind in ("date", "timestamp") or bool(dated and attribute.kind != "text")
 
-    def aside(self, time: Attribute) -> float:
+    def doubt_as_time(self, time: Attribute) -> float:
         """The doubt that it is the time of the thing as such: an order's is the order date, not the shipping date."""
         return 0 if SLIGHT_WORDS.issuperset(self.own_words(time)) else 0.25
 
@@ -114,6 +121,7 @@ class Lexicon:
         return attribute.kind in ("integer", "number") and not (self.is_key(attribute) or self.is_time(attribute))
 
     def measuring(self, word: str) -> list[Attribute]:
+        """The attributes that go by this word, or all those of the sort TIME or AMOUNT."""
         if word in (TIME, AMOUNT):
             return list(filter(self.is_time if word == TIME else self.is_amount, self.attributes))
         terms = self.matches(content_words(word))
@@ -123,7 +131,9 @@ class Lexicon:
         return not {*POINTERS["where"]}.isdisjoint(map(singular, self.class_words((classes,))))
 
     def attributes_of(self, class_id: str) -> list[Attribute]:
-        return [attribute for attribute in self.attributes if self.vocabulary.meets(class_id, attribute.domain)]
+        if class_id not in self._attributes_of:
+            self._attributes_of[class_id] = [a for a in self.attributes if self.vocabulary.meets(class_id, a.domain)]
+        return self._attributes_of[class_id]
 
     def names_of(self, class_id: str) -> list[Attribute]:
         """What a member is called by: one attribute, a first and a last name, or none."""
@@ -132,6 +142,9 @@ class Lexicon:
             if found := [a for a, own in texts.items() if own == wanted and not self.refers(a)]:
                 return found[:1]
         return [a for a, own in texts.items() if own[-1:] == ("name",) and own[0] in ("first", "last", "f", "l")]
+
+    def is_name(self, attribute: Attribute | None, classes: frozenset[str]) -> bool:
+        return any(attribute in self.names_of(id) for id in classes)
 
     def key_of(self, class_id: str) -> list[Attribute]:
         attributes = self.attributes_of(class_id)
@@ -157,6 +170,7 @@ class Lexicon:
 
     @cached_property
     def _kin(self) -> dict[str, set[str]]:
+        """Each class, with those above and below it."""
         kin = {id: {id, *term.ancestors} for id, term in self.vocabulary.classes.items()}
         for id, term in self.vocabulary.classes.items():
             for ancestor in term.ancestors:
@@ -176,63 +190,27 @@ def _spellings(term: Term) -> Iterator[str]:
             yield from regex.split(r"[()]", name)
 
 
-@lru_cache(maxsize=65536)
-def content_words(name: str) -> Words:
-    found = [part for word in _WORD.findall(words(_CAPITALS_PLURAL.sub("S", name))) for part in _unglued(word)]
-    return tuple([word for word in found if word not in FUNCTION_WORDS] or found)
-
-
-def _unglued(word: str) -> Words:
-    """A name such as "tailnum" or "fname" is two words."""
-    if lemmas(singular(word)) or not 4 <= len(word) <= 30:
-        return (word,)
-
-    def known(part: str) -> int:
-        return len(part) + 2 if part in ("id", "num") or (len(part) > 2 and lemmas(part)) else 0
-
-    splits = [(word[:cut], word[cut:]) for cut in range(1, len(word) - 1) if known(word[cut:])]
-    splits = [(head, tail) for head, tail in splits if known(head) or len(tail) > 3 or tail == "id"]
-    return max(splits, key=lambda split: sum(map(known, split)), default=(word,))
-
-
-@lru_cache(maxsize=262144)
-def difference(said: str, named: str) -> float | None:
-    """0 for the same word, more for one of its family or its abbreviation, and None for another word."""
-    if said == named or singular(said) == singular(named):
-        return 0
-    if _ENDING.sub("", root(said)) == _ENDING.sub("", root(named)) or root(said) == named.removesuffix("nage"):
-        return 0.25
-    if {singular(said), infinitive(said)} & {*SYNONYMS.get(singular(named), ())}:
-        return 0.5
-    if said.isalpha() and said[0] == named[0] and len(said) > len(named) and not (len(named) > 2 and lemmas(named)):
-        if said.startswith(named):
-            return 0.3
-        letters = iter(said)
-        if len(named) > 2 and set("aeiou").isdisjoint(named[1:]) and all(letter in letters for letter in named):
-            return 0.9
-    misspelt = min(len(said), len(named)) > 4 and not (lemmas(said) and lemmas(named)) and said.isalpha()
-    return 0.5 if misspelt and OSA.distance(said, named) == 1 else None
-
-
-def _doubt(said: Sequence[str], name: _Name) -> float | None:
-    left, doubt, added, context = list(name.words), 0.0, set(), set(map(singular, name.context))
+def _doubt(said: Words, name: _Name) -> float | None:
+    """That these words mean the name. They may add its class ("ship tonnage"), and leave out a word that is not its
+    head: "delay" may be the arrival delay, but "arrival" is not."""
+    unsaid, doubt, added = list(name.words), 0.0, set()
     for word in said:
-        if near := [(apart, other) for other in left if (apart := difference(word, other)) is not None]:
-            doubt += min(near)[0]
-            left.remove(min(near)[1])
-        elif word not in added and singular(word) in context and word in (singular(word), said[-1]):
+        if near := [(apart, other) for other in unsaid if (apart := difference(word, other)) is not None]:
+            apart, nearest = min(near)
+            doubt += apart
+            unsaid.remove(nearest)
+        elif word not in added and singular(word) in map(singular, name.context) and word in (singular(word), said[-1]):
             added.add(word)
         else:
             return None
-    telling = [word for word in name.words if all(difference(other, word) is None for other in name.context)]
-    matched = [word for word in telling or name.words if word not in left]
-    missing = [word for word in left if word in telling and word not in SLIGHT_WORDS]
-    # "Delay" may be the arrival delay, but "arrival" is not.
+    telling = [word for word in name.words if not is_among(word, name.context)]
+    matched = [word for word in telling or name.words if word not in unsaid]
+    missing = [word for word in unsaid if word in telling and word not in SLIGHT_WORDS]
     if len(missing) > 1 or name.head in missing or (missing and (SLIGHT_WORDS - {"year", "date"}).issuperset(matched)):
         return None
     if not any(len(word) > 2 or word in said or f"{word}s" in said for word in matched):
-        return None
-    return doubt + sum(0.6 if word in missing else 0.2 if word in telling else 0.05 for word in left)
+        return None  # An initial alone is too little to go by.
+    return doubt + sum(0.6 if word in missing else 0.2 if word in telling else 0.05 for word in unsaid)
 
 
 def _head(name: str) -> str:

@@ -1,102 +1,117 @@
-"""Tries the likeliest ways to read a question's words, and answers only if one of them is clearly the best."""
+"""The planner that needs no model. For "Which ships over 900 tons call at Oda?", its passes are these.
+
+1. `words.senses` lists all that each run of words may mean: "tons" is a unit, or else the attribute tonnage.
+2. `_likeliest` picks a sense for each word, in the likeliest ways. Each way is a row of tagged items, such as
+   WHAT CLASS COMPARE NUMBER ATTRIBUTE RELATION IN NAME. The next passes are tried on each.
+3. `reading.things` finds the things spoken of (a ship, a port), and which of them each word is about.
+4. `reading.grammar` reads the items a phrase at a time into a `Sketch`: show the ship; its tonnage is over 900; the
+   port is Oda. Phrases are patterns over tags, in the notation of `sentence`.
+5. `building.joins` links the things that no word links, and `reading.verbs` sees that no verb is left unexplained.
+6. `building.assembly` turns the sketch into a plan.
+7. `choosing` answers only if one plan is clearly the best.
+
+A pass that cannot place a word raises `Unreadable`, and one that has to guess adds to the reading's doubt. Some 0.05
+only orders the readings, `MARGIN` (0.2) decides between two, 0.6 is a real guess, and about 1.5 in all is too much.
+"""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from factloom.plans.check import check
 from factloom.plans.plan import Query
-from factloom.plans.vocabulary import Attribute
-from factloom.questions.builtin.assembly import Assembler
+from factloom.questions.builtin.building.assembly import Assembler
+from factloom.questions.builtin.building.joins import join
 from factloom.questions.builtin.choosing import MOST_RIVALS, Reading, choose
-from factloom.questions.builtin.facts import loose_verbs
-from factloom.questions.builtin.grammar import read
-from factloom.questions.builtin.items import Ambiguous, Item, Sense, Unreadable, not_found
-from factloom.questions.builtin.joins import MARGIN, join
-from factloom.questions.builtin.kinds import about_classes
-from factloom.questions.builtin.lexicon import Lexicon, lexicon_of
-from factloom.questions.builtin.parse import Parse
-from factloom.questions.builtin.senses import Lattice, find_senses
+from factloom.questions.builtin.items import MARGIN, Ambiguous, Item, Sense, Unreadable, not_found
+from factloom.questions.builtin.lexicon import lexicon_of
+from factloom.questions.builtin.reading.grammar import read
+from factloom.questions.builtin.reading.kinds import about_classes
+from factloom.questions.builtin.reading.parse import Parse
+from factloom.questions.builtin.reading.things import find_things
+from factloom.questions.builtin.reading.verbs import check_verbs
 from factloom.questions.builtin.sketch import Sketch
+from factloom.questions.builtin.words.senses import Lattice, find_senses
 from factloom.questions.linking import LinkedName
 from factloom.questions.planning import Planned, Unplanned
 from factloom.questions.targets import Target
 from factloom.questions.tokens import MOST_TOKENS, Token, read_tokens
 
-_BEAM = 120
-_UNKNOWN = 4
+_MOST_WAYS = 120
+_UNKNOWN_WORD = 4
 # A reading is not worth trying if its words are this much more doubtful than the likeliest one's.
 _FAR_FETCHED = 1.5
-_SAMPLES = 20
 
 
 def plan_question(question: str, target: Target, names: Sequence[LinkedName]) -> Planned | Unplanned:
-    tokens, lexicon = read_tokens(question), lexicon_of(target.vocabulary)
+    tokens = read_tokens(question)
     if len(tokens) > MOST_TOKENS:
         return Unplanned(f"The question has more than {MOST_TOKENS} words. Ask a shorter one.")
-    rows = _likeliest(find_senses(question, tokens, names, lexicon), tokens)
+    ways = _likeliest(find_senses(question, tokens, names, lexicon_of(target.vocabulary)), tokens)
     readings: list[Reading] = []
     reasons = []
-    for row in rows:
-        if row.doubt > min([rows[0].doubt + _FAR_FETCHED, *(reading.doubt + MARGIN for reading in readings)]):
+    for way in ways:
+        if way.doubt > ways[0].doubt + _FAR_FETCHED or any(way.doubt > one.doubt + MARGIN for one in readings):
             break
         try:
-            readings += _readings(row, target, lexicon)
+            readings += _readings(way, target)
         except Unreadable as problem:
-            reasons.append((row.doubt + 0.5 * problem.vague, str(problem)))
             if isinstance(problem, Ambiguous) and not readings:
                 return Unplanned(str(problem))
+            reasons.append((way.doubt + (0.5 if problem.vague else 0), str(problem)))
     return choose(readings, target) if readings else Unplanned(min(reasons)[1])
 
 
+class _Beginning(NamedTuple):
+    """A way to read the first words."""
+
+    items: tuple[Item, ...] = ()
+    doubt: float = 0
+    classes: frozenset[str] = frozenset()
+
+
 def _likeliest(lattice: Lattice, tokens: Sequence[Token]) -> list[Sense]:
-    """Rows of items for the whole question. Those that keep to few classes come first."""
-    rows: list[list[tuple[float, Sense, frozenset[str]]]] = [[(0, Sense(()), frozenset())]]
+    """A beam search, which favours few and long senses, and ways that keep to few classes."""
+    up_to = [[_Beginning()]]
     for end, token in enumerate(tokens, 1):
-        steps = [(start, sense) for start in range(end) for sense in lattice.get((start, end), ())]
-        steps.append((end - 1, Sense((Item("?", token.text),), _UNKNOWN)))
-        longer = []
-        for start, sense in steps:
-            owners = (group for item in sense.items if item.attribute for group in item.attribute.domain[:1] if group)
-            touched = frozenset([*map(min, owners), *(item.of.id for item in sense.items if item.of)])
-            for _, row, classes in rows[start]:
-                doubt = row.doubt + sense.doubt + 0.02
-                longer.append((doubt + 0.3 * len(classes | touched), row, sense, doubt, classes | touched))
-        longer.sort(key=lambda entry: entry[0])
-        rows.append([(rank, Sense(a.items + b.items, doubt), ids) for rank, a, b, doubt, ids in longer[:_BEAM]])
-    return sorted((row for _, row, _ in rows[-1]), key=lambda row: row.doubt)
+        steps = [(start, sense, sense.classes()) for start in range(end) for sense in lattice.get((start, end), ())]
+        steps.append((end - 1, Sense((Item("UNKNOWN", token.text),), _UNKNOWN_WORD), frozenset()))
+        longer = [
+            _Beginning(way.items + sense.items, way.doubt + sense.doubt + 0.02, way.classes | classes)
+            for start, sense, classes in steps
+            for way in up_to[start]
+        ]
+        up_to.append(sorted(longer, key=lambda way: way.doubt + 0.3 * len(way.classes))[:_MOST_WAYS])
+    return sorted((Sense(way.items, way.doubt) for way in up_to[-1]), key=lambda way: way.doubt)
 
 
-def _readings(row: Sense, target: Target, lexicon: Lexicon) -> Iterator[Reading]:
-    if unknown := [item for item in row.items if item.tag == "?"]:
+def _readings(way: Sense, target: Target) -> Iterator[Reading]:
+    """One, or one for each path where several link its things equally well."""
+    if unknown := [item for item in way.items if item.tag == "UNKNOWN"]:
         raise not_found(*unknown)
-    if query := about_classes(row.items, target):
-        yield Reading(row.doubt, query, row.items, "")
+    if query := about_classes(way.items, target):
+        yield Reading(way.doubt, query, way.items)
         return
-    paths, choice = [""], 0
-    while choice < min(len(paths), MOST_RIVALS):
-        query, sketch, tied = _plan(row.items, target, lexicon, choice)
+    query, sketch = _plan(way.items, target)
+    for choice, path in enumerate(sketch.tied_paths[:MOST_RIVALS] or [""]):
+        if choice:
+            query, sketch = _plan(way.items, target, choice)
         if problems := check(query, target.vocabulary):
             raise Unreadable(why=f"I could not make a query of that. {problems[0].message}")
-        paths = tied or paths
-        yield Reading(row.doubt + sketch.doubt, query, row.items, paths[choice])
-        choice += 1
+        yield Reading(way.doubt + sketch.doubt, query, way.items, path)
 
 
-def _plan(items: Sequence[Item], target: Target, lexicon: Lexicon, choice: int = 0) -> tuple[Query, Sketch, list[str]]:
-    def samples(attribute: Attribute) -> Sequence[object]:
-        return target.samples(attribute.id, _SAMPLES)
-
-    def nested(rest: list[Item]) -> Query:
-        query, _, tied = _plan(rest, target, lexicon)
-        if tied:
-            raise Unreadable(*rest)
+def _plan(items: Sequence[Item], target: Target, path_choice: int = 0) -> tuple[Query, Sketch]:
+    def plan_part(part: list[Item]) -> Query:
+        query, sketch = _plan(part, target)
+        if sketch.tied_paths:
+            raise Unreadable(*part)
         return query
 
-    parse = Parse(items, lexicon, samples, nested)
+    parse = Parse(items, target, plan_part)
+    find_things(parse)
     read(parse)
-    sketch = parse.sketch
-    if not sketch.things:
+    if not parse.sketch.things:
         raise Unreadable(why="The question names nothing that is stored.")
-    tied = join(sketch, lexicon, choice)
-    if loose := list(loose_verbs(parse)):
-        raise not_found(*loose)
-    return Assembler(sketch, lexicon, samples).query(), sketch, tied
+    join(parse.sketch, parse.lexicon, path_choice)
+    check_verbs(parse)
+    return Assembler(parse.sketch, parse.lexicon, parse.samples).query(), parse.sketch

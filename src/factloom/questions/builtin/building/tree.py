@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from factloom.plans.plan import Call, Exists, Expression, Link, Node, Pattern, Plan, Ref, Value, all_of, call
-from factloom.questions.builtin.conditions import contradicts
 from factloom.questions.builtin.items import Ambiguous, Unreadable
 from factloom.questions.builtin.lexicon import Lexicon
+from factloom.questions.builtin.reading.conditions import contradicts
 from factloom.questions.builtin.sketch import Edge, Fact, Sketch, Thing
 
 
@@ -26,12 +26,19 @@ class _Clause:
     alternative: bool = False
     """It is joined to the clause before it by "or"."""
     inner: list[_Clause] = field(default_factory=list)
+    """What is denied of its things."""
     about: Thing | None = None
+    """The pattern's own thing that it hangs from."""
     paired: bool = False
     """It is the second half of "at Oda and Vik"."""
 
 
+_UNCLEAR_SCOPE = 'I could not tell what "not" or "or" applies to.'
+
+
 class Tree:
+    """A sketch's things, hung from one of them."""
+
     def __init__(self, sketch: Sketch, root: Thing, lexicon: Lexicon) -> None:
         self._sketch, self._lexicon = sketch, lexicon
         self._up: dict[Thing, tuple[Thing, Edge]] = {}
@@ -66,10 +73,10 @@ class Tree:
         clauses = [clause for clause in clauses if clause not in apart]
         things, conditions = list(own), []
         for clause, following in zip(list(clauses), [*clauses[1:], None], strict=False):
-            alone = not (clause.denied or clause.alternative or (following and following.alternative))
+            plain = not (clause.denied or clause.inner or clause.alternative or (following and following.alternative))
             sole = self.is_one(thing for thing in clause.things if not _iri(thing, clause.conditions))
             shared = any({*clause.things} & {*other.things} for other in clauses if other is not clause)
-            if alone and (repeats or sole) and not (clause.inner or shared):
+            if plain and (repeats or sole) and not shared:
                 things += clause.things
                 conditions += clause.conditions
                 clauses.remove(clause)
@@ -78,49 +85,51 @@ class Tree:
         return Plan(nodes=main.nodes, links=main.links, optional=extra, where=main.where, select=())
 
     def _clauses(self, facts: list[Fact], own: list[Thing]) -> list[_Clause]:
+        """Groups the facts, in the order of their words, by the "and", "or" and "not" between them."""
         clauses: list[_Clause] = []
         current, last = None, Fact(own[0], -1)
         for fact in sorted(facts, key=lambda fact: fact.at):
-            joints = self._sketch.joints(last.at, fact.at)
+            words = self._sketch.connectives_between(last.at, fact.at)
             if fact.condition is None and fact.thing in own:
-                if {*joints} & {*"n|"}:
-                    raise Unreadable(why='I could not tell what "not" or "or" applies to.')
-            elif "|" in joints and "n" not in joints and current and fact.thing is last.thing and last.condition:
+                if "NOT" in words or "OR" in words:
+                    raise Unreadable(why=_UNCLEAR_SCOPE)
+            elif "OR" in words and "NOT" not in words and current and fact.thing is last.thing and last.condition:
                 current.conditions[-1] = call("or", current.conditions[-1], fact.condition or Value(True))
             else:
-                current = self._put(fact, last, current, clauses, own)
+                current = self._add(fact, last, current, clauses, own)
             last = fact
-        if {*self._sketch.joints(last.at, len(self._sketch.tags))} - {"&"}:
-            raise Unreadable(why='I could not tell what "not" or "or" applies to.')
+        if {"NOT", "OR"} & {*self._sketch.connectives_between(last.at, len(self._sketch.sentence.items))}:
+            raise Unreadable(why=_UNCLEAR_SCOPE)
         return clauses
 
-    def _put(
+    def _add(
         self, fact: Fact, last: Fact, current: _Clause | None, clauses: list[_Clause], own: list[Thing]
     ) -> _Clause:
-        joints = self._sketch.joints(last.at, fact.at)
+        """To the current clause if it goes on about the same things, and else to a new one. Returns that clause."""
+        words = self._sketch.connectives_between(last.at, fact.at)
         things = self.span([fact.thing], own)
         conditions: list[Expression] = [fact.condition] if fact.condition else []
-        about = next((self._up[thing][0] for thing in things if self._up[thing][0] in own), fact.thing)
-        denied, alternative = joints.count("n") % 2 == 1, "|" in joints
+        denied, alternative = words.count("NOT") % 2 == 1, "OR" in words
         if alternative and (current is None or current.denied or current not in clauses):
             raise Unreadable(why='I could not tell what "or" applies to.')
-        twice = contradicts(last.condition, fact.condition)
-        beside = twice and self._sketch.tags[last.at + 1 : fact.at] in ("&", "&p")
-        shared = bool(current and {*things} & {*current.things})
-        if current and shared and (current.conditions[1:] if beside else current.paired and conditions and not joints):
-            raise Ambiguous(why='I could not tell whether a condition is for both sides of "and".')
-        if current and shared and not (alternative or twice or (denied and "&" in joints)):
-            if denied:  # "owners of dogs that have had no treatment"
-                inner = _Clause([thing for thing in things if thing not in current.things], conditions, denied=True)
-                current.inner.append(inner)
-                return inner
-            if not (current.denied and "&" in joints):
-                current.things += [thing for thing in things if thing not in current.things]
+        # No one port is both, so "at Oda and Vik" speaks of two.
+        another = contradicts(last.condition, fact.condition)
+        paired = another and self._sketch.sentence.between(last.at, fact.at, "AND IN?")
+        if current and {*things} & {*current.things}:
+            # "retired ferries and tugs", "ferries and tugs over 900 tons"
+            if current.conditions[1:] if paired else current.paired and conditions and not words:
+                raise Ambiguous(why='I could not tell whether a condition is for both sides of "and".')
+            if not (alternative or another or ("AND" in words and (denied or current.denied))):
+                further = [thing for thing in things if thing not in current.things]
+                if denied:  # "owners of dogs that have had no treatment"
+                    current.inner.append(_Clause(further, conditions, denied=True))
+                    return current.inner[-1]
+                current.things += further
                 current.conditions += conditions
                 return current
-        # "not at Oda and Vik" denies both.
-        denied = denied or bool(current and current.denied and beside)
-        clauses.append(_Clause(things, conditions, denied, alternative, about=about, paired=beside))
+        denied = denied or bool(paired and current and current.denied)  # "Not at Oda and Vik" denies both.
+        about = next((self._up[thing][0] for thing in things if self._up[thing][0] in own), fact.thing)
+        clauses.append(_Clause(things, conditions, denied, alternative, about=about, paired=paired))
         return clauses[-1]
 
     def _tests(self, clauses: list[_Clause]) -> list[Expression]:
@@ -150,5 +159,6 @@ class Tree:
 
 
 def _iri(thing: Thing, conditions: list[Expression]) -> str | None:
+    """The entity that a condition fixes it to."""
     tests = (test.args for test in conditions if isinstance(test, Call) and test.op == "=")
     return next((str(b.value) for a, b in tests if a == Ref(thing.var) and isinstance(b, Value)), None)

@@ -7,8 +7,8 @@ from typing import cast
 from factloom.plans.plan import Call, Expression, Operator, Ref, Value, call
 from factloom.plans.vocabulary import Attribute
 from factloom.questions.builtin.items import Item, Unreadable
-from factloom.questions.builtin.lexicon import content_words, difference
 from factloom.questions.builtin.sketch import Thing
+from factloom.questions.builtin.words.likeness import has_word
 
 TEXT_TESTS = ("contains", "starts_with", "ends_with")
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
@@ -31,21 +31,22 @@ def compare(ref: Expression, attribute: Attribute, op: str, value: Item, samples
 
 def _test(ref: Expression, attribute: Attribute, op: Operator, value: Item, samples: Sequence[object]) -> Call:
     dated = attribute.kind in ("date", "timestamp")
-    if op in TEXT_TESTS and attribute.kind in ("text", "any") and value.tag != "V":
+    if op in TEXT_TESTS and attribute.kind in ("text", "any") and value.tag != "NAME":
         return call(op, call("lower", ref), Value((value.meaning or value.text).lower()))
-    if value.tag == "Q" and op == "=" and attribute.kind in ("text", "any"):
+    if value.tag == "TEXT" and op == "=" and attribute.kind in ("text", "any"):
         # Linking has looked for a label in every case, and to do so again would read them all.
         folded = call("=", call("lower", ref), Value(value.meaning.lower()))
         return call("=", ref, Value(value.meaning)) if attribute.built_in else folded
-    if value.tag == "D" and dated:
+    if value.tag == "DATE" and dated:
         return _within(ref, op, value.meaning)
-    if value.tag == "N" and dated and (value.meaning or 1000 <= value.number <= 2200):
+    if value.tag == "NUMBER" and dated and (value.meaning or 1000 <= value.number <= 2200):
         return call(op, call("month" if value.meaning else "year", ref), Value(value.number))
     if value.meaning == "month" and not has_word(attribute, "month"):
         raise Unreadable(value)
-    if value.tag == "N" and op == "=" and attribute.kind == "text":
+    if value.tag == "NUMBER" and op == "=" and attribute.kind == "text":
         return call("=", ref, Value(str(value.number)))
-    if value.tag == "N" and (number := as_number(ref, attribute, samples)):
+    if value.tag == "NUMBER" and (number := as_number(ref, attribute, samples)):
+        # "Over 2 million" is 2 in a column that is kept in millions.
         said = (scale for word, scale in _SCALES.items() if word in value.text and has_word(attribute, word))
         return call(op, number, Value(next((value.number / scale for scale in said), value.number)))
     raise Unreadable(why=f'I could not compare {attribute.label} with "{value.text}".')
@@ -86,11 +87,6 @@ def is_set(ref: Expression, samples: Sequence[object]) -> Call | None:
     if 0 in samples and any(isinstance(sample, int | float) and sample < 0 for sample in samples):
         return None  # "No delay" may or may not take in a negative one.
     return call("!=", call("coalesce", ref, Value(0)), Value(0)) if 0 in samples else call("not", call("is_null", ref))
-
-
-def has_word(attribute: Attribute, word: str) -> bool:
-    known = content_words(f"{attribute.label} {attribute.description}")
-    return any(difference(word.lower(), other) is not None for other in known)
 
 
 def contradicts(first: Call | None, second: Call | None) -> bool:

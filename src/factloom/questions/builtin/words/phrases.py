@@ -1,9 +1,9 @@
-"""The English that means the same whatever the data is about. The tags are explained in items.py."""
+"""The English that means the same whatever the data is about."""
 
+from typing import cast
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from factloom.extract.builtin.english import word_set
+from factloom.questions.builtin.items import Item, Tag
 
 # Each key has the tags, if the words add anything, and then their meaning.
 _PHRASES = {
@@ -11,71 +11,73 @@ _PHRASES = {
     " respectively, can, could, would, it, them, this, these, those, ones, one of, everyone, someone, anyone,"
     " something, anything, value, values, record, records, entries, overall, altogether, our, my, exist, exists,"
     " recorded, listed, stored, known, so far, then, to know, to see, in all, as well, got, get, being",
-    "w": "what, which, list, show, find, give, return, tell, display, compute, calculate, report, provide,"
+    "WHAT": "what, which, list, show, find, give, return, tell, display, compute, calculate, report, provide,"
     " identify, retrieve, select, need, want, would like, how much",
-    "W who": "who, whom",
-    "W when": "when, what time",
-    "W where": "where",
-    "Wr who": "whose",
-    "b": "is, are, was, were, be, been, will, equals, equal to, equal, exactly, =",
-    "b do": "do, does, did",
-    "r": "that, which, who, whom, whose, where, when, they, he, she, with, has, have, had, having, belong, belongs,"
+    "WHO: who": "who, whom",
+    "WHO: when": "when, what time",
+    "WHO: where": "where",
+    "WHO THAT: who": "whose",
+    "BE": "is, are, was, were, be, been, will, equals, equal to, equal, exactly, =",
+    "BE: do": "do, does, did",
+    "THAT": "that, which, who, whom, whose, where, when, they, he, she, with, has, have, had, having, belong, belongs,"
     " belonging, associated, related, involve, involves, involved, involving, located, based, situated,"
     " come, comes, came, came out, shared, use, uses, used, using, held, placed,"
     " happened, occurred, took place, appear, appears, go, goes, went, gone, carry, carries, hold, holds",
-    "r stays": "live, lives, living, lived, reside, resides, work, works, working",
-    "n": "not, no, never, neither, without, n't, none, other than, except, except for, excluding, outside, non, lack,"
+    "THAT: stays": "live, lives, living, lived, reside, resides, work, works, working",
+    "NOT": "not, no, never, neither, without, n't, none, other than, except, except for, excluding, outside, non, lack,"
     " lacks, missing",
-    "o": "of",
-    "y": "by, in terms of, according to",
-    "p": "in, on, at, to, for, from, as, into, among, across, during, through, within, out of",
-    "m": "named, called, titled, with the name, with name",
-    "'": "'s, '",
-    "i": "its, their, his, her, his or her",
-    "e": "each, every, per, grouped by, group by, broken down by",
-    "l": "all",
-    "&": "and, but, as well as, along with, together with, while",
-    "|": "or",
-    ",": "(, ), :",
-    ".": "., ?, !, ;",
-    "=": "than, than that of, than those of",
-    "u": "distinct, different, unique",
-    "k": "kind, kinds, type, types, sort, sorts, subclass, subclasses, class, classes",
-    "#": "how many, number of, numbers of, count, count of, counts of, count the number of, total number of,"
+    "OF": "of",
+    "BY": "by, in terms of, according to",
+    "IN": "in, on, at, to, for, from, as, into, among, across, during, through, within, out of",
+    "CALLED": "named, called, titled, with the name, with name",
+    "APOSTROPHE": "'s, '",
+    "ITS": "its, their, his, her, his or her",
+    "EACH": "each, every, per, grouped by, group by, broken down by",
+    "ALL": "all",
+    "AND": "and, but, as well as, along with, together with, while",
+    "OR": "or",
+    "COMMA": "(, ), :",
+    "STOP": "., ?, !, ;",
+    "THAN": "than, than that of, than those of",
+    "DISTINCT": "distinct, different, unique",
+    "KIND": "kind, kinds, type, types, sort, sorts, subclass, subclasses, class, classes",
+    "COUNT": "how many, number of, numbers of, count, count of, counts of, count the number of, total number of,"
     " total count of, amount of",
-    "?": "than any, than that of any, than those of any",
-    "g avg": "average, mean, on average, avg",
-    "g sum": "total, sum, in total, combined, total amount of",
-    "^ max": "maximum, max, maximal, most, top, greatest",
-    "^ min": "minimum, min, minimal, least, fewest, bottom",
-    "f": "common, commonly, frequent, frequently, often, times, number of times",
-    "> >": "more, over, above, greater, exceeds, exceed, exceeding, in excess of, after, beyond, >",
-    "> <": "less, fewer, under, below, before, prior to, <",
-    "> >=": "at least, no less than, no fewer than, not less than, since, greater than or equal to, on or after, >=",
-    "z >=": "or more, or above, or higher, or greater, or later, or after, or over, and above, and over",
-    "> <=": "at most, no more than, not more than, up to, less than or equal to, on or before, <=",
-    "z <=": "or less, or fewer, or below, or lower, or earlier, or before, or under, and below, and under",
-    ">N >": "multiple, several",
-    "&n": "nor",
-    "B": "between, from",
-    "t contains": "contain, contains, containing, include, includes, including, mentions",
-    "t starts_with": "start with, starts with, starting with, begin with, begins with, beginning with",
-    "t ends_with": "end with, ends with, ending with, end in, ends in, ending in",
-    "s": "order, ordered, sort, sorted, sorting, rank, ranked",
-    "d min": "ascending, increasing, alphabetical, alphabetically, chronological, chronologically",
-    "d max": "descending, decreasing, reverse, reversed",
+    "UNKNOWN": "than any, than that of any, than those of any",
+    "TOTAL: avg": "average, mean, on average, avg",
+    "TOTAL: sum": "total, sum, in total, combined, total amount of",
+    "MOST: max": "maximum, max, maximal, most, top, greatest",
+    "MOST: min": "minimum, min, minimal, least, fewest, bottom",
+    "COMMON": "common, commonly, frequent, frequently, often, times, number of times",
+    "COMPARE: >": "more, over, above, greater, exceeds, exceed, exceeding, in excess of, after, beyond, >",
+    "COMPARE: <": "less, fewer, under, below, before, prior to, <",
+    "COMPARE: >=": "at least, no less than, no fewer than, not less than, since, greater than or equal to,"
+    " on or after, >=",
+    "OR_MORE: >=": "or more, or above, or higher, or greater, or later, or after, or over, and above, and over",
+    "COMPARE: <=": "at most, no more than, not more than, up to, less than or equal to, on or before, <=",
+    "OR_MORE: <=": "or less, or fewer, or below, or lower, or earlier, or before, or under, and below, and under",
+    "COMPARE NUMBER: >": "multiple, several",
+    "AND NOT": "nor",
+    "BETWEEN": "between, from",
+    "CONTAINS: contains": "contain, contains, containing, include, includes, including, mentions",
+    "CONTAINS: starts_with": "start with, starts with, starting with, begin with, begins with, beginning with",
+    "CONTAINS: ends_with": "end with, ends with, ending with, end in, ends in, ending in",
+    "SORTED": "order, ordered, sort, sorted, sorting, rank, ranked",
+    "DIRECTION: min": "ascending, increasing, alphabetical, alphabetically, chronological, chronologically",
+    "DIRECTION: max": "descending, decreasing, reverse, reversed",
 }
-PHRASES: dict[str, list[str]] = {",": [","]}
-for _tags, _phrases in _PHRASES.items():
+PHRASES: dict[str, list[tuple[Item, ...]]] = {",": [(Item("COMMA"),)]}
+for _key, _phrases in _PHRASES.items():
+    _tags, _, _meaning = _key.partition(": ")
     for _phrase in _phrases.split(", "):
-        PHRASES.setdefault(_phrase, []).append(_tags)
+        PHRASES.setdefault(_phrase, []).append(tuple(Item(cast(Tag, tag), meaning=_meaning) for tag in _tags.split()))
 
 # A column of sexes may hold only the initial.
 SEXES = {"male": "M", "man": "M", "female": "F", "woman": "F"}
 # What these mean as a sentence's first word.
-OPENERS = {"name": "w", "sort": "w", "rank": "w", "has": "b", "have": "b"}
+OPENERS: dict[str, Tag] = {"name": "WHAT", "sort": "WHAT", "rank": "WHAT", "has": "BE", "have": "BE"}
 # These give way to a term that has the same name.
-WEAK_PHRASES = _words("value values record records rank")
+WEAK_PHRASES = word_set("value values record records rank")
 # These add nothing either, but only when the vocabulary has no use for them.
 VAGUE_NOUNS = frozenset({"people", "person", "money", "item", "thing", "information", "data"})
 
@@ -122,15 +124,17 @@ POINTERS = {
     "to": ["destination", "dest", "target"],
 }
 # A verb that the vocabulary lacks may stand for a link that has no name of its own, unless it denies the link.
-DENYING_VERBS = _words(
+DENYING_VERBS = word_set(
     "avoid ban cancel cease close decline delay deny dislike drop end exclude fail fire hate ignore leave lose miss "
     "quit refuse reject remove replace retire return skip stop"
 )
 # Words that a term's name can have and a question leave out.
-SLIGHT_WORDS = _words(
+SLIGHT_WORDS = word_set(
     "id identifier code key number num no count amount value name ref fk flag address index date year text details "
     "millions thousands mm cm m km g kg usd eur"
 )
 # A text that is to be looked for comes after these.
-TEXT_NOUNS = _words("word letter string substring text")
+TEXT_NOUNS = word_set("word letter string substring text")
 KIND_WORDS = frozenset({"category", "type", "kind", "class"})
+# What comes after these is no verb.
+NOUN_FOLLOWS = word_set("the a an each every whose its their 's of many per")

@@ -7,12 +7,10 @@ from itertools import combinations, count
 from typing import NamedTuple
 
 from factloom.plans.vocabulary import Relation
-from factloom.questions.builtin.items import Unreadable
+from factloom.questions.builtin.items import MARGIN, Unreadable
 from factloom.questions.builtin.lexicon import Lexicon
 from factloom.questions.builtin.sketch import Edge, Sketch, Thing
 
-MARGIN = 0.2
-"""Readings that differ in doubt by less are equally good."""
 _MOST_STEPS = 4
 _MOST_VISITS = 1000
 
@@ -28,56 +26,72 @@ class Path(NamedTuple):
     steps: tuple[Step, ...]
 
 
-def join(sketch: Sketch, lexicon: Lexicon, choice: int) -> list[str]:
-    """Where paths first tie, takes the one of this number. Returns the wording of each of those."""
-    part = {thing: {thing} for thing in sketch.things}
-    tied: list[str] = []
+class _Bridge(NamedTuple):
+    """A path between two things that are not yet linked."""
 
-    def add(edge: Edge) -> None:
-        first, second = (part.setdefault(thing, {thing}) for thing in (edge.subject, edge.object))
+    cost: float
+    start: Thing
+    end: Thing
+    path: Path
+
+
+class _Islands:
+    """Which things are linked so far."""
+
+    def __init__(self, sketch: Sketch) -> None:
+        self._of = {thing: {thing} for thing in sketch.things}
+        for edge in sketch.edges:
+            self.link(edge)
+
+    def link(self, edge: Edge) -> None:
+        first, second = (self._of.setdefault(thing, {thing}) for thing in (edge.subject, edge.object))
         if first is second:
             raise Unreadable(why=f'I could not tell which things "{edge.relation.label}" is between.')
         first |= second
-        part.update(dict.fromkeys(second, first))
+        self._of.update(dict.fromkeys(second, first))
 
-    for edge in sketch.edges:
-        add(edge)
-    while len(part[sketch.things[0]]) < len(sketch.things):
-        options = sorted(_options(sketch, part, lexicon), key=lambda option: option[0])
-        if not options:
+    def apart(self, things: list[Thing]) -> list[tuple[Thing, Thing]]:
+        return [(one, other) for one, other in combinations(things, 2) if self._of[one] is not self._of[other]]
+
+
+def join(sketch: Sketch, lexicon: Lexicon, choice: int) -> None:
+    """Adds edges, and the things on their way. Where paths first tie, it takes the one of this number."""
+    islands = _Islands(sketch)
+    while pairs := islands.apart(sketch.things):
+        bridges = sorted((one for pair in pairs for one in _bridges(sketch, lexicon, *pair)), key=lambda one: one.cost)
+        if not bridges:
             raise Unreadable(why="I found no link between the things that the question speaks of.")
-        _, start, end, path = options[0]
-        rivals = [o[3] for o in options if o[1:3] == (start, end) and o[3].doubt < path.doubt + MARGIN]
-        if len(rivals) > 1 and not tied:
-            tied = [" and ".join(f'"{step.relation.label}"' for step in rival.steps) for rival in rivals]
+        _, start, end, path = bridges[0]
+        beside = (one.path for one in bridges if (one.start, one.end) == (start, end))
+        rivals = [other for other in beside if other.doubt < path.doubt + MARGIN]
+        if len(rivals) > 1 and not sketch.tied_paths:
+            sketch.tied_paths = [" and ".join(f'"{step.relation.label}"' for step in one.steps) for one in rivals]
             path = rivals[min(choice, len(rivals) - 1)]
         sketch.doubt += path.doubt * (0.3 if start.said and end.said else 0.5)
         for number, step in enumerate(path.steps, 1):
             reached = end if number == len(path.steps) else sketch.add_thing(step.to, max(start.at, end.at))
             subject, object = (start, reached) if step.forward else (reached, start)
             sketch.edges.append(Edge(subject, step.relation, object))
-            add(sketch.edges[-1])
+            islands.link(sketch.edges[-1])
             start = reached
-    return tied
 
 
-def _options(
-    sketch: Sketch, part: dict[Thing, set[Thing]], lexicon: Lexicon
-) -> Iterator[tuple[float, Thing, Thing, Path]]:
+def _bridges(sketch: Sketch, lexicon: Lexicon, start: Thing, end: Thing) -> Iterator[_Bridge]:
+    """A ship that already has its one home port cannot be linked to another by that relation."""
     taken = {(edge.subject, edge.relation) for edge in sketch.edges if edge.relation.single}
-    for start, end in combinations(sketch.things, 2):
-        if part[start] is not part[end]:
-            for path in _paths(lexicon, start.classes, end.classes):
-                first, last = path.steps[0], path.steps[-1]
-                holders = [(start, first.relation)] * first.forward + [(end, last.relation)] * (not last.forward)
-                if taken.isdisjoint(holders):
-                    # A table of links that the question names is what joins the things around it.
-                    linking = any(thing.said and lexicon.links(thing.classes) for thing, _ in holders)
-                    yield path.doubt - 0.5 * linking + abs(start.at - end.at) / 100, start, end, path
+    for path in _paths(lexicon, start.classes, end.classes):
+        first, last = path.steps[0], path.steps[-1]
+        needed = [(start, first.relation)] if first.forward else []
+        needed += [] if last.forward else [(end, last.relation)]
+        if taken.isdisjoint(needed):
+            # A table of links that the question names is what joins the things around it.
+            linking = any(thing.said and lexicon.links(thing.classes) for thing, _ in needed)
+            yield _Bridge(path.doubt - (0.5 if linking else 0) + abs(start.at - end.at) / 100, start, end, path)
 
 
 @lru_cache(maxsize=4096)
 def _paths(lexicon: Lexicon, start: frozenset[str], end: frozenset[str]) -> list[Path]:
+    """The shortest and those nearly as short, by a best-first search."""
     found: list[Path] = []
     order = count()
     waiting = [(0.0, next(order), Path(0, ()))]
@@ -95,7 +109,8 @@ def _paths(lexicon: Lexicon, start: frozenset[str], end: frozenset[str]) -> list
                 if not meeting and all(step.relation is not earlier.relation for earlier in path.steps):
                     # A relation with a name of its own says something that the question did not.
                     doubt = path.doubt + (1 if lexicon.is_nameless(step.relation) else 1.3)
-                    doubt -= 0.6 * bool(last and not last.forward and step.forward)
+                    if last and not last.forward and step.forward:
+                        doubt -= 0.6  # To pass through a table of links is hardly two steps.
                     heapq.heappush(waiting, (doubt, next(order), Path(doubt, (*path.steps, step))))
     return found
 

@@ -2,35 +2,38 @@
 
 from collections.abc import Sequence
 
-import regex
-
 from factloom.plans.from_ontology import CLASS, OWN_CLASS, SUBCLASS_OF
 from factloom.plans.plan import Column, Link, Node, Plan, Query, Ref, call
+from factloom.questions.builtin.building.wrapping import whether
 from factloom.questions.builtin.items import Item
-from factloom.questions.builtin.wrapping import whether
+from factloom.questions.builtin.sentence import Sentence
 from factloom.questions.targets import Target
 
 _KIND = Node("kind", CLASS.id)
 
 
 def about_classes(items: Sequence[Item], target: Target) -> Query | None:
-    tags = "".join(item.tag for item in items).rstrip(".")
-    classes = [item.of for item in items if item.of]
+    sentence, classes = Sentence(items), [item.of for item in items if item.of]
+
+    def is_all(pattern: str) -> bool:
+        return bool(sentence.match(f"({pattern}) STOP* $"))
+
     if target.vocabulary.tables:
         return None
-    if regex.fullmatch(r"wbV|wk(oC)?[bV]{2}p?", tags):  # "What is Tern?", "What kind of ship is Tern?"
-        thing = Node("thing", iri=next(item.name.iri for item in items if item.name))
+    if is_all("WHAT BE NAME | WHAT KIND (OF CLASS)? [BE NAME]{2} IN?"):  # "What is Tern?", "What kind of ship is Tern?"
+        thing = Node("thing", iri=next((item.name.iri for item in items if item.name), None))
         links = (Link("thing", OWN_CLASS.id, "kind"),)
         return Plan(nodes=(thing, _KIND), links=links, select=(Column("class", Ref("kind")),)) if thing.iri else None
-    if regex.fullmatch(r"bC(ko)?C", tags):  # "Is a ferry a ship?"
+    if is_all("BE CLASS (KIND OF)? CLASS"):  # "Is a ferry a ship?"
         nodes = tuple(Node(f"kind{number}", iri=term.iri) for number, term in enumerate(classes, 1))
         return whether(Plan(nodes=nodes, links=(Link("kind1", SUBCLASS_OF.id, "kind2"),), select=()))
-    asks_for_kinds = regex.fullmatch(r"(wb?|#)[lu]*(ko?C|Ck)[br]*C?", tags)
-    # "Which animals are mammals?" asks for kinds of animal when no single one is known.
-    if not (asks_for_kinds or (regex.fullmatch(r"[w#]CbC?", tags) and _has_only_kinds(classes[-1].id, target))):
+    # "What kinds of ship are there?", and "Which animals are mammals?" when no single one is known.
+    asks_for_kinds = is_all("(WHAT BE? | COUNT) [ALL DISTINCT]* (KIND OF? CLASS | CLASS KIND) [BE THAT]* CLASS?")
+    if not (asks_for_kinds or (is_all("[WHAT COUNT] CLASS BE CLASS?") and _has_only_kinds(classes[-1].id, target))):
         return None
     above = [Node(f"above{number}", iri=term.iri) for number, term in enumerate(classes, 1)]
-    shown = Column("count", call("count_distinct", Ref("kind"))) if tags[0] == "#" else Column("class", Ref("kind"))
+    counted = Column("count", call("count_distinct", Ref("kind")))
+    shown = counted if sentence.tag(0) == "COUNT" else Column("class", Ref("kind"))
     upward = tuple(Link("kind", SUBCLASS_OF.id, node.var) for node in above)
     return Plan(nodes=(_KIND, *above), links=upward, select=(shown,))
 

@@ -1,0 +1,219 @@
+"""The phrases that count, add up, group and rank."""
+
+from typing import cast
+
+from factloom.plans.plan import Aggregate, Operator
+from factloom.questions.builtin.items import Unreadable
+from factloom.questions.builtin.reading.facts import TESTED
+from factloom.questions.builtin.reading.measures import MEASURE, read_measure
+from factloom.questions.builtin.reading.parse import Parse
+from factloom.questions.builtin.sentence import Match
+from factloom.questions.builtin.sketch import Fact, Measure, Rank, Threshold
+from factloom.questions.builtin.words.likeness import has_word
+
+_IN_TOTAL = "(?<total> TOTAL (?! ATTRIBUTE))?"
+_COUNTING_WORDS = ("most", "least", "fewest")
+
+ORDERING = (
+    "IN (?<direction> [ADJECTIVE MOST]) IN [ADJECTIVE MOST]"
+    "| (SORTED | (?<direction> DIRECTION)) ([SORTED BY OF IN] | (?<direction> DIRECTION))*"
+    f" ((?<= [BY OF DIRECTION]) {MEASURE})?"
+)
+
+
+def ordering(parse: Parse, match: Match) -> bool:
+    """Such as "from old to young", "sorted by age" and "in descending order of the number of ships"."""
+    places, sketch = match.starts("direction"), parse.sketch
+    by_several = match["what"] and parse.match("DIRECTION? [COMMA AND]+ [ATTRIBUTE COUNT TOTAL]", match.end())
+    if by_several or not (places or match["what"]):
+        return False
+    parse.descending = any(parse.items[at].meaning == "max" for at in places) if places else bool(parse.descending)
+    if match["what"]:
+        sketch.order.append(read_measure(parse, match))
+    elif not sketch.order:
+        sketch.order += [parse.about(at) for at in places if parse.items[at].attribute][:1]
+    parse.asking = False
+    return True
+
+
+BY = f"BY {MEASURE} (?! {TESTED})"
+
+
+def by(parse: Parse, match: Match) -> bool:
+    """It ranks in "the top 3 ships by tonnage", groups in "the average age by type", and sorts in "ships by age"."""
+    sketch = parse.sketch
+    if parse.before(match.start(), "[VERB RELATION THAT] | THAT CLASS"):
+        return False  # "operated by"
+    if sketch.limit or parse.places("SORTED", "DIRECTION"):
+        sketch.order.append(read_measure(parse, match))
+        return True
+    if any(output.aggregate for output in sketch.outputs):
+        return each(parse, match)
+    if parse.tags(match, "what") != ["ATTRIBUTE"] or match["how"] or sketch.best or not sketch.outputs:
+        return False
+    sketch.outputs.append(read_measure(parse, match))
+    sketch.order.append(sketch.outputs[-1])
+    return True
+
+
+EACH = f"EACH DISTINCT? {MEASURE}"
+
+
+def each(parse: Parse, match: Match) -> bool:
+    """It groups in "the average age for each type". With no figure, as in "the age of each ship", it only lists."""
+    measure, sketch = read_measure(parse, match), parse.sketch
+    if parse.places("TOTAL", "COUNT", "MOST"):
+        sketch.groups.append(measure)
+    elif not (parse.asking or parse.tag(match.start() - 1) == "OF"):
+        return False  # "ships that call at each port"
+    elif measure.attribute or not (sketch.outputs or parse.tag(match.end()) == "APOSTROPHE"):
+        sketch.outputs.append(measure)
+    return True
+
+
+_BOUND = "((?<op> COMPARE) THAN? | (?<op> BETWEEN) (?<value> NUMBER) AND)? (?<value> NUMBER) (?<op> OR_MORE)?"
+THRESHOLD = (
+    f"{_BOUND} {MEASURE} {_IN_TOTAL}"
+    f"| (?<= [THAT BE NOT AND OR]) (?= [TOTAL COUNT]) {MEASURE} (OF [CLASS ROLE])? [BE OF]* {_BOUND}"
+    "  (?! [ATTRIBUTE CLASS ROLE])"
+)
+
+
+def threshold(parse: Parse, match: Match) -> bool:
+    """Such as "more than two ships" and "a total tonnage over 900"."""
+    number, sketch = parse.item(match, "value"), parse.sketch
+    if number.attribute or number.others or (match["op"] and parse.item(match, "op").attribute):
+        return False
+    if not match["op"] and parse.tag(match.start() - 1) == "CLASS":
+        return False  # "Order 101" is one order.
+    opens = parse.asking and parse.before(match.start(), "^ [WHAT WHO]? BE? | [ATTRIBUTE OF] OF")
+    if opens and not match["op"] and parse.tags(match, "what") != ["ATTRIBUTE"]:  # "the 3 ships with ..."
+        sketch.limit = int(number.number)
+        sketch.outputs = sketch.outputs or [read_measure(parse, match)]
+        return True
+    measure = _counted(parse, match)
+    if measure.aggregate is None:
+        return False
+    parse.asking = False
+    op = parse.item(match, "op").meaning if match["op"] else "="
+    if measure.attribute is None and (op, number.number) in ((">=", 1), (">", 0)):  # "at least one ship"
+        sketch.facts.append(Fact(measure.thing, measure.at))
+        return True
+    for one, at in zip((op,) if op else (">=", "<="), match.starts("value"), strict=True):
+        sketch.thresholds.append(Threshold(measure, cast(Operator, one), parse.items[at].number))
+    return True
+
+
+AGGREGATES = (
+    "(((?<each> [TOTAL MOST]) [COMMA AND]+)* (?<each> [TOTAL MOST]) OF? (?! [TOTAL COMMON]) | (?= [TOTAL COUNT]))"
+    f"{MEASURE} ([COMMA AND]+ (?<more> ATTRIBUTE))*"
+)
+
+
+def aggregates(parse: Parse, match: Match) -> bool:
+    """Such as "how many ships" and "the average and the highest tonnage and age"."""
+    wanted, outputs = [parse.items[at] for at in match.starts("each")], parse.sketch.outputs
+    if any(item.tag == "MOST" for item in wanted) and not _asks_for_extreme(parse, match):
+        return False
+    more = list(map(parse.about, match.starts("more")))
+    if more and not (wanted and all(one.attribute and parse.lexicon.is_amount(one.attribute) for one in more)):
+        return False
+    measure = read_measure(parse, match)
+    if not wanted or (measure.aggregate == "count" and [item.meaning for item in wanted] == ["sum"]):
+        # "How many seats" adds them up, unless the things that have them are listed.
+        as_it_is = measure.aggregate or any(output.thing is measure.thing for output in outputs)
+        outputs.append(measure if as_it_is else measure._replace(aggregate="sum"))
+    elif measure.attribute is None or measure.aggregate:
+        raise Unreadable(*wanted)
+    else:
+        outputs += [one._replace(aggregate=cast(Aggregate, how.meaning)) for one in (measure, *more) for how in wanted]
+    return True
+
+
+def _asks_for_extreme(parse: Parse, match: Match) -> bool:
+    """True of "What is the highest tonnage?". In "the highest tonnage and its type", that picks out a ship."""
+    implied = {parse.items[at].attribute for at in match.starts("each")}
+    return bool(
+        parse.asking
+        and parse.before(match.start(), "^ | [WHAT BE AND COMMA STOP ITS IN]")
+        and parse.tags(match, "what") == ["ATTRIBUTE"]
+        and not parse.match("[COMMA AND]+ ITS ATTRIBUTE", match.end("what"))
+        and implied <= {None, parse.item(match, "what").attribute}
+    )
+
+
+SUPERLATIVE = (
+    "(MOST (?= NUMBER MOST))? (?<limit> NUMBER)? (?<best> MOST) (?<limit> NUMBER)? (?<common> COMMON)?"
+    f"({MEASURE} {_IN_TOTAL})?"
+)
+# "whose tonnage is the highest"
+SUPERLATIVE_AFTER = (
+    f"(?= [TOTAL COUNT ATTRIBUTE]) {MEASURE} BE? (?<best> MOST)"
+    "(?! [ATTRIBUTE CLASS ROLE COMMON NUMBER COUNT NAME] | TOTAL [ATTRIBUTE COUNT OF]) (?<total> TOTAL)?"
+)
+
+
+def superlative(parse: Parse, match: Match) -> bool:
+    """Such as "the oldest", "the 3 highest tonnages", "the most ships" and "the most common port"."""
+    best, sketch = parse.item(match, "best"), parse.sketch
+    head = parse.items[match.end("what") - 1] if match["what"] else None
+    if head and best.attribute not in (None, head.attribute):
+        return False  # "The oldest ship" is read as two phrases.
+    limit = int(parse.item(match, "limit").number) if match.groupdict().get("limit") else None
+    ranked_later = parse.match(".* MOST", match.end())
+    if match.groupdict().get("common"):
+        measure = _commonest(parse, match)
+    elif head and best.text.lower() == "top" and limit and not (ranked_later and head.attribute):
+        listed = read_measure(parse, match)  # "the top 3 ships by tonnage"
+        sketch.limit, parse.descending = limit, None if ranked_later else True
+        sketch.outputs = sketch.outputs or [listed]
+        return True
+    elif found := _ranked_by(parse, match):
+        measure = found
+    else:
+        return False
+    # The highest rank may be the lowest number.
+    if sketch.best or (measure.attribute and has_word(measure.attribute, "rank")):
+        raise Unreadable(best)
+    sketch.best, sketch.limit = Rank(measure, best.meaning == "max"), limit or sketch.limit
+    return True
+
+
+def _ranked_by(parse: Parse, match: Match) -> Measure | None:
+    best = parse.item(match, "best")
+    if not match["what"]:  # "The oldest" implies an age, but "the largest tonnage" no size.
+        following = parse.items[match.end()].attribute if parse.tag(match.end()) == "ATTRIBUTE" else None
+        implies = best.attribute and not (following and parse.lexicon.is_amount(following))
+        return parse.about(match.start("best")) if implies else None
+    is_figure = parse.tags(match, "what") == ["ATTRIBUTE"] or match["how"]
+    counts = best.text.lower() in _COUNTING_WORDS
+    if not (is_figure or counts):
+        return None
+    measure = _counted(parse, match) if counts or match["how"] or match["total"] else read_measure(parse, match)
+    if is_figure and parse.before(match.start(), "^ WHAT? BE?"):  # "What are the 3 highest tonnages?"
+        parse.sketch.outputs.append(measure)
+    return measure
+
+
+def _counted(parse: Parse, match: Match) -> Measure:
+    measure = read_measure(parse, match, counting=True)
+    return measure._replace(aggregate="sum") if match["total"] and not measure.aggregate else measure
+
+
+def _commonest(parse: Parse, match: Match) -> Measure:
+    """What is counted to find "the most common type" or "the port that is most common": the things that have one."""
+    sketch = parse.sketch
+    kind = read_measure(parse, match) if match["what"] else next(iter(sketch.outputs), None)
+    if kind is None:
+        raise Unreadable(parse.item(match, "common"))
+    if kind.attribute or not sketch.outputs:
+        sketch.outputs.append(kind)
+    shown = [one for one in sketch.outputs if not one.aggregate]
+    only_kind = all(one.subject == kind.subject if kind.attribute else one.thing is kind.thing for one in shown)
+    holders = [thing for thing in sketch.things if thing is not kind.thing and thing.said]
+    if not holders:
+        holders = [kind.thing] if kind.attribute else [one.subject for one in sketch.edges if one.object is kind.thing]
+    if len(holders) != 1 or not only_kind:
+        raise Unreadable(parse.item(match, "common"))
+    sketch.commonest = True
+    return Measure(holders[0], None, "count", match.end())
