@@ -138,6 +138,12 @@ def test_an_empty_answer_points_to_a_held_fact_for_as_long_as_it_waits(fleet):
     assert "held" not in fleet.ask(question).text
 
 
+def test_a_tie_that_a_limit_cuts_is_mentioned(fleet):
+    state(fleet, "c.txt", "Skua tonnage 800", "Auk tonnage 5")
+    tied, clear = fleet.ask_all(["Top 2 ships by tonnage", "Top 3 ships by tonnage"])
+    assert (tied.text, clear.notes) == ("Tern, Gull\nAt least one more ties for the last place, and is left out.", [])
+
+
 def test_a_missing_value_is_said_to_be_so_and_cites_nothing(fleet):
     state(fleet, "c.txt", "Skua callsAt Oda")
     answer = fleet.ask("What is the tonnage of Skua?")

@@ -12,8 +12,9 @@ from factloom.questions.builtin.planner import plan_question
 from factloom.questions.emptiness import Near
 from factloom.questions.linking import LinkedName
 from factloom.questions.memory import PlanCache, approved_plan, examples
+from factloom.questions.plain_text import cell_text, plain_text
 from factloom.questions.planning import Planned, Unplanned
-from factloom.questions.running import Outcome, cell_text, plain_text, run
+from factloom.questions.running import Outcome, run
 from factloom.questions.selecting import relevance
 from factloom.questions.targets import Target
 from factloom.telemetry import measured, tally_cache
@@ -106,11 +107,12 @@ class Asking:
         return emptiness.reason if emptiness and emptiness.near else None
 
     def _built_in(self) -> Attempt | Unplanned:
-        attempts, refusals = [], []
+        attempts, refusals, assumed = [], [], {}
         for target, names in self.linked:
             planned = plan_question(self.question, target, names)
             if isinstance(planned, Planned):
                 attempts.append(Attempt(target, planned.query, planned.confidence, "builtin"))
+                assumed[target] = planned.notes
             elif planned.readings and not attempts:
                 return planned
             else:
@@ -124,6 +126,7 @@ class Asking:
                 note = f"This is from the {_place(first)}. The answer from the {_place(other)} differs: "
                 shown = plain_text(other.result.columns, other.result.rows, _labels(other)).replace("\n", " / ")
                 self._outcomes[first.attempt] = first._replace(notes=(*first.notes, note + shown))
+        self.notes += assumed[first.attempt.target]
         return first.attempt
 
 

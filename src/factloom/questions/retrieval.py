@@ -39,7 +39,7 @@ def description(question: str, linked: Sequence[Linked], record: Record) -> Answ
     with record.database.reading():
         reader, iri = FactReader(record), named.pop()
         thing, claims = reader.resource(iri), _claims(iri, record)
-        facts = reader.facts(claims[:MOST_CITATIONS])
+        facts = sorted(reader.facts(claims[:MOST_CITATIONS]), key=lambda fact: fact.subject != thing)
         classes = ", ".join(map(record.ontology().label, thing.types))
     if not facts:
         return None

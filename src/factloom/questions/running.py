@@ -1,14 +1,12 @@
 """Runs a planner's query, and makes an answer of its rows alone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import date, time
-from decimal import Decimal
 from typing import NamedTuple
 
 from factloom.errors import Error, TimedOut
 from factloom.plans.check import check
-from factloom.plans.plan import Plan, Query, Ref
+from factloom.plans.plan import Column, Plan, Query, Ref
 from factloom.plans.walking import every
 from factloom.questions.answers import Answer
 from factloom.questions.attempts import Attempt
@@ -17,15 +15,13 @@ from factloom.questions.graph.cypher_target import StoreResult
 from factloom.questions.graph.target import GraphTarget
 from factloom.questions.matches import Row
 from factloom.questions.owners import with_owners
+from factloom.questions.plain_text import NO_ROWS, NO_VALUE, ROWS_IN_TEXT, cell_text, plain_text, row_text
 from factloom.questions.restating import Restater
-from factloom.questions.targets import Cited
+from factloom.questions.targets import Cited, Target
 from factloom.results import QueryResult
-from factloom.values.datatypes import decimal_form
 
 MOST_CITATIONS = 50
-ROWS_IN_TEXT = 20
 _MOST_LABELLED_ROWS = 1000
-_NO_ROWS, _NO_VALUE = "Nothing was found.", "No value is stored."
 
 
 class Outcome(NamedTuple):
@@ -60,14 +56,7 @@ def answer_from(outcome: Outcome) -> Answer:
     rows = [] if unknown else _in_order(outcome, labels)
     text = _text_with_owners(outcome) or plain_text(result.columns, rows, labels)
     # With no match, or no value, there is nothing that a source could have said.
-    cited = Cited([]) if emptiness or text in (_NO_ROWS, _NO_VALUE) else _cite(outcome)
-    notes = [*outcome.notes, *([emptiness.reason] if emptiness else [])]
-    notes += ["That is, no stored fact says so."] * (text == "No." and not target.vocabulary.tables)
-    if is_nothing(result) and isinstance(target, GraphTarget) and not isinstance(query, str) and target.held(query):
-        notes.append("A fact that may bear on this is held for review: see `factloom review`.")
-    notes += ["A source disputes a fact that this rests on: see `factloom review`."] * cited.disputed
-    notes += filter(None, [cited.failure])
-    notes += [f"The result was cut off at {len(rows):,} rows."] * result.truncated
+    cited = Cited([]) if emptiness or text in (NO_ROWS, NO_VALUE) else _cite(outcome)
     return Answer(
         answered=not unknown,
         text=text,
@@ -79,40 +68,43 @@ def answer_from(outcome: Outcome) -> Answer:
         reading="The model wrote this query itself." if isinstance(query, str) else Restater(query, target).sentence(),
         confidence=0 if unknown else round(confidence, 2),
         citations=cited.evidence,
-        notes=notes,
+        notes=list(_notes(outcome, cited)),
         disputed=cited.disputed,
         truncated=result.truncated,
         planner=planner,
     )
 
 
-def plain_text(columns: list[str], rows: list[tuple[object, ...]], labels: Mapping[str, str]) -> str:
-    if not rows:
-        return _NO_ROWS
-    if rows == [(None,)]:
-        return _NO_VALUE
-    if len(rows) == len(columns) == 1 and isinstance(rows[0][0], bool):
-        return "Yes." if rows[0][0] else "No."
-    more = [f"and {len(rows) - ROWS_IN_TEXT:,} more"] * (len(rows) > ROWS_IN_TEXT)
-    if len(columns) == 1:
-        cells = [cell_text(cell, labels) for (cell,) in rows[:ROWS_IN_TEXT]]
-        return ("; " if any("," in cell for cell in cells) else ", ").join([*cells, *more])
-    return "\n".join([*(_row_text(columns, row, labels) for row in rows[:ROWS_IN_TEXT]), *more])
+def _notes(outcome: Outcome, cited: Cited) -> Iterator[str]:
+    (target, query, *_), result, emptiness, notes = outcome
+    yield from notes
+    if emptiness:
+        yield emptiness.reason
+    if isinstance(target, GraphTarget) and is_nothing(result):
+        if len(result.columns) == 1 and result.rows and result.rows[0][0] is False:
+            yield "That is, no stored fact says so."
+        if not isinstance(query, str) and target.held(query):
+            yield "A fact that may bear on this is held for review: see `factloom review`."
+    if isinstance(query, Plan) and _cuts_a_tie(query, len(result.rows), target):
+        yield "At least one more ties for the last place, and is left out."
+    if cited.disputed:
+        yield "A source disputes a fact that this rests on: see `factloom review`."
+    if cited.failure:
+        yield cited.failure
+    if result.truncated:
+        yield f"The result was cut off at {len(result.rows):,} rows."
 
 
-def cell_text(cell: object, labels: Mapping[str, str]) -> str:
-    if cell is None:
-        return "(no value)"
-    if isinstance(cell, float | Decimal):
-        # A quotient has far more digits than anyone asked for. `rows` keeps them.
-        text = decimal_form(cell) if isinstance(cell, Decimal) else str(cell).removesuffix(".0")
-        return text if len(text.partition(".")[2]) <= 8 else _rounded(float(cell))
-    return cell.isoformat() if isinstance(cell, date | time) else labels.get(str(cell), str(cell))
-
-
-def _row_text(columns: list[str], row: Sequence[object], labels: Mapping[str, str]) -> str:
-    cells = [cell_text(cell, labels) for cell in row]
-    return "; ".join(map("{}: {}".format, columns, cells)) if len(cells) > 1 else cells[0]
+def _cuts_a_tie(plan: Plan, kept: int, target: Target) -> bool:
+    """Whether the first row that the limit leaves out has as good a place as the last that it keeps."""
+    if not (plan.order_by and plan.limit and kept == plan.limit):
+        return False
+    keys = (Column(f"_key {index}", order.by) for index, order in enumerate(plan.order_by))
+    try:
+        rows = target.run(replace(plan, select=(*plan.select, *keys), limit=kept + 1)).rows
+    except TimedOut:
+        return False
+    return len(rows) > kept and rows[-2][len(plan.select) :] == rows[-1][len(plan.select) :]
 
 
 def _text_with_owners(outcome: Outcome) -> str | None:
@@ -120,17 +112,13 @@ def _text_with_owners(outcome: Outcome) -> str | None:
     if isinstance(query, str) or not (rows := with_owners(query, target, result, ROWS_IN_TEXT)):
         return None
     labels = target.labels(row[0] for row in rows if isinstance(row[0], str))
-    lines = [f"{cell_text(owner, labels)}: {_row_text(result.columns, row, labels)}" for owner, *row in rows]
+    lines = [f"{cell_text(owner, labels)}: {row_text(result.columns, row, labels)}" for owner, *row in rows]
     more = len(result.rows) - len(rows)
     return "\n".join([*(lines if _is_ordered(query) else sorted(lines)), *[f"and {more:,} more"] * bool(more)])
 
 
 def _text_of(attempt: Attempt) -> str:
     return attempt.query if isinstance(attempt.query, str) else attempt.target.render(attempt.query)
-
-
-def _rounded(number: float) -> str:
-    return f"{number:.4f}".rstrip("0").rstrip(".") if abs(number) >= 1 else f"{number:.4g}"
 
 
 def _in_order(outcome: Outcome, labels: Mapping[str, str]) -> list[Row]:

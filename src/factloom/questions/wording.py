@@ -11,7 +11,7 @@ from factloom.extract.llm.prompt import fenced
 from factloom.models.language_model import LanguageModel
 from factloom.names import name_key
 from factloom.questions.answers import Answer
-from factloom.questions.running import ROWS_IN_TEXT, cell_text
+from factloom.questions.plain_text import ROWS_IN_TEXT, cell_text
 from factloom.values.numbers import find_numbers
 
 _SENTENCE_END = regex.compile(r"(?<=[^\W\d]{3}[.!?]|\d[.!?])\s+|\n+")
