@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 class Planned:
     query: "Query"
     confidence: float
+    notes: tuple[str, ...] = ()
+    """What the planner took for granted, and the user should know."""
 
 
 @dataclass(frozen=True)
