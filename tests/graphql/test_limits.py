@@ -19,6 +19,9 @@ REFUSED = [
     (None, None, "must be text"),
     ("{ ship { id } }", [1], "a JSON object"),
     ("{ ship { nme } }", None, "Did you mean 'name'"),
+    ("{ ship { home { name } } }", None, "refers to is under 'port'"),
+    ("{ ship { ship { name } } }", None, "Its rows are under 'tender_of_row' or 'ship_by_tender_of'"),
+    ('{ ship(where: {name: "Tern"}) { id } }', None, "such as {eq: ...}"),
     ("{ ship { } }", None, "Syntax Error"),
     ("mutation { ship { id } }", None, "mutation"),
     ("query A { __typename } query B { __typename }", None, "Name one of them: A, B"),
@@ -40,6 +43,7 @@ REFUSED = [
     ("{ ship(where: " + "{not: " * 5000, None, "nested more than"),
     ("{ ship { ...F0 } } fragment F8 on ShipType { id } " + BOMB, None, "Split it"),
     ("{ ship { ...F } } fragment F on ShipType { ...F }", None, "within itself"),
+    ("{ ship(where: {id: {in: [" + "1 " * 100_000 + "]}}) { id } }", None, "100,000 tokens"),
     (" " * 3_000_000, None, "longer than"),
 ]
 

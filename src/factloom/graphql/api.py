@@ -20,6 +20,7 @@ from factloom.errors import Error, did_you_mean
 from factloom.graphql.documents import Documents, Invalid
 from factloom.graphql.execution import Execution, Json, SourcedTables
 from factloom.graphql.filters import Filters, Similar
+from factloom.graphql.hints import with_hint
 from factloom.graphql.schema import SchemaBuilder, roots
 from factloom.graphql.selections import Request, check_form
 from factloom.graphql.tables import Table, graphql_tables
@@ -55,7 +56,8 @@ class Api:
                     data[selection.key] = execution.root(root.table, selection, root.gives)
         except (GraphQLError, Invalid) as failure:
             errors = failure.errors if isinstance(failure, Invalid) else [failure]
-            return {"data": None, "errors": [error.formatted for error in errors]}
+            hinted = [{**e.formatted, "message": with_hint(e.message, self.tables.values())} for e in errors]
+            return {"data": None, "errors": hinted}
         answer: Json = {"data": {selection.key: data[selection.key] for selection in request.selections}}
         return answer | {"extensions": {"truncated": execution.truncated}} if execution.truncated else answer
 

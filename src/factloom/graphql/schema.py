@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from graphql import (
     GraphQLArgument,
@@ -22,6 +22,7 @@ from graphql import (
     GraphQLString,
 )
 
+from factloom.graphql.compiling import Gives
 from factloom.graphql.scalars import INT, SCALARS
 from factloom.graphql.tables import MEASURES, Measure, Table
 from factloom.plans.vocabulary import unique_name
@@ -33,7 +34,7 @@ T = TypeVar("T", bound=GraphQLNamedType)
 @dataclass(frozen=True)
 class Root:
     table: Table
-    gives: Literal["rows", "aggregate", "groups"]
+    gives: Gives
 
 
 def roots(tables: Mapping[str, Table]) -> dict[str, Root]:
