@@ -56,11 +56,11 @@ def _all_records(stream: JsonStream, path: KeyPath) -> Iterator[Record]:
 
 def _records(stream: JsonStream, path: KeyPath) -> Iterator[Record]:
     """A path goes through lists, and * stands for every key."""
-    if stream.peek() == "[":
+    if not path:
+        yield from stream.records() if stream.peek() == "[" else _transposed(stream.record())
+    elif stream.peek() == "[":
         for _ in stream.items():
-            yield from _records(stream, path) if path else [stream.record()]
-    elif not path:
-        yield from _transposed(stream.record())
+            yield from _records(stream, path)
     elif stream.peek() != "{":
         stream.record()
     else:
@@ -101,8 +101,7 @@ def _survey(stream: JsonStream, path: KeyPath, found: Counter[tuple[KeyPath, str
             _survey(stream, (*path, key) if len(found) < 10_000 else path[:1], found)
     elif stream.peek() == "[":
         found[path, "[]"] += 1
-        for _ in stream.items():
-            found[path, type(stream.record().value).__name__] += 1
+        found.update((path, type(record.value).__name__) for record in stream.records())
     else:
         stream.record()
         found[path, "value"] += 1

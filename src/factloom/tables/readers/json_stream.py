@@ -11,6 +11,7 @@ from factloom.tables.readers.text import LONGEST_ROW
 
 _BLOCK = 1 << 16
 _NOT_SPACE = re.compile(r"[^ \t\n]")
+_COMMA = re.compile(r"[ \t\n]*+,[ \t\n]*+")
 _DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=Number, strict=False)
 
 
@@ -45,6 +46,21 @@ class JsonStream:
                 record = Record(self.line, value)
                 self._move_to(end)
                 return record
+
+    def records(self) -> Iterator[Record]:
+        """The items of the next list, each whole."""
+        for _ in self.items():
+            yield self.record()
+            # A quick way, for those that lie well within the text at hand.
+            while comma := _COMMA.match(self._text, self._at):
+                try:
+                    value, end = _DECODER.raw_decode(self._text, comma.end())
+                except json.JSONDecodeError:
+                    break
+                if end >= len(self._text) - 2:
+                    break
+                yield Record(self.line + self._text.count("\n", self._at, comma.end()), value)
+                self._move_to(end)
 
     def items(self) -> Iterator[None]:
         """Stops before each item of the next list or object, for the caller to read it."""

@@ -71,6 +71,9 @@ def _has_values(job: Job, scan: str, position: int) -> bool:
 
 
 def _cells(record: dict[str, object], positions: dict[KeyPath, int]) -> list[str]:
+    # Most records are flat, and have the keys of those before them.
+    if list(zip(record)) == list(positions) and dict not in map(type, record.values()):
+        return [value if isinstance(value, str) else _cell(value) for value in record.values()]
     cells = [""] * len(positions)
     for path, value in leaves_of(record):
         if (position := positions.setdefault(path, len(positions))) == len(cells):

@@ -29,7 +29,8 @@ class ScratchCsv:
 
     def add_lines(self, text: str) -> None:
         """Rows that are already spelt as this file's are."""
-        self._longest = max(self._longest, len(text))
+        if len(text) > self._longest:
+            self._longest = len(text)
         self.file.write(text)
 
     def scan(self, columns: dict[str, str], ragged: bool = False, quote: str = '"') -> str:
@@ -45,7 +46,7 @@ class ScratchCsv:
 @contextmanager
 def scratch_csv(scratch: Path, delimiter: str = ",") -> Iterator[ScratchCsv]:
     with NamedTemporaryFile("w", -1, "utf-8", "", ".csv", dir=scratch, delete=False, errors="replace") as file:
-        yield ScratchCsv(file, delimiter)
+        yield ScratchCsv(file.file, delimiter)
 
 
 class Refusals:

@@ -76,11 +76,11 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
 
 
 def _text(cell: object) -> str:
-    if isinstance(cell, bool):
-        return str(cell).lower()
     if isinstance(cell, float):
         # A spreadsheet shows 15 digits. Those beyond are the noise of its arithmetic.
         return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e18 else f"{cell:.15g}"
+    if isinstance(cell, bool):
+        return str(cell).lower()
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(abs(cell).total_seconds(), 60)
         clock = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
