@@ -40,6 +40,17 @@ def test_each_distinct_value_is_embedded_once(open_kb, load, embedded):
     assert [embedded.count(value) for value in ("OAK ST", "ELM ST", "ASH ST")] == [1, 1, 1]
 
 
+def test_codes_are_embedded_only_where_a_user_asked_for_their_index(kb, load, embedded, notes, tmp_path):
+    (tmp_path / "boats.csv").write_text("hull,name\nKX1200,Tern\nKX3400,Gull\n")
+    kb.add(tmp_path / "boats.csv")
+    load(kb, ["B52"])
+    kb.refresh()
+    assert texts(kb.find("kx-1200", "boats")) == ["KX1200"]
+    assert {"Tern", "B52"} <= set(embedded)
+    assert "KX1200" not in embedded
+    assert not any(index.unembedded for index in kb.status().indexes)
+
+
 def test_an_addition_leaves_a_large_index_as_it_is(kb, load):
     load(kb, made_up(200))
     kb.refresh()

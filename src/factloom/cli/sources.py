@@ -22,7 +22,7 @@ app = typer.Typer()
 
 _EXAMPLES = 5
 # About half a minute's work. More is left to `factloom index`, so that a large table is ready to query at once.
-_EMBEDDED_AFTER_ADD = 50_000
+_EMBEDDED_AFTER_ADD = 5_000
 
 
 @app.command()

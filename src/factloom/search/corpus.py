@@ -35,6 +35,10 @@ class Corpus(Protocol):
     def prose(self) -> bool:
         """Its texts describe things rather than name them, so a query need only match a part of one."""
 
+    @property
+    def inferred(self) -> bool:
+        """No user asked for its index."""
+
     def values(self, text: str, key: str) -> Values: ...
 
     def state(self) -> str:

@@ -102,15 +102,18 @@ class Finder:
         self.indexes.sift(self._declared(self._rows.view()), strictly=True)
 
     def _declared(self, view: RowView) -> list[Searched]:
-        return [*(corpus for schema in view.schemas for corpus in self._of_schema(view, schema)), *self._graph]
+        """Of equal matches the first is listed first, so a key comes before the fields that refer to it."""
+        tables = [corpus for schema in view.schemas for corpus in self._of_schema(view, schema)]
+        tables.sort(key=lambda corpus: view.schemas[corpus.schema].key != tuple(corpus.fields))
+        return [*tables, *self._graph]
 
-    def _of_schema(self, view: RowView, schema: str) -> list[Searched]:
+    def _of_schema(self, view: RowView, schema: str) -> list[RowCorpus]:
         view.version(schema)  # Refuses a schema that is not there.
         indexes = dict.fromkeys(tuple(sorted(fields)) for fields in view.schemas[schema].fuzzy_indexes)
         return [RowCorpus(self._rows, schema, fields) for fields in indexes]
 
     def _choose(self, view: RowView, schema: str | None, index: str | None) -> list[Searched]:
-        corpora = self._declared(view) if schema is None else self._of_schema(view, schema)
+        corpora: list[Searched] = self._declared(view) if schema is None else [*self._of_schema(view, schema)]
         advice = 'To get one, list its fields under "fuzzy_indexes" in the schema, and add that again.'
         if index is None:
             if not corpora:

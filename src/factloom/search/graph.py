@@ -31,7 +31,7 @@ class Context(NamedTuple):
 class GraphCorpus:
     """An entry's key is the IRI of the entity or term that its text names or describes."""
 
-    schema = None
+    schema, inferred = None, False
 
     def __init__(self, record: Record, kind: Kind, prose: bool, language: str) -> None:
         self.record, self.kind, self.prose, self.language = record, kind, prose, language

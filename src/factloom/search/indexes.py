@@ -17,7 +17,7 @@ from factloom.models.embedder import Embedder, EmbeddingFailed, Vectors, open_em
 from factloom.models.vector_cache import RecentVectors
 from factloom.progress import Progress
 from factloom.search.corpus import Corpus
-from factloom.search.parts import Array, changing, text_ids
+from factloom.search.parts import Array, text_ids
 from factloom.search.query import Query
 from factloom.search.segments import Entry
 from factloom.search.spelling import MOST_CHARACTERS
@@ -25,6 +25,7 @@ from factloom.search.text_index import TextIndex, current_index, stored_index
 from factloom.search.vectors import Shelf, open_vectors
 from factloom.settings import Settings
 from factloom.stores.record.record import Record
+from factloom.stores.snapshots import changing
 
 # A kill loses at most one batch.
 BATCH = 2048
@@ -62,6 +63,7 @@ class Indexes:
 
     def vectors(self, corpora: Sequence[Corpus], queries: Sequence[Query]) -> dict[str, Shelf]:
         """The vectors of each corpus, having given the queries theirs."""
+        corpora = list(filter(self._has_meaning, corpora))
         given = [query.vector for query in queries if query.vector is not None]
         if given and not self._settings.search_embeddings:
             raise Error("A search by vector needs embeddings. Set search_embeddings to true.")
@@ -86,6 +88,8 @@ class Indexes:
     def refresh(self, corpora: Sequence[Corpus], on_demand: Sequence[Corpus], embed_at_most: int | None) -> None:
         """Index and embed `corpora`. An index of anything but those and the ones built on demand is deleted."""
         self._progress.started("Indexing", len(corpora))
+        # A removal may have deleted the files of those that are open.
+        self._texts = {}
         for corpus in corpora:
             self.texts(corpus)
             self._progress.advanced("")
@@ -97,11 +101,13 @@ class Indexes:
         with self.optional_vectors():
             try:
                 if self._settings.search_embeddings:
-                    self._embed_missing(corpora, embed_at_most)
+                    self._embed_missing(list(filter(self._has_meaning, corpora)), embed_at_most)
             finally:
                 self.sift(corpora, strictly=False)
 
     def unembedded(self, corpus: Corpus, among: Sequence[str] | None) -> Iterator[Entry]:
+        if not self._has_meaning(corpus):
+            return
         index, shelf = self.texts(corpus), self._shelf(corpus)
         ids = shelf.lacking(index) if among is None else shelf.missing(text_ids(among))
         for start in range(0, len(ids), BATCH):
@@ -122,8 +128,7 @@ class Indexes:
         index = stored_index(self._grams / (self._prefix + corpus.name))
         if not (current := index.state == corpus.state()) or not self._settings.search_embeddings:
             return current, None
-        counts = [len(shelf.lacking(index)) for shelf in self._store.shelves(corpus, self._model_key)]
-        return True, min(counts, default=len(index.ids()))
+        return True, self._count_unembedded(corpus, index) if self._has_meaning(corpus, index) else 0
 
     def sift(self, corpora: Sequence[Corpus], strictly: bool) -> None:
         """Delete every model's vectors of texts that none of the collection's corpora has any more."""
@@ -148,6 +153,16 @@ class Indexes:
     def _dimension(self) -> int:
         return int(self._embedder.embed(["dimension"]).shape[1])
 
+    def _has_meaning(self, corpus: Corpus, index: TextIndex | None = None) -> bool:
+        """A model makes nothing of codes, so they are embedded only where a user has declared the index."""
+        index = self.texts(corpus) if index is None else index
+        return len(index) > 0 and not (index.is_of_codes and corpus.inferred)
+
+    def _count_unembedded(self, corpus: Corpus, index: TextIndex) -> int:
+        """No model is loaded for this."""
+        counts = [len(shelf.lacking(index)) for shelf in self._store.shelves(corpus, self._model_key)]
+        return min(counts) if counts else len(index.ids())
+
     def _embed_queries(self, queries: Sequence[Query]) -> None:
         texts = [text for query in queries for text in ((query.text or "")[:MOST_CHARACTERS], query.nonsense)]
         vectors = self._recent.embed(texts)
@@ -155,16 +170,19 @@ class Indexes:
             query.vector, query.chance = vector, float(vector @ nonsense)
 
     def _embed_missing(self, corpora: Sequence[Corpus], at_most: int | None) -> None:
-        """Each corpus is done whole or left, the smallest first."""
-        missing = [(corpus, self._shelf(corpus).lacking(index)) for corpus in corpora if (index := self.texts(corpus))]
-        missing.sort(key=lambda pair: len(pair[1]))
-        totals = list(accumulate(len(ids) for _, ids in missing))
-        affordable = len(totals) if at_most is None else bisect_right(totals, at_most)
-        self._progress.started("Embedding", sum(len(ids) for _, ids in missing[:affordable]))
-        for corpus, ids in missing[:affordable]:
+        """Under a limit, each corpus is done whole or left, the smallest first."""
+        waiting = 0
+        if at_most is not None:
+            counts = {corpus: self._count_unembedded(corpus, self.texts(corpus)) for corpus in corpora}
+            due = sorted(filter(counts.get, counts), key=counts.__getitem__)
+            corpora = due[: bisect_right(list(accumulate(counts[corpus] for corpus in due)), at_most)]
+            waiting = sum(counts[corpus] for corpus in due[len(corpora) :])
+        missing = [(corpus, self._shelf(corpus).lacking(self.texts(corpus))) for corpus in corpora]
+        self._progress.started("Embedding", sum(len(ids) for _, ids in missing))
+        for corpus, ids in missing:
             self._embed(corpus, ids, self._progress)
             self._checked.pop(corpus.name, None)
-        self._tell_of_waiting(sum(len(ids) for _, ids in missing[affordable:]))
+        self._tell_of_waiting(waiting)
 
     def _tell_of_waiting(self, texts: int) -> None:
         if texts:

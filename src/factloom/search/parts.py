@@ -3,18 +3,14 @@
 import json
 import mmap
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import md5
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 from safetensors.numpy import save
-
-from factloom.errors import Error
 
 Array = NDArray[Any]
 SUFFIX = ".safetensors"
@@ -22,21 +18,6 @@ SUFFIX = ".safetensors"
 LARGEST_PART = 250_000
 
 _TYPES = {"U8": "u1", "I8": "i1", "U32": "<u4", "I64": "<i8", "U64": "<u8", "F32": "<f4"}
-
-
-@contextmanager
-def changing(folder: Path) -> Iterator[None]:
-    """One process at a time changes an index. Readers take no lock."""
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            folder.mkdir(exist_ok=True)
-            yield
-    except OSError as error:
-        raise Error(
-            f"The index in {folder} could not be written: {error}. Nothing stored is lost. "
-            "Free some disk space, then run the same command again."
-        ) from error
 
 
 def publish(path: Path, content: bytes) -> None:

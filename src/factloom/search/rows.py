@@ -14,6 +14,7 @@ from factloom.search.segments import Entry
 from factloom.stores.rows.store import RowStore
 from factloom.stores.rows.view import RowView
 from factloom.tables.own_columns import ROW_ID
+from factloom.tables.sql import literals
 
 _ROWS_AT_ONCE = 500_000
 
@@ -28,6 +29,11 @@ class RowCorpus:
         self.schema, self.fields = schema, sorted(fields)
         self.index_name = ",".join(self.fields)
         self.name = sha256(json.dumps([schema, self.fields]).encode()).hexdigest()[:24]
+
+    @property
+    def inferred(self) -> bool:
+        schema = self._store.view().schemas.get(self.schema)
+        return schema is not None and schema.inferred
 
     def state(self) -> str:
         return self._store.view().version(self.schema)
@@ -58,26 +64,26 @@ class RowCorpus:
         """The first rows that hold each of these values, in the order in which they were loaded."""
         from factloom.tables.columns import python_cell
 
-        fields, columns = view.schemas[self.schema].fields, ", ".join(self._columns(view))
-        tests, parameters = [], list[object]()
-        for column, values in zip(self._columns(view), zip(*wanted, strict=True), strict=True):
-            tests.append(f"({column} IN ({', '.join('?' * len(values))}){f' OR {column} IS NULL' * (None in values)})")
-            parameters += values
+        fields, columns, table = view.schemas[self.schema].fields, self._columns(view), view.table(self.schema)
+        tests = " AND ".join(map(_is_among, columns, zip(*wanted, strict=True)))
         # OFFSET keeps the scan apart from all else, or DuckDB would not use an exact index for it.
-        sql = (
-            f"SELECT {columns}, {', '.join(view.column(self.schema, field.name) for field in fields)} "
-            f"FROM (FROM {view.table(self.schema)} WHERE {' AND '.join(tests)} OFFSET 0) "
-            f"{f'WHERE {ROW_ID} IN ({passing})' if passing else ''}"
+        holders = (
+            f"(FROM {table} WHERE {tests} OFFSET 0) WHERE {ROW_ID} IN ({passing})"
+            if passing
+            else f"{table} WHERE {tests}"
         )
-        # Most often all the values together have few rows, and a plain limit takes half the time.
-        rows = view.execute(f"{sql} ORDER BY {ROW_ID} LIMIT {most}", parameters)
+        listed = ", ".join([*columns, *(view.column(self.schema, field.name) for field in fields)])
+        # Most often all the values together have few rows, and one plain scan finds them.
+        rows = view.execute(f"SELECT {listed} FROM (FROM {holders} LIMIT {most}) ORDER BY {ROW_ID}")
         if len(rows) == most:
-            first = f"row_number() OVER (PARTITION BY {columns} ORDER BY {ROW_ID}) <= {most}"
-            rows = view.execute(f"{sql} QUALIFY {first} ORDER BY {ROW_ID}", parameters)
+            firsts = f"SELECT unnest(list_sort(list({ROW_ID}))[:{most}]) FROM {holders} GROUP BY {', '.join(columns)}"
+            rows = view.execute(f"SELECT {listed} FROM {table} WHERE {ROW_ID} IN ({firsts}) ORDER BY {ROW_ID}")
         found, width = defaultdict(list), len(self.fields)
+        names, unplain = [field.name for field in fields], [f for f in fields if f.type in ("decimal", "uuid")]
         for row in rows:
-            cells = zip(fields, row[width:], strict=True)
-            found[row[:width]].append({field.name: python_cell(field, cell) for field, cell in cells})
+            found[row[:width]].append(cells := dict(zip(names, row[width:], strict=True)))
+            for field in unplain:
+                cells[field.name] = python_cell(field, cells[field.name])
         return found
 
     def _columns(self, view: RowView) -> list[str]:
@@ -94,3 +100,8 @@ class RowCorpus:
         )
         for first in range(start, end, _ROWS_AT_ONCE):
             yield from map(Entry._make, view.execute(sql, [first, first + _ROWS_AT_ONCE]))
+
+
+def _is_among(column: str, values: Values) -> str:
+    among = f"{column} IN ({literals(value for value in values if value is not None) or 'NULL'})"
+    return f"({among} OR {column} IS NULL)" if None in values else among

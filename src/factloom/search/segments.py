@@ -1,6 +1,7 @@
 """Some of an index's texts, with the list of those that have each gram."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,7 +85,7 @@ def write_segment(folder: Path, entries: Sequence[Entry], others: Sequence[Segme
     distinct, holders = keys[starts[:-1]], np.diff(starts)
     # The lengths only choose candidates, so it does no harm that the weights drift as the index grows.
     weights = rarity(holders + sum(other.holders(distinct) for other in others), len(entries) + sum(map(len, others)))
-    pieces = [piece.encode() for entry in entries for piece in entry]
+    pieces = list(map(str.encode, chain.from_iterable(entries)))
     arrays = {
         "ids": ids[order],
         "key_ids": text_ids(entry.key for entry in entries if entry.key),

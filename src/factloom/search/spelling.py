@@ -46,7 +46,8 @@ _FOLDING = _Folding()
 def plain_words(text: str) -> list[str]:
     """Without case, accents or punctuation. CX455 is the same as CX-455, and Fifth as 5th."""
     folded = unicodedata.normalize("NFC", text[:MOST_CHARACTERS]).translate(_FOLDING)
-    return [_NUMBERS.get(word, word) for word in _WORD.findall(folded)]
+    words = _WORD.findall(folded)
+    return words if _NUMBERS.keys().isdisjoint(words) else [_NUMBERS.get(word, word) for word in words]
 
 
 def word_keys(words: Sequence[str]) -> Array:

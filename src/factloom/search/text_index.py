@@ -1,22 +1,26 @@
 """The 3-gram index of one corpus. Whoever first needs it brings it up to date."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from factloom.search.corpus import Corpus, Update
-from factloom.search.parts import LARGEST_PART, Array, changing, highest, locate, merge_count, publish, text_ids
+from factloom.search.parts import LARGEST_PART, Array, highest, merge_count, publish, text_ids
 from factloom.search.segments import Entry, Segment, write_segment
 from factloom.search.spelling import rarity, run_starts
+from factloom.stores.snapshots import changing
 from factloom.telemetry import measured
 
 _MANIFEST = "index-2.json"
 # The commonest grams of a query cost most and tell least. Past this many entries read, they are left out.
 MOST_POSTINGS = 1_000_000
 _MOST_NAMESAKES = 16
+_CODE = re.compile(r"[^\s\d@]*[\d@]\S*", re.ASCII)
 
 
 class TextIndex:
@@ -36,11 +40,11 @@ class TextIndex:
         ids.sort()
         return ids[run_starts(ids)]
 
-    def holds(self, ids: Array) -> Array:
-        held = np.zeros(len(ids), bool)
-        for segment in self.segments:
-            held |= locate(segment.ids[segment.places(np.sort(ids), 1)], ids)[0]
-        return held
+    @cached_property
+    def is_of_codes(self) -> bool:
+        """Nearly all its texts are like N14228 or ada@example.org. Ids are hashes, so the first are a fair sample."""
+        texts = [entry.text for one in self.segments[:1] for entry in one.entries(np.arange(min(len(one.ids), 100)))]
+        return sum(text.isascii() and bool(_CODE.fullmatch(text)) for text in texts) > 0.9 * len(texts)
 
     def entries(self, ids: Array, most_each: int) -> list[Entry]:
         return [entry for segment in self.segments for entry in segment.entries(segment.places(ids, most_each))]
