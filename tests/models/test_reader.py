@@ -76,3 +76,11 @@ def test_a_folder_with_another_model(tmp_path, config):
     (tmp_path / "tokenizer.json").touch()
     with pytest.raises(Error, match="Flan-T5"):
         year_built(Settings(reader_model=str(tmp_path), cache_dir=tmp_path / "cache"))
+
+
+def test_an_idle_model_is_unloaded_and_comes_back(reader, monkeypatch):
+    monkeypatch.setattr("factloom.models.reader.IDLE_SECONDS", 0)
+    for _ in range(2):
+        assert year_built(Settings()) == "1998"
+        reader._unloading.join()
+        assert "_model" not in vars(reader)

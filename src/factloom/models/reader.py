@@ -1,11 +1,14 @@
 """The local model that answers questions about a passage: Flan-T5, as int8, on CTranslate2."""
 
+import ctypes
 import hashlib
 import os
+import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from threading import Timer
 from typing import Any
 
 import numpy as np
@@ -18,6 +21,7 @@ from factloom.telemetry import measured
 _FILES = ("config.json", "model.safetensors", "tokenizer.json")
 _CONVERSION_VERSION = 1
 _BATCH_TOKENS = 1024
+IDLE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Reader:
 
     def __init__(self, model: str, cache_dir: Path, threads: int | None) -> None:
         self._name, self._cache_dir, self._threads = model, cache_dir, threads
+        self._unloading: Timer | None = None
 
     def answer(self, prompts: Sequence[str], most_tokens: int = 32) -> list[Reply]:
         """The likeliest reply to each prompt."""
@@ -61,10 +66,21 @@ class Reader:
         if not prompts:
             return []
         sources = [self._tokens(prompt) for prompt in prompts]
+        if self._unloading:
+            self._unloading.cancel()
         results: list[Any] = self._model.translate_batch(
             sources, beam_size=1, max_batch_size=_BATCH_TOKENS, batch_type="tokens", disable_unk=True, **options
         )
+        timer = self._unloading = Timer(IDLE_SECONDS, self._unload)
+        timer.daemon = True
+        timer.start()
         return results
+
+    def _unload(self) -> None:
+        """The model is half of a server's memory, and loads again in half a second."""
+        vars(self).pop("_model", None)
+        if platform.libc_ver()[0] == "glibc":  # It keeps freed memory until it is told to give it back.
+            ctypes.CDLL(None).malloc_trim(0)
 
     def _tokens(self, prompt: str) -> list[str]:
         # A "</s>" in the user's text must not end the prompt.
