@@ -57,3 +57,7 @@ def test_an_unreadable_file_gives_its_cause(data, name, cause):
 
 def test_suffixes():
     assert {".txt", ".md", ".html", ".pdf", ".docx", ".png", ".jpg", ".tiff"} <= SUFFIXES
+
+
+def test_a_stray_zero_byte_is_left_out():
+    assert read_document(b"Tern calls\0 at Oda.", "a.txt").text == "Tern calls at Oda."

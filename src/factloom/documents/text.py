@@ -25,8 +25,10 @@ def decode(data: bytes, declared: str = "utf-8") -> str:
         text = data.decode(declared)
     except (UnicodeError, LookupError):
         text = data.decode(guess_encoding(data))
-    if "\0" in text:
+    if text.count("\0") > 1 + len(text) // 100:
         text = data.decode(guess_encoding(data))
+    else:
+        text = text.replace("\0", "")
     if len(_CONTROL.findall(text[:10_000])) > len(text[:10_000]) / 100:
         raise Error("It holds binary data, not text. Convert it to text, HTML, PDF or DOCX.")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
