@@ -30,7 +30,6 @@ SHAPES = """
 @prefix sh: <http://www.w3.org/ns/shacl#> .
 [] sh:targetSubjectsOf :callsAt, :homePort, :tonnage, :imo ; sh:class :Ship ; a sh:NodeShape .
 [] sh:targetObjectsOf :callsAt, :homePort ; sh:class :Port ; a sh:NodeShape .
-[] sh:targetObjectsOf :imo ; sh:property [ sh:path [ sh:inversePath :imo ] ; sh:maxCount 1 ] ; a sh:NodeShape .
 [] sh:targetClass :Ship ; sh:not [ sh:class :Port ] ; a sh:NodeShape ;
    sh:property [ sh:path :homePort ; sh:maxCount 1 ], [ sh:path :tonnage ; sh:maxCount 1 ; sh:datatype xsd:integer ] .
 [] sh:targetClass :Ferry ; sh:not [ sh:class :Tug ] ; a sh:NodeShape ;

@@ -57,6 +57,7 @@ RULES = """
         ("Tern hull Green", "rejected", "Green is not one of Blue, Red"),
         ("Tern impossible Tern", "held", "to itself"),
         ("It callsAt Oda", "rejected", "not a name"),
+        pytest.param(f"{'Tern_' * 61} callsAt Oda", "rejected", "over 300 characters", id="long name"),
     ],
 )
 def test_verdicts(open_kb, statement, verdict, reason):

@@ -135,3 +135,13 @@ def test_rdf_that_comes_later_takes_over_the_entity(kb, tmp_path):
     assert said(kb.facts(about="Odahamn")) == ["Gull | calls at | Oda"]
     kb.remove(tmp_path / "data.ttl")
     assert column(kb, "SELECT ?s { ?s :callsAt ?o }") == ["urn:factloom:entity/ship/gull"]
+
+
+@pytest.mark.parametrize("subject", ["Sea Swallow", NS + "t"])
+def test_a_synonym_or_iri_is_evidence_for_as_long_as_it_is_declared(kb, tmp_path, subject):
+    (tmp_path / "data.ttl").write_text(TURTLE + ':t a :Ship ; rdfs:label "Tern" ; :name "Sea Swallow" .')
+    assert kb.add_text("Tern calls at Oda.", "a", candidates=[Candidate(subject, "callsAt", "Oda")]).rejected
+    kb.add(tmp_path / "data.ttl")
+    assert said(kb.facts("a")) == ["Tern | calls at | Oda"]
+    kb.remove(tmp_path / "data.ttl")
+    assert kb.facts() == []

@@ -1,6 +1,7 @@
 """Adding, replacing and removing sources, with a model behind a real HTTP server."""
 
 import io
+from pathlib import Path
 
 import pytest
 from helpers import calls_in, column, said, state
@@ -161,3 +162,12 @@ def test_removal_leaves_no_trace_on_disk(reader):
 def test_a_file_over_the_limit_is_refused(open_kb, model, folder):
     report = open_kb(llm_model="scripted", llm_url=model.url, max_file_mb=0.00001).add(folder)
     assert ["max_file_mb" in failure.reason for failure in report.failed] == [True, True]
+
+
+def test_input_with_no_end_is_refused_at_the_limit(open_kb, model):
+    kb = open_kb(max_file_mb=0.1, llm_model="scripted", llm_url=model.url)
+    assert "limit of 0.1 MB" in kb.add("/dev/zero").failed[0].reason
+    with Path("/dev/zero").open("rb") as stream, pytest.raises(factloom.Error, match=r"limit of 0\.1 MB"):
+        kb.add(stream, name="zero.txt")
+    with pytest.raises(factloom.Error, match=r"limit of 0\.1 MB"):
+        kb.add_text("a" * 100_001, candidates=[])

@@ -46,6 +46,12 @@ def test_things_of_other_kinds_or_with_other_keys_are_not_offered(open_kb):
     assert kb.review_queue() == []
 
 
+def test_things_with_one_identifying_value_are_offered(open_kb):
+    kb = open_kb(":imo a owl:DatatypeProperty, owl:InverseFunctionalProperty ; rdfs:domain :Ship .")
+    state(kb, "a.txt", "Tern imo 1", "Gull imo 1", "Auk imo 2")
+    assert [{entity.label for entity in item.entities} for item in kb.review_queue()] == [{"Tern", "Gull"}]
+
+
 def test_a_merge_keeps_the_old_iri_outlives_changes_and_is_undone(kb, open_kb):
     operators(kb, "Norline", "Norline Ltd")
     before = queried(kb)

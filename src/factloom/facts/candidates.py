@@ -31,3 +31,7 @@ class Candidate:
             raise Error(f"The types and the quote of {self!r} must be text, or None.")
         if not (isinstance(self.confidence, int | float) and 0 <= self.confidence <= 1):
             raise Error(f"The confidence of {self!r} must be a number from 0 to 1.")
+        # JSON can hold half of a character, which cannot be stored. In a source's text it also becomes "?".
+        for name, text in vars(self).items():
+            if isinstance(text, str) and not text.isascii():
+                object.__setattr__(self, name, text.encode(errors="replace").decode())

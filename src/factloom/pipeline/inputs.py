@@ -185,6 +185,8 @@ def find_inputs(paths: Iterable[Path], home: Path | None, megabytes: float, as_t
 def allowed_name(name: str | None) -> str | None:
     if name == ONTOLOGY:
         raise Error(f"The source name {ONTOLOGY!r} is reserved. Choose another.")
+    if name and (name.encode(errors="replace").decode() != name or "\0" in name):
+        raise Error(f"{name!r} cannot be a source's name. Use printable text.")
     return name
 
 
@@ -245,7 +247,10 @@ def _name(path: Path) -> str:
 def _read(path: Path, megabytes: float) -> bytes:
     try:
         refuse_size(path.stat().st_size, megabytes, "It")
-        return path.read_bytes()
+        with path.open("rb") as file:  # A pipe or a device has no size, and may have no end.
+            data = file.read() if path.is_file() else file.read(int(megabytes * 1e6) + 1)
+        refuse_size(len(data), megabytes, "It")
+        return data
     except OSError as error:
         raise Error(f"It cannot be read: {error.strerror}.") from error
 

@@ -148,8 +148,8 @@ class Publisher:
 
     @_without_collecting()
     def _judge(self, source: int, proposals: Sequence[Proposal]) -> set[Edge]:
-        corrections = dict.fromkeys(self._record.decisions.corrections(source))
-        proposals = [*(proposal for proposal in proposals if proposal not in corrections), *corrections]
+        if corrections := dict.fromkeys(self._record.decisions.corrections(source)):
+            proposals = [*(proposal for proposal in proposals if proposal not in corrections), *corrections]
         gate = self.gate(source, self._record.decisions.of_source(source))
         return self._replace(source, gate.judge(proposals))
 

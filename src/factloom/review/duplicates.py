@@ -10,6 +10,7 @@ from typing import NamedTuple
 import regex
 
 from factloom.facts.kinship import akin
+from factloom.facts.namesakes import identifying_keys
 from factloom.names import name_key
 from factloom.stores.directory import Directory
 from factloom.stores.record.record import Record
@@ -25,6 +26,7 @@ _LARGEST_BLOCK = 8
 _SHORTEST_MISSPELT_NAME, _SHORTEST_MISSPELT_WORD = 7, 5
 
 # Each reason, with how often such a pair is thought to be one thing.
+_KEY = (0.95, "they have the same identifying value")
 _FORM = (0.9, "their names differ only in spacing, accents or a legal form")
 _INITIALS = (0.7, "one name may be the other with initials")
 _SPELLING = (0.5, "their names differ by one letter")
@@ -49,6 +51,9 @@ def find_duplicates(record: Record) -> list[Duplicate]:
     for one, other, likeness in _alike(entities):
         for first, second in map(sorted, product(entities[one], entities[other])):
             found[first, second] = max(likeness, found.get((first, second), likeness))
+    keys = [min(key) for key in identifying_keys(record.ontology()) if len(key) == 1]
+    for first, second in map(sorted, _in_blocks(record.claims.values_of(keys) if keys and entities else ())):
+        found[first, second] = _KEY
     for link in record.links.all():
         ends = (entities.get(name_key(mention.name), ()) for mention in (link.mention, link.other))
         for first, second in map(sorted, product(*ends)) if link.kind == "different" else ():

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
-from itertools import groupby
+from itertools import groupby, islice
 
 from factloom.facts.calibration import Calibration, calibrate
 from factloom.facts.claims import TYPE, Edge
@@ -19,6 +19,7 @@ from factloom.values.literals import python_value
 
 # These describe an entity rather than say something of it, so they are not listed or counted as facts.
 DESCRIPTIVE = (TYPE, RDFS + "label", SKOS + "prefLabel", SKOS + "altLabel")
+_MOST_SIGHTINGS = 200
 
 
 def entities_named(record: Record, name: str) -> set[str]:
@@ -66,12 +67,8 @@ class FactReader:
 
     def facts(self, claims: Iterable[StoredClaim]) -> list[Fact]:
         """In the order of their first evidence."""
-
-        def place(claim: StoredClaim) -> tuple[str, int, int, Edge]:
-            return self._citations.source(claim.source).edition.name, claim.start, claim.end, claim.edge
-
         by_edge: dict[Edge, list[tuple[StoredClaim, Evidence]]] = defaultdict(list)
-        for claim in sorted(claims, key=place):
+        for claim in sorted(claims, key=self._place):
             by_edge[claim.edge].append((claim, self._citations.evidence(claim)))
         return [self._fact(edge, cited) for edge, cited in by_edge.items()]
 
@@ -82,9 +79,13 @@ class FactReader:
         return self._calibrations.get(self._citations.source(source).edition.extractor, Calibration())(given)
 
     def sighting(self, iri: str) -> Evidence | None:
-        """One place where a source speaks of an entity."""
-        claim = next((claim for claim in self._record.claims.about(iri) if claim.status != "rejected"), None)
+        """The first place where a source speaks of an entity or, if very many do, one of them."""
+        claims = (claim for claim in self._record.claims.about(iri) if claim.status != "rejected")
+        claim = min(islice(claims, _MOST_SIGHTINGS), key=self._place, default=None)
         return self._citations.evidence(claim) if claim else None
+
+    def _place(self, claim: StoredClaim) -> tuple[str, int, int, Edge]:
+        return self._citations.source(claim.source).edition.name, claim.start, claim.end, claim.edge
 
     def _fact(self, edge: Edge, cited: list[tuple[StoredClaim, Evidence]]) -> Fact:
         best = max(

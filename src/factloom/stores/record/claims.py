@@ -165,6 +165,14 @@ class Claims:
         sql = f"SELECT subject, object FROM claims WHERE {_OF_USERS} AND predicate = ? AND status = 'accepted'"
         return self._database.run(sql, [self._collection, TYPE])
 
+    def values_of(self, predicates: list[str]) -> Iterable[tuple[str, str]]:
+        """Each accepted value of these properties, after the property's IRI, with each thing that has it."""
+        sql = (
+            "SELECT DISTINCT predicate || ' ' || object, subject FROM claims "
+            f"WHERE collection = ? AND predicate {_AMONG} AND status = 'accepted'"
+        )
+        return self._database.run(sql, [self._collection, dump(predicates)])
+
     def disputes(self) -> Iterator[StoredClaim]:
         condition = "collection = ? AND problem IS NOT NULL AND status = 'held' AND rivals != '[]'"
         return self._select(condition, self._collection)
