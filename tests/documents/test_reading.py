@@ -1,4 +1,7 @@
+from io import BytesIO
+
 import pytest
+from PIL import Image
 
 from factloom.documents.reading import SUFFIXES, Document, read_document
 from factloom.errors import Error
@@ -61,3 +64,9 @@ def test_suffixes():
 
 def test_a_stray_zero_byte_is_left_out():
     assert read_document(b"Tern calls\0 at Oda.", "a.txt").text == "Tern calls at Oda."
+
+
+def test_a_picture_of_too_many_pixels_is_refused():
+    Image.new("1", (14_000, 14_000)).save(file := BytesIO(), "PNG")
+    with pytest.raises(Error, match="too many pixels"):
+        read_document(file.getvalue(), "a.png")

@@ -216,3 +216,9 @@ def test_a_text_that_is_too_long_is_refused(tmp_path, syntax):
     (tmp_path / "a.owl").write_text(ONE_ONTOLOGY[syntax].replace("Færge", "x" * 17 * 2**20))
     with pytest.raises(Error, match="over 16 MB"):
         read_ontology(tmp_path / "a.owl")
+
+
+def test_deep_owl_xml_is_refused():
+    deep = f'<Ontology xmlns="{OWL}">' + "<ObjectComplementOf>" * 300 + "</ObjectComplementOf>" * 300 + "</Ontology>"
+    with pytest.raises(Error, match="200 deep"):
+        parse_rdf(deep.encode(), "a.owx")

@@ -25,10 +25,8 @@ def decode(data: bytes, declared: str = "utf-8") -> str:
         text = data.decode(declared)
     except (UnicodeError, LookupError):
         text = data.decode(guess_encoding(data))
-    if text.count("\0") > 1 + len(text) // 100:
-        text = data.decode(guess_encoding(data))
-    else:
-        text = text.replace("\0", "")
+    has_stray_zeros_only = text.count("\0") <= 1 + len(text) // 100
+    text = text.replace("\0", "") if has_stray_zeros_only else data.decode(guess_encoding(data))
     if len(_CONTROL.findall(text[:10_000])) > len(text[:10_000]) / 100:
         raise Error("It holds binary data, not text. Convert it to text, HTML, PDF or DOCX.")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
