@@ -10,10 +10,14 @@ from factloom.ontology.selection.selecting import Selector
 from factloom.settings import Settings
 
 
+def uses_language_model(settings: Settings) -> bool:
+    return settings.extractor == "llm" or (settings.extractor is None and bool(settings.llm_model))
+
+
 def choose_extractor(
     ontology: Ontology, selector: Selector, settings: Settings, warn: Callable[[str], None] = warnings.warn
 ) -> FactExtractor:
-    if settings.extractor == "llm" or (settings.extractor is None and settings.llm_model):
+    if uses_language_model(settings):
         from factloom.extract.llm.extractor import LanguageModelExtractor
 
         return LanguageModelExtractor(ontology, selector, settings)

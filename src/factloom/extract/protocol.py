@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Generic, Protocol
 
 from typing_extensions import TypeVar
@@ -63,3 +64,8 @@ class Extractor(Protocol[Found]):
 class FactExtractor(Extractor[Candidate], Protocol):
     def taught(self, examples: Examples) -> Extractor[Candidate]:
         """One that uses these examples. Only the loaded ones count in its fingerprint and in its jobs' keys."""
+
+
+def digest(*parts: object) -> str:
+    """For a fingerprint, or a job's key."""
+    return sha256(ascii(parts).encode()).hexdigest()

@@ -8,6 +8,7 @@ from dataclasses import replace
 from io import BytesIO
 
 from factloom.errors import Error
+from factloom.extract.choice import uses_language_model
 from factloom.knowledge_base.core import PathLike
 from factloom.knowledge_base.ontology_changes import OntologyChangeMethods
 from factloom.knowledge_base.sources import SourceMethods
@@ -42,7 +43,7 @@ class SuggestionMethods(OntologyChangeMethods, SourceMethods):
             failed = [failure for each in found for failure in each.failed]
             if tables:
                 failed += scratch.add(Found(tables=tables)).failed
-            if documents and self.settings.llm_model and self.settings.extractor != "builtin":
+            if documents and uses_language_model(self.settings):
                 failed += scratch.add(Found(documents), unchecked=True).failed
                 documents = []
 

@@ -173,6 +173,10 @@ CASES = [
         "Ada Voss jobTitle Head of Sales; Ada Voss worksFor Zentra Ltd",
     ),
     ("broad", "Ada Voss, a former director of Zentra, met the vice president of Peru.", ""),
+    ("broad", "Ada Voss resigned as CEO of Zentra. Karl Moe was Zentra's CEO until 2015.", ""),
+    ("broad", "Marketing Manager Ada Voss agreed.", "Ada Voss a Person; Ada Voss jobTitle Marketing Manager"),
+    ("broad", "Karl Moe's wife died in 1990. Ada Voss is a partner of Omar Haddad.", "Ada Voss a Person"),
+    ("staff", "Zentra laid off 400 employees. Fleetly has over 40 employees.", ""),
     ("broad", "Karl Moe is the president of Peru.", "Karl Moe jobTitle president"),
     (
         "broad",

@@ -95,6 +95,8 @@ def _echoed(ranking: Ranking, slot: Slot) -> list[Proposal]:
             # "The old ferry" stands for something that has a name.
             subject = None
         elif not subject and value.shape not in THINGS and passage.tags.count("N") == 1:
+            if regex.search(r"vw?$", passage.tags[: min(value.start, echo.words.start)]):
+                continue  # Who "hired 40 employees" has more than that.
             subject = next((name for name in mentions.names(passage) if name.start == subject_of(passage.tags)), None)
         is_parsed = bool(subject) and echo.exact
         found.setdefault((value, subject), Proposal(ranking, slot, value, subject, echo.words, is_parsed, echo.remove))

@@ -5,6 +5,8 @@ The weights are those of logistic regressions, fitted on sentences with known fa
 
 from collections.abc import Sequence
 
+import regex
+
 from factloom.extract.builtin.classes import Fit
 from factloom.extract.builtin.english import root
 from factloom.extract.builtin.grammar import is_apart, topic_of
@@ -14,6 +16,7 @@ from factloom.extract.builtin.slots import THINGS, Shape
 from factloom.facts.calibration import log_odds, logistic
 
 _PARSED, _PARSED_BUT_BEATEN = 0.85, 0.55
+_CHECKED = 0.93
 _BEATEN = 0.2
 
 
@@ -51,9 +54,12 @@ def object_odds(proposal: Proposal) -> float:
 def subject_odds(proposal: Proposal, subject: Mention, fit: Fit, parsed: Sequence[Proposal]) -> float:
     """What the subject adds. `parsed` is what grammar found in the same passage."""
     passage, domain, kinds = proposal.passage, proposal.slot.domain, proposal.ranking.ranker.kinds
+    # In "Karl Moe's wife died", it is not he who did.
+    is_owner = bool(regex.fullmatch(r"s[wz]+[bhx]*v", passage.tags[subject.end : proposal.echo.start + 1]))
     return (
         1.0 * (subject.start == topic_of(passage.tags))
         - 1.0 * (subject.start > proposal.object.start)
+        - 2.0 * is_owner
         - 0.6 * is_apart(passage.tokens, subject.start, proposal.object.start)
         - 0.6 * (fit is Fit.DOUBTFUL)
         + (0 if None in domain.kinds else 1.4 * (kinds.share(subject.text, domain.kinds) - 0.5))
@@ -71,4 +77,5 @@ def of_parsed(proposal: Proposal, rivals: Sequence[Proposal]) -> float:
 
 def of_checked(proposal: Proposal, entailment: float) -> float:
     """Never as sure as grammar."""
-    return _PARSED * logistic(-1.6 + 0.5 * proposal.odds + 0.67 * log_odds(0.01 + 0.98 * entailment))
+    belief = logistic(-1.6 + 0.5 * proposal.odds + 0.67 * log_odds(0.01 + 0.98 * entailment))
+    return min(_CHECKED * belief, _PARSED - 0.01)

@@ -1,6 +1,5 @@
 """The default extractor. It runs on this machine and needs nothing but the ontology."""
 
-import hashlib
 import warnings
 from collections.abc import Callable, Sequence
 from copy import copy
@@ -21,7 +20,7 @@ from factloom.extract.builtin.passages import Discourse, Passage, read_discourse
 from factloom.extract.builtin.ranking import Ranker
 from factloom.extract.builtin.referents import Referents
 from factloom.extract.builtin.slots import Slots
-from factloom.extract.protocol import Cost, Extraction, Job
+from factloom.extract.protocol import Cost, Extraction, Job, digest
 from factloom.facts.examples import Examples
 from factloom.models.embedder import EmbeddingFailed
 from factloom.models.reader import Reader, open_reader
@@ -31,7 +30,7 @@ from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 
 # Raised with every change that gives other candidates, so that stored ones are not reused.
-_VERSION = 6
+_VERSION = 7
 # Most of the time goes on the reader model, which is asked about sentences with names, under a focused ontology.
 _SECONDS_A_SENTENCE, _SECONDS_WITH_READER = 0.015, 0.3
 _NAME = regex.compile(r" \p{Lu}")
@@ -58,7 +57,7 @@ class BuiltinExtractor:
     def fingerprint(self) -> str:
         settings = self._settings
         models = (settings.reader_model, settings.embedding_model, settings.embedding_url)
-        return _digest(_VERSION, *models, self._examples.digest)
+        return digest(_VERSION, *models, self._examples.digest)
 
     def refusal(self, text: str) -> str | None:
         return refusal_of(text)
@@ -72,7 +71,7 @@ class BuiltinExtractor:
         declared = sorted((each.label, each.names, sorted(each.types)) for each in individuals)
         reading = self._reading
         parts = (self._ontology.digest, chunk.text, chunk.sentences, chunk.heading, declared, reading is self._by_words)
-        key = _digest(self.fingerprint, *parts)
+        key = digest(self.fingerprint, *parts)
         return Job(key, lambda: reading.extract(chunk, individuals, self._examples, open_reader(self._settings)))
 
     @cached_property
@@ -117,7 +116,3 @@ class _Reading:
     @cached_property
     def _ranker(self) -> Ranker:
         return Ranker(self.slots.all, self._kinds)
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()

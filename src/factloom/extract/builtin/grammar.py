@@ -13,7 +13,7 @@ OPENING = r"(?:\.*+(?:[pvgcyx][^,]*+,(?:[NY],)*+|p[DY]|x|kw(?=t?N))){0,3}?\.*"
 # What may come before a name and leave it the same thing: "the old ferry", "the Danish firm".
 LEAD = r"(?:[td]?(?:[YN]?[wvg]{0,2}w)?\.?)"
 ASIDE = r"(?:\.?(?:\([^()]*+\))?)"
-_ENDS_NAME = r"(?![wz][bhm]|s|w[vzo]|wN)"
+_ENDS_NAME = r"(?![wz][bhm]|s|w[vzo]|(?:\([^()]*+\))?wN)"
 _SUBJECT = regex.compile(rf"{OPENING}(?:(?:t?Ns|i)(?=w+\.?N)|t?w?Ns?w+,(?=N,))?{LEAD}(N){_ENDS_NAME}")
 _OWNER = regex.compile(rf"{OPENING}{LEAD}(N)s")
 _NEXT_CLAUSE = regex.compile(

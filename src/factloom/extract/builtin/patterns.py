@@ -23,7 +23,7 @@ class Echo(NamedTuple):
     exact: bool
     """False if another word narrows the label, as "youth" does in "youth club"."""
     remove: int = 0
-    """How far the wording is from the ontology's own: 1 if it is borrowed, and 2 if it is turned round too."""
+    """How far the wording is from the ontology's own: 1 if it is borrowed or says less, and 2 if it is turned round."""
 
 
 # In these patterns C is the label's words and L its preposition. The empty group "verb" marks a predicate, whose
@@ -56,7 +56,7 @@ _PATTERNS = {
     "noun": [
         rf"^{OPENING}(?:wo)?t?[wv]?C+[op]{_S}{ASIDE}[b:]{_O}",
         rf"(?P<subject>N)s[wv]?C+(?:[b:,]|(?=[NDYQZ])){_O}",
-        rf"{_VERB}bx?(?:wo)?[td]w?C+[op](?P<subject>{_END})",
+        rf"{_VERB}bx?(?:wo)?(?:[td]w?)?C+[op](?P<subject>{_END})",
         rf"(?<=N),{_VERB}[td]?w?C+o(?P<subject>{_END})",
         rf"{_VERB}b(?P<subject>N)sw?C+",
         rf"{_VERB}h[td]?w?C+[o:]?{_O}",
@@ -85,7 +85,7 @@ def echoes(passage: Passage, slot: Slot) -> list[Echo]:
     for wording in slot.wordings:
         for echo in _echoes(passage, slot, wording):
             if not wording.turned:
-                found.append(echo._replace(remove=int(wording.borrowed)))
+                found.append(echo._replace(remove=int(wording.borrowed or wording.noun not in slot.range.noun)))
             elif echo.subject:
                 found.append(echo._replace(subject=echo.object, object=echo.subject, remove=2))
     return list(dict.fromkeys(found))
@@ -142,7 +142,9 @@ def _is_role(passage: Passage, at: int, noun: str) -> bool:
 def _is_verb(passage: Passage, at: int, label_word: str) -> bool:
     """ "Operates" and "operate" are forms of "operated"; "operator" is not, nor is the noun in "the calls"."""
     if passage.tags[at] == "w":
-        return len(passage.tokens[at].text) <= len(label_word) and bool(_BEFORE_BASE_FORM.search(passage.tags[:at]))
+        word = passage.tokens[at].text
+        is_base_form = "VERB" in lemmas(word) if lemmas(word) else len(word) <= len(label_word)
+        return is_base_form and bool(_BEFORE_BASE_FORM.search(passage.tags[:at]))
     return passage.tags[at] in "zvg" and not passage.tags[:at].endswith(tuple("tdikso"))
 
 

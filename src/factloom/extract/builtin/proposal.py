@@ -12,6 +12,7 @@ from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.ranking import Ranking
 from factloom.extract.builtin.slots import THINGS, Slot
 
+_BOUNDS = word_set("over under than")
 _NO_LONGER = word_set("formerly previously once originally until")
 
 
@@ -48,7 +49,8 @@ class Proposal:
         words = [token.text.lower() for token in self.passage.tokens]
         after = words[self.object.end : self.object.end + 3]
         is_range = regex.match(r"[p.][QYD]", self.passage.tags[self.object.end :]) and after[0] in ("to", "-", "–")
-        if self.object.shape not in THINGS and (is_range or "than" in after):
+        is_bound = not _BOUNDS.isdisjoint(words[: self.object.start][-1:]) or "than" in after
+        if self.object.shape not in THINGS and (is_range or is_bound):
             return True
         around = words[max(self.echo.start - 2, 0) : self.echo.start] + after[:1] if self.echo else []
         return after[:1] == ["or"] or not _NO_LONGER.isdisjoint(around)

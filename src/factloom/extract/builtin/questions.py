@@ -88,15 +88,16 @@ def _opens_with_verb(parts: list[str], tags: str, range_label: str, takes_values
     return not takes_values and singular(first) not in words(range_label).split()
 
 
-def everyday_wordings(label: Wording, broad: bool) -> list[Wording]:
+def everyday_wordings(label: Wording, range_noun: str, broad: bool) -> list[Wording]:
     """Empty if the label is not that of an everyday relation."""
     phrases = phrases_by_label(not broad)
     # The table has "founded in" for "founding date", "year founded" and "place of foundation".
     roots = [root(word) for word in content_words(label.phrase) if word not in _WHEN_OR_WHERE]
     is_dated = label.form is Form.NOUN and len(content_words(label.phrase)) == 2
     participles = (key for key in phrases if is_dated and key.endswith(" in") and [root(key[:-3])] == roots)
-    # In a small ontology, "member of team" is the only way to be a member of anything.
-    keys = (f"{label.phrase} {label.noun}".strip(), *participles, "" if broad else label.phrase)
+    # "Member of team" is "member of" where all that it can take is a team.
+    implied = label.noun == range_noun and not broad
+    keys = (f"{label.phrase} {label.noun}".strip(), *participles, label.phrase if implied else "")
     found = next((phrases[key] for key in keys if key in phrases), [])
     return [replace(word_label(text), borrowed=True, turned=turned) for text, turned in found]
 

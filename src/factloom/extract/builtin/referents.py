@@ -8,7 +8,7 @@ import regex
 
 from factloom.extract.builtin import grammar
 from factloom.extract.builtin.english import is_known, singular, tag_of, word_set
-from factloom.extract.builtin.kinds import Kind, Kinds, head_word, kind_of_noun
+from factloom.extract.builtin.kinds import Kind, Kinds, head_word, is_job, kind_of_noun
 from factloom.extract.builtin.tokens import Token, tags_of
 
 _MOST_REFERENTS = 4
@@ -59,7 +59,8 @@ class Referents:
     def remember(self, clause: Sequence[Token]) -> None:
         tags = tags_of(clause)
         topic = grammar.topic_of(tags)
-        names = [token for token in clause if token.tag == "N" and not self.kinds.is_nationality(token.text)]
+        names = [token for token in clause if token.tag == "N" and not is_job(token.text.lower())]
+        names = [token for token in names if not self.kinds.is_nationality(token.text)]
         listed = [] if topic is None else grammar.list_around(tags, topic, topic + 1)
         self._several = clause[listed[0][0] : listed[-1][1]] if len(listed) > 1 else ()
         self._interrupted = topic is None

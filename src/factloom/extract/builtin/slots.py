@@ -224,7 +224,7 @@ class Slots:
         names += [_UNIT.sub("", name).removeprefix(f"{domain.noun} ") for name in names]
         wordings = [word_label(name, wanted.noun, takes_values) for name in dict.fromkeys(names)]
         broad = self.is_broad(namespace(term.iri))
-        everyday = next(filter(None, (everyday_wordings(label, broad) for label in wordings)), [])
+        everyday = next(filter(None, (everyday_wordings(label, wanted.noun, broad) for label in wordings)), [])
         return Slot(term, (*wordings, *everyday), shapes, domain, wanted)
 
     def _side(self, requirement: Requirement) -> Side:

@@ -1,5 +1,6 @@
 """Which row extractor the settings ask for."""
 
+from factloom.extract.choice import uses_language_model
 from factloom.extract.rows.protocol import RowExtractor
 from factloom.models.embedder import Embedder
 from factloom.settings import Settings
@@ -7,7 +8,7 @@ from factloom.tables.schema import Schema
 
 
 def choose_row_extractor(schema: Schema, embedder: Embedder, settings: Settings) -> RowExtractor:
-    if settings.extractor == "llm" or (settings.extractor is None and settings.llm_model):
+    if uses_language_model(settings):
         from factloom.extract.rows.llm import LanguageModelRowExtractor
 
         return LanguageModelRowExtractor(schema, settings)

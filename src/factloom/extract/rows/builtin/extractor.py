@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from hashlib import sha256
 from statistics import fmean
 
 from factloom.documents.chunks import Chunk
 from factloom.extract.builtin.language import refusal_of
-from factloom.extract.protocol import Cost, Extraction, Job
+from factloom.extract.protocol import Cost, Extraction, Job, digest
 from factloom.extract.rows.builtin.claims import Claim, Claims, Passage
 from factloom.extract.rows.builtin.reading import Reading
 from factloom.extract.rows.builtin.remarks import Remark, RemarkReader
@@ -23,7 +22,7 @@ from factloom.settings import Settings
 from factloom.tables.schema import Schema
 
 # Raised with every change that gives other rows, so that stored ones are not reused.
-_VERSION = 1
+_VERSION = 2
 _SECONDS_A_FIELD_AND_SENTENCE = 0.08
 _LONGEST_PASSAGE = 700
 _HIGHEST_CONFIDENCE = 0.95
@@ -47,7 +46,7 @@ class BuiltinRowExtractor:
 
     @property
     def fingerprint(self) -> str:
-        return _digest("rows", _VERSION, self._settings.reader_model, self._embedder.name, meaning_of(self._schema))
+        return digest("rows", _VERSION, self._settings.reader_model, self._embedder.name, meaning_of(self._schema))
 
     def refusal(self, text: str) -> str | None:
         return refusal_of(text)
@@ -57,7 +56,7 @@ class BuiltinRowExtractor:
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job[ExtractedRow]:
         header = self._headers.above(chunk)
-        key = _digest(self.fingerprint, chunk.text, chunk.sentences, chunk.heading, header)
+        key = digest(self.fingerprint, chunk.text, chunk.sentences, chunk.heading, header)
         return Job(key, lambda: self._extract(chunk, header))
 
     def _extract(self, chunk: Chunk, header: str) -> Extraction[ExtractedRow]:
@@ -117,7 +116,3 @@ def _in_passages(remarks: Sequence[Remark]) -> Iterator[Sequence[Remark]]:
             start, length = index, 0
         length += len(remark.text)
     yield remarks[start:]
-
-
-def _digest(*parts: object) -> str:
-    return sha256(ascii(parts).encode()).hexdigest()
