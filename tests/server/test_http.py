@@ -26,13 +26,20 @@ TERN = "urn:factloom:entity/ship/tern"
         ("/v1/facts", [b" " * 600_000] * 2, 413, "max_request_mb"),
         ("/sparql", b"CLEAR ALL", 415, "read-only"),
         ("/no/where", b"", 404, "openapi.json"),
+        ("/v1/batch", json.dumps({"calls": [{"method": "sources"}] * 101}).encode(), 422, "at most 100"),
+        ("/v1/facts?collection=" + "a" * 201, b"", 400, "200 characters"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_errors_have_one_shape(client, path, body, status, words):
     reply = client.post(path, content=body if isinstance(body, bytes) else iter(body))
     assert (reply.status_code, [*reply.json()["error"]]) == (status, ["type", "message"])
     assert words in reply.json()["error"]["message"]
+
+
+def test_an_upload_has_its_own_limit(client):
+    reply = client.post("/v1/jobs", files={"files": ("large.txt", b" " * 3_000_001)})
+    assert (reply.status_code, "max_upload_mb" in reply.text) == (413, True)
 
 
 def test_a_batch_goes_on_after_an_error(client):

@@ -14,9 +14,10 @@ from factloom.cli.facts import print_facts
 from factloom.cli.output import count, harmless, print_json, print_records, print_rows, short, tell
 from factloom.cli.session import Csv, Json, knowledge_base
 from factloom.errors import Error, NotFound
+from factloom.namespaces import local_name
 
 if TYPE_CHECKING:
-    from factloom.results import RefusedRow, Report
+    from factloom.results import RefusedRow, Rejection, Report
 
 app = typer.Typer()
 
@@ -173,7 +174,7 @@ def print_summary(report: "Report") -> None:
     examples = [f"{short(row.source)}, line {row.line}: {row.reason}" for row in refused]
     total = sum(table.refused for table in report.tables)
     lines += _some("Refused", examples, "`factloom refused SOURCE`" if total else "--json", total)
-    lines += _some("Rejected", [f"{r.subject} | {r.predicate} | {r.object}: {r.reason}" for r in rejected], "--json")
+    lines += _some("Rejected", list(map(_rejected, rejected)), "--json")
     lines += _some("Against the ontology, but kept", [v.reason for v in report.violations], "`factloom violations`")
     print(harmless("\n".join(lines)))
     if total:
@@ -190,6 +191,11 @@ def _refused_rows(report: "Report") -> list["RefusedRow"]:
     from factloom.results import RefusedRow
 
     return [item for item in report.rejected if isinstance(item, RefusedRow)]
+
+
+def _rejected(item: "Rejection") -> str:
+    predicate = local_name(item.predicate) if "://" in item.predicate else item.predicate
+    return f"{item.subject} | {predicate} | {item.object}: {item.reason}"
 
 
 def _print_sample(report: "Report") -> None:

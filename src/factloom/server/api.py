@@ -18,7 +18,7 @@ from factloom.server.jobs import fault_of
 from factloom.server.operations import OPERATIONS, Operation
 from factloom.server.relay import listening
 from factloom.server.service import Caller, Service
-from factloom.server.web import Failed, collection_of, dumped, parsed, reply, token_of
+from factloom.server.web import Failed, caller_of, collection_of, dumped, parsed, reply, token_of
 from factloom.server.wire import EVENTS, RESULT, TAGGED
 
 MOST_CALLS = 100
@@ -76,7 +76,7 @@ def routes(service: Service) -> list[Route]:
 
 
 async def _single(service: Service, request: Request) -> Response:
-    caller = service.caller(token_of(request))
+    caller = await caller_of(service, request)
     operation, data = _named(request.path_params["method"]), await request.body()
 
     def run(events: _Events = _UNHEARD) -> object:
@@ -84,14 +84,13 @@ async def _single(service: Service, request: Request) -> Response:
         return _run(service, caller, collection_of(request), operation, body, events)
 
     if EVENTS in request.headers.get("accept", "") and "output" not in operation.passing.values():
-        return await _with_events(service, request, run)
-    return await service.turns.run(lambda: _result(request, run()))
+        return await _with_events(service, request, operation.name, run)
+    return await service.turns.run(operation.name, lambda: _result(request, run()))
 
 
 async def _batch(service: Service, request: Request) -> Response:
-    token = token_of(request)
-    service.caller(token)
-    data = await request.body()
+    await caller_of(service, request)
+    token, data = token_of(request), await request.body()
 
     def outcome(one: Call) -> Done | Failed:
         try:
@@ -105,7 +104,7 @@ async def _batch(service: Service, request: Request) -> Response:
     def run() -> Response:
         return reply(request, [*map(outcome, validated(BATCH, parsed(data, TAGGED in request.headers)).calls)])
 
-    return await service.turns.run(run)
+    return await service.turns.run("batch", run)
 
 
 def _named(method: str) -> Operation:
@@ -139,7 +138,7 @@ def _pieces(file: BinaryIO) -> Iterator[bytes]:
         yield from iter(partial(file.read, 1 << 20), b"")
 
 
-async def _with_events(service: Service, request: Request, run: Callable[[_Events], object]) -> Response:
+async def _with_events(service: Service, request: Request, method: str, run: Callable[[_Events], object]) -> Response:
     """A call that ends before its first event gets an ordinary reply, or an ordinary error."""
     loop, lines = asyncio.get_running_loop(), asyncio.Queue[bytes | None]()
 
@@ -147,7 +146,7 @@ async def _with_events(service: Service, request: Request, run: Callable[[_Event
         return dumped(request, event) + b"\n"
 
     events = _Events(lambda event: loop.call_soon_threadsafe(lines.put_nowait, line(event)))
-    work = asyncio.ensure_future(service.turns.run(lambda: line({"result": run(events)})))
+    work = asyncio.ensure_future(service.turns.run(method, lambda: line({"result": run(events)})))
     work.add_done_callback(lambda _: lines.put_nowait(None))
     if (first := await lines.get()) is None:
         return Response(work.result(), media_type=EVENTS)

@@ -13,7 +13,7 @@ from starlette.routing import Route
 from factloom.errors import Denied, Error
 from factloom.server.calls import validated
 from factloom.server.service import Service
-from factloom.server.web import collection_of, parsed, reply, token_of
+from factloom.server.web import caller_of, collection_of, parsed, reply
 
 FORM, SPARQL = "application/x-www-form-urlencoded", "application/sparql-query"
 
@@ -36,7 +36,7 @@ def routes(service: Service) -> list[Route]:
 
 
 async def _sparql(service: Service, request: Request) -> Response:
-    caller, collection = service.caller(token_of(request)), collection_of(request)
+    caller, collection = await caller_of(service, request), collection_of(request)
     with service.audited(caller, "sparql", collection):
         given = [*request.query_params.multi_items(), *await _posted(request)]
         queries, default_graphs, named_graphs = (
@@ -46,9 +46,10 @@ async def _sparql(service: Service, request: Request) -> Response:
             raise Error("Give one query, in the parameter query. SPARQL is read-only here.")
         wanted = _preferred(request.headers.get("accept") or "*/*")
         result = await service.turns.run(
+            "sparql",
             lambda: service.knowledge_base(caller, collection, "read").sparql_text(
                 queries[0], wanted, default_graphs, named_graphs
-            )
+            ),
         )
         # These formats cannot say that they are partial, and clients do not look at headers.
         if result.truncated:
@@ -82,7 +83,7 @@ def _preferred(accept: str) -> list[str]:
 
 
 async def _graphql(service: Service, request: Request) -> Response:
-    caller, collection = service.caller(token_of(request)), collection_of(request)
+    caller, collection = await caller_of(service, request), collection_of(request)
     data = await request.body() if request.method == "POST" else None
 
     def run() -> Response:
@@ -92,4 +93,4 @@ async def _graphql(service: Service, request: Request) -> Response:
             asked, kb = validated(GRAPHQL, body), service.knowledge_base(caller, collection, "read")
             return reply(request, kb.graphql(asked.query, asked.variables, asked.operationName))
 
-    return await service.turns.run(run)
+    return await service.turns.run("graphql", run)

@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from factloom.errors import Denied
 from factloom.server.service import Service
-from factloom.server.web import collection_of, reply, token_of
+from factloom.server.web import caller_of, collection_of, reply
 
 
 def add_restoring(app: FastAPI, service: Service) -> None:
@@ -18,7 +18,7 @@ def add_restoring(app: FastAPI, service: Service) -> None:
 
 
 async def _restore(service: Service, request: Request) -> Response:
-    caller, collection, options = service.caller(token_of(request)), collection_of(request), request.query_params
+    caller, collection, options = await caller_of(service, request), collection_of(request), request.query_params
     with service.audited(caller, "restore", collection), TemporaryFile(dir=service.home) as file:
         kb = await run_in_threadpool(service.knowledge_base, caller, collection, "admin")
         try:

@@ -62,6 +62,8 @@ class _Server(uvicorn.Server):
 
 
 def serve(home: Path, settings: dict[str, str], workspace: str, host: str, port: int, gateway: str | None) -> None:
+    if not (workspace.strip() and workspace.isprintable()):
+        raise Error(f"{workspace!r} cannot be a workspace's name. Use printable text.")
     files.SERVING.set()
     logging.basicConfig(format="%(asctime)s %(message)s")
     # Uvicorn raises the signal again once it has stopped, which would skip the closing.
@@ -90,7 +92,7 @@ def _listening(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        raise Error(f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port.") from None
+        raise Error(f"Cannot listen on {host}, port {port}: {error.strerror}. Check --host and --port.") from None
     # Connections inherit this. Without it, a reply waits 40 ms between its head and its body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     if not ip_address(listener.getsockname()[0]).is_loopback:

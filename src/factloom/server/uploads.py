@@ -23,7 +23,7 @@ from factloom.results import Report
 from factloom.server.calls import validated
 from factloom.server.job import Manifest, Sent
 from factloom.server.service import Service
-from factloom.server.web import UPLOADS, collection_of, reply, token_of
+from factloom.server.web import UPLOADS, caller_of, collection_of, reply
 
 LONGEST_WAIT = 60
 _MOST_FILES = 100_000
@@ -55,7 +55,7 @@ def routes(service: Service) -> list[Route]:
 
 
 async def _jobs(service: Service, request: Request) -> Response:
-    caller, collection = service.caller(token_of(request)), collection_of(request)
+    caller, collection = await caller_of(service, request), collection_of(request)
     if request.method != "POST":
         with service.audited(caller, "jobs", collection):
             return await run_in_threadpool(lambda: reply(request, service.jobs.latest(caller, collection)))
@@ -74,7 +74,7 @@ async def _jobs(service: Service, request: Request) -> Response:
 
 
 async def _job(service: Service, request: Request) -> Response:
-    caller, id = service.caller(token_of(request)), request.path_params["id"]
+    caller, id = await caller_of(service, request), request.path_params["id"]
     if request.method == "DELETE":
         with service.audited(caller, "cancel", ""):
             return reply(request, await run_in_threadpool(service.jobs.cancel, caller, id))

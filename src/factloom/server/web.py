@@ -1,5 +1,6 @@
 """What all routes share: the token, the body and its limit, and the one shape of errors."""
 
+import asyncio
 import json
 from base64 import b64decode
 from contextlib import suppress
@@ -15,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from factloom.errors import Denied, Error, NotAcceptable, NotFound, Unavailable
 from factloom.server.job import Fault
 from factloom.server.jobs import fault_of
-from factloom.server.service import Service
+from factloom.server.service import Caller, Service
 from factloom.server.wire import TAGGED, dump_tagged, read_value
 
 UPLOADS = "/v1/jobs"
@@ -36,6 +37,11 @@ def token_of(connection: HTTPConnection) -> str | None:
             user, _, password = b64decode(credentials).decode().partition(":")
             return password or user
     return credentials.strip() if scheme.lower() == "bearer" else None
+
+
+async def caller_of(service: Service, connection: HTTPConnection) -> Caller:
+    """In a thread, or a slow record would stop every connection, and /health too."""
+    return await asyncio.to_thread(service.caller, token_of(connection))
 
 
 def collection_of(connection: HTTPConnection) -> str:

@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from factloom.knowledge_base import KnowledgeBase
 from factloom.server.service import Caller, Service
-from factloom.server.web import collection_of, token_of
+from factloom.server.web import caller_of, collection_of
 
 if TYPE_CHECKING:
     from mcp.server import Server
@@ -35,7 +35,7 @@ class _Endpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        caller = self._service.caller(token_of(request))
+        caller = await caller_of(self._service, request)
         # The SDK takes a second to import, which neither the start nor other requests should wait for.
         server = await run_in_threadpool(self._server, caller.may("write"))
         from mcp.server.streamable_http_manager import StreamableHTTPSessionManager

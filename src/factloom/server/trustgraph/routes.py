@@ -22,7 +22,7 @@ from factloom.server.trustgraph.importing import Importing
 from factloom.server.trustgraph.sockets import Conversation, dial
 from factloom.server.trustgraph.wire import Envelope, Unknown, failure, parse
 from factloom.server.trustgraph.workspace import Workspace
-from factloom.server.web import parsed, reply, token_of
+from factloom.server.web import caller_of, parsed, reply, token_of
 
 
 def add_trustgraph(app: FastAPI, service: Service) -> None:
@@ -48,7 +48,7 @@ def add_trustgraph(app: FastAPI, service: Service) -> None:
 
 async def _rest(gateway: Gateway, request: Request) -> Response:
     """Clients show an error's message only if the status is 200. A denial keeps its own."""
-    caller = await run_in_threadpool(gateway.service.caller, token_of(request))
+    caller = await caller_of(gateway.service, request)
     try:
         envelope = parse(Envelope, request.path_params | {"request": parsed(await request.body())})
         return reply(request, await gateway.answer(caller, envelope))

@@ -139,7 +139,10 @@ def _xml(text: str) -> _Layout:
 
     parser = etree.XMLParser(recover=True, resolve_entities=False, encoding="utf-8")
     whole_tags = text.rpartition(">")[0].lstrip() + ">"
-    root = etree.fromstring(whole_tags.encode(errors="replace"), parser)
+    try:
+        root = etree.fromstring(whole_tags.encode(errors="replace"), parser)
+    except etree.XMLSyntaxError as error:
+        raise Error(f"The sample is not XML: {error.msg}.") from error
     names, cells = defaultdict[str, list[str]](list), set[str]()
     for element in () if root is None else root.iterdescendants("*"):
         path = "/".join(str(step.tag) for step in reversed([element, *element.iterancestors()][:-1]))

@@ -85,7 +85,7 @@ function figures({ used, coverage }, isClass) {
   const figure = (value, what) => h("p", h("span.headline", value), h("small", what));
   return h(
     ".figures",
-    figure(number(used), `${isClass ? "entities" : "facts"} in the graph`),
+    figure(number(used), "in the graph"),
     figure(number(coverage?.held ?? 0), "held for review"),
     coverage?.filled != null && figure(percent(coverage.filled), "of its subjects have a value"),
   );

@@ -1,6 +1,6 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { count, entityLink, heading, load, notice, pagedTable, percent, prompt, tag } from "../parts.js";
+import { count, empty, entityLink, heading, load, notice, pagedTable, percent, prompt, tag } from "../parts.js";
 import { citations } from "../reader.js";
 import { go, link } from "../routes.js";
 import { LANGUAGES } from "./query.js";
@@ -91,6 +91,10 @@ async function topics() {
     ["Facts about them", used("property").map(term)],
     ["Tables", Object.entries(tables).map(([name, rows]) => [name, rows, link("tables", { name })])],
   ];
+  if (groups.every(([, entries]) => !entries.length)) {
+    const start = h("a", { href: link("sources") }, "Go to the sources");
+    return empty("ask", "Nothing to ask about yet", "Add an ontology and documents, or a table.", start);
+  }
   const line = ([label, size, href]) =>
     h("li.row.apart", h("a", { href }, label), h("small", size.toLocaleString("en")));
   return h(

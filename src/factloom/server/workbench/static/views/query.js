@@ -6,6 +6,7 @@ import { link } from "../routes.js";
 const LONGEST_JSON = 200000;
 const SPARQL_EXAMPLE = `SELECT ?class (COUNT(?thing) AS ?things) {
   ?thing a ?class .
+  FILTER(!STRSTARTS(STR(?class), "http://www.w3.org/"))
 }
 GROUP BY ?class
 ORDER BY DESC(?things)`;
