@@ -107,6 +107,7 @@ def test_results_come_as_json(here, arguments):
         (["remove", "a.text"], 1, "Did you mean 'a.txt'?"),
         (["ontology", "add", "missing.ttl"], 1, "missing.ttl"),
         (["add"], 2, "Missing argument"),
+        (["serve", "--url", "http://127.0.0.1"], 1, "--host and --port"),
         (["sorces"], 2, "Did you mean 'sources'?"),
         (["facts", "--collection=defualt"], 1, "Did you mean 'default'?"),
         (["facts", "--workspace", "acmee"], 0, "'acmee' is empty"),

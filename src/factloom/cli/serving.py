@@ -25,7 +25,7 @@ def serve(
     gateway: Annotated[str | None, typer.Option(metavar="URL", help="Also answer on this outbound WebSocket.")] = None,
 ) -> None:
     """Serve this home over HTTP, and print a link to it."""
-    if is_typed(context.find_root(), "url"):
+    if is_typed(cast(typer.Context, context.parent), "url"):
         raise Error("--url names a server to use. To choose where this one listens, give --host and --port.")
     with needing("server", "Serving"):
         from factloom.server.running import serve

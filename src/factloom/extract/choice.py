@@ -2,12 +2,15 @@
 
 import warnings
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from factloom.errors import Error
 from factloom.extract.protocol import FactExtractor
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.selection.selecting import Selector
 from factloom.settings import Settings
+
+if TYPE_CHECKING:
+    from factloom.ontology.selection.selecting import Selector
 
 
 def uses_language_model(settings: Settings) -> bool:
@@ -15,7 +18,7 @@ def uses_language_model(settings: Settings) -> bool:
 
 
 def choose_extractor(
-    ontology: Ontology, selector: Selector, settings: Settings, warn: Callable[[str], None] = warnings.warn
+    ontology: Ontology, selector: "Selector", settings: Settings, warn: Callable[[str], None] = warnings.warn
 ) -> FactExtractor:
     if uses_language_model(settings):
         from factloom.extract.llm.extractor import LanguageModelExtractor
