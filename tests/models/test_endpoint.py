@@ -118,7 +118,7 @@ def test_a_stream_gives_what_came_before_its_fault(ending, reason):
             next(pieces)
 
 
-@pytest.mark.parametrize("call", ["add_text('Tern calls at Oda.', 'a.txt')", "ask('Which ships call at Oda?')"])
+@pytest.mark.parametrize("call", ["add_text('Tern calls at Oda.', 'a.txt')", "ask_all(['Which ships call at Oda?'])"])
 def test_ctrl_c_ends_a_program_that_waits_for_a_reply(kb, call):
     asked = threading.Event()
     kb.add_text(TEXT, "b.txt", candidates=[])
