@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
@@ -48,8 +49,12 @@ class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
         """An answer for each question, in order. Calls to a model are made several at a time."""
         if isinstance(questions, str):
             raise Error("ask_all takes a list of questions. For one question, use ask.")
-        with ThreadPoolExecutor(self.settings.llm_concurrency if self._planner_model else 1) as pool:
+        pool = ThreadPoolExecutor(self.settings.llm_concurrency if self._planner_model else 1)
+        try:
             return list(pool.map(self.ask, [_tidied(question) for question in questions]))
+        finally:
+            # After Ctrl-C, a call to a model that is under way is not waited for.
+            pool.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
 
     def translate(
         self,
