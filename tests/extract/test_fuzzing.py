@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 from helpers import SHIPS
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from factloom.documents.chunks import split_chunks
@@ -31,6 +31,7 @@ TEXTS = st.lists(st.sampled_from([*PIECES.split("|"), "|"]) | st.text(max_size=2
 
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(TEXTS)
+@example("Tern is old;")
 def test_any_text_gives_mentions_that_are_in_their_passages(text):
     for chunk in split_chunks(text, 2000):
         for passage in read_discourse(chunk, ["tern"], Referents(KINDS, bool, SLOTS.phrases)).passages:

@@ -187,6 +187,11 @@ CASES = [
     ("broad", "Karl Moe (1990–1995) led it. Ada Voss meets members of the Oda Society.", ""),
     ("broad", "Ada Voss's novel The Salt Road sold well.", "Salt Road a Book; Salt Road author Ada Voss"),
     ("broad", "Ada Voss's phone number is +47 555 0101.", "Ada Voss telephone +47 555 0101"),
+    (
+        "food",
+        "# Brioche\n\nIngredients: flour, as much as needed of milk, eggs (beaten, cold), butter",
+        "Brioche hasIngredient flour; Brioche hasIngredient eggs; Brioche hasIngredient butter",
+    ),
     ("broad", "# Zentra One\n\n- SKU: Z-1", "Zentra One sku Z-1"),
     ("staff", "# Zentra\n\nFounded: 1923\nLocation: Oslo, Norway", "Zentra foundedIn 1923; Zentra locatedIn Oslo"),
     (
@@ -265,6 +270,12 @@ def test_declared_individuals_are_names_in_any_case(open_extractor):
     assert (found.subject, found.subject_type, found.object) == ("spirit of the north", NS + "Ferry", "Oda")
     [chunk] = split_chunks(text, 2000)
     assert extractor.prepare(chunk, [ship]).key != extractor.prepare(chunk, []).key
+
+
+def test_a_broad_ontologys_individuals_are_not_taken_for_names(open_extractor):
+    status = Individual(iri="http://example.org/broad#Active", label="Active", types=frozenset())
+    [found] = extract(open_extractor("broad"), "Karl Moe founded the active Zentra.", [status])
+    assert found.subject == "Zentra"
 
 
 def test_two_ontologies_each_give_their_own_facts(open_extractor):

@@ -44,7 +44,9 @@ def propose(passages: Sequence[Passage], ranker: Ranker, classifier: Classifier,
             sure = parsed[passage, vocabulary] = [each for each in own if each.parsed]
             if passage.restated:
                 continue
-            found = [*(each for each in own if not each.parsed), *_guesses(ranking, vocabulary, sure, classifier)]
+            taken = {each.object.end for each in sure}
+            loose = (each for each in own if not each.parsed and each.object.end not in taken)
+            found = [*loose, *_guesses(ranking, vocabulary, sure, classifier)]
             for proposal in found:
                 proposal.odds = confidence.object_odds(proposal)
             kept = [each for group in rivals(found) for each in group[:_MOST_KEPT] if each.odds > _WORTH_KEEPING]
@@ -60,7 +62,7 @@ def propose(passages: Sequence[Passage], ranker: Ranker, classifier: Classifier,
     for group in rivals(stated):
         for proposal in group:
             proposal.confidence = confidence.of_parsed(proposal, group)
-    return stated + _checked(_worth_checking(whole), reader)
+    return stated + _checked(_worth_checking(whole), classifier, reader)
 
 
 def _closest(proposals: Sequence[Proposal]) -> list[Proposal]:
@@ -169,7 +171,7 @@ def _worth_checking(proposals: Sequence[Proposal]) -> list[Proposal]:
     return [each for group in groups for each in group[:_MOST_CHECKED] if each.odds > group[0].odds - _CLOSE]
 
 
-def _checked(proposals: list[Proposal], reader: Reader) -> list[Proposal]:
+def _checked(proposals: list[Proposal], classifier: Classifier, reader: Reader) -> list[Proposal]:
     prompts = [
         entailment_prompt(each.passage.text, each.slot.wordings[0].state(each.subject.text, each.object.text))
         for each in proposals
@@ -178,5 +180,5 @@ def _checked(proposals: list[Proposal], reader: Reader) -> list[Proposal]:
     for proposal, (yes, *_) in zip(proposals, reader.choose(prompts, ENTAILMENT_OPTIONS), strict=True):
         # A label that needs a question of its own may make a poor statement.
         entailment = max(yes, proposal.answer if proposal.slot.term.question else 0)
-        proposal.confidence = confidence.of_checked(proposal, entailment)
+        proposal.confidence = confidence.of_checked(proposal, entailment, classifier.is_broad(proposal.slot.vocabulary))
     return proposals

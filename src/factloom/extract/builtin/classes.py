@@ -150,8 +150,11 @@ class Classifier:
         possible = [
             iri for iri in options if (kind_of(iri) is said if said else self._kinds.may_be(name, kind_of(iri)))
         ]
+        by_default = len(options) > 1 and " " in name and all(self._share(name, iri) < _LIKELY for iri in possible)
         # With no class, the gate holds the fact unless another fact gives one.
-        return Typing(possible[0] if len(possible) == 1 else None, Fit.PLAUSIBLE if possible else Fit.WRONG)
+        return Typing(
+            possible[0] if len(possible) == 1 and not by_default else None, Fit.PLAUSIBLE if possible else Fit.WRONG
+        )
 
     def _is_general(self, iri: str) -> bool:
         """As Product and Event are, which have only Thing above them."""

@@ -75,7 +75,7 @@ def of_parsed(proposal: Proposal, rivals: Sequence[Proposal]) -> float:
     return _PARSED_BUT_BEATEN if beaten else _PARSED
 
 
-def of_checked(proposal: Proposal, entailment: float) -> float:
-    """Never as sure as grammar."""
+def of_checked(proposal: Proposal, entailment: float, broad: bool) -> float:
+    """Never as sure as grammar. The weights were not fitted under a broad ontology, so there it needs a review."""
     belief = logistic(-1.6 + 0.5 * proposal.odds + 0.67 * log_odds(0.01 + 0.98 * entailment))
-    return min(_CHECKED * belief, _PARSED - 0.01)
+    return min(_CHECKED * belief, _PARSED_BUT_BEATEN if broad else _PARSED - 0.01)

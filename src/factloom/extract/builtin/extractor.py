@@ -19,7 +19,7 @@ from factloom.extract.builtin.learning import Learnt
 from factloom.extract.builtin.passages import Discourse, Passage, read_discourse
 from factloom.extract.builtin.ranking import Ranker
 from factloom.extract.builtin.referents import Referents
-from factloom.extract.builtin.slots import Slots
+from factloom.extract.builtin.slots import Slots, namespace
 from factloom.extract.protocol import Cost, Extraction, Job, digest
 from factloom.facts.examples import Examples
 from factloom.models.embedder import EmbeddingFailed
@@ -30,7 +30,7 @@ from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 
 # Raised with every change that gives other candidates, so that stored ones are not reused.
-_VERSION = 7
+_VERSION = 8
 # Most of the time goes on the reader model, which is asked about sentences with names, under a focused ontology.
 _SECONDS_A_SENTENCE, _SECONDS_WITH_READER = 0.015, 0.3
 _NAME = regex.compile(r" \p{Lu}")
@@ -94,6 +94,8 @@ class _Reading:
     def extract(
         self, chunk: Chunk, individuals: Sequence[Individual], examples: Examples, reader: Reader
     ) -> Extraction:
+        # A broad ontology has an individual for many an everyday word, such as "completed".
+        individuals = [each for each in individuals if not self.slots.is_broad(namespace(each.iri))]
         declared = sorted({name for each in individuals for name in (each.label, *each.names) if name.strip()})
         discourse = self._read(chunk, declared)
         classifier = Classifier(self._ontology, self.slots, self._kinds, discourse, individuals)

@@ -83,8 +83,9 @@ def as_object(passage: Passage, start: int, end: int, slot: Slot) -> Mention | N
         owns = passage.tags[thing.end : thing.end + 1] == "s" and not passage.tokens[thing.start].referents
         return None if owns else thing
     text = regex.fullmatch(r"[td.]?([^.,:bhmnPkrcx](?:[^bhmnPr]*[^.,:(tdopyac])?)[.,]*", tags)
-    # "The birthplace" refers to something, and is no value.
-    if regex.fullmatch(r"t[wvg]*[wz]", tags) or (slot.takes_only_links and "Z" not in tags):
+    # "The birthplace" refers to something, and is no value. Nor is the amount in "2 litres of milk".
+    is_amount = tags == "Q" and passage.tags[end : end + 1] in ("N", "w", "z")
+    if regex.fullmatch(r"t[wvg]*[wz]", tags) or is_amount or (slot.takes_only_links and "Z" not in tags):
         return None
     if Shape.TEXT in slot.shapes and text and len(tags) <= _LONGEST_TEXT and tags.count("(") == tags.count(")"):
         return mention(passage, start + text.start(1), start + text.end(1), Shape.TEXT)

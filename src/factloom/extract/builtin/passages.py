@@ -21,6 +21,7 @@ _MID_SENTENCE_WORD = regex.compile(r"(?<=[\p{Ll},] )\w+")
 _LABEL = regex.compile(r"[Nwzvgopytda()]{1,8}:(?=.)")
 _ENDS_IN_PREPOSITION_OR_VERB = regex.compile(r"(?:[pyb]|Nx?[vz]):$")
 _CLAUSE = regex.compile(r"[^r(]*[NwzP][bhm]|[^r(,]*[NP]x?[vz][tdNp]|[pv][^,]*,[NP]x?[vz]")
+_LATER_ITEM = regex.compile(r"\([^()]*+\)|,(?P<words>t?[Nwvg]{0,2}[Nwz])(?=[,(]|\.?$)")
 _SHORT_ITEM = regex.compile(r"[td]?(?:N|[wvgN]{0,2}[wz])(?:\(.*\))?[.,;]?")
 
 
@@ -43,7 +44,7 @@ class Passage:
     @cached_property
     def is_entry(self) -> bool:
         """As "Home port: Oda" is, under the heading Tern."""
-        return bool(self.tokens[0].referents and regex.match(r"Ns[^:]{1,8}:", self.tags)) and not self.restated
+        return bool(regex.match(r"Ns[^:]{1,8}:", self.tags) and self.tokens[0].referents)
 
 
 @dataclass(frozen=True)
@@ -68,12 +69,21 @@ def read_discourse(chunk: Chunk, declared: Collection[str], referents: Referents
     """`declared` are names to know in any case."""
     discourse = Discourse()
     for clause, sentence in _clauses(chunk, declared, referents):
-        discourse.passages.append(Passage(clause, sentence))
-        discourse.passages += (Passage(each, sentence, True) for each in restatements(clause, referents.kinds))
+        passage = Passage(clause, sentence)
+        restated = (*_later_items(passage), *restatements(clause, referents.kinds))
+        discourse.passages += (passage, *(Passage(each, sentence, restated=True) for each in restated))
         for index, words in grammar.descriptions(clause):
             discourse.descriptions[clause[index].text].append(Description(words, sentence))
             referents.note_noun(clause[index].text, words[-1])
     return discourse
+
+
+def _later_items(passage: Passage) -> Iterator[list[Token]]:
+    """An entry for each, so that an odd item in "Ingredients: flour, a little salt, eggs" loses no other."""
+    label = regex.match(r"Ns[^:]*z:", passage.tags) if passage.is_entry else None
+    for item in _LATER_ITEM.finditer(passage.tags):
+        if label and item["words"]:
+            yield [*passage.tokens[: label.end()], *passage.tokens[slice(*item.span("words"))]]
 
 
 def _clauses(chunk: Chunk, declared: Collection[str], referents: Referents) -> Iterator[tuple[Sequence[Token], str]]:

@@ -10,6 +10,7 @@ import regex
 from factloom.extract.builtin.english import is_known, root, word_set
 from factloom.extract.builtin.kinds import Kind, Kinds, head_word
 from factloom.extract.builtin.questions import Form, Wording, content_words, everyday_wordings, word_label
+from factloom.facts.evidence.relations import phrases_by_label
 from factloom.names import words
 from factloom.namespaces import XSD, local_name
 from factloom.ontology.hierarchy import Ontology
@@ -221,9 +222,10 @@ class Slots:
         takes_values = Shape.NAME not in shapes
         names = english_names(term)
         # A recipe's "recipe ingredient" is its ingredient, and "weight kg" its weight.
-        names += [_UNIT.sub("", name).removeprefix(f"{domain.noun} ") for name in names]
-        wordings = [word_label(name, wanted.noun, takes_values) for name in dict.fromkeys(names)]
+        shorter = [_UNIT.sub("", name).removeprefix(f"{domain.noun} ") for name in names]
         broad = self.is_broad(namespace(term.iri))
+        names += [name for name in shorter if not broad or name in phrases_by_label(False)]
+        wordings = [word_label(name, wanted.noun, takes_values) for name in dict.fromkeys(names)]
         everyday = next(filter(None, (everyday_wordings(label, wanted.noun, broad) for label in wordings)), [])
         return Slot(term, (*wordings, *everyday), shapes, domain, wanted)
 
