@@ -236,6 +236,12 @@ class Core:
     def _stored_sources(self, source: PathLike) -> list[StoredSource]:
         return [found for name in self._source_names(source) if (found := self._record.sources.named(name))]
 
+    def _one_source(self, source: PathLike) -> StoredSource:
+        found = self._stored_sources(source)
+        if len(found) != 1:
+            raise Error(f"{source} stands for {len(found)} stored sources. Name one.")
+        return found[0]
+
     def _source_names(self, source: PathLike) -> list[str]:
         """The source with this name, or with this path, or all those in this folder."""
         given, names = os.fspath(source), self._record.sources.names()

@@ -93,10 +93,7 @@ class ReviewMethods(Core):
     def explain(self, source: PathLike, at: str | int) -> Explanation:
         """What was proposed for the sentence that has these words, or this offset, and what became of it."""
         with self._database.reading():
-            found = self._stored_sources(source)
-            if len(found) != 1:
-                raise Error(f"{source} stands for {len(found)} stored sources. Name one.")
-            return explain(self._record, found[0], at)
+            return explain(self._record, self._one_source(source), at)
 
     def _filter(self, kind: Kind | None, property: str | None, source: str | None, low: float, high: float) -> Filter:
         sources = None if source is None else {stored.id for stored in self._stored_sources(source)}

@@ -131,10 +131,7 @@ class SourceMethods(Core):
     def source_text(self, source: PathLike) -> str:
         """The stored text, whose characters the offsets of evidence count."""
         with self._database.reading():
-            found = self._stored_sources(source)
-            if len(found) != 1:
-                raise Error(f"{source} stands for {len(found)} stored sources. Name one.")
-            return self._record.sources.document(found[0].id).text
+            return self._record.sources.document(self._one_source(source).id).text
 
     def remove(self, source: PathLike) -> list[str]:
         """Retract and purge a source, or all those in a folder. Returns their names."""

@@ -11,7 +11,7 @@ from factloom.facts.rules import Node, broken_rule
 from factloom.ontology.terms import Restriction
 from factloom.results import Resource, Violation
 from factloom.stores.directory import Directory
-from factloom.stores.record.claims import Objection
+from factloom.stores.record.claim_writing import Objection
 from factloom.stores.record.record import Record
 from factloom.values.literals import Value
 
@@ -38,9 +38,9 @@ class Arbiter:
         self._ranking = cache(self._rank)
         self._fits_any_things = cache(self._fits_unnamed_things)
 
-    def settle(self, edges: set[Edge], withdrawn: set[Edge]) -> tuple[set[Edge], list[tuple[Edge, Objection]]]:
-        """These statements with their rivals and those of the withdrawn ones, and the objections to any of them."""
-        contests = self._open_contests(edges | withdrawn)
+    def settle(self, edges: set[Edge], others: set[Edge]) -> tuple[set[Edge], list[tuple[Edge, Objection]]]:
+        """These statements, all in the contests that they or the `others` enter, and the objections to any of those."""
+        contests = self._open_contests(edges | others)
         rivals = {one.edge for contest in contests for value in self._ranking(contest) for one in value} - edges
         affected = edges | rivals
         lost: dict[Edge, Objection] = {}

@@ -22,7 +22,8 @@ class Resolver:
         """The documents that have to be judged again afterwards."""
         self._record = record
         self._source = source
-        self._withdrawn: set[Edge] = set()
+        self._unjudged: set[Edge] = set()
+        """Withdrawn statements, and new RDF. No rule can hold them, but they leave or enter contests."""
         self._touched: set[str] = set()
         self._reshaped: set[str] = set()
         self._claim_counts: Counter[Mention] = Counter()
@@ -44,15 +45,16 @@ class Resolver:
             record.individuals.replace(source, individuals)
             record.touch(nodes_of([*was_loaded, *(edge for edge, _, _ in loaded)]))
             return set()
-        edges = {edge for edge, _, _ in loaded}
-        redeclaration = Redeclaration(record, was_loaded, edges) if was_loaded or loaded else None
+        stated = {edge for edge, _, _ in loaded}
+        redeclaration = Redeclaration(record, was_loaded, stated) if was_loaded or loaded else None
         if redeclaration:
             record.claims.insert_loaded(source, loaded, origin)
             redeclaration.finish(source, individuals)
             self._reshaped |= redeclaration.reshaped
         self._count(claims)
         entities = self._identify(redeclaration.keys if redeclaration else set())
-        edges.update(record.claims.insert(source, claims, entities))
+        edges = set(record.claims.insert(source, claims, entities))
+        (self._unjudged if origin == Origin.RDF else edges).update(stated)
         self._touched.update(entities.values())
         self.readers = redeclaration.readers() if redeclaration else set()
         return self._settle(edges)
@@ -67,7 +69,7 @@ class Resolver:
         loaded = set()
         ends: Counter[tuple[int, bool]] = Counter()
         for edge, used, *mentions in self._record.claims.delete(self._source):
-            self._withdrawn.add(edge)
+            self._unjudged.add(edge)
             if mentions[0] is None:
                 loaded.add(edge)
             else:
@@ -133,7 +135,7 @@ class Resolver:
 
     def _settle(self, edges: set[Edge]) -> set[Edge]:
         edges.update(self._record.claims.edges_about(self._reshaped, besides=self._source))
-        affected, objections = Arbiter(self._record).settle(edges, self._withdrawn)
+        affected, objections = Arbiter(self._record).settle(edges, self._unjudged)
         overruled = self._record.claims.overrule(affected, objections)
-        self._record.touch(self._touched | self._reshaped | nodes_of(affected) | nodes_of(self._withdrawn))
+        self._record.touch(self._touched | self._reshaped | nodes_of(affected) | nodes_of(self._unjudged))
         return overruled

@@ -72,6 +72,7 @@ class Queue:
 
     def _facts(self, wanted: Filter, conflicts: bool) -> Iterator[Waiting]:
         reader, seen = FactReader(self._record), set()
+        takes_all = (wanted.low, wanted.high) == (0, 1)
         for claim in self._record.claims.waiting(conflicts):
             if (
                 claim.fact not in seen
@@ -79,10 +80,7 @@ class Queue:
                 and (wanted.sources is None or claim.source in wanted.sources)
             ):
                 seen.add(claim.fact)
-                if (
-                    wanted[3:] == (0, 1)
-                    or wanted.low <= reader.confidence(claim.source, claim.confidence) <= wanted.high
-                ):
+                if takes_all or wanted.low <= reader.confidence(claim.source, claim.confidence) <= wanted.high:
                     yield claim
 
     def _pairs(self, wanted: Filter) -> Iterator[Duplicate]:

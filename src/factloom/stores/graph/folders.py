@@ -8,6 +8,8 @@ from pyoxigraph import Quad, Store, parse
 
 # About as many as can be written and read again in the time that it takes just to open and flush Oxigraph's files.
 MOST_IN_MEMORY = 10_000
+# Oxigraph sorts what it is given in memory, at about 600 bytes a quad.
+_LOADED_AT_ONCE = 500_000
 _SMALL = "graph.nq"
 
 
@@ -23,7 +25,9 @@ def save_graph(quads: Iterator[Quad], folder: Path) -> None:
     first = list(islice(quads, MOST_IN_MEMORY + 1))
     if len(first) > MOST_IN_MEMORY:
         store = Store(folder)
-        store.bulk_extend(chain(first, quads))
+        while first:
+            store.bulk_extend(chain(first, islice(quads, _LOADED_AT_ONCE)))
+            first = list(islice(quads, 1))
         store.flush()
     else:
         folder.mkdir()

@@ -25,6 +25,8 @@ def _tag(value: object) -> list[str]:
 
 
 dump = json.JSONEncoder(separators=(",", ":"), default=_tag, check_circular=False).encode
+# Its parameter is a dumped list.
+AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def number_for(text: str) -> int:

@@ -11,11 +11,10 @@ from factloom.facts.identity import Resolution
 from factloom.names import name_key
 from factloom.namespaces import local_name
 from factloom.stores.record.database import Database
-from factloom.stores.record.encoding import dump, load_mention, mention_id
+from factloom.stores.record.encoding import AMONG, dump, load_mention, mention_id
 from factloom.stores.record.layout import upsert
 
 _COLUMNS = "mention, claims, uses, entity, types, alias"
-_AMONG = "IN (SELECT value FROM json_each(?))"
 # A name made from the IRI gives way to any that a source states.
 _RANK_OF_LOCAL_NAMES = 1000
 
@@ -54,13 +53,13 @@ class Mentions:
         return self._select("alias", iri)
 
     def keys_among(self, keys: Collection[str]) -> list[str]:
-        sql = f"SELECT DISTINCT name_key FROM mentions WHERE collection = ? AND name_key {_AMONG}"
+        sql = f"SELECT DISTINCT name_key FROM mentions WHERE collection = ? AND name_key {AMONG}"
         return [key for (key,) in self._database.run(sql, [self._collection, dump(list(keys))])] if keys else []
 
     def types_in_use(self, entities: Collection[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
         sql = (
             "SELECT entity, types FROM mentions INDEXED BY mentions_by_entity "
-            f"WHERE collection = ? AND entity {_AMONG} AND uses > 0"
+            f"WHERE collection = ? AND entity {AMONG} AND uses > 0"
         )
         rows = self._database.run(sql, [self._collection, dump(list(entities))])
         return ((entity, _load_types(types)) for entity, types in rows)
@@ -135,7 +134,7 @@ class Individuals:
     def names_of(self, iris: Collection[str]) -> Iterator[DeclaredName]:
         sql = (
             "SELECT iri, name_key, name, rank FROM individuals INDEXED BY individuals_by_iri "
-            f"WHERE collection = ? AND iri {_AMONG}"
+            f"WHERE collection = ? AND iri {AMONG}"
         )
         return map(DeclaredName._make, self._database.run(sql, [self._collection, dump(list(iris))]))
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from factloom.documents.document import Document
 from factloom.stores.record.database import Database
-from factloom.stores.record.encoding import dump
+from factloom.stores.record.encoding import AMONG, dump
 
 Kind = Literal["document", "unchecked", "rdf", "ontology", "table", "rows"]
 
@@ -105,10 +105,7 @@ class Sources:
         self._database.run("INSERT INTO extractions VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", row)
 
     def keep_extractions(self, name: str, keys: Collection[str]) -> None:
-        sql = (
-            "DELETE FROM extractions WHERE collection = ? AND source = ? "
-            "AND key NOT IN (SELECT value FROM json_each(?))"
-        )
+        sql = f"DELETE FROM extractions WHERE collection = ? AND source = ? AND key NOT {AMONG}"
         self._database.run(sql, [self._collection, name, dump(list(keys))])
 
     def _select(self, rest: str, *parameters: object) -> list[StoredSource]:

@@ -1,0 +1,123 @@
+"""Every change to the table of claims."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from factloom.facts.claims import Claim, Edge, Mention, Origin, Placed, Status
+from factloom.stores.record.database import Database
+from factloom.stores.record.encoding import AMONG, dump, dump_proposal, fact_id, mention_id
+from factloom.values.literals import Value
+
+EDGE = "subject, predicate, object, datatype"
+IS_EDGE = "collection = ? AND subject = ? AND predicate = ? AND object = ? AND datatype = ?"
+# Spelt so that SQLite picks the index on the subject, or the partial one on the object.
+AT_END = {False: "collection = ? AND subject = ?", True: "collection = ? AND object = ? AND datatype = ''"}
+AT_ENDS = {backwards: at.replace("ject = ?", f"ject {AMONG}") for backwards, at in AT_END.items()}
+
+
+class Objection(NamedTuple):
+    """Why the claims of the whole collection overrule a statement."""
+
+    status: Status
+    reason: str
+    rivals: tuple[Edge, ...] = ()
+    """The statements that it lost to. Loaded RDF can lose only in this way."""
+
+
+class ClaimWriting:
+    def __init__(self, database: Database, collection: int) -> None:
+        self._database = database
+        self._collection = collection
+
+    def insert(self, source: int, claims: Sequence[Claim], entities: Mapping[Mention, str]) -> list[Edge]:
+        """Returns the statements of the accepted ones."""
+        rows, accepted = [], []
+        for claim in claims:
+            links: tuple[str | int | None, ...] = (None,) * 7
+            if claim.assertion:
+                subject, predicate, object, _ = claim.assertion
+                if isinstance(object, Mention):
+                    edge, second = Edge(entities[subject], predicate, entities[object]), mention_id(object)
+                else:
+                    target = (object.lexical, object.datatype) if isinstance(object, Value) else (object, "")
+                    edge, second = Edge(entities[subject], predicate, *target), None
+                links = (mention_id(subject), second, *edge, fact_id(edge))
+                if claim.verdict == "accepted":
+                    accepted.append(edge)
+            repaired = 1 if claim.assertion and claim.assertion.repaired else 0
+            judged = (claim.verdict, claim.verdict, claim.reason, claim.confidence, claim.decided, repaired)
+            place = (claim.start, claim.end)
+            rows.append(
+                (self._collection, source, dump_proposal(claim.proposal), *judged, claim.reviewed, *place, *links)
+            )
+        self._database.run_many(
+            "INSERT INTO claims (collection, source, proposal, verdict, status, reason, confidence, decided, repaired, "
+            f"reviewed, starts, ends, subject_mention, object_mention, {EDGE}, fact) VALUES ({', '.join('?' * 19)})",
+            rows,
+        )
+        return accepted
+
+    def insert_loaded(self, source: int, statements: Iterable[Placed], origin: Origin) -> None:
+        sql = f"INSERT INTO claims (collection, source, origin, starts, ends, {EDGE}) VALUES ({', '.join('?' * 9)})"
+        head = (self._collection, source, origin.value)
+        self._database.run_many(sql, ((*head, start, end, *edge) for edge, start, end in statements))
+
+    def delete(self, source: int) -> list[tuple[Edge, bool, int | None, int | None]]:
+        """Returns each statement, whether its own source allowed it, and its two mentions."""
+        sql = f"DELETE FROM claims WHERE source = ? RETURNING {EDGE}, verdict, subject_mention, object_mention"
+        rows = self._database.run(sql, [source])
+        return [(Edge._make(row[:4]), row[4] == "accepted", row[5], row[6]) for row in rows if row[0] is not None]
+
+    def mappings(self) -> dict[int, str]:
+        """For each source whose rows are claims, the fingerprint of what those were made from."""
+        sql = "SELECT source, fingerprint FROM mappings JOIN sources ON id = source WHERE collection = ?"
+        return dict(self._database.run(sql, [self._collection]))
+
+    def set_mapping(self, source: int, fingerprint: str | None) -> None:
+        self._database.run("DELETE FROM mappings WHERE source = ?", [source])
+        if fingerprint:
+            self._database.run("INSERT INTO mappings VALUES (?, ?)", [source, fingerprint])
+
+    def forget_verdicts(self) -> None:
+        """Keep only the proposals and the loaded data, so that everything can be judged afresh."""
+        self._database.run(
+            "UPDATE claims SET verdict = 'rejected', status = 'rejected', problem = NULL, subject = NULL, "
+            "object = NULL WHERE collection = ? AND proposal IS NOT NULL",
+            [self._collection],
+        )
+        self._lift("collection = ?", [(self._collection,)])
+        for source in self.mappings():
+            self._database.run("UPDATE mappings SET fingerprint = 'stale' WHERE source = ?", [source])
+
+    def move(self, mention: Mention, old: str, new: str) -> None:
+        """A mention now belongs to another entity."""
+        for backwards, end in ((False, "subject"), (True, "object")):
+            sql = f"UPDATE claims SET {end} = ? WHERE {AT_END[backwards]} AND {end}_mention = ? RETURNING id, {EDGE}"
+            moved = self._database.run(sql, [new, self._collection, old, mention_id(mention)]).fetchall()
+            ids = [(fact_id(Edge._make(edge)), id) for id, *edge in moved]
+            self._database.run_many("UPDATE claims SET fact = ? WHERE id = ?", ids)
+
+    def overrule(self, edges: set[Edge], objections: Collection[tuple[Edge, Objection]]) -> set[Edge]:
+        """Replace the objections to these statements. Returns those that are then overruled."""
+        self._lift(IS_EDGE, ((self._collection, *edge) for edge in self._overruled(edges)))
+        self._database.run_many(
+            "UPDATE claims SET status = ?, problem = ?, rivals = ?, fact = ? "
+            f"WHERE {IS_EDGE} AND verdict = 'accepted' AND (origin != {Origin.RDF.value} OR ? = 1)",
+            [
+                (o.status, o.reason, dump(o.rivals), fact_id(edge), self._collection, *edge, bool(o.rivals))
+                for edge, o in objections
+            ],
+        )
+        return self._overruled({edge for edge, _ in objections})
+
+    def _overruled(self, edges: set[Edge]) -> set[Edge]:
+        sql = f"SELECT {EDGE} FROM claims INDEXED BY claims_overruled WHERE {AT_ENDS[False]} AND problem IS NOT NULL"
+        rows = self._database.run(sql, [self._collection, dump(list({edge.subject for edge in edges}))])
+        return edges & set(map(Edge._make, rows))
+
+    def _lift(self, condition: str, rows: Iterable[Sequence[object]]) -> None:
+        self._database.run_many(
+            "UPDATE claims INDEXED BY claims_overruled SET status = verdict, problem = NULL, rivals = NULL "
+            f"WHERE {condition} AND problem IS NOT NULL",
+            rows,
+        )
