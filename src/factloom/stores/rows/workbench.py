@@ -61,8 +61,9 @@ class Workbench:
         indexes = "".join(f"CREATE INDEX by_{column} ON draft.rows ({column}); " for column in indexed)
         options = "STORAGE_VERSION 'v1.2.0'" + ", BLOCK_SIZE 16384" * is_small
         # Under FSST, and in later versions' dictionaries, each row that an index finds takes ten times as long to read.
+        # Trying RLE and ALP-RD takes a sixth of the time, and bit-packing and ALP do nearly as well.
         self.connection.execute(
-            f"SET disabled_compression_methods = '{'fsst' * bool(indexes)}'; "
+            f"SET disabled_compression_methods = 'rle,alprd{',fsst' * bool(indexes)}'; "
             f"ATTACH {literal(str(segment_path(self.folder, segment.name)))} AS draft ({options}); "
             f"CREATE TABLE draft.rows AS {select}; {indexes} CHECKPOINT draft; DETACH draft"
         )
@@ -106,7 +107,9 @@ class Workshop:
         self._folder.mkdir(parents=True, exist_ok=True)
         self._stack.callback(shutil.rmtree, self._folder, ignore_errors=True)
         spill = str(self._folder / "spill")
-        return self._stack.enter_context(connect(self._settings, self._settings.load_memory_mb, spill))
+        engine = self._stack.enter_context(connect(self._settings, self._settings.load_memory_mb, spill))
+        # The search for those takes a time that grows with the square of the columns.
+        return engine.execute("SET disabled_optimizers = 'common_subexpressions'")
 
 
 @contextmanager
