@@ -103,10 +103,12 @@ SALES = "region,agent,units,takings\nNorth,Ada,12,$10.50\nSouth,Bo,30,$4.25\nEas
         ("Total,Total,49,$15.75", "refused"),
         ("Total (3 regions),,49,", "refused"),
         ("All regions,every agent,49,$5.25", "refused"),
+        (",Total of units,52,", "refused"),
         (",,49,", "refused"),
         ("Norway,,49,$15.75", "refused"),
         ("Norway,Di,49,$2.00", "noted"),
         ("Total Energies,Di,50,$2.00", "loaded"),
+        ("Total Energies,,9,$2.00", "loaded"),
         ("All Saints,Di,12,$1.00", "loaded"),
         ("West,Di,4900,$999.00", "loaded"),
     ],
@@ -172,8 +174,9 @@ def test_options_override_detection(tmp_path, content, options, rows):
         (gzip.compress(PLAIN.encode() * 99, mtime=0)[:-12], "cut short"),
         ("a\né\nø\n".encode() + b"\xe9\n", "line 4 is not"),
         ("a," * 6000 + "\n", "columns"),
+        ("a,b\n1," + "x" * 17_000_000, "a line of over 16,000,000"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_files_that_cannot_be_read(tmp_path, content, message):
     with pytest.raises(Error, match=message):

@@ -97,6 +97,16 @@ def test_where_the_records_are(tmp_path, content, path, rows):
     assert read(tmp_path, content, "a", record_path=path).rows == rows
 
 
+def test_records_under_their_keys_outnumber_the_lists_within_them(tmp_path):
+    ships = {name: {"tons": 9, "calls": [{"port": "Oda"}]} for name in ("Tern", "Gull", "Auk")}
+    table = read(tmp_path, json.dumps(ships), "ships.json")
+    assert [row[:2] for row in table.rows] == [("Tern", 9), ("Gull", 9), ("Auk", 9)]
+
+
+def test_an_empty_record_among_json_lines(tmp_path):
+    assert read(tmp_path, '{"tons": 9}\n{}\n', "ships.jsonl").rows == [(9,), (None,)]
+
+
 def test_what_is_left_out_is_named(tmp_path):
     assert "'owners'" in read(tmp_path, f'{{"owners": [{TERN}], "ships": [{TERN}, {GULL}]}}', "a.json").notes
 
@@ -106,6 +116,7 @@ def test_what_is_left_out_is_named(tmp_path):
     [
         ("a.json", '[{"a": 1},\n{"a": }]', {}, "Line 2 is not valid JSON"),
         ("a.json", '[{"a": 1}', {}, "cut short"),
+        ("a.json", json.dumps([dict.fromkeys(range(5001))]), {}, "over 5,000 different keys"),
         ("a.json", "[]", {}, "empty"),
         ("a.json", '{"data": []}', {}, "no records at 'data'"),
         ("a.json", "[" * 100_000, {}, "nested too deeply"),
@@ -117,7 +128,7 @@ def test_what_is_left_out_is_named(tmp_path):
         ("a.xlsx", b"PK\x03\x04 and no more", {}, "not a workbook"),
         ("a.parquet", b"PAR1\x15 and no more", {}, "not a Parquet file"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_files_that_cannot_be_read(tmp_path, name, content, options, message):
     with pytest.raises(Error, match=message):

@@ -106,7 +106,7 @@ def _is_searchable(field: Field, column: Column) -> bool:
     values = column.values
     if field.type != "text" or not values or median(map(len, values)) > _LONGEST_NAME:
         return False
-    opaque = set(fitting(_OPAQUE, values))
+    opaque = {value for value in values if fitting(_OPAQUE, [value[:_LONGEST_NAME]])}
     worded = [value for value in values if value not in opaque and any(map(str.isalpha, value))]
     sample = column.raw.sample(column.connection)
     is_serial = not sample.is_whole and _is_identifier(field.name) and all_fit(r"[^\s\d]*\d\S*", values)

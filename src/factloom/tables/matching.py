@@ -90,6 +90,8 @@ def _pair(names: Sequence[str], columns: Sequence[str | None]) -> dict[str, int]
     """Equal names pair first, and then those that are alike."""
     pairs: dict[str, int] = {}
     for key in (str, loose):
+        if len(pairs) == len(names):
+            break
         taken = set(pairs.values())
         free = {key(name): at for at, name in reversed(list(enumerate(columns))) if name and at not in taken}
         pairs |= {name: free.pop(key(name)) for name in names if name not in pairs and key(name) in free}

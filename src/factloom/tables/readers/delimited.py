@@ -13,6 +13,7 @@ from factloom.tables.readers.layout import TAIL_ROWS, Layout, Row, find_layout
 from factloom.tables.readers.text import LONGEST_ROW, open_text, read_lines
 
 _BLOCK = 1 << 15
+_TELLING = 200
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n])"?\1*(?:\r\n?|\n)', re.IGNORECASE)
 
 
@@ -70,8 +71,10 @@ class _PlainRows:
         self._masked = bytes.maketrans(self._content, b"x" * len(self._content))
         mark, banned = re.escape(dialect.delimiter), dialect.quote + "\\" * dialect.backslash
         self._is_simple = banned == '"' and dialect.delimiter.isascii()
-        header = re.escape(dialect.delimiter.join(layout.header.cells if layout.header else []))
-        odd = rf'(?:[{mark} \t"]*+|{header})[\r\n]'
+        header = dialect.delimiter.join(layout.header.cells if layout.header else [])
+        # The start of a long header is enough to have a line looked at.
+        repeat = re.escape(header[:_TELLING]) + "[\r\n]" * (len(header) <= _TELLING)
+        odd = rf'(?:[{mark} \t"]*+[\r\n]|{repeat})'
         self._odd, self._after_odd = re.compile(odd), re.compile(f"\n{odd}")
         bare = rf'[^{mark}"{re.escape(banned)}\r\n]*+'
         cell = rf'(?:"(?:[^{re.escape(banned)}\r\n]++|"")*+"|{bare})' if dialect.quote == '"' else bare

@@ -8,13 +8,11 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from factloom.errors import Error
 from factloom.tables.mapping import ReadOptions
 from factloom.tables.raw import RawTable
-from factloom.tables.readers.layout import TAIL_ROWS, Layout, Row, split_tail
+from factloom.tables.readers.layout import TAIL_ROWS, Layout, Row, refuse_columns, split_tail
 from factloom.tables.readers.spool import Refusals, ScratchCsv, scratch_csv, text_columns
 from factloom.tables.readers.totals import closing_row
-from factloom.tables.schema import MOST_FIELDS
 
 
 @dataclass(frozen=True)
@@ -47,15 +45,16 @@ def without_gaps(rows: Iterable[Row]) -> Iterator[Row]:
 
 def column_names(written: Sequence[str]) -> list[str]:
     """Distinct, printable and never empty."""
-    if len(written) > MOST_FIELDS:
-        raise Error(f"It has over {MOST_FIELDS:,} columns. Check its delimiter or record_path, or split it.")
+    refuse_columns(len(written))
     plain = [" ".join("".join(c if c.isprintable() else " " for c in name).split()) for name in written]
-    taken, names = set(plain), dict[str, None]()
+    taken, names, last = set(plain), dict[str, None](), dict[str, int]()
     for position, name in enumerate(plain, 1):
         if not name or name in names:
             stem, number = (name, 2) if name else ("column", position)
+            number = max(number, last.get(stem, 0))
             while (name := f"{stem}_{number}") in taken:
                 number += 1
+            last[stem] = number
             taken.add(name)
         names[name] = None
     return list(names)

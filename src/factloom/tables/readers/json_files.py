@@ -15,6 +15,7 @@ from factloom.tables.readers.json_stream import JsonStream
 from factloom.tables.readers.records import KeyPath, Record, record_table
 from factloom.tables.readers.text import LONGEST_ROW, open_text
 
+_MOST_PATHS = 10_000
 _LISTS = ("data", "results", "items", "rows", "records", "features")
 
 
@@ -98,7 +99,10 @@ def _survey(stream: JsonStream, path: KeyPath, found: Counter[tuple[KeyPath, str
     """Counts what each path holds: records in a list, or other values."""
     if stream.peek() == "{":
         for key in stream.members():
-            _survey(stream, (*path, key) if len(found) < 10_000 else path[:1], found)
+            if len(found) < _MOST_PATHS or not path:
+                _survey(stream, (*path, key), found)
+            else:
+                _survey(stream, (), Counter())
     elif stream.peek() == "[":
         found[path, "[]"] += 1
         found.update((path, type(record.value).__name__) for record in stream.records())
@@ -114,18 +118,23 @@ def _find_records(stream: JsonStream) -> tuple[KeyPath, list[str]]:
     paths = list(dict.fromkeys(path for path, _ in found))
     if stream.peek() or not paths:
         return (), []
-    if lists := [entry for entry in found if entry[1] in ("dict", "list")]:
+    wrapper, keys = _filed_records(paths)
+    lists = [entry for entry in found if entry[1] in ("dict", "list")]
+    if lists and max(map(found.__getitem__, lists)) >= keys:
         best, _ = max(lists, key=lambda entry: (found[entry], entry[1] == "dict"))
         others = list(dict.fromkeys(".".join(path[: len(best)]) for path in paths if path != best))
         note = f"The rows are those under {'.'.join(best)!r}. Left out: {listed(others)}. For others, give record_path."
         return best, [note] if others else []
-    if envelope := [path for path, kind in found if kind == "[]" and path[-1] in _LISTS]:
+    if not keys and (envelope := [path for path, kind in found if kind == "[]" and path[-1] in _LISTS]):
         return envelope[0], []
-    wrapper: KeyPath = ()
-    while all(
-        len(path) > len(wrapper) + 1 and path[: len(wrapper) + 1] == paths[0][: len(wrapper) + 1] for path in paths
-    ):
-        wrapper = paths[0][: len(wrapper) + 1]
-    inner = [path[len(wrapper) + 1 :] for path in paths[:1000]]
+    return ((*wrapper, "*") if keys else wrapper), []
+
+
+def _filed_records(paths: list[KeyPath]) -> tuple[KeyPath, int]:
+    """The object that wraps everything, and how many like objects it holds under their keys, if it does."""
+    depth = 0
+    while all(len(path) > depth + 1 and path[depth] == paths[0][depth] for path in paths):
+        depth += 1
+    inner = [path[depth + 1 :] for path in paths[:1000]]
     is_keyed = all(inner) and len(set(inner)) <= len(inner) / 1.5 and ("0",) not in inner
-    return ((*wrapper, "*") if is_keyed else wrapper), []
+    return paths[0][:depth], len({path[depth] for path in paths}) if is_keyed else 0

@@ -51,7 +51,9 @@ def _survey(job: Job, lines: str) -> tuple[list[KeyPath], bool]:
     while batch := shapes.fetchmany(1000):
         for (structure,) in batch:
             is_sound &= structure is not None
-            paths |= {path: None for path, _ in leaves_of(json.loads(structure or "{}"))}
+            # The structure of an empty record is the text "JSON".
+            if isinstance(record := json.loads(structure or "{}"), dict):
+                paths |= {path: None for path, _ in leaves_of(record)}
         refuse_width(len(paths))
     return list(paths), is_sound
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from factloom.errors import Error
 from factloom.tables.cells.missing import is_missing
 from factloom.tables.mapping import ReadOptions
+from factloom.tables.schema import MOST_FIELDS
 
 HEAD_ROWS = 200
 TAIL_ROWS = 101
@@ -60,6 +61,7 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
     """From the first rows that are not empty."""
     if not rows:
         raise Error("It is empty.")
+    refuse_columns(min(len(row.cells) for row in rows))
     start = _start(rows, options.header)
     first, body = rows[start], rows[start + 1 :]
     kinds = _kinds(body)
@@ -79,6 +81,11 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
         notes.append(f"{_lines(body[:1])} taken for units. If that is wrong, give the header's line as header.")
         first_line = body[0].line + 1
     return Layout(header, first_line, width, frozenset(lengths), kinds, counts[len(counts) // 2], notes)
+
+
+def refuse_columns(count: int) -> None:
+    if count > MOST_FIELDS:
+        raise Error(f"It has over {MOST_FIELDS:,} columns. Check its delimiter or record_path, or split it.")
 
 
 def split_tail(rows: list[Row], layout: Layout, footer: int | None, is_sheet: bool) -> tuple[list[Row], list[str]]:

@@ -13,6 +13,7 @@ from factloom.tables.readers.layout import Row
 
 _WORDS = r"totale?s?|totaal|totalt|sum|summe|summa|gesamt|insgesamt|итого|всего|合计|合計|总计"
 _ONLY_TOTAL = re.compile(rf"(?:grand )?(?:{_WORDS}):?", re.IGNORECASE)
+_TOTAL = re.compile(r"\btotals?\b", re.IGNORECASE)
 _SAYS_TOTAL = re.compile(rf"\b(?:{_WORDS}|all|overall|combined)\b", re.IGNORECASE)
 # The numbers above may have been rounded after they were added up.
 _ROUNDING = 0.002
@@ -40,12 +41,16 @@ def closing_row(rows: Sequence[Row], connection: DuckDBPyConnection, above: Call
     labels = {cell.strip() for at, cell in enumerate(last.cells) if at not in figures and not is_missing(cell)}
     if figures and labels and all(map(_ONLY_TOTAL.fullmatch, labels)):
         return Closing(True)
-    says_so = any(map(_SAYS_TOTAL.search, labels))
+    gaps = [at for at, cell in enumerate(last.cells) if is_missing(cell) and _is_always_filled(at, before)]
     # Most last rows are ruled out by their neighbours, with no pass over the file.
-    if not (likely := [amount for amount in amounts if says_so or _is_large(amount, before)]):
+    large = [amount for amount in amounts if _may_be_sum(amount, before)]
+    if large and gaps and 0 not in figures and any(map(_TOTAL.search, labels)):
+        return Closing(True)
+    says_so = any(map(_SAYS_TOTAL.search, labels))
+    if not (likely := amounts if says_so else large):
         return Closing(False)
     summed = _summed(likely, connection, above(), says_so)
-    lost_its_name = not labels and is_missing(last.cells[0]) and not any(is_missing(row.cells[0]) for row in before)
+    lost_its_name = not labels and 0 in gaps
     return Closing(len(summed) >= (1 if says_so or lost_its_name else max(2, len(figures) / 2)), summed)
 
 
@@ -67,10 +72,14 @@ def _number(cell: str, mark: str) -> float | None:
         return None
 
 
-def _is_large(amount: _Amount, before: Sequence[Row]) -> bool:
+def _is_always_filled(at: int, rows: Sequence[Row]) -> bool:
+    return not any(is_missing(row.cells[at]) for row in rows if at < len(row.cells))
+
+
+def _may_be_sum(amount: _Amount, before: Sequence[Row]) -> bool:
     at = amount.position
     parts = [_number(row.cells[at], amount.mark) or 0 for row in before if at < len(row.cells)]
-    return amount.value > max(parts, default=0) and amount.value * (1 + _ROUNDING) >= sum(parts)
+    return amount.value > max([sum(parts) / 2, *parts])
 
 
 def _summed(amounts: Sequence[_Amount], connection: DuckDBPyConnection, scan: str, says_so: bool) -> list[int]:

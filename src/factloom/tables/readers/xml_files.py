@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
@@ -44,8 +44,12 @@ class _Outline:
         else:
             parent.children[element.path[-1]] = []
 
-    def weight(self, path: KeyPath) -> int:
-        return sum(size for other, size in self.sizes.items() if other[: len(path)] == path)
+    def heaviest(self, paths: Sequence[KeyPath]) -> KeyPath:
+        """The one with the most at it and below it."""
+        weights = Counter[KeyPath]()
+        for path, size in self.sizes.items():
+            weights.update({path[:length]: size for length in range(1, len(path) + 1)})
+        return max(paths, key=weights.__getitem__)
 
 
 def read_xml(job: Job, encoding: str) -> RawTable:
@@ -68,7 +72,7 @@ def _given_path(given: str, outline: _Outline) -> KeyPath:
     for steps in (re.split("/", given), re.split("[/.]", given)):
         end = tuple(step.rpartition(":")[2] for step in steps if step not in ("", "."))
         if found := [path for path in outline.sizes if path[-len(end) :] == end]:
-            return max(found, key=outline.weight)
+            return outline.heaviest(found)
     known = ["/".join(path) for path in sorted(outline.structured, key=len)]
     raise Error(f"It has no element at {given!r}. Give a record_path such as: {listed(known)}.")
 
@@ -77,7 +81,7 @@ def _record_path(outline: _Outline) -> KeyPath:
     """The repeated element that holds the most, or else the one record within its wrappers."""
     root = min(outline.sizes, key=len)
     if lists := sorted(outline.repeated & outline.structured):
-        return max(lists, key=outline.weight)
+        return outline.heaviest(lists)
     while len(inner := [path for path in outline.sizes if path[:-1] == root]) == 1:
         if inner[0] not in outline.structured | outline.repeated:
             break
