@@ -82,6 +82,7 @@ def configure(
         typer.Argument(metavar="NAME=VALUE", help="NAME= takes a choice back. llm_prompt takes a file."),
     ] = None,
     as_json: Json = False,
+    as_csv: Csv = False,
 ) -> None:
     """Show or choose a workspace's models, prompt and thresholds."""
     chosen = {name: value or None for name, value in pairs(changes, "NAME=VALUE").items()}
@@ -95,8 +96,8 @@ def configure(
         print_json(found)
         return
     rows = (
-        (name, value[:60] if isinstance(value, str) else value, name in found.chosen)
+        (name, value[:60] if name == "llm_prompt" and value and not as_csv else value, name in found.chosen)
         for name, value in found.values.items()
     )
-    print_rows(("setting", "value", "chosen"), rows)
+    print_rows(("setting", "value", "chosen"), rows, as_csv)
     tell(f"Endpoints: {', '.join(found.endpoints) or 'none'}.")

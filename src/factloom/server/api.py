@@ -84,8 +84,8 @@ async def _single(service: Service, request: Request) -> Response:
         return _run(service, caller, collection_of(request), operation, body, events)
 
     if EVENTS in request.headers.get("accept", "") and "output" not in operation.passing.values():
-        return await _with_events(service, request, operation.name, run)
-    return await service.turns.run(operation.name, lambda: _result(request, run()))
+        return await _with_events(service, request, run)
+    return await service.turns.run(lambda: _result(request, run()))
 
 
 async def _batch(service: Service, request: Request) -> Response:
@@ -104,7 +104,7 @@ async def _batch(service: Service, request: Request) -> Response:
     def run() -> Response:
         return reply(request, [*map(outcome, validated(BATCH, parsed(data, TAGGED in request.headers)).calls)])
 
-    return await service.turns.run("batch", run)
+    return await service.turns.run(run)
 
 
 def _named(method: str) -> Operation:
@@ -138,7 +138,7 @@ def _pieces(file: BinaryIO) -> Iterator[bytes]:
         yield from iter(partial(file.read, 1 << 20), b"")
 
 
-async def _with_events(service: Service, request: Request, method: str, run: Callable[[_Events], object]) -> Response:
+async def _with_events(service: Service, request: Request, run: Callable[[_Events], object]) -> Response:
     """A call that ends before its first event gets an ordinary reply, or an ordinary error."""
     loop, lines = asyncio.get_running_loop(), asyncio.Queue[bytes | None]()
 
@@ -146,7 +146,7 @@ async def _with_events(service: Service, request: Request, method: str, run: Cal
         return dumped(request, event) + b"\n"
 
     events = _Events(lambda event: loop.call_soon_threadsafe(lines.put_nowait, line(event)))
-    work = asyncio.ensure_future(service.turns.run(method, lambda: line({"result": run(events)})))
+    work = asyncio.ensure_future(service.turns.run(lambda: line({"result": run(events)})))
     work.add_done_callback(lambda _: lines.put_nowait(None))
     if (first := await lines.get()) is None:
         return Response(work.result(), media_type=EVENTS)

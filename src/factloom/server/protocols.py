@@ -46,10 +46,9 @@ async def _sparql(service: Service, request: Request) -> Response:
             raise Error("Give one query, in the parameter query. SPARQL is read-only here.")
         wanted = _preferred(request.headers.get("accept") or "*/*")
         result = await service.turns.run(
-            "sparql",
             lambda: service.knowledge_base(caller, collection, "read").sparql_text(
                 queries[0], wanted, default_graphs, named_graphs
-            ),
+            )
         )
         # These formats cannot say that they are partial, and clients do not look at headers.
         if result.truncated:
@@ -93,4 +92,4 @@ async def _graphql(service: Service, request: Request) -> Response:
             asked, kb = validated(GRAPHQL, body), service.knowledge_base(caller, collection, "read")
             return reply(request, kb.graphql(asked.query, asked.variables, asked.operationName))
 
-    return await service.turns.run("graphql", run)
+    return await service.turns.run(run)

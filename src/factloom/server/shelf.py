@@ -49,8 +49,9 @@ class Shelf:
 
     def get(self, workspace: str, collection: str) -> KnowledgeBase:
         key, chosen = (workspace, collection), chosen_settings(self.engines.database, workspace)
+        read_at = _changed(self._file)
         with self._lock:
-            entry, read_at = self._entries.get(key), _changed(self._file)
+            entry = self._entries.get(key)
             if entry is None or entry.stamp != _stamp(entry.kb, read_at, chosen):
                 kb = self._open(workspace, collection, entry)
                 entry = self._entries[key] = _Entry(kb, _stamp(kb, read_at, chosen))
