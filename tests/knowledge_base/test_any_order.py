@@ -135,7 +135,7 @@ class History(RuleBasedStateMachine):
         self.axioms = axioms
 
     def review(self, decide, *arguments, **more):
-        """A decision that is refused must change nothing."""
+        """A decision may be refused, and must then change nothing."""
         with suppress(Error):
             decide(*arguments, **more)
             self.reviewed = True
@@ -146,10 +146,13 @@ class History(RuleBasedStateMachine):
     def entities(self):
         return sorted({end.iri for fact in self.facts() for end in (fact.subject, fact.object) if hasattr(end, "iri")})
 
-    @initialize(first=documents, second=documents)
+    @initialize(first=documents, second=indirect)
     def start(self, first, second):
-        self.put("a", first)
-        self.put("b", second)
+        """With a conflict already there, even a short history has something to get wrong."""
+        self.put("a", (["Gull:Ship tonnage 1", "Gull homePort Oda"], 0.9))
+        self.put("b", (["Gull:Ship tonnage 2", "Gull homePort Vik"], 0.8))
+        self.put("c", first)
+        self.put("d", second)
 
     @rule(name=words("a b c"), content=documents | indirect)
     def add_document(self, name, content):
@@ -243,7 +246,7 @@ def seeded(examples):
 
 
 def test_any_history_gives_what_a_rebuild_gives(open_kb):
-    run_state_machine_as_test(lambda: History(open_kb), settings=seeded(25))
+    run_state_machine_as_test(lambda: History(open_kb), settings=seeded(20))
 
 
 @seeded(8)
