@@ -115,7 +115,7 @@ def test_short_texts_get_fuzzy_indexes(tmp_path):
 
 def keyed(name, key, kind, values):
     schema = parse_schema({"name": name, "fields": [{"name": key, "type": kind, "primary_key": True}]})
-    return KnownTable(schema, f"SELECT unnest({values})")
+    return KnownTable(schema, set(map(str, values)))
 
 
 @pytest.mark.parametrize(

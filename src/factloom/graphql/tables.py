@@ -120,8 +120,7 @@ def _columns(schema: Schema, vocabulary: Vocabulary) -> dict[str, TableColumn]:
         name, attribute = names[own.name], vocabulary.attribute(own.name, schema.name)
         assert attribute
         description = own.description if name == own.name else f"The field {own.name!r}. {own.description}".strip()
-        required = own.required or (own.primary_key and not schema.inferred)
-        columns[name] = TableColumn(name, attribute, own.type, description, required)
+        columns[name] = TableColumn(name, attribute, own.type, description, schema.requires(own))
     for name, (attribute, type, description) in _OWN.items():
         columns[name] = TableColumn(name, attribute, type, description or attribute.description)
     return columns | {name: columns.get(name, columns[f"_{name}"]) for name in ("source", "line")}

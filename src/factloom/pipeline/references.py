@@ -12,7 +12,6 @@ from factloom.tables.inference import KnownTable, infer_schema
 from factloom.tables.mapping import ReadOptions
 from factloom.tables.raw import SAMPLE_ROWS, RawTable
 from factloom.tables.schema import INTEGER_TYPES, Schema
-from factloom.tables.sql import literals
 
 
 class Targets:
@@ -30,7 +29,7 @@ class Targets:
     def of(self, raw: RawTable) -> list[KnownTable]:
         values = set(self._values(raw))
         shared = ((schema, keys & values) for schema, keys in self._keys if schema.name != raw.name)
-        return [KnownTable(schema, f"SELECT unnest([{literals(keys)}])") for schema, keys in shared if keys]
+        return [KnownTable(schema, keys) for schema, keys in shared if keys]
 
     def _values(self, raw: RawTable) -> Iterator[str]:
         return (value for column in raw.sample(self._bench.connection).values for value in column)

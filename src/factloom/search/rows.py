@@ -66,12 +66,10 @@ class RowCorpus:
 
         fields, columns, table = view.schemas[self.schema].fields, self._columns(view), view.table(self.schema)
         tests = " AND ".join(map(_is_among, columns, zip(*wanted, strict=True)))
-        # OFFSET keeps the scan apart from all else, or DuckDB would not use an exact index for it.
-        holders = (
-            f"(FROM {table} WHERE {tests} OFFSET 0) WHERE {ROW_ID} IN ({passing})"
-            if passing
-            else f"{table} WHERE {tests}"
-        )
+        holders = f"{table} WHERE {tests}"
+        if passing:
+            # OFFSET keeps the scan apart from the filter, or DuckDB would not use an exact index for it.
+            holders = f"(FROM {holders} OFFSET 0) WHERE {ROW_ID} IN ({passing})"
         listed = ", ".join([*columns, *(view.column(self.schema, field.name) for field in fields)])
         # Most often all the values together have few rows, and one plain scan finds them.
         rows = view.execute(f"SELECT {listed} FROM (FROM {holders} LIMIT {most}) ORDER BY {ROW_ID}")

@@ -76,8 +76,7 @@ def conversions(
     for field in schema.fields:
         position = match.positions.get(field.name)
         column = None if position is None else Column(raw, position, connection)
-        is_needed = field.required or (field.primary_key and not schema.inferred)
-        converted.append(_conversion(field, column, options.of(field.name), is_needed, connection))
+        converted.append(_conversion(field, column, options.of(field.name), schema.requires(field), connection))
     return converted
 
 

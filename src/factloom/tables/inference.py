@@ -10,28 +10,27 @@ from typing import TYPE_CHECKING
 
 from factloom.errors import Error
 from factloom.names import words
-from factloom.tables.cells.reading import Column, all_fit, fitting
+from factloom.tables.cells.reading import Column, all_fit
 from factloom.tables.column_types import infer_types
 from factloom.tables.mapping import ReadOptions
 from factloom.tables.matching import find_column, loose
 from factloom.tables.raw import RawTable
 from factloom.tables.readers.grid import column_names
 from factloom.tables.schema import INTEGER_TYPES, Field, Schema
-from factloom.tables.sql import literals
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _IDENTIFIER = re.compile(r"(?:^|\W)(?:id|identifier|uuid|guid|key|code|sku|isbn|ref|no|nr|num|number)\W*$|^id\W")
-_OPAQUE = r"[0-9a-fA-F-]{16,}|(?:https?://|[\[{]).*|[\w+/=-]*\d[\w+/=-]{30,}|\d[\d:T .+/-]*Z"
+_OPAQUE = re.compile(r"[0-9a-fA-F-]{16,}|(?:https?://|[\[{]).*|[\w+/=-]*\d[\w+/=-]{30,}|\d[\d:T .+/-]*Z", re.ASCII)
 _LONGEST_NAME = 120
 
 
 @dataclass(frozen=True)
 class KnownTable:
     schema: Schema
-    keys: str
-    """A query, or a FROM clause, whose one column holds the values of the key. Used only if the key is one field."""
+    keys: set[str]
+    """The values of its one key field, or at least those that are in the sample."""
 
 
 def infer_schema(
@@ -106,8 +105,7 @@ def _is_searchable(field: Field, column: Column) -> bool:
     values = column.values
     if field.type != "text" or not values or median(map(len, values)) > _LONGEST_NAME:
         return False
-    opaque = {value for value in values if fitting(_OPAQUE, [value[:_LONGEST_NAME]])}
-    worded = [value for value in values if value not in opaque and any(map(str.isalpha, value))]
+    worded = [v for v in values if any(map(str.isalpha, v)) and not _OPAQUE.fullmatch(v[:_LONGEST_NAME])]
     sample = column.raw.sample(column.connection)
     is_serial = not sample.is_whole and _is_identifier(field.name) and all_fit(r"[^\s\d]*\d\S*", values)
     return len(worded) >= len(values) / 2 and not is_serial and not all(len(v) == 1 and v.isascii() for v in worded)
@@ -120,15 +118,14 @@ def _reference(field: Field, column: Column, key: tuple[str, ...], known: Sequen
     found = {}
     for table in known:
         schema = table.schema
-        if len(schema.key) != 1 or schema.name == column.raw.name:
-            continue
         target = schema.field(schema.key[0])
         if target.type != field.type and not (target.type in INTEGER_TYPES and field.type in INTEGER_TYPES):
             continue
         likeness = _likeness(field.name, schema.name, target.name, is_key=key == (field.name,))
         if not likeness and (field.type in INTEGER_TYPES or len(column.values) < 3 or key == (field.name,)):
             continue
-        if (share := _share_within(column, table)) >= (0.5 if likeness else 0.9):
+        share = len(table.keys.intersection(column.values)) / len(column.values)
+        if share >= (0.5 if likeness else 0.9):
             found[f"{schema.name}.{target.name}"] = (likeness, share)
     return max(found, key=found.__getitem__, default=None)
 
@@ -141,9 +138,3 @@ def _likeness(column: str, table: str, key: str, is_key: bool) -> int:
         return 2
     is_generic = _IDENTIFIER.fullmatch(words(key)) or loose(key) in ("name", "title", "rank", "year", "column1")
     return int(name.endswith(loose(key)) and not is_generic and not is_key)
-
-
-def _share_within(column: Column, table: KnownTable) -> float:
-    keys = table.keys if table.keys.lstrip()[:6].upper() == "SELECT" else f"SELECT * FROM {table.keys}"
-    query = f"SELECT count(DISTINCT k) FROM ({keys}) AS keys(k) WHERE k::VARCHAR IN ({literals(column.values)})"
-    return int(column.connection.execute(query).fetchall()[0][0]) / len(column.values)

@@ -99,5 +99,5 @@ def _pair(names: Sequence[str], columns: Sequence[str | None]) -> dict[str, int]
 
 
 def _lacking(match: ColumnMatch, schema: Schema, options: ReadOptions) -> list[str]:
-    needed = (field.name for field in schema.fields if field.required or (field.primary_key and not schema.inferred))
+    needed = (field.name for field in schema.fields if schema.requires(field))
     return [name for name in needed if name not in match.positions and options.of(name).default is None]

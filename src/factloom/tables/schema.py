@@ -76,6 +76,10 @@ class Schema:
     def key(self) -> tuple[str, ...]:
         return tuple(field.name for field in self.fields if field.primary_key)
 
+    def requires(self, field: Field) -> bool:
+        """Whether a row with no value in it is refused."""
+        return field.required or (field.primary_key and not self.inferred)
+
     def field(self, name: str) -> Field:
         if found := next((field for field in self.fields if field.name == name), None):
             return found

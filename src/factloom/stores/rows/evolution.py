@@ -68,7 +68,7 @@ def evolve(draft: Draft, schema: Schema, source_names: Mapping[int, str]) -> Non
 
 
 def _demands(field: Field, schema: Schema) -> tuple[object, ...]:
-    return field.type, field.size, field.enum, field.required or (field.primary_key and not schema.inferred)
+    return field.type, field.size, field.enum, schema.requires(field)
 
 
 def _converted(draft: Draft, schema: Schema) -> tuple[AsText, list[Conversion]]:

@@ -10,6 +10,8 @@ from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, SOURCE, S
 from factloom.tables.raw import RawTable
 from factloom.tables.sql import literal
 
+_SPANS = (CONFIDENCE, START, END)
+
 
 class Intake:
     """With `extracted`, the raw table also has each row's confidence and span."""
@@ -96,6 +98,3 @@ class Intake:
                 f"UPDATE {self._staged} SET problem = '' WHERE rowid IN (SELECT {ROW_ID} FROM {found})"
             )
         return any_found
-
-
-_SPANS = (CONFIDENCE, START, END)

@@ -48,16 +48,8 @@ _CODES = {"dmy": "%d/%m/%Y", "mdy": "%m/%d/%Y"}
 _ASK = "Give the option date_format"
 COUNTS = {"unix": (10**6, "1970-01-01"), "unix_ms": (1000, "1970-01-01"), "excel": (86400 * 10**6, "1899-12-30")}
 _TOKENS = {
-    "YYYY": "%Y",
-    "YY": "%y",
-    "MMMM": "%B",
-    "MMM": "%b",
-    "MM": "%m",
-    "DD": "%d",
-    "HH": "%H",
-    "mm": "%M",
-    "ss": "%S",
-}
+    "YYYY": "%Y", "YY": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "DD": "%d", "HH": "%H", "mm": "%M", "ss": "%S",
+}  # fmt: skip
 
 
 def date_format(column: Column, given: str | None) -> str:
