@@ -49,6 +49,7 @@ def test_a_family_of_words_has_one_root(family):
         ("Tools include C, C++ and C#.", ["C", "C++", "C#"]),
         ("However, nothing happened on Monday.", []),
         ("Use the map.", []),
+        ("Prior to that, Oslo-based Norline grew.", ["Norline"]),
     ],
 )  # fmt: skip
 def test_names(sentence, names):

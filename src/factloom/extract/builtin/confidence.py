@@ -16,7 +16,6 @@ from factloom.extract.builtin.slots import THINGS, Shape
 from factloom.facts.calibration import log_odds, logistic
 
 _PARSED, _PARSED_BUT_BEATEN = 0.85, 0.55
-_CHECKED = 0.93
 _BEATEN = 0.2
 
 
@@ -78,4 +77,4 @@ def of_parsed(proposal: Proposal, rivals: Sequence[Proposal]) -> float:
 def of_checked(proposal: Proposal, entailment: float, broad: bool) -> float:
     """Never as sure as grammar. The weights were not fitted under a broad ontology, so there it needs a review."""
     belief = logistic(-1.6 + 0.5 * proposal.odds + 0.67 * log_odds(0.01 + 0.98 * entailment))
-    return min(_CHECKED * belief, _PARSED_BUT_BEATEN if broad else _PARSED - 0.01)
+    return min(_PARSED * belief, _PARSED_BUT_BEATEN if broad else _PARSED)

@@ -30,7 +30,7 @@ from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 
 # Raised with every change that gives other candidates, so that stored ones are not reused.
-_VERSION = 8
+_VERSION = 9
 # Most of the time goes on the reader model, which is asked about sentences with names, under a focused ontology.
 _SECONDS_A_SENTENCE, _SECONDS_WITH_READER = 0.015, 0.3
 _NAME = regex.compile(r" \p{Lu}")

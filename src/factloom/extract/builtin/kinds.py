@@ -150,7 +150,8 @@ class Kinds:
         if evident := self.evident(name, ()):
             return evident is kind
         if kind is Kind.PERSON or kind is Kind.PLACE:
-            return shares[kind] > _PERHAPS
+            # The "OBE" after a name is nobody.
+            return shares[kind] > _PERHAPS and not (kind is Kind.PERSON and name.isupper() and " " not in name)
         return shares[Kind.PLACE] < _SURELY and (" " not in name or shares[Kind.PERSON] < _SURELY)
 
     def is_personal(self, name: str) -> bool:

@@ -89,7 +89,7 @@ def _capitalised(tokens: Sequence[Token], index: int, spellings: Collection[str]
         return replace(token, tag="N")
     # "Use the map" is a command, and "Side effects of" begins a noun phrase.
     leads = regex.match(r"[tdkirP]|z[obhmv]|w\?", tags_of(tokens[index + 1 : index + 3]))
-    may_name = "NOUN" in lemmas(word) and tag == "w" and not leads and word not in spellings
+    may_name = "NOUN" in lemmas(word) and word != "prior" and tag == "w" and not leads and word not in spellings
     return replace(token, tag="N", doubtful=True) if may_name else replace(token, tag=tag)
 
 
