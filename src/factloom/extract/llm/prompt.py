@@ -48,7 +48,7 @@ class Prompt:
     def check(self) -> None:
         """Fill it in once, to find its faults before a job does."""
         shown = dict.fromkeys(("classes", "properties", "individuals", "examples"), ())
-        self.render(Chunk(0, "A text.", (), ""), free=False, **shown)
+        self.render(Chunk(0, "A text.", (), ""), free=False, header="", **shown)
 
     def render(self, chunk: Chunk, **shown: object) -> str:
         from jinja2 import TemplateError

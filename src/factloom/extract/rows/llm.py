@@ -9,7 +9,6 @@ from factloom.extract.llm.asking import Asking
 from factloom.extract.llm.prompt import Prompt
 from factloom.extract.llm.reply import CONFIDENCE
 from factloom.extract.protocol import Cost, Job
-from factloom.extract.rows.headers import Headers
 from factloom.extract.rows.protocol import ExtractedRow, meaning_of
 from factloom.extract.rows.reply import read_rows, reply_schema
 from factloom.models.language_model import estimate_tokens
@@ -25,7 +24,6 @@ class LanguageModelRowExtractor(Asking):
     def __init__(self, schema: Schema, settings: Settings) -> None:
         super().__init__(settings, ("rows", _VERSION, CONFIDENCE, meaning_of(schema)))
         self._schema = schema
-        self._headers = Headers()
         self._prompt = Prompt(Path(__file__).with_name("prompt.jinja"))
 
     @property

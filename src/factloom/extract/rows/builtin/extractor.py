@@ -6,13 +6,13 @@ from statistics import fmean
 
 from factloom.documents.chunks import Chunk
 from factloom.extract.builtin.language import refusal_of
+from factloom.extract.headers import Headers
 from factloom.extract.protocol import Cost, Extraction, Job, digest
 from factloom.extract.rows.builtin.claims import Claim, Claims, Passage
 from factloom.extract.rows.builtin.reading import Reading
 from factloom.extract.rows.builtin.remarks import Remark, RemarkReader
 from factloom.extract.rows.builtin.subjects import Subject, find_subjects
 from factloom.extract.rows.builtin.wording import Column, word_schema
-from factloom.extract.rows.headers import Headers
 from factloom.extract.rows.protocol import ExtractedRow, meaning_of
 from factloom.extract.rows.spans import Span
 from factloom.models.embedder import Embedder

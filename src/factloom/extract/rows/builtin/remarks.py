@@ -12,8 +12,8 @@ from factloom.documents.sentences import Sentence
 from factloom.extract.builtin.grammar import split_clauses
 from factloom.extract.builtin.language import is_foreign
 from factloom.extract.builtin.tokens import Token, tags_of, tokenise
+from factloom.extract.headers import opens_with_header
 from factloom.extract.rows.builtin.wording import Column, Table
-from factloom.extract.rows.headers import opens_with_header
 from factloom.extract.rows.spans import Span
 from factloom.names import words
 
