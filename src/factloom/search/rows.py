@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from factloom.stores.rows.view import RowView
 from factloom.tables.own_columns import ROW_ID
 from factloom.tables.sql import literals
 
-_ROWS_AT_ONCE = 500_000
+_ENTRIES_AT_ONCE = 500_000
 
 
 class RowCorpus:
@@ -42,12 +43,16 @@ class RowCorpus:
         """Row ids only grow, so if the earlier rows are as they were, only the later ones need be read."""
         view = self._store.view()
         end, checksum = json.loads(bookmark) if bookmark else (0, None)
-        term = f"hash({ROW_ID}, {', '.join(self._columns(view))})"
-        sql = f"SELECT bit_xor({term}) FILTER ({ROW_ID} < ?), max({ROW_ID}) + 1, bit_xor({term})"
-        earlier, *present = view.execute(f"{sql} FROM {view.table(self.schema)}", [end])[0]
-        afresh = earlier != checksum or not end
-        entries = self._entries(view, 0 if afresh else end, present[0] or 0)
-        return Update(view.version(self.schema), json.dumps([present[0] or 0, present[1]]), entries, afresh)
+        columns = ", ".join(self._columns(view))
+        term = f"hash({ROW_ID}, {columns})"
+        sql = (
+            f"SELECT bit_xor({term}) FILTER ({ROW_ID} < ?), bit_xor({term}), coalesce(max({ROW_ID}) + 1, 0), "
+            f"approx_count_distinct(hash({columns})) FROM {view.table(self.schema)}"
+        )
+        [(earlier, present, new_end, distinct)] = view.execute(sql, [end])
+        start = end if earlier == checksum else 0
+        entries = self._entries(view, start, min(distinct, new_end - start))
+        return Update(view.version(self.schema), json.dumps([new_end, present]), entries, afresh=not start)
 
     def values(self, text: str, key: str) -> Values:
         return tuple(json.loads(key)) if key else (text,)
@@ -90,14 +95,16 @@ class RowCorpus:
     def _text(self, view: RowView) -> str:
         return f"concat_ws(' ', {', '.join(self._columns(view))})"
 
-    def _entries(self, view: RowView, start: int, end: int) -> Iterator[Entry]:
+    def _entries(self, view: RowView, start: int, count: int) -> Iterator[Entry]:
+        """Those of the rows from `start` on, about `count` in all. They are parted by hash, so none comes twice."""
         key = f"to_json([{', '.join(self._columns(view))}])::VARCHAR" if len(self.fields) > 1 else "''"
-        sql = (
-            f"SELECT DISTINCT {self._text(view)} AS text, {key} FROM {view.table(self.schema)} "
-            f"WHERE {ROW_ID} >= ? AND {ROW_ID} < ? AND trim(text) != ''"
-        )
-        for first in range(start, end, _ROWS_AT_ONCE):
-            yield from map(Entry._make, view.execute(sql, [first, first + _ROWS_AT_ONCE]))
+        parts = count // _ENTRIES_AT_ONCE + 1
+        for part in range(parts):
+            texts = (
+                f"SELECT DISTINCT {self._text(view)} AS text, {key} FROM {view.table(self.schema)} "
+                f"WHERE {ROW_ID} >= {start} AND hash({', '.join(self._columns(view))}) % {parts} = {part}"
+            )
+            yield from starmap(Entry, view.execute(f"FROM ({texts} OFFSET 0) WHERE trim(text) != ''"))
 
 
 def _is_among(column: str, values: Values) -> str:

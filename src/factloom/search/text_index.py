@@ -99,8 +99,9 @@ def _write(folder: Path, earlier: TextIndex, update: Update) -> TextIndex:
     if update.dropped:
         keys = np.sort(text_ids(update.dropped))
         segments = [kept for segment in segments if len(kept := segment.without(keys))]
+    kept_index = TextIndex([*segments])
     for batch in _batches(update.entries):
-        batch = _new_entries(batch, TextIndex(segments))
+        batch = _new_entries(batch, kept_index)
         for _ in range(merge_count([len(segment) for segment in segments], len(batch))):
             merged = segments.pop()
             batch += merged.entries(merged.places())
