@@ -122,13 +122,14 @@ def test_what_is_left_out_is_named(tmp_path):
         ("a.json", "[" * 100_000, {}, "nested too deeply"),
         ("a.json", '{"a": [{"n": 1}]}', {"record_path": "b"}, "no records at 'b'"),
         ("a.xml", "<a>\n<b></a>", {}, "Line 2 is not well-formed"),
+        ("a.xml", f"<a>{''.join(f'<k{n}/>' for n in range(20_001))}</a>", {}, "20,000 kinds"),
         ("a.xml", "<a>" * 200, {}, "nested"),
         ("a.xml", f"<a>{SHIPS}</a>", {"record_path": "boat"}, "'a/ship'"),
         ("a.xml", "<!DOCTYPE a [<!ENTITY e SYSTEM 'other.txt'>]><a><b>&e;</b></a>", {}, "another file"),
         ("a.xlsx", b"PK\x03\x04 and no more", {}, "not a workbook"),
         ("a.parquet", b"PAR1\x15 and no more", {}, "not a Parquet file"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_files_that_cannot_be_read(tmp_path, name, content, options, message):
     with pytest.raises(Error, match=message):
