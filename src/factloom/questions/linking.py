@@ -7,12 +7,14 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple, Protocol
 
+import regex
 from rapidfuzz.distance import OSA
 
-from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, root, singular
+from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, lemmas, root, singular
 from factloom.names import name_key, words
 from factloom.plans.vocabulary import Vocabulary
-from factloom.questions.builtin.words.phrases import PHRASES
+from factloom.questions.builtin.words.phrases import ADJECTIVES, PHRASES
+from factloom.questions.builtin.words.units import UNITS
 from factloom.questions.places import places_called
 from factloom.questions.targets import Target
 from factloom.questions.tokens import MOST_TOKENS, Token, read_tokens
@@ -24,6 +26,7 @@ _LONGEST_NAME = 8
 _MOST_SEARCHES = 6
 _LEAST_SCORE = 0.8
 _AS_PLACE = 0.9
+_OF_COUNTRIES = regex.compile("(?i)countr|nation|citizen")
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof"})
 
 
@@ -42,6 +45,11 @@ class LinkedName:
     """The entity's, when it is one."""
     classes: frozenset[str] = frozenset()
     """The ids of the entity's classes, or of those of the things that have the value."""
+
+    @property
+    def shortened(self) -> bool:
+        """The question has only some of its words."""
+        return self.score == _LEAST_SCORE
 
 
 class Stored(NamedTuple):
@@ -83,7 +91,10 @@ def link_names(question: str, target: Target, search: Search) -> list[LinkedName
     spans = list(_spans(question, tokens, unexplained))
     names = list(_exact(spans, search, vocabulary))
     left = [token for token in unexplained if not any(name.start <= token.start < name.end for name in names)]
-    around = [span for span in spans if any(span.start <= token.start < span.end for token in left)]
+    # "Baltic Lines" may be short for one name, though each of its words is stored too.
+    several = (span for span in spans if span.marked and " " in span.text)
+    unsure = {span for span in several if not any(name.start <= span.start and span.end <= name.end for name in names)}
+    around = [span for span in spans if span in unsure or any(span.start <= token.start < span.end for token in left)]
     names += _approximate([span for span in around if span.likely and not span.ordinary], search)
     best: dict[object, LinkedName] = {}
     for name in sorted(names, key=lambda name: (name.start, -name.end, -name.score, name.attribute or "", name.value)):
@@ -97,7 +108,8 @@ def _is_grammar(token: Token) -> bool:
 
 
 def _is_explained(token: Token, vocabulary: Collection[str]) -> bool:
-    plain = root(token.word) in vocabulary or not any(map(str.isalpha, token.text))
+    measures = singular(token.word) in UNITS or not ADJECTIVES.keys().isdisjoint(lemmas(token.word).get("ADJ", ()))
+    plain = measures or root(token.word) in vocabulary or not any(map(str.isalpha, token.text))
     return _is_grammar(token) or (plain and not (token.quoted or token.looks_like_name))
 
 
@@ -129,8 +141,10 @@ def _exact(spans: Sequence[_Span], search: Search, vocabulary: Collection[str]) 
         if score == _AS_PLACE and name_key(span.text) in found and not span.describes:
             continue  # In "speak English", the stored word is meant rather than England.
         for stored in found.get(name_key(text), ()):
-            # "car" is not the code CAR.
-            if not (span.ordinary and len(stored.value) <= 3 and stored.value.isupper()):
+            # "car" is not the code CAR, and "American" is only the code US in a column of countries.
+            is_code = len(stored.value) <= 3 and stored.value.isupper()
+            no_country = score == _AS_PLACE and not _OF_COUNTRIES.search(stored.attribute or "country")
+            if not (is_code and (span.ordinary or no_country)):
                 doubt = 0.02 * (stored.value != text) + 0.08 * (span.ordinary and root(text.lower()) in vocabulary)
                 yield LinkedName(span.start, span.end, round(score - doubt, 2), *stored)
 
@@ -152,7 +166,10 @@ def _approximate(spans: Sequence[_Span], search: Search) -> Iterator[LinkedName]
         said = [word for word in plain_words(span.text) if word not in _TITLES]
         scores = {stored: _likeness(span, said, words) for stored, words in candidates.items()}
         least = max([_LEAST_SCORE, *(score - 0.05 for score in scores.values())])
-        yield from (LinkedName(span.start, span.end, score, *one) for one, score in scores.items() if score >= least)
+        names = [LinkedName(span.start, span.end, score, *one) for one, score in scores.items() if score >= least]
+        # A first name stands for the person, and not for her e-mail address.
+        has_entity = any(name.iri for name in names)
+        yield from (name for name in names if name.iri or not (has_entity and name.shortened))
 
 
 def _covers(outer: _Span, inner: _Span) -> bool:

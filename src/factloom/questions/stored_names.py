@@ -6,6 +6,7 @@ from itertools import chain
 
 from pyoxigraph import Literal
 
+from factloom.extract.builtin.english import singular
 from factloom.names import name_key
 from factloom.plans.vocabulary import Vocabulary
 from factloom.questions.linking import Stored
@@ -66,7 +67,9 @@ class Cells:
 
     def spelt(self, texts: Collection[str], likely: Collection[str]) -> Iterator[Stored]:
         yield from self._kept.spelt(texts)
-        lowered = sorted({text.lower() for text in likely})
+        # Searches are slow, so a plain word that a small column explains is not looked for in the large ones.
+        kept = {text for text in likely if text.islower() and any(self._kept.spelt([text, singular(text)]))}
+        lowered = sorted({text.lower() for text in likely if text not in kept})
         yield from self._search(lowered, [column for column in self._large if column in self._indexed], _MOST_ALIKE)
         for column in self._large:
             if lowered and column not in self._indexed:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from factloom.plans.plan import Query
 from factloom.plans.vocabulary import Vocabulary
 from factloom.questions.builtin.items import MARGIN, Item
+from factloom.questions.builtin.reading.names import notes_on_names
 from factloom.questions.planning import Planned, Unplanned
 from factloom.questions.targets import Target
 
-MOST_RIVALS = 6
+MOST_RIVALS = 10
 # Past this doubt, too many answers are wrong. A short question bears more, as it has fewer ways to be misread.
-_MOST_DOUBT, _SHORT = 1.5, 13
+_MOST_DOUBT, _SHORT = 1.6, 13
 
 
 class Reading(NamedTuple):
@@ -28,12 +29,13 @@ def choose(readings: Sequence[Reading], target: Target) -> Planned | Unplanned:
     for reading in ranked:
         if reading.doubt < best.doubt + MARGIN and all(reading.query != rival.query for rival in rivals):
             rivals.append(reading)
-    # To take words as a unit, or as a text that is not stored, is a last resort but no guess.
-    doubt = best.doubt - sum(item.tag in ("TEXT", "UNIT") for item in best.items)
+    doubt = best.doubt - sum(map(_borne_out, best.items))
     if doubt > _MOST_DOUBT * min(2, max(1, _SHORT / len(best.items))):
         return Unplanned("I would have to guess at too many of the question's words. Use the data's own names.")
     if chosen := best if len(rivals) == 1 else _settled(rivals, target):
-        return Planned(chosen.query, round(min(0.95, 1 - best.doubt / 10), 2))
+        return Planned(
+            chosen.query, round(min(0.95, 1 - best.doubt / 10), 2), tuple(notes_on_names(chosen.items, target))
+        )
     shared = set.intersection(*(set(rival.items) for rival in rivals))
     wordings = []
     for rival in rivals:
@@ -42,18 +44,30 @@ def choose(readings: Sequence[Reading], target: Target) -> Planned | Unplanned:
     return Unplanned("The question can be read in more than one way.", list(dict.fromkeys(wordings)))
 
 
+def _borne_out(item: Item) -> float:
+    """The doubt that made a sense a last resort, but that is no guess once nothing else fits."""
+    if item.name and item.name.shortened:
+        return 0.7
+    return 1 if item.tag in ("TEXT", "UNIT") else 0.4 if item.tag == "VERB" else 0
+
+
 def _settled(rivals: Sequence[Reading], target: Target) -> Reading | None:
     """The data may make the choice needless."""
     if len(rivals) > MOST_RIVALS:
         return None
     names = {tuple(item.name.iri or item.name.value for item in one.items if item.name) for one in rivals}
-    results = [sorted(map(repr, target.run(one.query).rows)) for one in rivals]
+    results = [sorted(map(_comparable, target.run(one.query).rows)) for one in rivals]
     if len(names) == 1:
         return rivals[0] if all(result == results[0] for result in results) else None
     # In "Ann from Sales", the second name tells which Ann is meant.
     namesakes = len({(one.path, *(item for item in one.items if not item.name)) for one in rivals}) == 1
     found = [rival for rival, result in zip(rivals, results, strict=True) if result]
     return found[0] if namesakes and len(found) == 1 and len(min(names)) > 1 else None
+
+
+def _comparable(row: Sequence[object]) -> str:
+    """A sum of floats can differ in its last digits from plan to plan."""
+    return repr([f"{cell:.10g}" if isinstance(cell, float) else cell for cell in row])
 
 
 def _wording(item: Item, vocabulary: Vocabulary) -> str:

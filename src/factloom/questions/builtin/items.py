@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from factloom.extract.builtin.english import lemmas, tag_of
 from factloom.plans.vocabulary import Attribute, Class, Relation
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ Tag = Literal[
     "NAME",  # Tern, ferry: an entity or a value that is stored
     "TEXT",  # Titanic, "er": any other name or text
     "NUMBER",
+    "ORDINAL",  # second
     "DATE",
     "UNIT",  # kg
     # Tests
@@ -33,6 +35,7 @@ Tag = Literal[
     "CONTAINS",  # contains, starts with
     # Figures and order
     "COUNT",  # how many
+    "SHARE",  # what percentage of
     "TOTAL",  # total, average
     "MOST",  # most, lowest, oldest
     "COMMON",  # common, often
@@ -81,6 +84,20 @@ class Item:
     """A TEXT is also a stored name, or a part of one."""
     others: tuple[Item, ...] = ()
     """The rest of a list such as "Oda, Vik or Sund"."""
+
+    @property
+    def is_past(self) -> bool:
+        """Its word has a form such as "launched" or "flown"."""
+        return tag_of(self.text.lower()) == "v"
+
+    @property
+    def is_verb(self) -> bool:
+        """It is or starts with one that can make a sentence, or it denies one."""
+        word = self.text.lower().partition(" ")[0]
+        if self.tag in ("NAME", "TEXT") or tag_of(word) in "pg":
+            return False
+        as_verb = self.tag in ("VERB", "RELATION", "THAT") or self.meaning == "implied"
+        return tag_of(word) in "bhmvn" or (as_verb and "VERB" in lemmas(word))
 
 
 @dataclass(frozen=True)

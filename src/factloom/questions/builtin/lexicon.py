@@ -1,14 +1,14 @@
 """Which terms of a vocabulary some words may mean, and what the names of terms tell about them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import takewhile
 
 import regex
 
-from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, root, singular
+from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, root, singular, tag_of
 from factloom.names import words
 from factloom.ontology.terms import Requirement
 from factloom.plans.vocabulary import Attribute, Class, Property, Relation, Term, Vocabulary
@@ -37,7 +37,11 @@ class Lexicon:
         self._attributes_of: dict[str, list[Attribute]] = {}
         self._by_initial: dict[str, dict[str, list[_Name]]] = defaultdict(lambda: defaultdict(list))
         for term in self.terms:
-            context = self.class_words(term.domain) if isinstance(term, Attribute) else ()
+            context = (
+                self.class_words(term.domain)
+                if isinstance(term, Attribute) or (isinstance(term, Relation) and not term.field)
+                else ()
+            )
             head = _head(term.label) if isinstance(term, Attribute) else ""
             for spelling in dict.fromkeys(map(content_words, _spellings(term))):
                 for word in spelling:
@@ -52,7 +56,18 @@ class Lexicon:
         # Where there is a table of books, "book" is not the table book_author, and hardly the column book_no.
         least = min((doubt for term, doubt in found.items() if isinstance(term, Class)), default=1)
         kept = {term: doubt for term, doubt in found.items() if not (isinstance(term, Class) and doubt > least + 0.15)}
-        return {term: doubt + (0.2 if least == 0 < doubt else 0) for term, doubt in kept.items()}
+        # Where there are the columns "engine" and "engines", each only goes by its own name.
+        exact = {term.domain for term in kept if isinstance(term, Attribute) and content_words(term.label) == said}
+        return {
+            term: doubt + (0.2 if least == 0 < doubt else 0)
+            for term, doubt in kept.items()
+            if not (isinstance(term, Attribute) and term.domain in exact and _is_inflected(term, said))
+        }
+
+    def named_any(self, words: Iterable[str]) -> list[Term]:
+        """Those that one of the words fits without much of a guess."""
+        found = (term for word in words for term, doubt in self.matches((word,)).items() if doubt < 0.9)
+        return list(dict.fromkeys(found))
 
     def _word_by_word(self, said: Words) -> Iterator[tuple[Term, float]]:
         for name in dict.fromkeys(name for word in said for name in self._names_with(word)):
@@ -84,8 +99,9 @@ class Lexicon:
         return tuple(word for word in content_words(term.label) if not is_among(word, around))
 
     def is_nameless(self, relation: Relation) -> bool:
-        """Its name only repeats a class's, as ship.port_id does, and ship.home_port does not."""
-        return SLIGHT_WORDS.issuperset(self.own_words(relation))
+        """Its name only repeats a class's or a key's, as ship.port_id does, and ship.home_port does not."""
+        like_its_key = bool(relation.field) and relation.field == relation.target_field
+        return like_its_key or SLIGHT_WORDS.issuperset(self.own_words(relation))
 
     def links(self, classes: frozenset[str]) -> list[Relation]:
         """If the class only links other things, as a table of calls links ships and ports, its relations to those."""
@@ -129,6 +145,13 @@ class Lexicon:
 
     def is_place(self, classes: frozenset[str]) -> bool:
         return not {*POINTERS["where"]}.isdisjoint(map(singular, self.class_words((classes,))))
+
+    def is_agent(self, classes: frozenset[str]) -> bool:
+        """Named for what it does, as a supplier is."""
+        return any(
+            root(word) != singular(word) and singular(word).endswith(("er", "or"))
+            for word in self.class_words((classes,))
+        )
 
     def attributes_of(self, class_id: str) -> list[Attribute]:
         if class_id not in self._attributes_of:
@@ -178,6 +201,11 @@ class Lexicon:
         return kin
 
 
+def _is_inflected(term: Term, said: Words) -> bool:
+    named = content_words(term.label)
+    return named != said and list(map(singular, named)) == list(map(singular, said))
+
+
 def _stem(term: Property) -> tuple[Requirement, frozenset[str]]:
     """Equal for a relation and the attribute that holds its key."""
     return term.domain, frozenset([term.field] if term.field else set(content_words(term.label)) - {"ref", "fk"})
@@ -199,7 +227,7 @@ def _doubt(said: Words, name: _Name) -> float | None:
             apart, nearest = min(near)
             doubt += apart
             unsaid.remove(nearest)
-        elif word not in added and singular(word) in map(singular, name.context) and word in (singular(word), said[-1]):
+        elif word not in added and _adds_class(word, said, name):
             added.add(word)
         else:
             return None
@@ -213,10 +241,19 @@ def _doubt(said: Words, name: _Name) -> float | None:
     return doubt + sum(0.6 if word in missing else 0.2 if word in telling else 0.05 for word in unsaid)
 
 
+def _adds_class(word: str, said: Words, name: _Name) -> bool:
+    """As in "ship tonnage", but not in "ships tonnage" or "ship launched"."""
+    in_place = word in (singular(word), said[-1]) and tag_of(said[-1]) != "v"
+    return in_place and singular(word) in map(singular, name.context)
+
+
 def _head(name: str) -> str:
     """The word that says what an attribute is: "price" in "net price per night (USD)"."""
     before = takewhile(lambda word: word not in FUNCTION_WORDS, words(name.partition("(")[0]).split())
-    return next((word for word in reversed(content_words(" ".join(before))) if word not in SLIGHT_WORDS), "")
+    found = content_words(" ".join(before))
+    if found[:1] in (("year",), ("date",)) and tag_of(found[-1]) == "v":
+        return found[0]  # "year built"
+    return next((word for word in reversed(found) if word not in SLIGHT_WORDS), "")
 
 
 @lru_cache(maxsize=4)

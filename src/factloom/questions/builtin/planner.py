@@ -6,7 +6,8 @@
 3. `reading.things` finds the things spoken of (a ship, a port), and which of them each word is about.
 4. `reading.grammar` reads the items a phrase at a time into a `Sketch`: show the ship; its tonnage is over 900; the
    port is Oda. Phrases are patterns over tags, in the notation of `sentence`.
-5. `building.joins` links the things that no word links, and `reading.verbs` sees that no verb is left unexplained.
+5. `building.joins` links the things that no word links, and `reading.verbs` and `reading.names` see that these links
+   bear out the unknown verbs and the shortened names.
 6. `building.assembly` turns the sketch into a plan.
 7. `choosing` answers only if one plan is clearly the best.
 
@@ -14,7 +15,7 @@ A pass that cannot place a word raises `Unreadable`, and one that has to guess a
 only orders the readings, `MARGIN` (0.2) decides between two, 0.6 is a real guess, and about 1.5 in all is too much.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from factloom.plans.check import check
@@ -26,10 +27,10 @@ from factloom.questions.builtin.items import MARGIN, Ambiguous, Item, Sense, Unr
 from factloom.questions.builtin.lexicon import lexicon_of
 from factloom.questions.builtin.reading.grammar import read
 from factloom.questions.builtin.reading.kinds import about_classes
+from factloom.questions.builtin.reading.names import check_names
 from factloom.questions.builtin.reading.parse import Parse
 from factloom.questions.builtin.reading.things import find_things
 from factloom.questions.builtin.reading.verbs import check_verbs
-from factloom.questions.builtin.sketch import Sketch
 from factloom.questions.builtin.words.senses import Lattice, find_senses
 from factloom.questions.linking import LinkedName
 from factloom.questions.planning import Planned, Unplanned
@@ -84,34 +85,47 @@ def _likeliest(lattice: Lattice, tokens: Sequence[Token]) -> list[Sense]:
     return sorted((Sense(way.items, way.doubt) for way in up_to[-1]), key=lambda way: way.doubt)
 
 
-def _readings(way: Sense, target: Target) -> Iterator[Reading]:
+def _readings(way: Sense, target: Target) -> list[Reading]:
     """One, or one for each path where several link its things equally well."""
     if unknown := [item for item in way.items if item.tag == "UNKNOWN"]:
         raise not_found(*unknown)
     if query := about_classes(way.items, target):
-        yield Reading(way.doubt, query, way.items)
-        return
-    query, sketch = _plan(way.items, target)
-    for choice, path in enumerate(sketch.tied_paths[:MOST_RIVALS] or [""]):
-        if choice:
-            query, sketch = _plan(way.items, target, choice)
-        if problems := check(query, target.vocabulary):
-            raise Unreadable(why=f"I could not make a query of that. {problems[0].message}")
-        yield Reading(way.doubt + sketch.doubt, query, way.items, path)
+        return [Reading(way.doubt, query, way.items)]
+    first, readings, problems = _joined(way.items, target), [], []
+    for choice, path in enumerate(first.sketch.tied_paths or [""]):
+        try:
+            parse = _joined(way.items, target, choice) if choice else first
+            query = _query(parse)
+            readings.append(Reading(way.doubt + parse.sketch.doubt, query, way.items, path))
+        except Unreadable as problem:
+            problems.append(problem)
+        if len(readings) > MOST_RIVALS:
+            break
+    if not readings:
+        raise problems[0]
+    return readings
 
 
-def _plan(items: Sequence[Item], target: Target, path_choice: int = 0) -> tuple[Query, Sketch]:
+def _joined(items: Sequence[Item], target: Target, path_choice: int = 0) -> Parse:
     def plan_part(part: list[Item]) -> Query:
-        query, sketch = _plan(part, target)
-        if sketch.tied_paths:
+        inner = _joined(part, target)
+        if inner.sketch.tied_paths:
             raise Unreadable(*part)
-        return query
+        return _query(inner)
 
     parse = Parse(items, target, plan_part)
     find_things(parse)
     read(parse)
     if not parse.sketch.things:
         raise Unreadable(why="The question names nothing that is stored.")
-    join(parse.sketch, parse.lexicon, path_choice)
+    join(parse.sketch, parse.lexicon, parse.is_used, path_choice)
+    return parse
+
+
+def _query(parse: Parse) -> Query:
     check_verbs(parse)
-    return Assembler(parse.sketch, parse.lexicon, parse.samples).query(), parse.sketch
+    check_names(parse)
+    query = Assembler(parse.sketch, parse.lexicon, parse.samples).query()
+    if problems := check(query, parse.target.vocabulary):
+        raise Unreadable(why=f"I could not make a query of that. {problems[0].message}")
+    return query

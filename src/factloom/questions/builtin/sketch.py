@@ -56,6 +56,10 @@ class Measure(NamedTuple):
         return self.aggregate in ("sum", "avg")
 
     @property
+    def is_exact(self) -> bool:
+        return self.aggregate == "sum" and self.attribute is not None and self.attribute.kind == "integer"
+
+    @property
     def ref(self) -> Expression:
         ref = Ref(self.thing.var, self.attribute.id if self.attribute else None)
         year, month = call("year", ref), call("month", ref)
@@ -84,6 +88,8 @@ class Threshold(NamedTuple):
 class Rank(NamedTuple):
     measure: Measure
     descending: bool
+    place: int = 1
+    """2 for "the second highest"."""
 
 
 @dataclass
@@ -105,6 +111,8 @@ class Sketch:
     by_value: bool = False
     """Asking "which type of ship ..." compares types, and "the type of the ship that ..." ships."""
     yes_or_no: bool = False
+    as_share: bool = False
+    """Its count is wanted as a percentage."""
     connectives: dict[int, Tag] = field(default_factory=dict)
     """The tags of the "not", "and" and "or" between facts, by place."""
     tied_paths: list[str] = field(default_factory=list)

@@ -8,7 +8,7 @@ from factloom.plans.vocabulary import unique_name
 from factloom.questions.builtin.building.columns import Columns, Samples
 from factloom.questions.builtin.building.grouping import UNCLEAR_COUNT, check_groups, group_keys
 from factloom.questions.builtin.building.tree import Tree
-from factloom.questions.builtin.building.wrapping import best_of_each, whether, with_ties
+from factloom.questions.builtin.building.wrapping import best_of_each, percentage, whether, with_ties
 from factloom.questions.builtin.items import Ambiguous, Unreadable
 from factloom.questions.builtin.lexicon import Lexicon
 from factloom.questions.builtin.reading.conditions import contradicts
@@ -34,12 +34,17 @@ class Assembler:
         sketch = self._sketch
         added = [figure.thing for figure in self._figures if figure.adds and not figure.thing.said]
         sharing = [edge.subject for edge in sketch.edges if edge.object in added and edge.relation.single]
-        if any(thing.said and thing not in self._own for thing in sharing):
+        if any(thing.said != (thing in self._own) for thing in sharing):
             # "The total price of the orders" may take a product's price once, or once for each order.
             raise Unreadable(why="I could not tell how often each value counts. Say whose values to add up.")
         if combined := self._in_both() or self._in_none():
             return combined
         plan = self._plan(sketch.facts)
+        if sketch.as_share:
+            if self._keys or self._tested or len(self._shown) > 1:
+                raise Unreadable(why="I can only give the percentage of one sort of thing that meets some conditions.")
+            sketch.connectives = {}
+            return percentage(plan, self._plan([fact for fact in sketch.facts if fact.at <= self._shown[0].at]))
         return whether(plan) if sketch.yes_or_no else plan
 
     def _in_both(self) -> Combination | None:
@@ -84,7 +89,7 @@ class Assembler:
         pattern = self._tree.pattern(own, facts, optional, distinct or sketch.yes_or_no or bool(counts_entities))
         columns = Columns(sketch, self._lexicon, self._samples, alone=len(pattern.nodes) == 1 and not optional)
         taken: set[str] = set()
-        shown = [column for output in self._shown or self._keys for column in columns.showing(output)]
+        shown = dict.fromkeys(column for output in self._shown or self._keys for column in columns.showing(output))
         plan = replace(
             pattern,
             select=tuple(Column(unique_name(column.name, taken), column.value) for column in shown),
@@ -102,12 +107,15 @@ class Assembler:
             raise Unreadable(why="I could not tell among which things to find the highest or lowest.")
         if limit is not None and (limit < 1 or len(order) != 1 or (self._figures and not self._keys)):
             raise Unreadable(why=f"I could not tell which {limit} are wanted.")
+        if best and best.place != 1 and (for_each or limit or best.place < 1):
+            raise Unreadable(why="I could not tell which places are wanted.")
         if for_each:
             plan = best_of_each(plan, order.pop(0))
-        elif best and not limit and best.measure.adds:
-            limit = 1  # Two sums of the same floats need not be equal, so ties cannot be found.
+        elif best and not limit and best.measure.adds and not best.measure.is_exact:
+            # Two sums of the same floats need not be equal, so ties cannot be found.
+            plan, limit = replace(plan, offset=best.place - 1), 1
         elif best and not limit:
-            plan = with_ties(plan, order.pop(0), self._rivals(best.measure) or plan)
+            plan = with_ties(plan, order.pop(0), self._rivals(best.measure) or plan, best.place)
         elif best and not (best.measure.aggregate or Tree(sketch, best.measure.thing, self._lexicon).is_one(self._own)):
             raise Unreadable(why=f"I could not tell which {limit} are wanted.")  # "ships at the 2 deepest ports"
         selected = [column.value for column in plan.select]
@@ -158,7 +166,9 @@ class Assembler:
         sketch, shown = self._sketch, self._shown
         if self._figures or not shown:
             return False
-        if sketch.distinct:
+        ranked = sketch.best.measure if sketch.best and not sketch.limit else None
+        # "The company with the oldest ship" is given once, though it may have several that tie.
+        if sketch.distinct or (ranked and all(output.thing is not ranked.thing for output in shown)):
             return True
         if len(shown) == 1 and shown[0].attribute and not sketch.limit:
             thing, at = shown[0].thing, shown[0].at

@@ -1,7 +1,7 @@
 """Joins a question's things into one tree, by the shortest sensible paths."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import combinations, count
 from typing import NamedTuple
@@ -54,7 +54,7 @@ class _Islands:
         return [(one, other) for one, other in combinations(things, 2) if self._of[one] is not self._of[other]]
 
 
-def join(sketch: Sketch, lexicon: Lexicon, choice: int) -> None:
+def join(sketch: Sketch, lexicon: Lexicon, is_used: Callable[[Relation], bool], choice: int) -> None:
     """Adds edges, and the things on their way. Where paths first tie, it takes the one of this number."""
     islands = _Islands(sketch)
     while pairs := islands.apart(sketch.things):
@@ -64,6 +64,9 @@ def join(sketch: Sketch, lexicon: Lexicon, choice: int) -> None:
         _, start, end, path = bridges[0]
         beside = (one.path for one in bridges if (one.start, one.end) == (start, end))
         rivals = [other for other in beside if other.doubt < path.doubt + MARGIN]
+        if len(rivals) > 1:  # A large ontology has many relations that no fact uses.
+            rivals = [one for one in rivals if all(is_used(step.relation) for step in one.steps)] or rivals
+            path = rivals[0]
         if len(rivals) > 1 and not sketch.tied_paths:
             sketch.tied_paths = [" and ".join(f'"{step.relation.label}"' for step in one.steps) for one in rivals]
             path = rivals[min(choice, len(rivals) - 1)]
@@ -108,7 +111,7 @@ def _paths(lexicon: Lexicon, start: frozenset[str], end: frozenset[str]) -> list
                 meeting = last and last.forward and not step.forward
                 if not meeting and all(step.relation is not earlier.relation for earlier in path.steps):
                     # A relation with a name of its own says something that the question did not.
-                    doubt = path.doubt + (1 if lexicon.is_nameless(step.relation) else 1.3)
+                    doubt = path.doubt + (1 if lexicon.is_nameless(step.relation) else 1.45)
                     if last and not last.forward and step.forward:
                         doubt -= 0.6  # To pass through a table of links is hardly two steps.
                     heapq.heappush(waiting, (doubt, next(order), Path(doubt, (*path.steps, step))))

@@ -114,6 +114,8 @@ class Tree:
             raise Unreadable(why='I could not tell what "or" applies to.')
         # No one port is both, so "at Oda and Vik" speaks of two.
         another = contradicts(last.condition, fact.condition)
+        if another and not words and not self._sketch.sentence.between(last.at, fact.at, ".* COMMA .*"):
+            raise Unreadable(self._sketch.sentence.items[fact.at])
         paired = another and self._sketch.sentence.between(last.at, fact.at, "AND IN?")
         if current and {*things} & {*current.things}:
             # "retired ferries and tugs", "ferries and tugs over 900 tons"

@@ -5,10 +5,11 @@ from factloom.questions.builtin.items import Item, Unreadable
 from factloom.questions.builtin.reading.parse import Parse
 from factloom.questions.builtin.sketch import Thing, classes_of
 
-# "the name and age of each young teacher", and "the oldest teacher"
+# "the name and age of each young teacher", "the age of Ann's teacher", and "the oldest teacher"
 _OWNER_FOLLOWS = (
     "ATTRIBUTE ([COMMA AND]+ [TOTAL MOST COUNT DISTINCT ITS]* ATTRIBUTE)* [OF IN]"
-    "  [EACH ALL DISTINCT MOST COUNT COMMON NUMBER]* [ATTRIBUTE NAME]?? (?<owner> [CLASS ROLE NAME])"
+    "  [EACH ALL DISTINCT MOST COUNT COMMON NUMBER ORDINAL]* ([CLASS ROLE NAME] APOSTROPHE)* [ATTRIBUTE NAME]??"
+    "  (NAME (?= NAME* CLASS))*+ (?<owner> [CLASS ROLE NAME])"
     "| [NAME MOST] NUMBER? NAME? (?<owner> [CLASS ROLE])"
 )
 
@@ -25,6 +26,9 @@ def owner_of(parse: Parse, at: int) -> Thing:
     value = parse.match("ATTRIBUTE [BE OF]? NAME", at)  # "whose name is Tern"
     if value and (last := value.end() - 1) in parse.things and parse.items[last].attribute == item.attribute:
         return parse.things[last]
+
+    if item.name and not domain and parse.before(at, "RELATION [IN BY OF]? | ROLE OF"):
+        return sketch.add_thing(frozenset(), at)  # Anything can have it, so it is of the relation's other end.
 
     follows = parse.match(_OWNER_FOLLOWS, at)
     stated = parse.things.get(follows.start("owner")) if follows else None

@@ -66,6 +66,10 @@ def _stored_name(parse: Parse, match: Match, value: Item) -> bool:
 
 
 def _comparison(parse: Parse, match: Match, tested: Measure, attribute: Attribute, op: str, values: list[Item]) -> bool:
+    # An unquoted name is hardly a code that is not stored, least of all if it is a part of some stored name.
+    unquoted = values[0].tag == "TEXT" and values[0].text == values[0].meaning
+    if unquoted and op == "=" and (values[0].stored or parse.lexicon.refers(attribute)):
+        return False
     if match["unit"] and (times := factor(parse.item(match, "unit"), attribute)) != 1:
         if values[0].others:
             return False
@@ -158,12 +162,14 @@ def flag(parse: Parse, match: Match) -> bool:
     """An attribute with no value: "retired ships", "ships that have no tonnage"."""
     at = match.start()
     measure = parse.about(at)
-    if parse.items[at].meaning or measure.attribute is None or parse.lexicon.is_key(measure.attribute):
+    if parse.items[at].meaning or measure.attribute is None or measure.attribute.identifies:
         return False
-    if parse.before(at, "[THAT WHO] NAME BE NOT"):
+    if parse.before(at, "[THAT WHO WHAT] NAME BE NOT"):
         raise Ambiguous(parse.items[at - 1])  # "Companies whose ferries are not retired" may have no ferry.
     had = parse.before(at, "([CLASS ROLE NAME] THAT | NOT) [THAT BE]*") and parse.after(at, "$ | [STOP AND OR]")
-    describes = parse.after(at, "[CLASS NAME ATTRIBUTE]") or parse.before(at, "[THAT NOT CLASS ROLE NAME] BE*")
+    describes = not parse.lexicon.is_key(measure.attribute) and (
+        parse.after(at, "[CLASS NAME ATTRIBUTE]") or parse.before(at, "[THAT NOT CLASS ROLE NAME] BE*")
+    )
     test = is_set(measure.ref, parse.samples(measure.attribute)) if had or describes else None
     return test is not None and (bool(had) or test.op == "=") and _state(parse, match, measure.thing, test)
 

@@ -5,7 +5,7 @@ from typing import cast
 from factloom.plans.plan import Aggregate, Operator
 from factloom.questions.builtin.items import Unreadable
 from factloom.questions.builtin.reading.facts import TESTED
-from factloom.questions.builtin.reading.measures import MEASURE, read_measure
+from factloom.questions.builtin.reading.measures import MEASURE, NOUNS, read_measure
 from factloom.questions.builtin.reading.parse import Parse
 from factloom.questions.builtin.sentence import Match
 from factloom.questions.builtin.sketch import Fact, Measure, Rank, Threshold
@@ -36,14 +36,28 @@ def ordering(parse: Parse, match: Match) -> bool:
     return True
 
 
+BY_THE_COUNT = "SORTED BY COUNT (?= $ | [STOP DIRECTION] | IN DIRECTION)"
+
+
+def by_the_count(parse: Parse, match: Match) -> bool:
+    """The end of "the number of ships of each type, sorted by count"."""
+    counts = [output for output in parse.sketch.outputs if output.counts]
+    if len(counts) != 1:
+        return False
+    parse.sketch.order += counts
+    return True
+
+
 BY = f"BY {MEASURE} (?! {TESTED})"
 
 
 def by(parse: Parse, match: Match) -> bool:
     """It ranks in "the top 3 ships by tonnage", groups in "the average age by type", and sorts in "ships by age"."""
     sketch = parse.sketch
-    if parse.before(match.start(), "[VERB RELATION THAT] | THAT CLASS"):
-        return False  # "operated by"
+    before = parse.items[match.start() - 1]
+    after_verb = parse.before(match.start(), "[VERB RELATION THAT] | THAT CLASS") or (before.of and before.is_past)
+    if after_verb or "NAME" in parse.tags(match):
+        return False  # "operated by", "by Norwegian companies"
     if sketch.limit or parse.places("SORTED", "DIRECTION"):
         sketch.order.append(read_measure(parse, match))
         return True
@@ -62,12 +76,29 @@ EACH = f"EACH DISTINCT? {MEASURE}"
 def each(parse: Parse, match: Match) -> bool:
     """It groups in "the average age for each type". With no figure, as in "the age of each ship", it only lists."""
     measure, sketch = read_measure(parse, match), parse.sketch
+    averaged = {output.thing if output.aggregate == "avg" else None for output in sketch.outputs}
+    if parse.items[match.start()].text == "per" and measure.attribute is None and averaged == {measure.thing}:
+        return True  # "The average tonnage per ship" is one figure.
     if parse.places("TOTAL", "COUNT", "MOST"):
         sketch.groups.append(measure)
     elif not (parse.asking or parse.tag(match.start() - 1) == "OF"):
         return False  # "ships that call at each port"
     elif measure.attribute or not (sketch.outputs or parse.tag(match.end()) == "APOSTROPHE"):
         sketch.outputs.append(measure)
+    return True
+
+
+FURTHER_GROUP = (
+    f"(?<= [BY EACH] [ATTRIBUTE CLASS] (COMMA [ATTRIBUTE CLASS])*) [COMMA AND]+ {MEASURE} (?= $ | [STOP COMMA AND])"
+)
+
+
+def further_group(parse: Parse, match: Match) -> bool:
+    """The end of "the number of ships by company and type"."""
+    sketch = parse.sketch
+    if match["how"] or not (sketch.groups and any(output.aggregate for output in sketch.outputs)):
+        return False
+    sketch.groups.append(read_measure(parse, match))
     return True
 
 
@@ -130,20 +161,35 @@ def aggregates(parse: Parse, match: Match) -> bool:
     return True
 
 
+SHARE = f"^ SHARE ALL? (?<how>) (?<what> {NOUNS})"
+
+
+def share(parse: Parse, match: Match) -> bool:
+    """In "What percentage of ferries call at Oda?", the noun gives the whole, and its verb the part."""
+    verbs = [at for at, item in enumerate(parse.items) if at >= match.end() and item.is_verb]
+    # With a second verb, as in "of ferries built in Oslo call at Oda", it is hard to tell where the whole ends.
+    if not verbs or verbs != list(range(match.end(), verbs[-1] + 1)):
+        raise Unreadable(why='I could not tell what it is a percentage of. Ask "What percentage of X are Y?".')
+    parse.sketch.outputs.append(read_measure(parse, match, counting=True))
+    parse.sketch.as_share = True
+    return True
+
+
 def _asks_for_extreme(parse: Parse, match: Match) -> bool:
-    """True of "What is the highest tonnage?". In "the highest tonnage and its type", that picks out a ship."""
+    """True of "What is the highest tonnage?". It picks out a thing in "the highest tonnage and its type", and in
+    "the highest paid captain"."""
     implied = {parse.items[at].attribute for at in match.starts("each")}
     return bool(
         parse.asking
         and parse.before(match.start(), "^ | [WHAT BE AND COMMA STOP ITS IN]")
         and parse.tags(match, "what") == ["ATTRIBUTE"]
-        and not parse.match("[COMMA AND]+ ITS ATTRIBUTE", match.end("what"))
+        and not parse.match("[COMMA AND]+ ITS ATTRIBUTE | CLASS", match.end("what"))
         and implied <= {None, parse.item(match, "what").attribute}
     )
 
 
 SUPERLATIVE = (
-    "(MOST (?= NUMBER MOST))? (?<limit> NUMBER)? (?<best> MOST) (?<limit> NUMBER)? (?<common> COMMON)?"
+    "(MOST (?= NUMBER MOST))? (?<limit> NUMBER)? ORDINAL? (?<best> MOST) (?<limit> NUMBER)? (?<common> COMMON)?"
     f"({MEASURE} {_IN_TOTAL})?"
 )
 # "whose tonnage is the highest"
@@ -175,7 +221,8 @@ def superlative(parse: Parse, match: Match) -> bool:
     # The highest rank may be the lowest number.
     if sketch.best or (measure.attribute and has_word(measure.attribute, "rank")):
         raise Unreadable(best)
-    sketch.best, sketch.limit = Rank(measure, best.meaning == "max"), limit or sketch.limit
+    place = next((int(item.number) for item in parse.items[slice(*match.span())] if item.tag == "ORDINAL"), 1)
+    sketch.best, sketch.limit = Rank(measure, best.meaning == "max", place), limit or sketch.limit
     return True
 
 
@@ -190,9 +237,24 @@ def _ranked_by(parse: Parse, match: Match) -> Measure | None:
     if not (is_figure or counts):
         return None
     measure = _counted(parse, match) if counts or match["how"] or match["total"] else read_measure(parse, match)
-    if is_figure and parse.before(match.start(), "^ WHAT? BE?"):  # "What are the 3 highest tonnages?"
+    if (
+        (counts or "COUNT" in parse.tags(match, "how"))
+        and not measure.aggregate
+        and _has_several(parse, match, measure)
+    ):
+        return measure._replace(aggregate="sum")
+    if is_figure and parse.before(match.start(), "^ WHAT? BE?") and parse.tag(match.end()) != "CLASS":
+        # "What are the 3 highest tonnages?"
         parse.sketch.outputs.append(measure)
     return measure
+
+
+def _has_several(parse: Parse, match: Match, amount: Measure) -> bool:
+    """The town that "has the most seats" may have several theatres, whose seats add up."""
+    if not (parse.before(match.start(), "^ WHAT [CLASS ATTRIBUTE] THAT") and parse.sketch.outputs and amount.attribute):
+        return False
+    shared = parse.sketch.by_value or parse.sketch.outputs[0].thing is not amount.thing
+    return shared and parse.lexicon.is_amount(amount.attribute)
 
 
 def _counted(parse: Parse, match: Match) -> Measure:

@@ -76,9 +76,12 @@ def _says_more(parse: Parse, at: int) -> bool:
 
 
 _RULES = [
+    _Rule(figures.SHARE, figures.share),
+    _Rule(figures.BY_THE_COUNT, figures.by_the_count),
     _Rule(figures.ORDERING, figures.ordering),
     _Rule(figures.BY, figures.by),
     _Rule(figures.EACH, figures.each),
+    _Rule(figures.FURTHER_GROUP, figures.further_group),
     _Rule(figures.THRESHOLD, figures.threshold),
     _Rule(figures.SUPERLATIVE_AFTER, figures.superlative, gives_back=True),
     # "... with a number of seats over 50" counts nothing.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from factloom.plans.from_ontology import CLASS, OWN_CLASS, SUBCLASS_OF
 from factloom.plans.plan import Column, Link, Node, Plan, Query, Ref, call
-from factloom.questions.builtin.building.wrapping import whether
+from factloom.questions.builtin.building.wrapping import has_match, whether
 from factloom.questions.builtin.items import Item
 from factloom.questions.builtin.sentence import Sentence
 from factloom.questions.targets import Target
@@ -39,6 +39,5 @@ def about_classes(items: Sequence[Item], target: Target) -> Query | None:
 
 
 def _has_only_kinds(class_id: str, target: Target) -> bool:
-    populated = whether(Plan(nodes=(Node("member", class_id),), select=()))
     below = (term for term in target.vocabulary.classes.values() if class_id in term.ancestors - {term.id})
-    return any(below) and not target.run(populated).rows[0][0]
+    return any(below) and not has_match(Plan(nodes=(Node("member", class_id),), select=()), target)

@@ -8,14 +8,14 @@ from factloom.questions.builtin.reading.facts import TESTED
 from factloom.questions.builtin.reading.measures import read_nouns
 from factloom.questions.builtin.reading.parse import Parse
 from factloom.questions.builtin.sentence import Match
-from factloom.questions.builtin.sketch import Fact, Measure
-from factloom.questions.builtin.words.likeness import has_word
-from factloom.questions.builtin.words.phrases import TIME
+from factloom.questions.builtin.sketch import Edge, Fact, Measure, Thing, classes_of
+from factloom.questions.builtin.words.likeness import content_words, has_word
+from factloom.questions.builtin.words.phrases import LOCATIONS, TIME
 
 # Before a noun that is asked for: "Which ...", "and ...", "At which ...", then "all Norline's 3 oldest French ...".
 _BEFORE_WANTED_NOUN = (
     "(^ [WHAT WHO]? BE? | [AND COMMA STOP] [WHAT BE]* | ^ IN [WHAT WHO] | [STOP COMMA] [WHAT WHO] BE?)"
-    "[EACH ALL DISTINCT]* ([CLASS NAME] APOSTROPHE)? (NUMBER? MOST NUMBER?)? [NAME ATTRIBUTE]*"
+    "[EACH ALL DISTINCT]* ([CLASS NAME] APOSTROPHE)? ([NUMBER ORDINAL]? MOST NUMBER?)? [NAME ATTRIBUTE]*"
 )
 # Before an attribute that is asked for, other than the first: "and ...", "with their ...", then "the ship's ...".
 _BEFORE_NEXT_ATTRIBUTE = (
@@ -50,8 +50,10 @@ def _is_wanted(parse: Parse, start: int, end: int) -> bool:
     inverted = "do" in opening or ("where" in opening and parse.places("RELATION"))
     if inverted and parse.before(start, "^ [WHAT WHO] BE [CLASS NAME APOSTROPHE]*"):
         return False
-    if parse.match(f"APOSTROPHE | ATTRIBUTE (?! {TESTED})", end):
-        return False  # "the ship's age", "the ship age"
+    asked_of = parse.match("ATTRIBUTE BE", end) and parse.items[end + 1].meaning == "do"
+    has_verb = parse.match("ATTRIBUTE MOST", end) and parse.items[end].is_past  # "Which ship launched first?"
+    if asked_of or (parse.match(f"APOSTROPHE | ATTRIBUTE (?! {TESTED})", end) and not has_verb):
+        return False  # "the ship's age", "the ship age", "Which ship types does Norline ..."
     if parse.before(start, "[AND THAT COMMA] ITS"):
         return True  # "with their home ports"
     after_output = parse.sketch.outputs and parse.tag(start - 1) == "ATTRIBUTE"
@@ -89,8 +91,8 @@ def attribute(parse: Parse, match: Match) -> bool:
         return False
     sketch.outputs.append(measure)
     # "Which countries" wants each once, unlike "the countries of the ports".
-    which = parse.before(at, "^ IN? WHAT") and parse.items[at - 1].text.lower() in ("what", "which")
-    if which and not parse.places("AND"):
+    which = parse.before(at, "^ IN? (?<word> WHAT) CLASS?")
+    if which and parse.item(which, "word").text.lower() in ("what", "which") and not parse.places("AND"):
         sketch.by_value = not parse.lexicon.is_name(measure.attribute, measure.thing.classes)
         sketch.distinct |= sketch.by_value
     return True
@@ -101,6 +103,8 @@ def _is_stray(parse: Parse, at: int) -> bool:
     sketch = parse.sketch
     if parse.tag(at - 1) == "ATTRIBUTE" and not (parse.asking and sketch.facts and parse.before(at, "^ WHAT BE? .")):
         return True  # Two in a row, other than "What is the red tonnage?" with a flag first.
+    if parse.tag(at - 1) == "CLASS" and parse.items[at].is_past:
+        return True  # "Which plane made ..." does not ask for its maker.
     return bool(
         parse.before(at, "ATTRIBUTE ([OF IN] MOST? | MOST)")  # "the age of the tonnage"
         or parse.before(at, "([CLASS ROLE NAME] THAT | NOT) [THAT BE]*")  # "ships that have tonnage"
@@ -146,10 +150,27 @@ def _unsaid(parse: Parse) -> list[Measure]:
     """Things that no word stands for, the likeliest first: "Who operates Tern?" asks for one."""
     things = [thing for at, thing in parse.things.items() if parse.tag(at) == "RELATION"]
     if parse.match("WHO | WHAT BE NAME") and (verb := parse.find("THAT CLASS")):  # "What did Ann order?"
-        things += filter(None, [parse.open_end(parse.things[verb.end() - 1], 0)])
+        done = parse.things[verb.end() - 1]
+        things += filter(None, [parse.open_end(done, 0)])
+        if parse.match("WHO THAT CLASS") and parse.lexicon.is_agent(done.classes):  # "Who supplies the rope?"
+            things.append(done)
+    if parse.items[0].meaning == "where" and parse.match("WHO BE NAME THAT? STOP? $"):
+        things += _location(parse, parse.items[2], parse.things[2])
     if parse.items[0].meaning == "who" and not things:  # "Who has the highest age?"
         things = [thing for thing in parse.sketch.things if not thing.said or parse.match("WHO BE? [COMPARE MOST]")]
     return [Measure(thing, at=thing.at) for thing in things if not thing.named]
+
+
+def _location(parse: Parse, item: Item, entity: Thing) -> list[Thing]:
+    """For "Where is Oda?", the other end of its one relation with a name such as "located in"."""
+    iri = item.name.iri if item.name else None
+    placing = (one for one in parse.lexicon.relations if iri and LOCATIONS.issuperset(content_words(one.label)))
+    used = [relation for relation in placing if parse.is_used(relation, by=iri)]
+    if len(used) != 1:
+        return []
+    place = parse.sketch.add_thing(classes_of(used[0].range), 0)
+    parse.sketch.edges.append(Edge(entity, used[0], place, said=True))
+    return [place]
 
 
 def _drop_stand_ins(parse: Parse) -> None:

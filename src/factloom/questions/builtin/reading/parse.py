@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from factloom.ontology.terms import Requirement
-from factloom.plans.plan import Query
-from factloom.plans.vocabulary import Attribute
+from factloom.plans.plan import Link, Node, Plan, Query
+from factloom.plans.vocabulary import Attribute, Relation
+from factloom.questions.builtin.building.wrapping import has_match
 from factloom.questions.builtin.items import Item
 from factloom.questions.builtin.lexicon import lexicon_of
 from factloom.questions.builtin.reading.conditions import yes_of
@@ -24,7 +25,7 @@ _LIST = (
 
 class Parse(Sentence):
     def __init__(self, items: Sequence[Item], target: Target, plan_part: Callable[[list[Item]], Query]) -> None:
-        self._target, self.lexicon = target, lexicon_of(target.vocabulary)
+        self.target, self.lexicon = target, lexicon_of(target.vocabulary)
         super().__init__(self._reordered(_with_lists(items)))
         self.plan_part = plan_part
         """Plans a question within the question."""
@@ -38,7 +39,12 @@ class Parse(Sentence):
         self.descending: bool | None = None
 
     def samples(self, attribute: Attribute) -> Sequence[object]:
-        return self._target.samples(attribute.id, _SAMPLES)
+        return self.target.samples(attribute.id, _SAMPLES)
+
+    def is_used(self, relation: Relation, by: str | None = None) -> bool:
+        """Whether a stored fact has it, or one about the entity with this IRI."""
+        link = Plan(nodes=(Node("a", iri=by), Node("b")), links=(Link("a", relation.id, "b"),), select=())
+        return self.lexicon.vocabulary.tables or has_match(link, self.target)
 
     def about(self, at: int) -> Measure:
         """The thing or the attribute that the item stands for."""

@@ -31,7 +31,9 @@ class _Pair(NamedTuple):
 def relate(parse: Parse, at: int, relation: Relation) -> None:
     item, sketch = parse.items[at], parse.sketch
     pair = min(_pairs(parse, at, relation), key=lambda pair: pair.doubt, default=_Pair(0, None, None, False))
-    if not (pair.agent or pair.other) or (item.meaning == "implied" and not (pair.agent and pair.other)):
+    # A mere "from" needs both its ends, except in "Where does Tern sail from?".
+    needs_both = item.meaning == "implied" and parse.items[0].meaning != "where"
+    if not (all if needs_both else any)((pair.agent, pair.other)):
         raise Unreadable(item)
     sketch.doubt += pair.doubt
     ends = []

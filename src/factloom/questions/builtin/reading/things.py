@@ -59,12 +59,12 @@ def _of_name(parse: Parse, at: int, classes: frozenset[str]) -> Thing:
 
 
 def _names_later(parse: Parse, at: int, noun: int) -> bool:
-    """As in "the Norline company", "Oda as their home port" and "Is Oda the home port of Tern?"."""
+    """As in "the Norline company", "Oda as their home port" and "is Oda the home port of"."""
     if parse.items[at + 1].text == "as":
         return parse.between(at, noun, "IN ITS?")
     if parse.tag(noun) == "CLASS":
         return parse.between(at, noun, "BE?")
-    return noun == 2 and bool(parse.match("BE NAME ROLE OF"))
+    return noun == at + 1 and bool(parse.match("(?<= ^ BE) NAME ROLE OF | (?<= BE) NAME ROLE OF (STOP | $)", at))
 
 
 def _names_earlier(parse: Parse, at: int, place: int) -> bool:

@@ -7,6 +7,7 @@ from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, lemmas,
 from factloom.plans.vocabulary import Attribute, Relation
 from factloom.questions.builtin.items import Item, Sense, Tag
 from factloom.questions.builtin.lexicon import Lexicon
+from factloom.questions.builtin.sketch import classes_of
 from factloom.questions.builtin.words import phrases
 from factloom.questions.builtin.words.units import UNITS
 from factloom.questions.linking import LinkedName
@@ -16,17 +17,32 @@ _QUESTION_FOLLOWS = frozenset({".", "?", ",", "and", "please", "also", "i", "me"
 _IDLE = {("whose", "name"), ("the", "year"), ("in", "year")}
 
 
-def common_senses(phrase: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
-    """`before` is the word before the phrase, or "." if there is none."""
+def common_senses(phrase: str, before: str, after: str, lexicon: Lexicon) -> Iterator[Sense]:
+    """`before` and `after` are the words around the phrase, or "." if there is none."""
     yield from _grammar(phrase, before, lexicon)
     yield from _idle(phrase, before)
     yield from _units_and_periods(phrase, before, lexicon)
     yield from _people_and_names(phrase, lexicon)
     yield from _pointed_to(phrase, before, lexicon)
     yield from _adjectives(phrase, lexicon)
-    is_verb = "VERB" in lemmas(phrase) and phrase not in phrases.PHRASES and before not in phrases.NOUN_FOLLOWS
-    if is_verb and phrases.DENYING_VERBS.isdisjoint({phrase, infinitive(phrase)}):
+    if tag_of(after) != "p":  # What is "departed to" is no origin.
+        yield from _route_ends(phrase, lexicon)
+    if "VERB" in lemmas(phrase) and phrase not in phrases.PHRASES and before not in phrases.NOUN_FOLLOWS:
+        yield from _verbs(phrase, lexicon)
+
+
+def _verbs(word: str, lexicon: Lexicon) -> Iterator[Sense]:
+    """Those that the data need have no term for."""
+    forms = {word, infinitive(word)}
+    if forms & phrases.LIGHT_VERBS:
+        yield Sense((Item("VERB", meaning="light"),), 0.6)
+    elif not forms & phrases.NARROWING_VERBS:
         yield Sense((Item("VERB"),), 0.9)
+    if forms & phrases.GAINING_VERBS:
+        yield Sense((Item("THAT", meaning="gains"),), 0.7)
+    if forms & phrases.BEGINNING_VERBS and tag_of(word) == "v":
+        times = (time for time in lexicon.measuring(phrases.TIME) if not lexicon.doubt_as_time(time))
+        yield from (Sense((Item("ATTRIBUTE", meaning="implied", attribute=time),), 0.6) for time in times)
 
 
 def _may_open(before: str) -> bool:
@@ -37,6 +53,8 @@ def _may_open(before: str) -> bool:
 def _grammar(phrase: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
     if before in (".", "?", "please") and phrase in phrases.OPENERS:
         yield Sense((Item(phrases.OPENERS[phrase]),), -0.2)
+    if phrase == "popular" and not any(map(lexicon.measuring, phrases.POPULARITY)):
+        yield Sense((Item("COMMON"),), 0.2)
     for listed in phrases.PHRASES.get(phrase, ()):
         items = tuple(replace(item, number=1) if item.tag == "NUMBER" else item for item in listed)
         tags = [item.tag for item in items]
@@ -48,7 +66,7 @@ def _grammar(phrase: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
         elif phrase == "number of" and 0 in lexicon.matches((before, "number")).values():
             yield Sense(items, 0.6)  # "The phone number of Ada" counts nothing.
         elif " " in phrase:
-            yield Sense(items, 0.2 if phrase == "amount of" else -0.3)
+            yield Sense(items, 0.2 if phrase == "amount of" or tags == ["SHARE"] else -0.3)
         else:
             # Words such as "record", "type" and "use" give way to a term of that name.
             weak = phrase in phrases.WEAK_PHRASES or (tags in (["THAT"], ["KIND"]) and phrase not in FUNCTION_WORDS)
@@ -67,13 +85,14 @@ def _units_and_periods(phrase: str, before: str, lexicon: Lexicon) -> Iterator[S
     """Such as "kg", and the "month" of any date in "per month"."""
     if singular(phrase) in UNITS and phrase not in ("age", "tonnage"):
         yield Sense((Item("UNIT", meaning=singular(phrase)),), 0.45)
-    if phrase in ("year", "month") and before in ("per", "each", "by", "which", "what"):
+    if phrase in ("year", "month") and before in ("per", "each", "by", "and", "which", "what"):
         for date in (attribute for attribute in lexicon.attributes if attribute.kind in ("date", "timestamp")):
             yield Sense((Item("ATTRIBUTE", meaning=phrase, attribute=date),), 0.6 + lexicon.doubt_as_time(date))
 
 
 def _people_and_names(phrase: str, lexicon: Lexicon) -> Iterator[Sense]:
-    """Those with a first and a last name are "people", "women" are stored as F, and a "name" may be two columns."""
+    """Those with a first and a last name are "people", "women" are stored as F, a key is a "code", and a "name" may
+    be two columns."""
     vocabulary = lexicon.vocabulary
     if phrase == "people":
         people = (term for id, term in vocabulary.classes.items() if len(lexicon.names_of(id)) > 1)
@@ -81,6 +100,13 @@ def _people_and_names(phrase: str, lexicon: Lexicon) -> Iterator[Sense]:
     if initial := phrases.SEXES.get(singular(phrase)):
         for sex in lexicon.measuring("sex"):
             yield Sense((Item("NAME", attribute=sex, name=LinkedName(0, 0, 1, initial, sex.id)),), 0.8)
+    if phrase in ("code", "codes"):
+        keys = (key for key in lexicon.attributes if key.identifies and key.kind == "text")
+        yield from (
+            Sense((Item("ATTRIBUTE", attribute=key),), 0.7)
+            for key in keys
+            if not lexicon.is_name(key, classes_of(key.domain))
+        )
     if phrase in ("name", "names"):
         if not vocabulary.tables:
             yield Sense((Item("ATTRIBUTE", attribute=vocabulary.attributes["label"]),), 0.55)
@@ -90,18 +116,21 @@ def _people_and_names(phrase: str, lexicon: Lexicon) -> Iterator[Sense]:
 
 
 def _pointed_to(phrase: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
-    """As "from" points to an origin, and "when" to a date."""
-    for word in phrases.POINTERS.get(phrase, ()):
-        if phrase in ("from", "to"):
-            for term in lexicon.matches((word,)):
-                if isinstance(term, Relation):
-                    yield Sense((Item("RELATION", meaning="implied", relation=term),), -0.05)
-                elif isinstance(term, Attribute):
-                    yield Sense((Item("ATTRIBUTE", meaning="implied", attribute=term),), -0.3)
-        elif _may_open(before):
-            asking = Item("COUNT" if "many" in phrase else "WHAT")
-            for attribute in lexicon.measuring(word):
-                yield Sense((asking, Item("ATTRIBUTE", meaning=phrase, attribute=attribute)), 0.5)
+    """As "when" points to a date, and "how much" to a price."""
+    asking = Item("COUNT" if "many" in phrase else "WHAT")
+    for word in phrases.POINTERS.get(phrase, ()) if _may_open(before) else ():
+        for attribute in lexicon.measuring(word):
+            yield Sense((asking, Item("ATTRIBUTE", meaning=phrase, attribute=attribute)), 0.5)
+
+
+def _route_ends(phrase: str, lexicon: Lexicon) -> Iterator[Sense]:
+    """As "from" and "left" point to an origin."""
+    first, space, rest = phrase.partition(" ")
+    for term in lexicon.named_any(phrases.ROUTE_ENDS.get(infinitive(first) + space + rest, ())):
+        if isinstance(term, Relation):
+            yield Sense((Item("RELATION", meaning="implied", relation=term),), -0.05)
+        elif isinstance(term, Attribute):
+            yield Sense((Item("ATTRIBUTE", meaning="implied", attribute=term),), -0.3)
 
 
 def _adjectives(phrase: str, lexicon: Lexicon) -> Iterator[Sense]:

@@ -16,7 +16,10 @@ from factloom.values.numbers import find_numbers
 Found = Iterator[tuple[int, int, list[Sense]]]
 """The start and the end of some characters, and their senses."""
 
-_BEFORE_YEAR = regex.compile(r"(?i)\b(?:in|after|before|since|from|to|between|and|or|during|of|year|both|either) $|, $")
+# As in "since 1998", "May 2, 1998" and "Spring 1998".
+_BEFORE_YEAR = regex.compile(
+    r"(?:\b(?i:in|after|before|since|from|to|between|and|or|during|of|year|both|either|the)|,|\b\p{Lu}\p{Ll}+) $"
+)
 
 
 def find_constants(question: str, tokens: Sequence[Token], lexicon: Lexicon) -> Found:
@@ -32,8 +35,9 @@ def _numbers(question: str, lexicon: Lexicon) -> Found:
             yield start - 1, end, [Sense((item, Item("UNIT", meaning=sign)))]
         elif end - start == 4 and 1000 <= value <= 2200 and _BEFORE_YEAR.search(question, 0, start):
             yield start, end, _as_time(lexicon, item)
-        elif not question[start:end].lower().endswith(("first", "second", "third", "th")):
-            yield start, end, [Sense((item,))]
+        else:
+            ordinal = question[start:end].lower().endswith(("st", "second", "2nd", "rd", "th"))
+            yield start, end, [Sense((replace(item, tag="ORDINAL"),), 0.3) if ordinal else Sense((item,))]
 
 
 def _dates(question: str, tokens: Sequence[Token], lexicon: Lexicon) -> Found:

@@ -46,11 +46,15 @@ def difference(said: str, named: str) -> float | None:
         return 0
     if _ENDING.sub("", root(said)) == _ENDING.sub("", root(named)) or root(said) == named.removesuffix("nage"):
         return 0.25  # "operates" and "operator"
+    if root(said).removesuffix("b") == root(named).removesuffix("pt"):
+        return 0.25  # "subscribed" and "subscription"
     if {singular(said), infinitive(said)} & {*SYNONYMS.get(singular(named), ())}:
         return 0.5
     if said.isalpha() and said[0] == named[0] and len(said) > len(named) and not (len(named) > 2 and lemmas(named)):
         if said.startswith(named):
             return 0.3  # "population" and "pop"
+        if len(named) > 3 and said.startswith(named[:-1]) and said.endswith(named[-1]):
+            return 0.3  # "department" and "dept"
         letters = iter(said)
         if len(named) > 2 and set("aeiou").isdisjoint(named[1:]) and all(letter in letters for letter in named):
             return 0.9  # "quantity" and "qty"

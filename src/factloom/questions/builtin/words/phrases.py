@@ -10,7 +10,7 @@ _PHRASES = {
     "": "the, a, an, any, some, please, me, us, we, you, i, there, also, ever, either, both, corresponding, respective,"
     " respectively, can, could, would, it, them, this, these, those, ones, one of, everyone, someone, anyone,"
     " something, anything, value, values, record, records, entries, overall, altogether, our, my, exist, exists,"
-    " recorded, listed, stored, known, so far, then, to know, to see, in all, as well, got, get, being",
+    " recorded, given, listed, stored, known, so far, then, to know, to see, in all, as well, got, get, being",
     "WHAT": "what, which, list, show, find, give, return, tell, display, compute, calculate, report, provide,"
     " identify, retrieve, select, need, want, would like, how much",
     "WHO: who": "who, whom",
@@ -22,7 +22,8 @@ _PHRASES = {
     "THAT": "that, which, who, whom, whose, where, when, they, he, she, with, has, have, had, having, belong, belongs,"
     " belonging, associated, related, involve, involves, involved, involving, located, based, situated,"
     " come, comes, came, came out, shared, use, uses, used, using, held, placed,"
-    " happened, occurred, took place, appear, appears, go, goes, went, gone, carry, carries, hold, holds",
+    " happened, occurred, took place, appear, appears, go, goes, went, gone, carry, carries, hold, holds,"
+    " lasts, lasted, lasting",
     "THAT: stays": "live, lives, living, lived, reside, resides, work, works, working",
     "NOT": "not, no, never, neither, without, n't, none, other than, except, except for, excluding, outside, non, lack,"
     " lacks, missing",
@@ -43,6 +44,7 @@ _PHRASES = {
     "KIND": "kind, kinds, type, types, sort, sorts, subclass, subclasses, class, classes",
     "COUNT": "how many, number of, numbers of, count, count of, counts of, count the number of, total number of,"
     " total count of, amount of",
+    "SHARE": "what percentage of, what percent of, what is the percentage of",
     "UNKNOWN": "than any, than that of any, than those of any",
     "TOTAL: avg": "average, mean, on average, avg",
     "TOTAL: sum": "total, sum, in total, combined, total amount of",
@@ -78,6 +80,8 @@ SEXES = {"male": "M", "man": "M", "female": "F", "woman": "F"}
 OPENERS: dict[str, Tag] = {"name": "WHAT", "sort": "WHAT", "rank": "WHAT", "has": "BE", "have": "BE"}
 # These give way to a term that has the same name.
 WEAK_PHRASES = word_set("value values record records rank")
+# What is "popular" is what is common, unless the data has one of these.
+POPULARITY = word_set("popularity percentage share votes rating views likes sales")
 # These add nothing either, but only when the vocabulary has no use for them.
 VAGUE_NOUNS = frozenset({"people", "person", "money", "item", "thing", "information", "data"})
 
@@ -85,7 +89,8 @@ _SYNONYMS = (
     "sex gender, phone telephone, price cost fee, salary wage pay earn, company firm business, employee staff worker, "
     "customer client, country nation, nationality citizenship, city town, maker manufacturer make build, "
     "author write, population inhabitant, person people, start begin, order buy purchase, film movie, "
-    "end finish, id identifier, type kind category, location place, height altitude elevation"
+    "end finish, id identifier, type kind category, location place, height altitude elevation, flight fly, "
+    "teacher instructor teach"
 )
 SYNONYMS = {word: group.split() for group in _SYNONYMS.split(", ") for word in group.split()}
 
@@ -120,18 +125,31 @@ POINTERS = {
     "where": ["location", "place", "address", "city", "town", "hometown", "country"],
     "how much": ["price", "cost", "amount", "fee"],
     "how many people": ["population"],
-    "from": ["origin", "source"],
-    "to": ["destination", "dest", "target"],
 }
-# A verb that the vocabulary lacks may stand for a link that has no name of its own, unless it denies the link.
-DENYING_VERBS = word_set(
+LOCATIONS = word_set("location located based situated headquarters headquartered")
+_ENDS = {
+    "origin source": "from, out of, leave, leave from, depart, depart from, take off from",
+    "destination dest target": "to, into, arrive at, arrive in, land at, land in, leave for, depart for, depart to",
+}
+# Words that point to where something starts or ends. Their verbs may be in any form.
+ROUTE_ENDS = {phrase: names.split() for names, phrases in _ENDS.items() for phrase in phrases.split(", ")}
+# These say little more than "has", so they may stand for a link through any table, such as one of appointments.
+LIGHT_VERBS = word_set("make do perform operate run serve offer provide handle take attend see receive")
+# With an amount or a prize, these too mean "has": "won the most gold".
+GAINING_VERBS = word_set("win earn score gain achieve make receive")
+PRIZES = word_set("prize award medal trophy")
+# Before a time, these point to a date or a year that has no more of a name than that: "built in 1990".
+BEGINNING_VERBS = word_set("build make manufacture produce create found establish release publish")
+# A verb that the vocabulary lacks may stand for a link that has no name of its own, unless it denies the link, or holds
+# of only some links, as not every game that is played is won.
+NARROWING_VERBS = word_set(
     "avoid ban cancel cease close decline delay deny dislike drop end exclude fail fire hate ignore leave lose miss "
-    "quit refuse reject remove replace retire return skip stop"
+    "quit refuse reject remove replace retire return skip stop win beat defeat pass approve finish complete"
 )
 # Words that a term's name can have and a question leave out.
 SLIGHT_WORDS = word_set(
     "id identifier code key number num no count amount value name ref fk flag address index date year text details "
-    "millions thousands mm cm m km g kg usd eur"
+    "millions thousands mm cm m km g kg usd eur minutes seconds min sec ms"
 )
 # A text that is to be looked for comes after these.
 TEXT_NOUNS = word_set("word letter string substring text")

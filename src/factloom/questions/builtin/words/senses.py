@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import regex
 
-from factloom.extract.builtin.english import tag_of
+from factloom.extract.builtin.english import lemmas, tag_of
 from factloom.questions.builtin.items import Item, Sense
 from factloom.questions.builtin.lexicon import Lexicon
 from factloom.questions.builtin.words.common import common_senses
 from factloom.questions.builtin.words.constants import find_constants
 from factloom.questions.builtin.words.phrases import TEXT_NOUNS
-from factloom.questions.builtin.words.terms import name_senses, prefer_role, term_senses
+from factloom.questions.builtin.words.terms import name_senses, prefer_relation, term_senses
 from factloom.questions.linking import LinkedName
 from factloom.questions.tokens import Token
 
@@ -27,7 +27,7 @@ def find_senses(question: str, tokens: Sequence[Token], names: Sequence[LinkedNa
 
     def add(start: int, end: int, senses: Iterable[Sense]) -> None:
         text = question[tokens[start].start : tokens[end - 1].end]
-        for sense in senses:
+        for sense in dict.fromkeys(senses):
             lattice[start, end].append(Sense(tuple(replace(item, text=text) for item in sense.items), sense.doubt))
 
     for start, token in enumerate(tokens):
@@ -44,7 +44,7 @@ def find_senses(question: str, tokens: Sequence[Token], names: Sequence[LinkedNa
                 known = any(lattice.get((start, at)) for at in range(start + 1, end + 1))
                 doubt = 1 if cited else 2.5 if known else 1.5
                 add(start, end, [Sense((Item("TEXT", meaning=text, stored=stored),), doubt)])
-    linked = ((name.start, name.end, name_senses(name, lexicon)) for name in names)
+    linked = ((name.start, name.end, name_senses(name, _doubt_as_part(name, names), lexicon)) for name in names)
     for first, last, senses in (*linked, *find_constants(question, tokens, lexicon)):
         if span := _whole_tokens(question, tokens, first, last):
             add(*span, senses)
@@ -52,14 +52,25 @@ def find_senses(question: str, tokens: Sequence[Token], names: Sequence[LinkedNa
 
 
 def _as_words(run: Sequence[Token], before: str, rest: Sequence[Token], lexicon: Lexicon) -> Iterator[Sense]:
-    for sense in common_senses(" ".join(token.word for token in run), before, lexicon):
+    after = rest[0].word if rest else "."
+    for sense in common_senses(" ".join(token.word for token in run), before, after, lexicon):
         yield replace(sense, doubt=sense.doubt + 1) if run[0].looks_like_name else sense
     terms = list(term_senses(run, before, lexicon))
-    yield from prefer_role(terms) if before == "'s" or (rest and rest[0].word == "of") else terms
+    only_a_verb = set(lemmas(run[-1].word)) == {"VERB"}
+    yield from prefer_relation(terms) if only_a_verb or before == "'s" or after == "of" else terms
     if head := _shared_head(rest):
         for sense in term_senses([*run, head], before, lexicon):
             if sense.items[0].attribute and sense.doubt < 0.4:
                 yield replace(sense, doubt=sense.doubt - 0.4)
+
+
+def _doubt_as_part(name: LinkedName, names: Sequence[LinkedName]) -> float:
+    """A name gives way to a longer one around it, but to a shortened one only if it is itself a guess."""
+    longer = (other for other in names if other.end - other.start > name.end - name.start)
+    around = [other for other in longer if other.start <= name.start and name.end <= other.end]
+    if around and name.score <= 0.9:
+        return 0.7
+    return 0.3 if any(not other.shortened for other in around) else 0
 
 
 def _shared_head(rest: Sequence[Token]) -> Token | None:

@@ -7,7 +7,7 @@ import regex
 from factloom.extract.builtin.english import FUNCTION_WORDS, lemmas, singular, tag_of
 from factloom.names import words
 from factloom.plans.vocabulary import Attribute, Class, Relation, Term
-from factloom.questions.builtin.items import MARGIN, Item, Sense
+from factloom.questions.builtin.items import Item, Sense
 from factloom.questions.builtin.lexicon import Lexicon
 from factloom.questions.builtin.words.likeness import content_words
 from factloom.questions.builtin.words.phrases import NOUN_FOLLOWS, PHRASES, SLIGHT_WORDS
@@ -32,11 +32,12 @@ def term_senses(run: Sequence[Token], before: str, lexicon: Lexicon) -> Iterator
 
 
 def _may_have(term: Term, small_words: set[str], lexicon: Lexicon) -> bool:
-    """The "name of the ship" is left to the grammar. A "date of birth" is one term, as is a "type of ship"."""
-    compound = isinstance(term, Class) and len(content_words(term.label)) > 1
-    if small_words == {"of"} and compound and not lexicon.links(frozenset({term.id})):
-        return True
-    return small_words <= set(regex.split(r"[\W_]+", term.label.lower()))
+    """The "name of the ship" is left to the grammar. A "date of birth" is one term, also if called birth_date."""
+    if small_words == {"of"} and isinstance(term, Class):
+        compound = len(content_words(term.label)) > 1 and not lexicon.links(frozenset({term.id}))
+    else:
+        compound = small_words == {"of"} and isinstance(term, Attribute) and len(lexicon.own_words(term)) > 1
+    return compound or small_words <= set(regex.split(r"[\W_]+", term.label.lower()))
 
 
 def _class_senses(term: Class, doubt: float, word: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
@@ -53,6 +54,8 @@ def _class_senses(term: Class, doubt: float, word: str, before: str, lexicon: Le
 
 def _attribute_senses(term: Attribute, doubt: float, word: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
     own = lexicon.own_words(term)
+    if not own and term.kind == "integer" and singular(word) != word and word not in content_words(term.label):
+        return  # "Flights" are not the numbers in the column flights.flight.
     # A reference is a stand-in for the thing itself, and a poor one if it is a number: "port" is not port_id.
     if lexicon.refers(term) and term.kind == "integer" and singular(word) not in SLIGHT_WORDS:
         if "id" in content_words(term.label):
@@ -79,17 +82,16 @@ def _relation_senses(term: Relation, doubt: float, word: str, before: str, lexic
     yield Sense((Item("RELATION", relation=term),), doubt + (0.05 if likely else 0.6))
 
 
-def prefer_role(senses: list[Sense]) -> list[Sense]:
-    """In "the captain of Tern" or "Tern's captain", a word for both a relation and a class means the relation."""
-    firsts = [(sense.items[0], sense.doubt) for sense in senses]
-    roles = [doubt for item, doubt in firsts if item.tag == "ROLE" and item.relation and not item.relation.field]
-    return [sense for sense in senses if not (roles and sense.items[0].of and sense.doubt + MARGIN >= min(roles))]
+def prefer_relation(senses: list[Sense]) -> list[Sense]:
+    """In "the captain of Tern" and "captains Tern", a word for both a relation and a class means the relation."""
+    relations = [sense.doubt for sense in senses if (relation := sense.items[0].relation) and not relation.field]
+    return [sense for sense in senses if not (relations and sense.items[-1].of and sense.doubt + 0.4 >= min(relations))]
 
 
-def name_senses(name: LinkedName, lexicon: Lexicon) -> list[Sense]:
+def name_senses(name: LinkedName, doubt: float, lexicon: Lexicon) -> list[Sense]:
     """The name of a category also stands for the things that are in it."""
     attribute = lexicon.vocabulary.attributes.get(name.attribute or "") if name.iri is None else None
     item = Item("NAME", meaning=name.value, attribute=attribute, name=name)
-    doubt = 0.1 + 4 * (1 - name.score)
+    doubt += 0.1 + 4 * (1 - name.score)
     members = (Sense((item, Item("CLASS", of=kind)), doubt + 0.3) for kind in lexicon.sorted_into(name.classes))
     return [Sense((item,), doubt), *members]
