@@ -164,10 +164,11 @@ def test_a_reply_with_no_answer_fails_the_chunk(server, reply):
 
 def test_the_model_is_shown_the_header_of_a_table_that_began_earlier(server):
     asking = extractor(server.url)
-    for chunk in split_chunks("| Ship | Home port |\n|---|---|\n" + "| The ferry Tern | Oda |\n" * 100, 2000):
+    chunks = split_chunks("| Ship | Home port |\n|---|---|\n" + "| The ferry Tern | Oda |\n" * 100, 2000)
+    for chunk in reversed(chunks):  # Workers take them in any order.
         asking.prepare(chunk, ()).run()
-    assert re.search(r"<(header-\w{16})>\nShip \| Home port\n</\1>", server.requests[-1].prompt)
-    assert "<header-" not in server.requests[0].prompt
+    assert re.search(r"<(header-\w{16})>\nShip \| Home port\n</\1>", server.requests[0].prompt)
+    assert "<header-" not in server.requests[-1].prompt
 
 
 def test_empty_lists_are_an_answer(server):

@@ -97,6 +97,7 @@ class Chunk(Message):
     chunk: str
     start: int
     heading: str
+    header: str = ""
     sentences: list[Sentence]
 
 

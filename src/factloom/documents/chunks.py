@@ -1,6 +1,6 @@
 """Chunks: runs of whole sentences, small enough for an extractor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import groupby
@@ -18,10 +18,17 @@ class Chunk:
     """Offsets and paragraph numbers count from the chunk's start, so a passage is the same wherever it moves."""
     heading: str
     """The heading that the chunk opens with, or else the nearest one above it."""
+    header: str = ""
+    """The header row of the table that the chunk opens in the middle of, if it does."""
 
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+
+def opens_with_header(text: str, rows: Sequence[Sentence]) -> bool:
+    """A header has a rule under it, which the readable text leaves as a blank line."""
+    return len(rows) > 1 and text.count("\n", rows[0].end, rows[1].start) > 1
 
 
 class _Gap(IntEnum):
@@ -42,7 +49,7 @@ def split_chunks(text: str, size: int) -> list[Chunk]:
     plain, whole = readable_sentences(text)
     sentences = [piece for sentence in whole for piece in _cut(sentence, plain, size)]
     runs = list(_runs(sentences, plain, size))
-    chunks = []
+    headers, chunks = _headers(whole, plain), []
     heading = ""
     for run, following in zip(runs, [*runs[1:], None], strict=False):
         titles = [" ".join(plain[s.start : s.end].split()) for s in run if s.kind == "heading"]
@@ -50,9 +57,18 @@ def split_chunks(text: str, size: int) -> list[Chunk]:
         if not (len(run) == len(titles) == 1 and following and following[0].kind != "heading"):
             own = tuple(Sentence(s.start - start, s.end - start, s.paragraph - paragraph, s.kind) for s in run)
             opening = titles[0] if run[0].kind == "heading" else heading
-            chunks.append(Chunk(start, plain[start : run[-1].end], own, opening))
+            top = headers.get(paragraph)
+            header = plain[top.start : top.end] if top and top.end <= start else ""
+            chunks.append(Chunk(start, plain[start : run[-1].end], own, opening, header))
         heading = titles[-1] if titles else heading
     return chunks
+
+
+def _headers(sentences: Sequence[Sentence], plain: str) -> dict[int, Sentence]:
+    """By the number of the paragraph that the table is."""
+    rows = (sentence for sentence in sentences if sentence.kind == "row")
+    tables = (list(table) for _, table in groupby(rows, key=lambda row: row.paragraph))
+    return {table[0].paragraph: table[0] for table in tables if opens_with_header(plain, table)}
 
 
 def _cut(sentence: Sentence, plain: str, size: int) -> Iterator[Sentence]:

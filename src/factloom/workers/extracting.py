@@ -81,7 +81,7 @@ def _run_of(new_run: NewRun, request: str, *state: object) -> Run[Any]:
 
 def chunk_of(message: Chunk) -> chunks.Chunk:
     sentences = tuple(Sentence(**sentence.model_dump()) for sentence in message.sentences)
-    return chunks.Chunk(message.start, message.chunk, sentences, message.heading)
+    return chunks.Chunk(message.start, message.chunk, sentences, message.heading, message.header)
 
 
 def candidates_of(message: Triples) -> list[Candidate]:

@@ -137,6 +137,7 @@ def _split(stages: Stages, ticket: Ticket, order: Order) -> None:
             chunk=chunk.text,
             start=chunk.start,
             heading=chunk.heading,
+            header=chunk.header,
             sentences=[Sentence(**asdict(sentence)) for sentence in chunk.sentences],
         )
         for number, chunk in (work.chunks.items() if work else ())

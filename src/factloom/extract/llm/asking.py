@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from hashlib import sha256
 
 from factloom.documents.chunks import Chunk
-from factloom.extract.headers import Headers
 from factloom.extract.protocol import Cost, Extraction, Found, Job
 from factloom.models.language_model import JsonObject, LanguageModel, estimate_tokens
 from factloom.settings import Settings
@@ -20,7 +19,6 @@ class Asking:
         self._settings = settings
         self._model = LanguageModel(settings)
         self._reading = reading
-        self._headers = Headers()
 
     @property
     def name(self) -> str:

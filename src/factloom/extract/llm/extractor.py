@@ -55,8 +55,6 @@ class LanguageModelExtractor(Asking):
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job:
         vocabulary = Vocabulary(self._ontology, (), ())
-        # Workers get chunks in any order, so the header last seen may be another document's.
-        header = "" if self._settings.pulsar_url else self._headers.above(chunk)
         examples = most_like(chunk, self._examples.all)
         if not vocabulary.free:
             selection = self._selector.select([chunk.text[s.start : s.end] for s in chunk.sentences], fill=True)
@@ -72,7 +70,6 @@ class LanguageModelExtractor(Asking):
             properties=vocabulary.shown_properties(),
             individuals=vocabulary.shown_individuals(individuals),
             free=vocabulary.free,
-            header=header,
         )
         schema = reply_schema(vocabulary)
         prompt = render(examples=shown_examples(examples, vocabulary))

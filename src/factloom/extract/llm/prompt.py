@@ -48,13 +48,14 @@ class Prompt:
     def check(self) -> None:
         """Fill it in once, to find its faults before a job does."""
         shown = dict.fromkeys(("classes", "properties", "individuals", "examples"), ())
-        self.render(Chunk(0, "A text.", (), ""), free=False, header="", **shown)
+        self.render(Chunk(0, "A text.", (), ""), free=False, **shown)
 
     def render(self, chunk: Chunk, **shown: object) -> str:
         from jinja2 import TemplateError
 
         text = fenced(chunk.text, "text")
-        variables = {"text": text, "heading": fenced(chunk.heading, "heading") if chunk.heading else "", **shown}
+        heading = fenced(chunk.heading, "heading") if chunk.heading else ""
+        variables = {"text": text, "heading": heading, "header": chunk.header, **shown}
         try:
             prompt = self._template.render(variables)
         except (TemplateError, TypeError, ValueError, LookupError, ArithmeticError, RecursionError) as error:

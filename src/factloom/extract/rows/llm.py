@@ -34,5 +34,5 @@ class LanguageModelRowExtractor(Asking):
         return self._cost(chunk, estimate_tokens(self._prompt.source + meaning_of(self._schema)))
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job[ExtractedRow]:
-        prompt = self._prompt.render(chunk, schema=self._schema, header=self._headers.above(chunk))
+        prompt = self._prompt.render(chunk, schema=self._schema)
         return self._job(prompt, reply_schema(self._schema), partial(read_rows, self._schema, chunk), chunk.text)

@@ -6,7 +6,6 @@ from statistics import fmean
 
 from factloom.documents.chunks import Chunk
 from factloom.extract.builtin.language import refusal_of
-from factloom.extract.headers import Headers
 from factloom.extract.protocol import Cost, Extraction, Job, digest
 from factloom.extract.rows.builtin.claims import Claim, Claims, Passage
 from factloom.extract.rows.builtin.reading import Reading
@@ -41,7 +40,6 @@ class BuiltinRowExtractor:
         self._schema, self._embedder, self._settings = schema, embedder, settings
         self._table = word_schema(schema)
         self._remarks = RemarkReader(self._table)
-        self._headers = Headers()
         self._claims = Claims(self._table, embedder)
 
     @property
@@ -55,13 +53,12 @@ class BuiltinRowExtractor:
         return Cost(_SECONDS_A_FIELD_AND_SENTENCE * len(self._schema.fields) * len(chunk.sentences), 0)
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job[ExtractedRow]:
-        header = self._headers.above(chunk)
-        key = digest(self.fingerprint, chunk.text, chunk.sentences, chunk.heading, header)
-        return Job(key, lambda: self._extract(chunk, header))
+        key = digest(self.fingerprint, chunk.text, chunk.sentences, chunk.heading, chunk.header)
+        return Job(key, lambda: self._extract(chunk))
 
-    def _extract(self, chunk: Chunk, header: str) -> Extraction[ExtractedRow]:
+    def _extract(self, chunk: Chunk) -> Extraction[ExtractedRow]:
         reading = Reading(open_reader(self._settings))
-        subjects = find_subjects(self._remarks.paragraphs(chunk, header), self._table, reading)
+        subjects = find_subjects(self._remarks.paragraphs(chunk), self._table, reading)
         return Extraction([row for subject in subjects if (row := self._row(subject, reading))])
 
     def _row(self, subject: Subject, reading: Reading) -> ExtractedRow | None:

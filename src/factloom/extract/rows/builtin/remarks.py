@@ -7,12 +7,11 @@ from itertools import groupby
 
 import regex
 
-from factloom.documents.chunks import Chunk
+from factloom.documents.chunks import Chunk, opens_with_header
 from factloom.documents.sentences import Sentence
 from factloom.extract.builtin.grammar import split_clauses
 from factloom.extract.builtin.language import is_foreign
 from factloom.extract.builtin.tokens import Token, tags_of, tokenise
-from factloom.extract.headers import opens_with_header
 from factloom.extract.rows.builtin.wording import Column, Table
 from factloom.extract.rows.spans import Span
 from factloom.names import words
@@ -56,14 +55,14 @@ class RemarkReader:
         spellings = "|".join(r"[ _-]?".join(map(regex.escape, label.split())) for label in self._labelled)
         self._label = regex.compile(rf"(?:^|(?<=[\s(])(?=\p{{Lu}})|(?<=[,;.] ))(?i:{spellings}) *:\s+")
 
-    def paragraphs(self, chunk: Chunk, header: str) -> Iterator[list[Remark]]:
-        """Each row of a table is a paragraph. `header` is that of a table which began before the chunk."""
+    def paragraphs(self, chunk: Chunk) -> Iterator[list[Remark]]:
+        """Each row of a table is a paragraph."""
         if chunk.heading and not (chunk.sentences and chunk.sentences[0].kind == "heading"):
             yield [Remark(chunk.heading, Span(0, 0), is_heading=True)]
         for _, group in groupby(chunk.sentences, key=lambda sentence: sentence.paragraph):
             sentences = list(group)
             if sentences[0].kind == "row":
-                yield from self._table(chunk, sentences, header)
+                yield from self._table(chunk, sentences)
             else:
                 yield [remark for sentence in sentences for remark in self._sentence(chunk, sentence)]
 
@@ -79,13 +78,14 @@ class RemarkReader:
             value = text[label.end() : end].rstrip(" ,;.\n")
             yield self._entry(label[0].strip(": \n"), value, Span(place.start + label.start(), place.start + end))
 
-    def _table(self, chunk: Chunk, sentences: Sequence[Sentence], earlier_header: str) -> Iterator[list[Remark]]:
+    def _table(self, chunk: Chunk, sentences: Sequence[Sentence]) -> Iterator[list[Remark]]:
         places = [Span(sentence.start, sentence.end) for sentence in sentences]
         rows = [(_cells(place.of(chunk.text)), place) for place in places]
         if any(len(cells) == 2 and self._column(cells[0]) for cells, _ in rows[1:]):
             yield [self._entry(cells[0], " ".join(cells[1:]), place) for cells, place in rows]
             return
-        header = rows.pop(0)[0] if opens_with_header(chunk, sentences) else _cells(earlier_header)
+        runs_on = chunk.header and sentences[0].start == 0
+        header = _cells(chunk.header) if runs_on else rows.pop(0)[0] if opens_with_header(chunk.text, sentences) else []
         for cells, place in rows:
             if len(cells) == len(header):
                 yield [self._entry(label, cell, place) for label, cell in zip(header, cells, strict=True) if cell]
