@@ -1,12 +1,11 @@
 """A plan in plain words, so that a user can see how the question was read."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from factloom.extract.builtin.english import singular
 from factloom.names import words
-from factloom.ontology.terms import Requirement
 from factloom.plans.plan import (
     Call,
     Combination,
@@ -122,26 +121,23 @@ class Restater:
             return "the row"
         if node.iri:
             return self._labels.get(node.iri, node.iri)
-        implied = (
-            min(group)
-            for link in every(Link, pattern)
-            for var, groups in self._ends(link)
-            for group in groups
-            if var == node.var and len(group) == 1
-        )
-        label = self._label(node.of or next(implied, "thing"))
+        label = self._label(node.of or next(self._implied(node, pattern), "thing"))
         start, space, last = label.rpartition(" ")
         return f"the {start}{space}{singular(last) if self._vocabulary.tables else last}"
 
-    def _ends(self, link: Link) -> list[tuple[str, Requirement]]:
-        relation = self._vocabulary.relations[link.relation]
-        return [(link.subject, relation.domain), (link.object, relation.range)]
+    def _implied(self, node: Node, pattern: Pattern) -> Iterator[str]:
+        """The classes that its links demand of it."""
+        for link in every(Link, pattern):
+            relation = self._vocabulary.relations[link.relation]
+            for var, groups in ((link.subject, relation.domain), (link.object, relation.range)):
+                yield from (min(group) for group in groups if var == node.var and len(group) == 1)
 
     def _pattern(self, pattern: Pattern) -> str:
         parts = [f"{self._names[n.var]} is of ({self._words(n.query)})" for n in pattern.nodes if isinstance(n, Rows)]
         # Where a named thing's values are asked for, its class goes without saying.
-        named = [] if isinstance(pattern, Plan) else [n for n in pattern.nodes if isinstance(n, Node) and n.iri]
-        parts += [f"{self._names[node.var]} is {with_article(self._label(node.of))}" for node in named if node.of]
+        for node in () if isinstance(pattern, Plan) else pattern.nodes:
+            if isinstance(node, Node) and node.iri and node.of and node.of not in self._implied(node, pattern):
+                parts.append(f"{self._names[node.var]} is {with_article(self._label(node.of))}")
         for link in pattern.links:
             stated = _stated(self._names[link.subject], self._label(link.relation), self._names[link.object])
             parts.append(stated + ", in any number of steps" * link.transitive)
