@@ -164,6 +164,11 @@ class Restater:
         return self._call(expression) if isinstance(expression, Call) else f"({self._words(expression.query)})"
 
     def _call(self, call: Call) -> str:
+        match call:
+            case Call("not", (Call("not", (condition,)),)):
+                return self._value(condition)
+            case Call("not", (Call("is_null", (value,)),)):
+                return f"{self._value(value)} is stored"
         nested = call.op in ("and", "or", "+", "-", "*", "/")
         args = [
             f"({self._value(arg)})"
