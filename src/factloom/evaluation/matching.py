@@ -25,7 +25,7 @@ _AT_ONCE = 100
 
 @dataclass(frozen=True)
 class MatchingScore:
-    """The columns are explained in docs/search.md. A share is None if there is no query of its kind."""
+    """The columns are explained in docs/evaluation.md. A share is None if there is no query of its kind."""
 
     folder: str
     values: int

@@ -26,7 +26,7 @@ Cells = frozenset[tuple[str, Hashable]]
 
 @dataclass(frozen=True)
 class RowScore:
-    """The columns are explained in docs/rows-from-text.md. A share is None if there is nothing to take it of."""
+    """The columns are explained in docs/evaluation.md. A share is None if there is nothing to take it of."""
 
     folder: str
     extractor: str
