@@ -209,6 +209,7 @@ REFUSED = [
     ("Which ships were launched from January to March 2005?", "January"),
     ("What is the average number of ships per company?", "could not"),
     ("What percentage of ships operated by Norline are ferries?", "percentage of"),
+    ("The", "names nothing"),
     ("Which ships work for Norline?", '"work"'),
     ("Which ships are at Oda?", "home port"),
     ("Which ships call at Oda? " + "Really? " * 50, "shorter"),
@@ -285,6 +286,43 @@ def test_says_when_the_tables_differ_from_the_graph(tmp_path, ports, notes):
         note = "This is from the graph. The answer from the tables differs: 3"
         assert kb.ask("How many ports are there?").notes == [note] * notes
         assert len(kb.ask("Which ports are there?").notes) == notes
+
+
+OFFICE = """
+:Person a owl:Class . :Team a owl:Class . :Town a owl:Class .
+:Manager a owl:Class ; rdfs:subClassOf :Person . :Product a owl:Class . :Supplier a owl:Class .
+:memberOf a owl:ObjectProperty ; rdfs:domain :Person ; rdfs:range :Team .
+:sponsorOf a owl:ObjectProperty ; rdfs:domain :Person ; rdfs:range :Team .
+:locatedIn a owl:ObjectProperty ; rdfs:domain :Team ; rdfs:range :Town .
+:hasManager a owl:ObjectProperty ; rdfs:domain :Person ; rdfs:range :Manager .
+:hasProductManager a owl:ObjectProperty ; rdfs:domain :Product ; rdfs:range :Person .
+:hasSupplier a owl:ObjectProperty ; rdfs:domain :Product ; rdfs:range :Supplier .
+:phoneNumber a owl:DatatypeProperty ; rdfs:domain :Person ; rdfs:range xsd:string .
+"""
+STAFF = """
+:ann a :Person ; rdfs:label "Ann Holt" ; :memberOf :sales ; :hasManager :bo ; :phoneNumber "x11" .
+:bo a :Manager ; rdfs:label "Bo Lind" ; :phoneNumber "x22" . :cy a :Person ; rdfs:label "Cy Roth" .
+:sales a :Team ; rdfs:label "Sales" ; :locatedIn :oda . :oda a :Town ; rdfs:label "Oda" .
+:rope a :Product ; rdfs:label "Rope" ; :hasProductManager :ann ; :hasSupplier :hemp .
+:hemp a :Supplier ; rdfs:label "Hempline" .
+"""
+
+
+def test_questions_about_an_office(open_kb, tmp_path):
+    kb = open_kb(OFFICE)
+    (tmp_path / "staff.ttl").write_text(TURTLE + STAFF)
+    kb.add(tmp_path / "staff.ttl")
+    expected = {
+        "What is the phone number of Ann Holt's manager?": "x22",
+        "Which products does Ann Holt manage?": "rope",
+        "Which persons have no phone number?": "cy",
+        "Which team is Ann Holt a member of?": "sales",
+        "Which team is Ann Holt in?": "sales",
+        "Who works in Sales?": "ann",
+        "Who supplies the Rope?": "hemp",
+        "Where is Sales?": "oda",
+    }
+    assert {question: shown(kb.ask(question)) for question in expected} == expected
 
 
 def test_a_thing_in_a_graph_is_its_iri(fleets):

@@ -89,6 +89,8 @@ def _readings(way: Sense, target: Target) -> list[Reading]:
     """One, or one for each path where several link its things equally well."""
     if unknown := [item for item in way.items if item.tag == "UNKNOWN"]:
         raise not_found(*unknown)
+    if not way.items:
+        raise Unreadable(why="The question names nothing that is stored.")
     if query := about_classes(way.items, target):
         return [Reading(way.doubt, query, way.items)]
     first, readings, problems = _joined(way.items, target), [], []

@@ -3,7 +3,7 @@
 from factloom.questions.builtin.building.tree import Tree
 from factloom.questions.builtin.items import Unreadable
 from factloom.questions.builtin.lexicon import Lexicon
-from factloom.questions.builtin.sketch import Measure, Sketch, Thing
+from factloom.questions.builtin.sketch import Measure, Sketch
 
 UNCLEAR_COUNT = "I could not tell what is counted, and for what."
 
@@ -26,23 +26,19 @@ def group_keys(sketch: Sketch, lexicon: Lexicon) -> list[Measure]:
     if keys and extremes and not (sketch.groups or sketch.distinct) and {key.thing for key in keys} <= counted:
         raise Unreadable(why='I could not tell whether that is wanted once, or "for each".')  # "type and highest age"
     for figure in (measure for measure in sketch.tested() if measure.aggregate):
-        holder = _holder(sketch, figure, keys, lexicon)
-        if holder and not keys:
-            keys = [Measure(holder)]
+        keys = keys or _holder(sketch, figure, lexicon)
         if not keys or any(key.subject == (figure.thing, None) for key in keys):
             raise Unreadable(why=UNCLEAR_COUNT)
-        if holder and not holder.named and all(key.thing is not holder for key in keys):
-            sketch.doubt += 1
         if len({key.thing for key in keys}) > 1 and not sketch.groups and figure not in sketch.order:
             raise Unreadable(why=UNCLEAR_COUNT)
     return keys
 
 
-def _holder(sketch: Sketch, figure: Measure, keys: list[Measure], lexicon: Lexicon) -> Thing | None:
-    """The company in "the company with the most ships"."""
+def _holder(sketch: Sketch, figure: Measure, lexicon: Lexicon) -> list[Measure]:
+    """The company in "the company with the most ships", if there is such a thing."""
     before = [thing for thing in sketch.things if thing.at < figure.at and thing is not figure.thing]
-    holders = [thing for thing in before if (thing.said or not keys) and not lexicon.links(thing.classes)]
-    return max(holders, key=lambda thing: thing.at, default=None)
+    holders = [thing for thing in before if not lexicon.links(thing.classes)]
+    return [Measure(max(holders, key=lambda thing: thing.at))] if holders else []
 
 
 def check_groups(sketch: Sketch, keys: list[Measure], tree: Tree, lexicon: Lexicon) -> None:

@@ -70,6 +70,8 @@ def join(sketch: Sketch, lexicon: Lexicon, is_used: Callable[[Relation], bool], 
         if len(rivals) > 1 and not sketch.tied_paths:
             sketch.tied_paths = [" and ".join(f'"{step.relation.label}"' for step in one.steps) for one in rivals]
             path = rivals[min(choice, len(rivals) - 1)]
+        if again := {edge.relation for edge in sketch.edges if edge.said} & {step.relation for step in path.steps}:
+            raise Unreadable(why=f'I could not tell which things "{again.pop().label}" is between.')
         sketch.doubt += path.doubt * (0.3 if start.said and end.said else 0.5)
         for number, step in enumerate(path.steps, 1):
             reached = end if number == len(path.steps) else sketch.add_thing(step.to, max(start.at, end.at))

@@ -27,9 +27,6 @@ def owner_of(parse: Parse, at: int) -> Thing:
     if value and (last := value.end() - 1) in parse.things and parse.items[last].attribute == item.attribute:
         return parse.things[last]
 
-    if item.name and not domain and parse.before(at, "RELATION [IN BY OF]? | ROLE OF"):
-        return sketch.add_thing(frozenset(), at)  # Anything can have it, so it is of the relation's other end.
-
     follows = parse.match(_OWNER_FOLLOWS, at)
     stated = parse.things.get(follows.start("owner")) if follows else None
     attached = item.tag == "ATTRIBUTE" and parse.tag(at - 1) in ("CLASS", "ROLE", "APOSTROPHE")  # "the ship's age"

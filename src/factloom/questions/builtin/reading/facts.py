@@ -83,9 +83,6 @@ def _comparison(parse: Parse, match: Match, tested: Measure, attribute: Attribut
 
 def _is_whole(parse: Parse, match: Match, value: Item) -> bool:
     """False where a word at either end belongs to another phrase."""
-    counts = "(?<= [NUMBER OR_MORE]) (?<! BE CLASS NUMBER) DISTINCT? [CLASS ROLE ATTRIBUTE]"
-    if value.tag == "NUMBER" and not value.attribute and parse.match(counts, match.end()):
-        return False  # The number in "2 ships" goes with its noun.
     if match["gap"] is None:  # No attribute leads it. In "5 in stock", a bare number tests nothing.
         return not (match["inside"] and value.tag in ("NUMBER", "DATE") and not match["op"])
     if parse.tags(match, "op") == ["CONTAINS"] or value.tag == "NAME":

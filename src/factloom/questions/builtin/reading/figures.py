@@ -8,7 +8,7 @@ from factloom.questions.builtin.reading.facts import TESTED
 from factloom.questions.builtin.reading.measures import MEASURE, NOUNS, read_measure
 from factloom.questions.builtin.reading.parse import Parse
 from factloom.questions.builtin.sentence import Match
-from factloom.questions.builtin.sketch import Fact, Measure, Rank, Threshold
+from factloom.questions.builtin.sketch import Measure, Rank, Threshold
 from factloom.questions.builtin.words.likeness import has_word
 
 _IN_TOTAL = "(?<total> TOTAL (?! ATTRIBUTE))?"
@@ -127,9 +127,6 @@ def threshold(parse: Parse, match: Match) -> bool:
         return False
     parse.asking = False
     op = parse.item(match, "op").meaning if match["op"] else "="
-    if measure.attribute is None and (op, number.number) in ((">=", 1), (">", 0)):  # "at least one ship"
-        sketch.facts.append(Fact(measure.thing, measure.at))
-        return True
     for one, at in zip((op,) if op else (">=", "<="), match.starts("value"), strict=True):
         sketch.thresholds.append(Threshold(measure, cast(Operator, one), parse.items[at].number))
     return True

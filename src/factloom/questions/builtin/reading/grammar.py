@@ -70,6 +70,7 @@ def _says_more(parse: Parse, at: int) -> bool:
         return not (parse.asking or parse.before(at, "[OF STOP WHAT] | [TOTAL MOST COUNT] .*"))
     return bool(
         parse.match("(?<= [RELATION CLASS] IN) ITS [ROLE ATTRIBUTE RELATION]", at)  # "call at their home port"
+        or parse.match("(?<= ^ WHAT BE) IN", at)  # "What was the record for ...", with "record" passed over
         or parse.match("CALLED IN", at)  # "named after"
         or parse.match("(?<= ^ [^THAT VERB RELATION]* CLASS AND) RELATION", at)  # "the ships and operators"
     )

@@ -1,5 +1,6 @@
 """Which nouns and attributes the question asks for."""
 
+from factloom.names import words
 from factloom.plans.plan import Column, Node, Plan, Ref, Subquery, call
 from factloom.plans.vocabulary import Attribute
 from factloom.questions.builtin.items import Item, Unreadable
@@ -102,13 +103,11 @@ def _is_stray(parse: Parse, at: int) -> bool:
     """Whether an attribute stands where nothing is asked for, so that it must mean something else."""
     sketch = parse.sketch
     if parse.tag(at - 1) == "ATTRIBUTE" and not (parse.asking and sketch.facts and parse.before(at, "^ WHAT BE? .")):
-        return True  # Two in a row, other than "What is the red tonnage?" with a flag first.
+        return True  # Two in a row, unless the first was a flag: "the official language".
     if parse.tag(at - 1) == "CLASS" and parse.items[at].is_past:
         return True  # "Which plane made ..." does not ask for its maker.
     return bool(
-        parse.before(at, "ATTRIBUTE ([OF IN] MOST? | MOST)")  # "the age of the tonnage"
-        or parse.before(at, "([CLASS ROLE NAME] THAT | NOT) [THAT BE]*")  # "ships that have tonnage"
-        or parse.after(at, "[OF BE]? [COMPARE BETWEEN] THAN? NUMBER (?! [CLASS ROLE])")  # "tonnage over 900"
+        parse.before(at, "([CLASS ROLE NAME] THAT | NOT) [THAT BE]*")  # "ships that have tonnage"
         or (parse.tag(at + 1) == "CLASS" and parse.tag(at - 1) not in ("WHAT", "WHO"))  # "the tonnage ships"
         or (not parse.asking and parse.tag(at - 1) in ("IN", "BY", "VERB"))  # "ships that are in stock"
         or (sketch.outputs and not parse.before(at, _BEFORE_NEXT_ATTRIBUTE))
@@ -156,6 +155,8 @@ def _unsaid(parse: Parse) -> list[Measure]:
             things.append(done)
     if parse.items[0].meaning == "where" and parse.match("WHO BE NAME THAT? STOP? $"):
         things += _location(parse, parse.items[2], parse.things[2])
+    if parse.match("WHO THAT IN NAME STOP? $") and [item.meaning for item in parse.items[:2]] == ["who", "works"]:
+        things += _members(parse, parse.things[3])
     if parse.items[0].meaning == "who" and not things:  # "Who has the highest age?"
         things = [thing for thing in parse.sketch.things if not thing.said or parse.match("WHO BE? [COMPARE MOST]")]
     return [Measure(thing, at=thing.at) for thing in things if not thing.named]
@@ -171,6 +172,17 @@ def _location(parse: Parse, item: Item, entity: Thing) -> list[Thing]:
     place = parse.sketch.add_thing(classes_of(used[0].range), 0)
     parse.sketch.edges.append(Edge(entity, used[0], place, said=True))
     return [place]
+
+
+def _members(parse: Parse, group: Thing) -> list[Thing]:
+    """For "Who works in Sales?", those that its one relation with a name such as "member of" leads from."""
+    named = (one for one in parse.lexicon.relations if words(one.label) in ("member of", "employer", "employed by"))
+    used = [one for one in named if one.range and parse.fits(group, one.range) and parse.is_used(one)]
+    if len(used) != 1:
+        return []
+    member = parse.sketch.add_thing(classes_of(used[0].domain), 0)
+    parse.sketch.edges.append(Edge(member, used[0], group, said=True))
+    return [member]
 
 
 def _drop_stand_ins(parse: Parse) -> None:

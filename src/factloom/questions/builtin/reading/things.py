@@ -68,8 +68,6 @@ def _names_later(parse: Parse, at: int, noun: int) -> bool:
 
 
 def _names_earlier(parse: Parse, at: int, place: int) -> bool:
-    if "THAN" in (parse.tag(at - 1), parse.tag(place - 1)):
-        return False  # What follows "than" stands apart.
     if parse.tag(place) == "NAME":
         # "At Oda but not at Vik" speaks twice of one port, unless a new term comes between.
         terms = list(map(_term, parse.items))
@@ -77,9 +75,7 @@ def _names_earlier(parse: Parse, at: int, place: int) -> bool:
         return not fresh and parse.between(place, at, "(.* [AND OR NOT] .*)?")
     if any(one.tag == "ATTRIBUTE" and one.attribute == parse.items[at].attribute for one in parse.items[place:at]):
         return not _leads_back(parse, parse.things[place], place + 1, at)  # "the ship whose name is Tern"
-    if parse.tag(at - 1) == "OF" and place == at - 2:
-        return parse.tag(place) != "ROLE" and place > 1  # "... the port of Oda", but not "the operator of Tern"
-    # "the ship Tern", "the ship that is called Tern", but not "the ship with Tern"
+    # "the ship Tern", "the ship called Tern" and "the port of Oda", but not "the ship with Tern" or "the owner of Tern"
     gap = "[THAT BE NOT CALLED]*" if parse.tag(place) == "ROLE" else "[THAT BE NOT CALLED OF]*"
     return parse.between(place, at, gap) and not parse.between(place, at, "THAT")
 

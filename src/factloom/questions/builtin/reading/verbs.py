@@ -3,15 +3,19 @@
 from factloom.extract.builtin.english import singular
 from factloom.questions.builtin.items import not_found
 from factloom.questions.builtin.reading.parse import Parse
-from factloom.questions.builtin.words.phrases import PRIZES, ROUTE_ENDS
+from factloom.questions.builtin.words.likeness import content_words
+from factloom.questions.builtin.words.phrases import MEMBERSHIPS, PRIZES, ROUTE_ENDS
 
 
 def check_verbs(parse: Parse) -> None:
     lexicon = parse.lexicon
     loose = [parse.items[at] for at in parse.places("VERB") if not _words_a_link(parse, at)]
     # To live or work somewhere is not to have been born there.
-    if any(not edge.said and not lexicon.is_nameless(edge.relation) for edge in parse.sketch.edges):
+    guessed = [edge.relation for edge in parse.sketch.edges if not (edge.said or lexicon.is_nameless(edge.relation))]
+    if guessed:
         loose += [item for item in parse.items if item.meaning == "stays"]
+    if not all(MEMBERSHIPS.issuperset(content_words(relation.label)) for relation in guessed):
+        loose += [item for item in parse.items if item.meaning == "works"]
     if not _has_gain(parse):
         loose += [item for item in parse.items if item.meaning == "gains"]
     # In "ships that call at Oda", Oda must be a part of the call, and not the ship's home port.

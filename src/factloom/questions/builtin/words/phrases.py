@@ -24,7 +24,8 @@ _PHRASES = {
     " come, comes, came, came out, shared, use, uses, used, using, held, placed,"
     " happened, occurred, took place, appear, appears, go, goes, went, gone, carry, carries, hold, holds,"
     " lasts, lasted, lasting",
-    "THAT: stays": "live, lives, living, lived, reside, resides, work, works, working",
+    "THAT: stays": "live, lives, living, lived, reside, resides",
+    "THAT: works": "work, works, working",
     "NOT": "not, no, never, neither, without, n't, none, other than, except, except for, excluding, outside, non, lack,"
     " lacks, missing",
     "OF": "of",
@@ -127,6 +128,7 @@ POINTERS = {
     "how many people": ["population"],
 }
 LOCATIONS = word_set("location located based situated headquarters headquartered")
+MEMBERSHIPS = word_set("member employer employed employee")
 _ENDS = {
     "origin source": "from, out of, leave, leave from, depart, depart from, take off from",
     "destination dest target": "to, into, arrive at, arrive in, land at, land in, leave for, depart for, depart to",
