@@ -1,6 +1,6 @@
 """Times a load through Pulsar with one extraction worker and with four, against a model that takes a second.
 
-    python benchmarks/workers.py [--chunks 120] [--postgres]
+    python -m benchmarks.workers [--chunks 120] [--postgres]
 
 Each worker is a process that makes one call at a time. TEST_PULSAR_URL names a broker that already runs.
 """

@@ -1,13 +1,12 @@
-"""Measures fuzzy search on a folder of public data: python benchmarks/search.py DATA [--only PART] [--values N]
+"""Scores fuzzy search: python -m benchmarks.quality.search DATA [--only PART] [--values N]
 
-DATA holds matching/*/{values.csv,queries.csv}. Times are CPU time on one thread. `embedding` is compared with
-fastembed if --fastembed names a Python that has it. `scale` embeds every value, so give it --home to keep them.
+DATA holds matching/*/{values.csv,queries.csv}. Times are CPU time on one thread. `scale` compares the search with
+an exact one. It embeds every value, so give it --home to keep them.
 """
 
 import argparse
 import csv
 import random
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -19,22 +18,12 @@ from unittest.mock import patch
 import factloom
 from factloom.evaluation.matching import evaluate_matching
 from factloom.models.embedder import open_embedder
-from factloom.models.hub import model_files
 from factloom.progress import Progress
 from factloom.search import ranking, text_index, vector_files
 from factloom.settings import Settings
 
 SETTINGS = Settings(threads=1)
 SCHEMA = {"name": "places", "fields": [{"name": "id", "type": "int"}, {"name": "text", "indexed": True}]}
-FASTEMBED = """
-import sys, time, fastembed
-texts = sys.stdin.read().splitlines()
-model = fastembed.TextEmbedding("sentence-transformers/all-MiniLM-L6-v2", threads=1, specific_model_path=sys.argv[1])
-list(model.embed(texts[:10]))
-started = time.process_time()
-list(model.embed(texts))
-print(time.process_time() - started)
-"""
 
 
 def read_texts(data: Path, pattern: str) -> list[str]:
@@ -57,23 +46,6 @@ def accuracy(data: Path, scratch: Path) -> None:
             (folder / "queries.csv").write_bytes(b"".join([header, *lines[half::2]]))
             print(name, evaluate_matching([folder], SETTINGS, None, Progress())[0], flush=True)
         print(name, "AutoFJ", evaluate_matching(sets[half::2], SETTINGS, None, Progress())[-1], flush=True)
-
-
-def embedding(data: Path, scratch: Path, fastembed: str | None) -> None:
-    """The whole stage, with its files, against fastembed's default: float32, in batches of 256 as they come."""
-    texts = random.Random(0).sample(sorted(set(read_texts(data, "*"))), 5000)
-    open_embedder(SETTINGS).embed(texts[:10])
-    with factloom.open(scratch / "embedding", threads=1) as kb:
-        load(kb, texts, scratch / "texts.csv")
-        print(f"factloom: {len(texts) / seconds(kb.refresh):.0f} values a second")
-    if fastembed:
-        files = model_files(SETTINGS.embedding_model, ["onnx/model.onnx", "config.json", "tokenizer_config.json"])
-        model_files(SETTINGS.embedding_model, ["special_tokens_map.json"])
-        (model := scratch / "model").mkdir()
-        for path in [*files.glob("*.json"), files / "onnx" / "model.onnx"]:
-            (model / path.name).symlink_to(path)
-        run = subprocess.check_output([fastembed, "-c", FASTEMBED, model], input="\n".join(texts), text=True)
-        print(f"fastembed: {len(texts) / float(run):.0f} values a second")
 
 
 def made_up_values(data: Path, count: int) -> list[str]:
@@ -144,17 +116,14 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", choices=["accuracy", "embedding", "scale"])
+    parser.add_argument("--only", choices=["accuracy", "scale"])
     parser.add_argument("--values", type=int, default=1_000_000)
     parser.add_argument("--home", type=Path)
-    parser.add_argument("--fastembed", metavar="PYTHON")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         scratch = Path(folder)
         if options.only in (None, "accuracy"):
             accuracy(options.data, scratch)
-        if options.only in (None, "embedding"):
-            embedding(options.data, scratch, options.fastembed)
         if options.only in (None, "scale"):
             scale(made_up_values(options.data, options.values), options.home or scratch / "scale", scratch)
 

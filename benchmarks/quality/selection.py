@@ -1,20 +1,16 @@
-"""Measures selection on a folder of public data: python benchmarks/selection.py DATA [--cases N] [--only PART]
+"""Scores selection: python -m benchmarks.quality.selection DATA [--cases N] [--only PART]
 
-DATA holds extraction/*/{ontology.ttl,cases.jsonl} and ontologies/schemaorg.ttl. Times are CPU time on one thread.
+DATA holds extraction/*/{ontology.ttl,cases.jsonl} and ontologies/schemaorg.ttl.
 """
 
 import argparse
 import json
-import os
 import random
-import subprocess
 import sys
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean, median
-from tempfile import TemporaryDirectory
+from statistics import fmean
 
 from factloom.documents.sentences import split_sentences
 from factloom.models.embedder import open_embedder
@@ -52,8 +48,8 @@ def load(paths: Iterable[Path]) -> Ontology:
     return build_ontology([read_ontology(path) for path in paths])
 
 
-def open_selector(ontology: Ontology, **settings: Path) -> Selector:
-    chosen = Settings(threads=1, **settings)
+def open_selector(ontology: Ontology) -> Selector:
+    chosen = Settings(threads=1)
     return Selector(ontology, open_embedder(chosen), chosen, sys.exit)
 
 
@@ -121,46 +117,12 @@ def show(title: str, figures: dict[str, dict[str, float]]) -> None:
         print(f"{name:28}" + "".join(f"{value:18.3f}" for value in row))
 
 
-def chunks(data: Path) -> list[str]:
-    """Twenty chunks of 2,000 characters of Wikipedia prose, on many topics."""
-    text = " ".join(case.text for case in read_cases(data / "extraction/redocred", 100))
-    return [text[start : start + 2000] for start in range(0, 40_000, 2000)]
-
-
-def time_one_process(data: Path, cache: Path) -> None:
-    ontology, texts = load([data / SCHEMA_ORG]), chunks(data)
-    start = time.process_time()
-    selector = open_selector(ontology, cache_dir=cache)
-    selector.select(["Ready."])
-    ready, seconds = time.process_time() - start, []
-    for text in texts:
-        start = time.process_time()
-        selector.select(sentences(text))
-        seconds.append(time.process_time() - start)
-    print(f"ready in {ready:.2f} s; a chunk in {median(seconds):.3f} s (median), the first in {seconds[0]:.3f} s")
-
-
-def time_starts(data: Path) -> None:
-    with TemporaryDirectory() as cache:
-        for start in ("empty cache", "new ontology", "warm"):
-            if start == "new ontology":
-                for file in Path(cache, "terms").iterdir():
-                    file.unlink()
-            print(f"schema.org, {start}: ", end="", flush=True)
-            command = [sys.executable, __file__, str(data), "--time-with-cache", cache]
-            subprocess.run(command, check=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--cases", type=int, default=100, help="how many to sample from each folder")
-    parser.add_argument("--only", choices=["together", "alone", "time"])
-    parser.add_argument("--time-with-cache", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--only", choices=["together", "alone"])
     options = parser.parse_args()
-    if options.time_with_cache:
-        time_one_process(options.data, options.time_with_cache)
-        return
     folders = [folder for folder in sorted(options.data.glob("extraction/*")) if not folder.name.endswith("-unseen")]
     cases = {folder: read_cases(folder, options.cases) for folder in folders}
     if options.only in (None, "together"):
@@ -168,8 +130,6 @@ def main() -> None:
     if options.only in (None, "alone"):
         off_topic = {own: [case for f in folders if f != own for case in cases[f][:2]] for own in folders}
         show("One small ontology", {own.name: alone(own, cases[own], off_topic[own]) for own in folders})
-    if options.only in (None, "time"):
-        time_starts(options.data)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Measures the server: time to ready, idle memory, HTTP's cost over the library call, and many clients in an ingest.
+"""Measures the server: time to ready, many clients during an ingest, and idle memory.
 
-python benchmarks/server.py [--clients 200] [--seconds 20] [--pause 1]
+    python -m benchmarks.clients [--clients 200] [--seconds 20] [--pause 1]
 
 Linux only. The clients run on the same machine, so they use bare sockets, which cost little.
 """
@@ -12,18 +12,18 @@ import os
 import random
 import re
 import statistics
-import subprocess
-import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import factloom
+from benchmarks.harness.interfaces import serving
+from benchmarks.harness.memory import Resident
 
 DEMO = Path(factloom.__file__).parent / "demo"
+IDLE_SECONDS = 70
 SHIPS, PORTS = 1000, 5000
 SYLLABLES = ("ka", "vik", "nes", "or", "sund", "ha", "dal", "mo", "ber", "lin", "sto", "ray", "tu", "fel", "gri")
 
@@ -77,38 +77,8 @@ class Client:
         return time.perf_counter() - started, headers.startswith("HTTP/1.1 200") and not empty
 
 
-def megabytes(pid: int) -> float:
-    """Resident, with its child processes."""
-    children = [
-        child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()
-    ]
-    own = int(re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
-    return own + sum(megabytes(int(child)) for child in children)
-
-
 def processor_seconds(pid: int) -> float:
     return sum(map(int, Path(f"/proc/{pid}/stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
-
-
-def timed(call: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    call()
-    return time.perf_counter() - started
-
-
-async def overhead(home: Path, url: str, token: str) -> None:
-    client, (method, arguments) = await Client(url, token).connect(), requests(random.Random(0))["facts"]
-    with factloom.open(home) as embedded, factloom.open(url, token=token) as remote:
-        rounds = [
-            (
-                timed(lambda: getattr(embedded, method)(**arguments)),
-                (await client.call(method, arguments))[0],
-                timed(lambda: getattr(remote, method)(**arguments)),
-            )
-            for _ in range(300)
-        ]
-    library, http, python = (statistics.median(column) * 1000 for column in zip(*rounds, strict=True))
-    print(f"A look-up: {library:.2f} ms. HTTP adds {http - library:.2f} ms; with our client, {python - library:.2f} ms")
 
 
 async def load(home: Path, url: str, token: str, pid: int, clients: int, seconds: float, pause: float) -> None:
@@ -162,18 +132,14 @@ def main() -> None:
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         fill(home := Path(folder, "kb"))
-        command, started = [sys.executable, "-m", "factloom", "--home", home, "serve", "--port", "0"], time.monotonic()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout
-                url, _, token = server.stdout.readline().strip().partition("/?token=")
-                print(f"Ready after {time.monotonic() - started:.2f} s, with {megabytes(server.pid):.0f} MB")
-                print(f"That took {processor_seconds(server.pid):.2f} s of processor time")
-                asyncio.run(overhead(home, url, token))
-                asyncio.run(load(home, url, token, server.pid, options.clients, options.seconds, options.pause))
-                print(f"Idle afterwards, with every model loaded: {megabytes(server.pid):.0f} MB")
-            finally:
-                server.terminate()
+        started = time.monotonic()
+        with serving(home) as (link, pid):
+            url, _, token = link.partition("/?token=")
+            print(f"Ready after {time.monotonic() - started:.2f} s, with {Resident(pid).now():.0f} MB")
+            asyncio.run(load(home, url, token, pid, options.clients, options.seconds, options.pause))
+            print(f"Afterwards, with every model loaded: {Resident(pid).now():.0f} MB")
+            time.sleep(IDLE_SECONDS)
+            print(f"After {IDLE_SECONDS} idle seconds: {Resident(pid).now():.0f} MB")
 
 
 if __name__ == "__main__":

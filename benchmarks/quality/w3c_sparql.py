@@ -1,4 +1,4 @@
-"""Runs the W3C's SPARQL 1.1 query tests: python benchmarks/w3c_sparql.py FOLDER [GRAPH_URL]
+"""Runs the W3C's SPARQL 1.1 query tests: python -m benchmarks.quality.w3c_sparql FOLDER [GRAPH_URL]
 
 FOLDER is sparql/sparql11 of https://github.com/w3c/rdf-tests, or some of its subfolders. Each test goes through a
 knowledge base's public methods. A test that fails is listed with its reason, and the exit code is 1 if it has none.
