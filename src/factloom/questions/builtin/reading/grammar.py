@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from factloom.questions.builtin.items import Unreadable, not_found
-from factloom.questions.builtin.reading import facts, figures, outputs
+from factloom.questions.builtin.reading import facts, figures, outputs, superlatives
 from factloom.questions.builtin.reading.measures import NOUNS
 from factloom.questions.builtin.reading.parse import Parse
 from factloom.questions.builtin.sentence import Match
@@ -84,11 +84,11 @@ _RULES = [
     _Rule(figures.EACH, figures.each),
     _Rule(figures.FURTHER_GROUP, figures.further_group),
     _Rule(figures.THRESHOLD, figures.threshold),
-    _Rule(figures.SUPERLATIVE_AFTER, figures.superlative, gives_back=True),
+    _Rule(superlatives.SUPERLATIVE_AFTER, superlatives.superlative, gives_back=True),
     # "... with a number of seats over 50" counts nothing.
     _Rule("(?<! ^ [WHAT WHO]? BE?) COUNT (?= ATTRIBUTE [BE OF]* [COMPARE BETWEEN])", _skip),
     _Rule(figures.AGGREGATES, figures.aggregates, gives_back=True),
-    _Rule(figures.SUPERLATIVE, figures.superlative, gives_back=True),
+    _Rule(superlatives.SUPERLATIVE, superlatives.superlative, gives_back=True),
     _Rule(facts.AGAINST_ANOTHER, facts.against_another),
     _Rule(NOUNS, outputs.noun),
     _Rule(facts.CONDITION, facts.condition, gives_back=True),

@@ -21,6 +21,7 @@ MEASURE = (
     "(?<how> (TOTAL OF?)? COUNT?) OF? [ALL DISTINCT ITS]* ([CLASS ROLE] APOSTROPHE (?= ATTRIBUTE))?"
     f"(?<what> ATTRIBUTE | {NOUNS})"
 )
+IN_TOTAL = "(?<total> TOTAL (?! ATTRIBUTE))?"
 
 
 def read_measure(parse: Parse, match: Match, counting: bool = False) -> Measure:
@@ -37,6 +38,12 @@ def read_measure(parse: Parse, match: Match, counting: bool = False) -> Measure:
     if measure.thing.named and parse.tag(measure.at) == "NAME":
         raise Unreadable(*parse.items[slice(*match.span())])
     return measure._replace(aggregate="count")
+
+
+def read_count(parse: Parse, match: Match) -> Measure:
+    """Of a `MEASURE` and an `IN_TOTAL`, as after "more than 5" in "ships" or "seats in total"."""
+    measure = read_measure(parse, match, counting=True)
+    return measure._replace(aggregate="sum") if match["total"] and not measure.aggregate else measure
 
 
 def read_nouns(parse: Parse, start: int, end: int) -> Measure:

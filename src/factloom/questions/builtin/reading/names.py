@@ -43,7 +43,7 @@ def _has_link(target: Target, thing: Thing, name: Item, edge: Edge) -> bool:
 def notes_on_names(items: Sequence[Item], target: Target) -> Iterator[str]:
     for item, name in ((item, item.name) for item in items if item.name):
         if name.shortened:
-            yield f'I took "{item.text}" to be {name.value}.'
+            yield f'I took "{item.text}" to be {name.value.removesuffix(".")}.'
         elif item.attribute and name.end:
             values = map(str, target.samples(item.attribute.id, _SAMPLES))
             named = {other.meaning for other in items}
