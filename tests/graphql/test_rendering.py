@@ -4,7 +4,7 @@ from harbour import pattern, plan
 from factloom.graphql.api import api_of
 from factloom.graphql.rendering import render_graphql
 from factloom.plans.plan import Exists, Pattern
-from factloom.plans.sql import render_sql
+from factloom.plans.sql.rendering import render_sql
 
 HOME, CALLED, AT = "s ship.home->port p", "c call.ship->ship s", "c call.port->port p"
 CALLS_AT_ODA = Exists(Pattern(**pattern("c:call p:port", [CALLED, AT], ("=", "$p.name", "Oda"))))

@@ -5,9 +5,9 @@ from graph_cases import CASES, add_fleet, fixed, ships
 from harbour import plan
 
 import factloom
+from factloom.plans.cypher.guard import as_sent, why_not_read_only
 from factloom.plans.cypher.layout import quoted_name, stored_name
 from factloom.plans.cypher.rendering import render_cypher
-from factloom.plans.cypher_guard import as_sent, why_not_read_only
 from factloom.plans.plan import Node
 
 TEXTS = [

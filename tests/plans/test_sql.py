@@ -9,7 +9,7 @@ from factloom.plans.check import check
 from factloom.plans.from_schemas import from_schemas
 from factloom.plans.plan import Combination, Exists, Link, Node, Pattern, Rows
 from factloom.plans.serializing import parse_plan, plan_json
-from factloom.plans.sql import render_sql
+from factloom.plans.sql.rendering import render_sql
 
 HOME, CALLED, AT = "s ship.home->port p", "c call.ship->ship s", "c call.port->port p"
 HOMES = plan("s:ship", "$s.home")

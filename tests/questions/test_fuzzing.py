@@ -12,8 +12,8 @@ from random_plans import Plans, add_as_graph, add_as_tables, for_tables
 from scripted_model import ScriptedModel
 
 import factloom
+from factloom.plans.cypher.guard import as_sent, why_not_read_only
 from factloom.plans.cypher.rendering import render_cypher
-from factloom.plans.cypher_guard import as_sent, why_not_read_only
 from factloom.plans.plan import Value
 from factloom.plans.serializing import plan_json
 from factloom.questions.graph.own_queries import matched_triples

@@ -17,7 +17,7 @@ from factloom.graphql.schema import DEFAULT_LIMIT
 from factloom.graphql.selections import Selection
 from factloom.graphql.tables import SOURCE, Reference, Table
 from factloom.plans.plan import Call, Expression, Plan, Value, all_of, call
-from factloom.plans.sql import Tables, render_sql
+from factloom.plans.sql.rendering import Tables, render_sql
 from factloom.plans.vocabulary import Vocabulary
 
 Path = tuple[str, ...]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from factloom.graphql.names import graphql_names
 from factloom.plans import from_schemas
 from factloom.plans.plan import Aggregate
-from factloom.plans.sql_values import joinable
+from factloom.plans.sql.terms import joinable
 from factloom.plans.vocabulary import Attribute, Relation, Vocabulary, unique_name
 from factloom.tables.schema import NUMBER_TYPES, FieldType, Schema
 

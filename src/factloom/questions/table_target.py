@@ -10,7 +10,7 @@ from duckdb import InterruptException
 from factloom.errors import Error, TimedOut
 from factloom.plans.from_schemas import from_schemas
 from factloom.plans.plan import Call, Column, Node, Order, Plan, Query, Ref, call, column_names
-from factloom.plans.sql import render_sql
+from factloom.plans.sql.rendering import render_sql
 from factloom.plans.vocabulary import Vocabulary
 from factloom.questions.matches import Matches, Row, narrowed
 from factloom.questions.settling import settled

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from factloom.errors import Error, TimedOut
-from factloom.plans.cypher_guard import as_sent, why_not_read_only
+from factloom.plans.cypher.guard import as_sent, why_not_read_only
 from factloom.results import QueryResult
 from factloom.settings import Settings
 from factloom.status import IndexStatus

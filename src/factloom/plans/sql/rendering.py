@@ -27,8 +27,8 @@ from factloom.plans.plan import (
     conjuncts,
 )
 from factloom.plans.scope import Scope
-from factloom.plans.sql_shortcuts import constant_tests, pinned_values, with_plain_counts
-from factloom.plans.sql_values import Sql, among, joinable, literal, operation
+from factloom.plans.sql.shortcuts import constant_tests, pinned_values, with_plain_counts
+from factloom.plans.sql.terms import Sql, among, joinable, literal, operation
 from factloom.plans.vocabulary import Kind, Relation, Vocabulary
 from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, SOURCE, START
 from factloom.tables.schema import Field, Schema

@@ -1,0 +1,1 @@
+"""A checked plan over tables, as a query for DuckDB."""
