@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from factloom.decoding import unicode_text
 from factloom.errors import Error
 
 Line = TypeVar("Line", bound=BaseModel)
@@ -13,15 +14,13 @@ Line = TypeVar("Line", bound=BaseModel)
 
 def read_lines(path: Path, shape: type[Line], example: str) -> Iterator[tuple[int, Line]]:
     """The numbered lines of a JSON Lines file."""
-    from charset_normalizer import from_bytes
-
     try:
-        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16"], threshold=1).best()
+        text = unicode_text(path.read_bytes())
     except OSError as error:
         raise Error(f"{path} cannot be read: {error.strerror}. Check its path and permissions.") from error
-    if text is None:
-        raise Error(f"{path} is not Unicode text. Save it as UTF-8.")
-    for number, line in enumerate(str(text).split("\n"), start=1):
+    except Error as error:
+        raise Error(f"{path}: {error}") from None
+    for number, line in enumerate(text.split("\n"), start=1):
         try:
             if line.strip():
                 yield number, shape.model_validate_json(line)

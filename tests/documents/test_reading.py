@@ -19,6 +19,8 @@ JAPANESE = "フェリーは毎週月曜日に港に寄港します。\nこの船
         ("Tern calls at Oda.\n", "utf-16-le"),
         ("Tern calls at Tromsø.\n", "cp1252"),
         ("Müller owns the café.\n", "cp1252"),
+        ("São João, Ação\n", "utf-8"),
+        ("Świnoujście, Błyskawica\nKołobrzeg, Orzeł\n", "cp1250"),
         (RUSSIAN, "cp1251"),
         (JAPANESE, "cp932"),
     ],

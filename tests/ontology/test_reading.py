@@ -86,7 +86,7 @@ def test_obo(tmp_path):
         ('{"@context": "context.jsonld", "@id": "urn:a"}', "remote @context"),
         ("<!DOCTYPE html>\n<html><body><br></body></html>", "web page"),
         ("", "no class, property or individual"),
-        (b"<urn:a> <urn:b> 'x' .\n<urn:a> <urn:b> 'f\xe6rge' .", "line 2: this is not UTF-8"),
+        (b"<urn:a> <urn:b> 'x' .\n<urn:a> <urn:b> 'f\xe6rge' .", "Line 2 is not UTF-8"),
         (
             f'<!DOCTYPE r [<!ENTITY e0 "ha">{BOMB}]>{RDF_ROOT}<owl:Class rdf:about="&e11;"/></rdf:RDF>',
             "entities expand",

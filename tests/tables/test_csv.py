@@ -183,6 +183,12 @@ def test_files_that_cannot_be_read(tmp_path, content, message):
         read(tmp_path, content)
 
 
+def test_a_guessed_encoding_is_named_in_a_note(tmp_path):
+    table = read(tmp_path, "порт,судно\nМурманск,Крачка\nАрхангельск,Чайка\n".encode("cp1251"))
+    assert table.rows == [("Мурманск", "Крачка"), ("Архангельск", "Чайка")]
+    assert "was read as cp1251" in table.notes
+
+
 def test_a_path_is_neither_a_pattern_nor_sql(tmp_path):
     folder = tmp_path / "it's [a]* c0=1"
     folder.mkdir()

@@ -127,12 +127,12 @@ def _open(context: typer.Context, session: Session, progress: "Progress") -> "Kn
 
 def query_text(argument: str) -> str:
     """A query given as itself, as the path of a file, or as - for standard input."""
-    from factloom.documents.text import decode
+    from factloom.decoding import unicode_text
 
     if argument == "-":
-        return decode(sys.stdin.buffer.read())
+        return unicode_text(sys.stdin.buffer.read())
     if is_file(argument):
-        return decode(Path(argument).read_bytes())
+        return unicode_text(Path(argument).read_bytes())
     if _FILE_NAME.fullmatch(argument):
         raise Error(f"There is no file {argument}. Give a file's path, or its text in quotes.")
     return argument

@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from factloom.documents.document import Document, joined, paragraph, raised, table
+from factloom.documents.document import ENCRYPTED, Document, joined, paragraph, raised, table
 from factloom.errors import Error
 
 _MAX_UNPACKED_MB = 200
@@ -46,7 +46,7 @@ def _part(archive: ZipFile, name: str) -> Element:
         return etree.Element("absent")
     entry = archive.getinfo(name)
     if entry.flag_bits & 1:
-        raise Error("It is encrypted. Save a copy without the password.")
+        raise Error(ENCRYPTED)
     if entry.file_size > min(_MAX_UNPACKED_MB * 2**20, max(_SMALL_PART, _MOST_PACKING * entry.compress_size)):
         size = entry.file_size // 2**20
         raise Error(f"Its text unpacks to {size:,} MB, as a zip bomb does. If it is real, split it.")

@@ -1,14 +1,13 @@
 """Web pages: the content, without scripts, menus and the like."""
 
 import re
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
 from factloom.documents.document import Document, code, joined, paragraph, raised, table
-from factloom.documents.text import decode
+from factloom.documents.text import read_text
 from factloom.errors import Error
 
 _CHARSET = re.compile(rb"<(?:meta|\?xml)[^<>]*?(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
@@ -31,17 +30,18 @@ _UNREAD_NAMES = {
 }
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _CITATION = re.compile(r"\[[^\[\]]*\]")
+_DEEPEST = 200
 _WIDEST_SPAN = 50
 _MOST_GROWTH = 50
 
 
 def read_html(data: bytes) -> Document:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = etree.fromstring(decode(data, _charset(data)).encode(errors="replace"), parser)
+    root = etree.fromstring(read_text(data, _charset(data)).text.encode(errors="replace"), parser)
     if root is None:
         return Document("")
-    if any(sum(1 for _ in leaf.iterancestors()) > 200 for leaf in root.iter() if not len(leaf)):
-        raise Error("Its elements are nested more than 200 deep. Close its open tags, or save it as text.")
+    if any(sum(1 for _ in leaf.iterancestors()) > _DEEPEST for leaf in root.iter() if not len(leaf)):
+        raise Error(f"Its elements are nested more than {_DEEPEST} deep. Close its open tags, or save it as text.")
     title = root.findtext("head/title") or ""
     for element in [element for element in root.iterdescendants() if _is_unread(element)]:
         element.clear(keep_tail=True)
@@ -54,9 +54,7 @@ def read_html(data: bytes) -> Document:
 
 def _charset(data: bytes) -> str:
     declared = _CHARSET.search(data[:4096])
-    if not declared or data.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)):
-        return "utf-8"
-    label = declared[1].decode().lower()
+    label = declared[1].decode().lower() if declared else "utf-8"
     return _MEANT.get(label, label)
 
 

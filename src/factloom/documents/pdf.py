@@ -13,7 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from factloom.documents import ocr
-from factloom.documents.document import Document, raised
+from factloom.documents.document import ENCRYPTED, Document, raised
 from factloom.documents.layout.flow import read_pages
 from factloom.documents.layout.page import Page, Piece, name_pages, usual_size
 from factloom.errors import Error
@@ -41,7 +41,7 @@ def read_pdf(data: bytes) -> Document:
             document = pdfium.PdfDocument(data)
         except pdfium.PdfiumError as error:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-                raise Error("It is encrypted. Save a copy without the password.") from error
+                raise Error(ENCRYPTED) from error
             raise Error("It is damaged, or not a PDF. Download or export it again.") from error
         with closing(document):
             return _read(document)

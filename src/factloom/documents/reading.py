@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 from typing import Literal
 
-from factloom.documents.document import Document
+from factloom.documents.document import ENCRYPTED, Document
 from factloom.documents.text import read_text
 from factloom.errors import Error
 
@@ -40,12 +40,12 @@ def read_document(data: bytes, name: str) -> Document:
 
 
 def _format(data: bytes, suffix: str) -> _Format:
-    for signatures, found in _BY_SIGNATURE.items():
+    for signatures, kind in _BY_SIGNATURE.items():
         if data.startswith(signatures):
-            return found
+            return kind
     if data.startswith(_OLD_OFFICE):
         if "EncryptedPackage".encode("utf-16-le") in data:
-            raise Error("It is encrypted. Save a copy without the password.")
+            raise Error(ENCRYPTED)
         raise Error("It is in an old Office format, such as .doc. Save it as DOCX or PDF.")
     if data.startswith(b"{\\rtf"):
         raise Error("It is in Rich Text Format. Save it as DOCX or PDF.")

@@ -11,7 +11,7 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from factloom.documents.text import decode
+from factloom.decoding import any_text
 from factloom.errors import Error
 from factloom.evaluation.common import mean, spread
 from factloom.knowledge_base.scratch import scratch_knowledge_base
@@ -107,7 +107,7 @@ def _read_gold(folder: Path, limit: int | None) -> _Gold:
 def _read_columns(path: Path, columns: Sequence[str]) -> list[tuple[str, ...]]:
     advice = f"It must be a CSV file with the columns {' and '.join(columns)}, and at least one row."
     try:
-        rows = csv.DictReader(io.StringIO(decode(path.read_bytes()), newline=""), restval="")
+        rows = csv.DictReader(io.StringIO(any_text(path.read_bytes()), newline=""), restval="")
         found = [tuple(row[column].strip() for column in columns) for row in rows]
     except OSError as error:
         raise Error(f"{path} cannot be read: {error.strerror}. {advice}") from error

@@ -67,10 +67,7 @@ class ReadOptions:
             raise Error(f'The decimal mark must be "." or ",", not {self.decimal_mark!r}.')
         if (self.header or 0) < 0 or not 0 <= (self.footer or 0) <= 100:
             raise Error("The option header must be a line number, true or false, and footer from 0 to 100.")
-        try:
-            codecs.decode(b"", self.encoding or "utf-8").encode()
-        except (LookupError, AttributeError, TypeError, ValueError):
-            raise Error(f"{self.encoding!r} is not an encoding. Some are: utf-8, utf-16, cp1252, cp932.") from None
+        checked_encoding(self.encoding or "utf-8")
 
     @property
     def names_tables(self) -> bool:
@@ -89,6 +86,15 @@ class ReadOptions:
             json.dumps(own.default) if isinstance(own.default, bool) else own.default,
             (*self.missing, *own.missing),
         )
+
+
+def checked_encoding(name: str) -> str:
+    """The name, if it is that of an encoding of text."""
+    try:
+        codecs.decode(b"", name).encode()
+    except (LookupError, AttributeError, TypeError, ValueError):
+        raise Error(f"{name!r} is not an encoding. Some are: utf-8, utf-16, cp1252, cp932.") from None
+    return name
 
 
 def read_mapping(data: Mapping[str, Any] | Path) -> ReadOptions:

@@ -6,6 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from factloom.decoding import unicode_text
 from factloom.documents.chunks import Chunk
 from factloom.errors import Error
 
@@ -34,16 +35,13 @@ def environment() -> "jinja2.Environment":
 
 class Prompt:
     def __init__(self, path: Path | None) -> None:
-        from charset_normalizer import from_bytes
-
         self._path = path or BUNDLED
         try:
-            source = from_bytes(self._path.read_bytes(), cp_isolation=["utf_8", "utf_16"], threshold=1).best()
+            self.source = unicode_text(self._path.read_bytes())
         except OSError as error:
             raise Error(f"The prompt {self._path} cannot be read: {error.strerror}. Check llm_prompt.") from None
-        if source is None:
-            raise Error(f"The prompt {self._path} is not UTF-8 text. Save it as UTF-8.")
-        self.source = str(source)
+        except Error:
+            raise Error(f"The prompt {self._path} is not UTF-8 text. Save it as UTF-8.") from None
 
     def check(self) -> None:
         """Fill it in once, to find its faults before a job does."""

@@ -13,6 +13,7 @@ from urllib.parse import quote
 import pyoxigraph
 from pyoxigraph import Quad, RdfFormat, Triple
 
+from factloom.decoding import unicode_text
 from factloom.errors import Error, did_you_mean
 from factloom.ontology.files.nesting import JSON_BRACKETS, PARENTHESES, TRIPLE_QUOTES, refuse_depth, text_depth
 from factloom.ontology.files.owl_syntaxes import OWL_PREFIXES, OwlSyntax, owl_to_rdfxml
@@ -64,17 +65,15 @@ def term_too_long(name: str) -> Error:
 
 
 def _parse_any(data: bytes, name: str) -> Parsed:
-    encoding = json.detect_encoding(data)
-    head = data[:_HEAD_BYTES].decode(encoding, errors="ignore")
+    head = data[:_HEAD_BYTES].decode(json.detect_encoding(data), errors="ignore")
     if head.lstrip().lower().startswith(("<!doctype html", "<html")):
         raise Error(f"{name} is a web page, not RDF. Download the raw file.")
     if _XML.match(head):
         return _parse_xml(data, name)
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Error(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+        text = unicode_text(data)
+    except Error as error:
+        raise Error(f"{name}: {error}") from None
     if _JSON.match(head):
         return _parse_json(text, name)
     for syntax, start in _OWL_SYNTAXES.items():

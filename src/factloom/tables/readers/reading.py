@@ -6,15 +6,17 @@ import errno
 import re
 import secrets
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
+from factloom.decoding import marked_encoding
 from factloom.errors import Error
-from factloom.tables.mapping import Format, ReadOptions
+from factloom.tables.mapping import Format, ReadOptions, checked_encoding
 from factloom.tables.mending import without_reasons
 from factloom.tables.raw import RawTable
-from factloom.tables.readers.text import decoding, marked_encoding, open_bytes
+from factloom.tables.readers.text import guess_encoding, open_bytes
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -86,7 +88,7 @@ def _unzipped(name: str) -> PurePath:
 def _read(job: Job) -> list[RawTable]:
     with open_bytes(job.path) as file:
         start = file.read(4096)
-    signed = next((found for signature, found in _BY_SIGNATURE.items() if start.startswith(signature)), None)
+    signed = next((kind for signature, kind in _BY_SIGNATURE.items() if start.startswith(signature)), None)
     match job.options.format or signed:
         case "xlsx":
             from factloom.tables.readers.workbook import read_workbook
@@ -96,20 +98,32 @@ def _read(job: Job) -> list[RawTable]:
             from factloom.tables.readers.parquet import read_parquet
 
             return [read_parquet(job)]
+    return [_read_text(job, start)]
+
+
+def _read_text(job: Job, start: bytes) -> RawTable:
     encoding = marked_encoding(start) or job.options.encoding
     text = start.decode(encoding or "utf-8", errors="replace")
     kind = job.options.format or _text_format(text, _BY_SUFFIX.get(_unzipped(job.path.name).suffix.lower()))
     if not encoding and (declared := _DECLARED.match(text)) and not declared[1].lower().startswith("utf"):
-        encoding = replace(job.options, encoding=declared[1]).encoding
-    table, notes = decoding(job.path, encoding, lambda encoding: _read_text(job, kind, encoding))
-    table.notes += notes
-    return [table]
+        encoding = checked_encoding(declared[1])
+    with suppress(UnicodeError):
+        return _read_as(kind, job, encoding or "utf-8")
+    if encoding:
+        raise Error(f"It holds binary data, or text that is not {encoding}. If it is text, give the option encoding.")
+    guess = guess_encoding(job.path)
+    try:
+        table = _read_as(kind, job, guess)
+    except UnicodeError:
+        raise Error("Its encoding is not known. Save it as UTF-8, or give the option encoding.") from None
+    table.note(f"It is not UTF-8, and was read as {guess}. If letters look wrong, give an encoding.")
+    return table
 
 
 def _text_format(text: str, named: Format | None) -> Format:
     if not text.strip() and len(text) < 1000:
         raise Error("It is empty.")
-    if text.startswith("%PDF-") or len(_CONTROL.findall(text)) > len(text) / 100:
+    if text.startswith("%PDF-") or "\0" in text.partition("\n")[0] or len(_CONTROL.findall(text)) > len(text) / 100:
         raise Error("It holds binary data, not a table that can be read. Save it as CSV or xlsx.")
     if _WEB_PAGE.match(text):
         raise Error("It is a web page, not a table. If it was downloaded, get the file again.")
@@ -117,10 +131,10 @@ def _text_format(text: str, named: Format | None) -> Format:
         return "jsonl" if named == "jsonl" and text.lstrip()[0] == "{" else "json"
     if _XML.match(text):
         return "xml"
-    return "csv" if named in (None, "xlsx", "parquet") else named or "csv"
+    return "csv" if named is None or named in ("xlsx", "parquet") else named
 
 
-def _read_text(job: Job, kind: Format, encoding: str) -> RawTable:
+def _read_as(kind: Format, job: Job, encoding: str) -> RawTable:
     if kind in ("json", "jsonl"):
         from factloom.tables.readers.json_files import read_json
 

@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
+from factloom.documents.document import ENCRYPTED
 from factloom.errors import Error
 from factloom.tables.matching import listed, loose
 from factloom.tables.raw import RawTable
@@ -23,7 +24,7 @@ def read_workbook(job: Job) -> list[RawTable]:
         with open_bytes(job.path) as file, CalamineWorkbook.from_filelike(file) as book:
             return _tables(job, book)
     except PasswordError as error:
-        raise Error("It is encrypted. Save a copy without the password.") from error
+        raise Error(ENCRYPTED) from error
     except CalamineError as error:
         raise Error(f"It is not a workbook that can be read: {error}. Save it again as xlsx or CSV.") from error
 
