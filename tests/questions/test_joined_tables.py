@@ -94,3 +94,10 @@ def test_says_what_it_took_a_name_to_be(kb, question, note):
 )
 def test_will_not_guess(kb, question):
     assert not kb.ask(question).answered
+
+
+def test_the_amount_of_something_is_its_column_where_it_has_one(tmp_path):
+    (tmp_path / "orders.csv").write_text("id,amount,status\n1,20,shipped\n2,5,open\n3,7,shipped\n")
+    with factloom.open(tmp_path / "kb", search_embeddings=False) as kb:
+        kb.add(tmp_path / "orders.csv")
+        assert kb.ask("What is the total amount of shipped orders?").rows == [(27,)]

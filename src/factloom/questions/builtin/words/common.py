@@ -65,6 +65,8 @@ def _grammar(phrase: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
                 yield Sense(items, 0 if asks == (_may_open(before) and before != ",") else 0.4)
         elif phrase == "number of" and 0 in lexicon.matches((before, "number")).values():
             yield Sense(items, 0.6)  # "The phone number of Ada" counts nothing.
+        elif phrase == "amount of" and 0 in lexicon.matches(("amount",)).values():
+            yield Sense(items, 0.9)  # Nor does "the amount of the orders", where they have an amount.
         elif " " in phrase:
             yield Sense(items, 0.2 if phrase == "amount of" or tags == ["SHARE"] else -0.3)
         else:
