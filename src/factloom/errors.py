@@ -14,7 +14,7 @@ class TimedOut(Error):
 
 
 class NotFound(Error):
-    """There is no source, job or token of that name."""
+    """Nothing has that name: no source, ontology, job or token."""
 
 
 class NotAcceptable(Error):
@@ -47,7 +47,7 @@ class ChunkFailed(Error):
 
 @contextmanager
 def needing(extra: str, purpose: str) -> Iterator[None]:
-    """For the imports of an extra."""
+    """Turn a failed import in this block into an Error that names the extra to install."""
     try:
         yield
     except ModuleNotFoundError as error:

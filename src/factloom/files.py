@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from pathlib import Path
 from threading import Event
@@ -11,14 +11,14 @@ from typing import BinaryIO
 from factloom.errors import Error
 
 SERVING = Event()
-"""Once it is set, names and files come from other people, and can lead only to the files that came with them."""
+"""Set in a server, where paths come from other people, and may lead only to the files that were sent with them."""
 
 _received: ContextVar[Path | None] = ContextVar("received", default=None)
 
 
 @contextmanager
 def receiving(folder: Path) -> Iterator[None]:
-    """This folder holds a request's files, laid out as they were on their sender's machine."""
+    """Mark the folder that holds the current request's files, laid out as they were on their sender's machine."""
     earlier = _received.set(folder)
     try:
         yield
@@ -27,6 +27,7 @@ def receiving(folder: Path) -> Iterator[None]:
 
 
 def within_reach(path: str | os.PathLike[str]) -> bool:
+    """Whether the user may read this path: on a server, only if it came with the request."""
     if not SERVING.is_set():
         return True
     folder = _received.get()
@@ -39,7 +40,7 @@ def is_file(path: str | os.PathLike[str]) -> bool:
 
 
 def known_as(path: Path) -> str:
-    """A file's path as its owner knows it."""
+    """A file's path as its owner knows it: on a server, the path that it had on the client."""
     folder = _received.get()
     return str(Path("/", path.relative_to(folder)) if folder and path.is_relative_to(folder) else path)
 
@@ -53,7 +54,7 @@ def own_path(name: str) -> Path | None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
+    """Open a draft that takes the place of `path` only once it is whole. A device or a pipe is written directly."""
     special = path.exists() and not path.is_file()
     draft = path if special else path.resolve().with_name(f".{path.name}.draft")
     try:
@@ -66,3 +67,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         if not special:
             draft.unlink(missing_ok=True)
+
+
+def output_file(to: str | os.PathLike[str] | BinaryIO) -> AbstractContextManager[BinaryIO]:
+    """Open what a user gave to write to: a path, which is replaced whole, or a stream, which is left open."""
+    return replacing(Path(to).expanduser()) if isinstance(to, str | os.PathLike) else nullcontext(to)

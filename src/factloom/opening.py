@@ -19,7 +19,14 @@ def open(
     progress: Progress | None = None,
     **settings: Any,
 ) -> KnowledgeBase:
-    """Open the knowledge base in a folder, making it if need be, or at a server's URL. Other keywords are settings."""
+    """Open a collection of a knowledge base. Close it when done, or use it in a `with` block.
+
+    `home` is a folder, which is made if need be, or a server's URL. By default it is FACTLOOM_URL, FACTLOOM_HOME or
+    ./.factloom. A server needs a `token`, which can also be in the URL or in FACTLOOM_TOKEN.
+
+    `workspace` chooses a tenant of a shared home, and `progress` is told how long jobs are going. Any other keyword is
+    a setting, such as `llm_model`.
+    """
     place = home or os.getenv("FACTLOOM_URL") or os.getenv("FACTLOOM_HOME") or ".factloom"
     if not (isinstance(place, str) and place.lower().startswith(("http://", "https://"))):
         if token is not None:

@@ -16,4 +16,5 @@ class Progress:
         """What extraction is about to cost, at most: chunks that were done before cost nothing."""
 
     def note(self, text: str) -> None:
+        """Something that the user should know, though it is no error."""
         logging.getLogger("factloom").warning(text)

@@ -27,7 +27,7 @@ class Constant:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """`quote` is the characters from `start` to `end` of the source's stored text."""
+    """The words that support a fact: `quote` is the characters from `start` to `end` of the source's stored text."""
 
     source: str
     start: int
@@ -39,6 +39,8 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Fact:
+    """A statement, with the gate's verdict on it and the quotes that support it."""
+
     id: str
     subject: Resource
     predicate: Resource
@@ -142,6 +144,8 @@ class Report:
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """A document, table or RDF file that has been added, and how much it gives."""
+
     name: str
     kind: str
     extractor: str
@@ -155,6 +159,8 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class OntologyInfo:
+    """An ontology's current version, and how many terms it has."""
+
     name: str
     version: int
     iri: str | None
@@ -166,6 +172,8 @@ class OntologyInfo:
 
 @dataclass(frozen=True, slots=True)
 class QueryResult:
+    """Rows of plain values, with an IRI as text. If it is `truncated`, there are more rows than these."""
+
     columns: list[str]
     rows: list[tuple[Any, ...]]
     truncated: bool = False

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class IndexStatus:
+    """How far an index has followed the record."""
+
     name: str
     current: bool
     """If not, the next query that needs it brings it up to date first."""
@@ -14,6 +16,8 @@ class IndexStatus:
 
 @dataclass(frozen=True, slots=True)
 class Totals:
+    """How much a collection holds."""
+
     ontologies: int
     sources: int
     unfinished_sources: int
@@ -28,6 +32,8 @@ class Totals:
 
 @dataclass(frozen=True, slots=True)
 class Status(Totals):
+    """What a collection holds, what waits, and what it runs on."""
+
     workspace: str
     collection: str
     format: int
@@ -46,6 +52,8 @@ class Status(Totals):
 
 @dataclass(frozen=True, slots=True)
 class Backup:
+    """An archive that was written or restored."""
+
     made: str
     format: int
     collections: dict[str, list[str]]

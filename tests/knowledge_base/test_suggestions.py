@@ -57,6 +57,11 @@ def test_rare_unsupported_and_senseless_claims_suggest_nothing(kb):
     assert messages(kb.suggest_ontology(min_count=1)) == ["new property mascot: Ferry → string"]
 
 
+def test_one_path_is_not_taken_for_a_list_of_its_characters(kb):
+    with pytest.raises(Error, match="takes a list of paths"):
+        kb.draft_ontology("reports")
+
+
 def test_what_a_restriction_would_still_refuse_is_left_out(open_kb):
     kb = open_kb(":Ferry rdfs:subClassOf [ owl:onProperty :callsAt ; owl:allValuesFrom :Port ] .")
     state(kb, "a", "Tern:Ferry callsAt Moe:Company", "Gull:Ferry callsAt Moe:Company")

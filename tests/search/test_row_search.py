@@ -120,3 +120,8 @@ def test_the_command(kb, load):
     assert [(line["_match"], line["city"]) for line in lines] == [("CHESTNUT ST", "Oda"), ("CHESTNUT ST", "Vik")]
     assert "Nothing is near 'zebra'" in run("zebra").stderr
     assert run("chestnut", "--where", "city=Oda").exit_code == 2
+
+
+def test_one_text_is_not_embedded_letter_by_letter(open_kb):
+    with pytest.raises(Error, match="takes a list of texts"):
+        open_kb(ontology=False).embed("Oda")

@@ -54,6 +54,26 @@ def test_every_public_method_is_served_or_has_a_reason():
     assert public == OPERATIONS.keys() | UNLISTED.keys()
 
 
+def test_every_public_method_is_described():
+    assert [name for name in (*OPERATIONS, *UNLISTED) if not getattr(factloom.KnowledgeBase, name).__doc__] == []
+
+
+def test_a_path_to_write_to_can_start_with_a_tilde(pair, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for number, kb in enumerate(pair):
+        kb.add_ontology(SHIPS)
+        kb.export(f"~/{number}.nt", ontology=True)
+        assert f"<{NS}Ferry>" in (tmp_path / f"{number}.nt").read_text()
+
+
+def test_a_passage_finds_its_source_as_other_methods_do(pair, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ports.csv").write_text(PORTS)
+    same(pair, lambda kb: kb.add("ports.csv"))
+    assert same(pair, lambda kb: kb.passage("ports.csv")).source == str(tmp_path / "ports.csv")
+    assert isinstance(same(pair, lambda kb: kb.passage("other.csv")), NotFound)
+
+
 def test_values_keep_their_types():
     moment = datetime(2020, 1, 2, 3, 4, tzinfo=UTC)
     values = [Decimal("1.10"), moment, moment.date(), time(3), timedelta(-1, 5), b"\xff", UUID(int=1), float("inf")]

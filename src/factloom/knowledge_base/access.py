@@ -15,7 +15,11 @@ _MOST_ENTRIES = 100_000
 
 class AccessMethods(Core):
     def create_token(self, name: str, role: Role = "read") -> NewToken:
-        """A token for this workspace, on any server of this home."""
+        """Make a token that opens this workspace on any server of this home.
+
+        The `role` is read, write or admin. Only a hash of the token is stored, so its `secret` is returned just this
+        once.
+        """
         if role not in get_args(Role):
             raise Error(f"{role!r} is not a role. The roles are: {', '.join(get_args(Role))}.")
         if not (name.strip() and name.isprintable() and len(name) <= 100):
@@ -23,26 +27,27 @@ class AccessMethods(Core):
         return Tokens(self._database).create(self.workspace, name, role)
 
     def tokens(self) -> list[Token]:
+        """List this workspace's tokens, revoked ones included, without their secrets."""
         return Tokens(self._database).of(self.workspace)
 
     def revoke_token(self, token: str) -> Token:
-        """Revoke a token, by its id or its name. It stops working at once."""
-        found = [one for one in self.tokens() if token == one.id or (token == one.name and not one.revoked)]
-        if not found:
+        """Revoke a token, by its id or its name, and return it. It stops working at once."""
+        ids = [each.id for each in self.tokens() if token == each.id or (token == each.name and not each.revoked)]
+        if not ids:
             raise NotFound("This workspace has no token with that id or name. `factloom token list` shows them.")
-        if len(found) > 1:
-            raise Error(f"Several tokens have that name. Give one's id: {', '.join(one.id for one in found)}.")
-        Tokens(self._database).revoke(found[0].id)
-        return next(one for one in self.tokens() if one.id == found[0].id)
+        if len(ids) > 1:
+            raise Error(f"Several tokens have that name. Give one's id: {', '.join(ids)}.")
+        Tokens(self._database).revoke(ids[0])
+        return next(each for each in self.tokens() if each.id == ids[0])
 
     def audit_log(self, limit: int = 100) -> list[AuditEntry]:
-        """The requests that servers have had for this workspace, the latest first."""
+        """List the requests that servers have had for this workspace, the latest first."""
         if not 0 < limit <= _MOST_ENTRIES:
             raise Error(f"The limit must be from 1 to {_MOST_ENTRIES:,}.")
         return latest_audit(self._database, self.workspace, limit)
 
     def configuration(self) -> Configuration:
-        """The settings that a workspace may choose, with their values. It holds no key, URL or path."""
+        """Return the settings that a workspace may choose, with their values. None is a key, a URL or a path."""
         with self._database.reading():
             chosen = chosen_settings(self._database, self.workspace)
         settings = self._settings_with(chosen)
@@ -50,9 +55,10 @@ class AccessMethods(Core):
         return Configuration(values, sorted(chosen), sorted(settings.endpoints))
 
     def configure(self, changes: Mapping[str, Any]) -> Configuration:
-        """Choose settings for this workspace, or with None take a choice back. They are checked first.
+        """Choose settings for this workspace, and return the new configuration. None takes a choice back.
 
-        A server follows at once; a knowledge base that a program has open does when it is opened again.
+        If any is not valid, nothing is changed. A server follows at once, and a program when it next opens the
+        knowledge base.
         """
         with self._database.reading():
             merged = {**chosen_settings(self._database, self.workspace), **changes}
@@ -74,6 +80,7 @@ class AccessMethods(Core):
 
 
 def check_prompt(settings: Settings) -> None:
+    """Raise an Error if the settings name a prompt that cannot be used."""
     if settings.llm_prompt:
         from factloom.extract.llm.prompt import Prompt
 

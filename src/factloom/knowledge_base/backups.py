@@ -11,9 +11,10 @@ from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any, BinaryIO
 
 from factloom.errors import Error, did_you_mean
-from factloom.files import replacing
+from factloom.files import output_file
 from factloom.knowledge_base.access import AccessMethods
-from factloom.knowledge_base.core import Core, PathLike
+from factloom.knowledge_base.core import PathLike
+from factloom.knowledge_base.writing import Writing
 from factloom.status import Backup
 from factloom.stores.backup.catalogue import ONLY_WITH_THE_HOME
 from factloom.stores.record.choices import chosen_settings
@@ -25,35 +26,38 @@ if TYPE_CHECKING:
     from factloom.stores.backup.archive import Archive, Workspace
 
 
-class BackupMethods(Core):
+class BackupMethods(Writing):
     def backup(self, to: PathLike | BinaryIO) -> Backup:
-        """Write all the collections of this workspace to one archive, as they are now. Writes can go on meanwhile."""
+        """Write all the collections of this workspace, as they are now, to one archive. Writes can go on meanwhile."""
         return self._back_up(to, whole_home=False)
 
     def backup_home(self, to: PathLike | BinaryIO) -> Backup:
-        """As `backup`, for every workspace, with its tokens."""
+        """Write every workspace of the home, with its tokens, to one archive."""
         return self._back_up(to, whole_home=True)
 
     def restore(self, file: PathLike | BinaryIO, *, replace: bool = False, source: str | None = None) -> Backup:
-        """Bring a backup's collections into this workspace: all of them, or none. Others stay as they are.
+        """Bring a backup's collections into this workspace: all of them, or none. Other collections stay as they are.
 
-        With `replace`, they take the place of those with their names. `source` chooses among a backup's workspaces.
+        With `replace`, they take the place of those that have their names. If the backup has several workspaces,
+        `source` names the one to restore.
         """
         from factloom.stores.backup.archive import Archive
 
         with opened_backup(file) as opened:
             archive = Archive(opened)
             saved = archive.manifest.workspaces
+            if not saved:
+                raise Error("The backup is empty.")
             source = source or (next(iter(saved)) if len(saved) == 1 else self.workspace)
             if source not in saved:
                 hint = did_you_mean(source, saved) or f" Choose one with --from: {', '.join([*saved][:10])}."
-                raise Error(f"The backup has no workspace {source!r}.{hint}" if saved else "The backup is empty.")
+                raise Error(f"The backup has no workspace {source!r}.{hint}")
             for table in ONLY_WITH_THE_HOME:
                 saved[source].record.pop(table, None)
             return self._restore(archive, {self.workspace: saved[source]}, replace)
 
     def restore_home(self, file: PathLike | BinaryIO, *, replace: bool = False) -> Backup:
-        """As `restore`, for every workspace of a backup, under its own name and with its tokens."""
+        """As `restore`, for every workspace of a backup, each under its own name and with its tokens."""
         from factloom.stores.backup.archive import Archive
 
         with opened_backup(file) as opened:
@@ -64,11 +68,8 @@ class BackupMethods(Core):
         from factloom.stores.backup.saving import save
         from factloom.stores.rows.workbench import workbench
 
-        with measured("backup"), ExitStack() as stack:
-            if isinstance(to, str | os.PathLike):
-                to = stack.enter_context(replacing(Path(to).expanduser()))
-            bench = stack.enter_context(workbench(None, self.settings, "The backup"))
-            manifest = save(self._database, self._store_of, bench, to, None if whole_home else self.workspace)
+        with measured("backup"), output_file(to) as file, workbench(None, self.settings, "The backup") as bench:
+            manifest = save(self._database, self._store_of, bench, file, None if whole_home else self.workspace)
         return Backup(manifest.made, manifest.format, _names(manifest.workspaces))
 
     @measured("restore")
@@ -98,11 +99,10 @@ class BackupMethods(Core):
         return Backup(archive.manifest.made, archive.manifest.format, _names(workspaces))
 
     def _restore_settings(self, workspace: str, settings: Mapping[str, Any]) -> None:
-        """They may name an endpoint that this home lacks, which is no reason to go without the data."""
+        """Settings that this home cannot take, such as an endpoint that it lacks, do not stop the restore."""
         try:
-            AccessMethods(self.home, self.collection, None, self._arguments, workspace, self._engines).configure(
-                settings
-            )
+            restored = AccessMethods(self.home, self.collection, None, self._arguments, workspace, self._engines)
+            restored.configure(settings)
         except Error as error:
             self._progress.note(f"The settings that the workspace {workspace!r} had chosen were left out. {error}")
 
@@ -112,14 +112,15 @@ class BackupMethods(Core):
 
 @contextmanager
 def opened_backup(file: PathLike | BinaryIO) -> Iterator[IO[bytes]]:
-    """A pipe is copied first, since an archive's list of contents is at its end."""
+    """Open an archive to read. A pipe is copied first, since an archive's list of contents is at its end."""
     try:
         with ExitStack() as stack:
             if isinstance(file, str | os.PathLike):
                 file = stack.enter_context(Path(file).expanduser().open("rb"))
             seekable: IO[bytes] = file
             if not file.seekable():
-                shutil.copyfileobj(file, seekable := stack.enter_context(TemporaryFile()))
+                seekable = stack.enter_context(TemporaryFile())
+                shutil.copyfileobj(file, seekable)
             seekable.seek(0)
             yield seekable
     except OSError as error:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from factloom.errors import Error
 from factloom.facts.claims import Edge
-from factloom.knowledge_base.core import Core
+from factloom.knowledge_base.core import Core, PathLike
 from factloom.results import Fact, QueryResult, Resource
 from factloom.stores.directory import Directory
 from factloom.stores.facts import DESCRIPTIVE, FactReader
@@ -18,6 +18,8 @@ _LARGEST_OFFSET = 2**62
 
 @dataclass(frozen=True, slots=True)
 class Neighbourhood:
+    """A page of the facts about an entity, of which there are `total`."""
+
     entity: Resource
     classes: list[Resource]
     """Those of the entity, and then of its neighbours."""
@@ -28,7 +30,7 @@ class Neighbourhood:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """`text` begins at `start` of the source's stored text, which has `length` characters."""
+    """Part of a source's stored text: `text` begins at `start` of the whole, which has `length` characters."""
 
     source: str
     start: int
@@ -38,10 +40,14 @@ class Passage:
 
 class BrowsingMethods(Core):
     def neighbourhood(self, entity: str, limit: int = 50, offset: int = 0) -> Neighbourhood:
-        """A page of the accepted facts about the entity with this IRI. Properties take turns, so each shows early."""
+        """Return a page of the accepted facts about the entity with this IRI.
+
+        The first fact of each property comes before the second of any, so that the first page shows them all if it can.
+        """
         self._check_page(limit, offset)
         with self._database.reading():
-            claims, directory = list(self._record.claims.about(entity)), Directory(self._record)
+            claims = list(self._record.claims.about(entity))
+            directory = Directory(self._record)
             profile = directory.profile(entity)
             if not (claims or profile.declared):
                 raise Error(f"There is no entity {entity!r} in this collection. Search for it by name to get its IRI.")
@@ -59,7 +65,11 @@ class BrowsingMethods(Core):
     def rows(
         self, schema: str, order_by: str | None = None, descending: bool = False, limit: int = 50, offset: int = 0
     ) -> QueryResult:
-        """A page of a table. The last two columns, `_source_name` and `_line`, say where each row came from."""
+        """Return a page of a table's rows, sorted by the field `order_by` if one is given.
+
+        The last two columns, `_source_name` and `_line`, say where each row came from. The result is `truncated` if
+        more pages follow.
+        """
         from factloom.tables.columns import python_cell
 
         self._check_page(limit, offset)
@@ -67,22 +77,21 @@ class BrowsingMethods(Core):
         table, fields = view.table(schema), view.schemas[schema].fields
         columns = ", ".join(view.column(schema, field.name) for field in fields)
         key = ROW_ID if order_by is None else view.column(schema, order_by)
-        found = view.execute(
+        page = view.execute(
             f"SELECT {SOURCE}, {LINE}, {columns} FROM {table} "
             f"ORDER BY {key} {'DESC' if descending else 'ASC'} NULLS LAST, {ROW_ID} LIMIT ? OFFSET ?",
             [limit + 1, offset],
         )
-        rows = [(*map(python_cell, fields, cells), view.source_name(id), line) for id, line, *cells in found[:limit]]
-        return QueryResult([*(field.name for field in fields), "_source_name", "_line"], rows, len(found) > limit)
+        rows = [(*map(python_cell, fields, cells), view.source_name(id), line) for id, line, *cells in page[:limit]]
+        return QueryResult([*(field.name for field in fields), "_source_name", "_line"], rows, len(page) > limit)
 
-    def passage(self, source: str, start: int = 0, end: int = 2000) -> Passage:
-        """The characters from `start` to `end` of a source's stored text, as far as it has them."""
+    def passage(self, source: PathLike, start: int = 0, end: int = 2000) -> Passage:
+        """Return the characters from `start` to `end` of a source's stored text, as far as it has them."""
         with self._database.reading():
-            if (found := self._record.sources.named(source)) is None:
-                raise Error(f"There is no source {source!r} in this collection. `factloom sources` lists them.")
-            text = self._record.sources.document(found.id).text
+            stored = self._record.sources.named(str(source)) or self._one_source(source)
+            text = self._record.sources.document(stored.id).text
         start = min(max(start, 0), len(text))
-        return Passage(source, start, text[start : max(start, end)], len(text))
+        return Passage(stored.edition.name, start, text[start : max(start, end)], len(text))
 
     def _check_page(self, limit: int, offset: int) -> None:
         if not (1 <= limit <= self.settings.query_rows and 0 <= offset <= _LARGEST_OFFSET):
@@ -91,7 +100,8 @@ class BrowsingMethods(Core):
 
 def _in_turns(edges: list[Edge], entity: str) -> list[Edge]:
     """The first statement of each property and direction, then the second of each, and so on."""
-    seen, turn = Counter[tuple[str, bool]](), {}
+    seen = Counter[tuple[str, bool]]()
+    turn = {}
     for edge in sorted(edges):
         role = edge.predicate, edge.subject == entity
         seen[role] += 1

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from factloom.errors import Error, did_you_mean
-from factloom.knowledge_base.core import Core
+from factloom.knowledge_base.writing import Writing
 from factloom.stores.record.loads import stamp
 from factloom.stores.rows.store import RowStore
 
 
-class CollectionMethods(Core):
+class CollectionMethods(Writing):
     def collections(self) -> list[str]:
+        """List the names of this workspace's collections."""
         with self._database.reading():
             return self._record.collections()
 
     def remove_collection(self, name: str) -> None:
-        """Purge a collection of this home: its ontologies, schemas, sources, facts and rows."""
+        """Purge a collection of this workspace, with its ontologies, schemas, sources, facts and rows."""
         record = self._record_of(name)
         if not (record.exists() or record.has_traces()):
             raise Error(f"There is no collection {name!r}.{did_you_mean(name, self.collections())}")

@@ -11,7 +11,10 @@ from factloom.review.results import ExampleSet
 
 class ExampleMethods(Core):
     def add_examples(self, path: PathLike) -> ExampleSet:
-        """Load texts with their facts from a JSON Lines file. They replace those of a file with the same name."""
+        """Load texts with their facts from a JSON Lines file, for the extractors to learn from.
+
+        They replace those that an earlier file with the same name gave.
+        """
         file = Path(path).expanduser()
         examples, notes = read_examples(file, self._record.ontology())
         with self._publisher.change():
@@ -19,7 +22,7 @@ class ExampleMethods(Core):
         return ExampleSet(file.name, len(examples), sum(len(example.triples) for example in examples), notes)
 
     def examples(self) -> list[Example]:
-        """Those loaded from files, and the sentences whose facts have been reviewed."""
+        """List the extractors' examples: those loaded from files, and the sentences whose facts have been reviewed."""
         return list(self._record.examples.current().all)
 
     def remove_examples(self, name: str) -> None:

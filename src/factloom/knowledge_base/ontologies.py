@@ -13,7 +13,8 @@ from pathlib import Path
 from factloom.documents.sentences import readable, split_sentences
 from factloom.errors import Error, NotFound, did_you_mean
 from factloom.files import known_as
-from factloom.knowledge_base.core import Core, PathLike
+from factloom.knowledge_base.core import PathLike, check_name
+from factloom.knowledge_base.writing import Writing
 from factloom.ontology.axioms.building import build_ontology
 from factloom.ontology.checks.problems import Problem
 from factloom.ontology.files.reading import FileContent, OntologyFile, load_ontology
@@ -26,11 +27,12 @@ from factloom.results import OntologyInfo
 Content = OntologyFile | FileContent
 
 
-class OntologyMethods(Core):
+class OntologyMethods(Writing):
     def add_ontology(self, path: PathLike | Content, name: str | None = None) -> OntologyInfo:
-        """Add an ontology with its imports, or a new version of one. Stored claims are judged again.
+        """Add an ontology with its imports, or a new version of one. Stored facts are judged again by it.
 
-        `name` says which ontology it is a version of, where its path, IRI and terms do not.
+        `name` says which ontology this is a version of, where its path, IRI and terms do not. `preview_ontology` shows
+        the effect first.
         """
         file, origin = read_file(path, name)
         with self._writing("ontology add"):
@@ -40,50 +42,64 @@ class OntologyMethods(Core):
             return self._describe(file)
 
     def ontologies(self) -> list[OntologyInfo]:
+        """List the ontologies in use, each with its version and how many terms it has."""
         with self._database.reading():
             return [self._describe(file) for file in self._record.ontology_files()]
 
     def ontology(self, name: PathLike | Content | None = None) -> Ontology:
-        """The terms of one ontology, or of all of them together, with what follows from their hierarchy."""
+        """Return an ontology with what follows from its hierarchy, or with no `name` all of them together.
+
+        `name` is that of a stored ontology, such as "ships" or "ships@2" for a version, or else a file, given as a
+        Path.
+        """
         return build_ontology(self._files(name), self.settings.language) if name else self._record.ontology()
 
     def ontology_terms(self, name: PathLike | Content | None = None) -> Terms:
-        """The classes, properties and individuals of one ontology, or of all of them together."""
-        found = self.ontology(name)
-        return Terms([*found.classes.values()], [*found.properties.values()], [*found.individuals.values()])
+        """List the classes, properties and individuals of an ontology. `name` is as for `ontology`."""
+        ontology = self.ontology(name)
+        return Terms([*ontology.classes.values()], [*ontology.properties.values()], [*ontology.individuals.values()])
 
     def check_ontology(self, name: PathLike | Content | None = None) -> list[Problem]:
-        """Cycles, dangling terms and contradictions: in one stored ontology, in all together, or in a file."""
+        """List an ontology's cycles, dangling terms and contradictions. `name` is as for `ontology`."""
         from factloom.ontology.checks.checking import check_ontology
 
         return check_ontology(self._files(name), self.settings.language)
 
     def export_ontology(self, name: PathLike | Content | None = None, format: str = "turtle") -> str:
+        """Return an ontology as the text of one file, in a `format`. `name` is as for `ontology`."""
         from factloom.ontology.files.writing import export_ontology
 
         return export_ontology(self._files(name), format)
 
     def remove_ontology(self, name: str) -> None:
-        """Facts that need its terms leave the graph, and come back if it does. Its versions are kept."""
+        """Stop using an ontology. Facts that need its terms leave the graph.
+
+        Its versions are kept, so `roll_back_ontology` brings it back, and those facts with it.
+        """
         with self._writing("ontology remove"), self._publisher.change():
             self._withdraw(name)
 
     def select(self, text: str) -> Selection:
-        """The classes and properties that a text needs, best first."""
+        """Choose the classes and properties that a text needs, best first, as is done for extraction."""
         plain = readable(text)
         sentences = [plain[sentence.start : sentence.end] for sentence in split_sentences(text)]
         return self._selector(self._record.ontology()).select(sentences)
 
     def ontology_versions(self, name: str | None = None) -> list[OntologyVersion]:
-        """The versions of one ontology, even a removed one, or of all. The oldest come first."""
+        """List the versions of one ontology, even a removed one, or of all. The oldest come first."""
         with self._database.reading():
             versions = self._record.versions.all()
             if name is None:
                 return versions
-            return [v for v in versions if v.name == name] or self.ontology_versions(self._in_use(name).name)
+            if all(version.name != name for version in versions):
+                name = self._in_use(name).name  # It may be an IRI.
+            return [version for version in versions if version.name == name]
 
     def roll_back_ontology(self, name: str, version: int | None = None) -> OntologyInfo:
-        """Make an earlier version the next one: by default the one before, or the last of a removed ontology."""
+        """Go back to an earlier version of an ontology, which is stored as its next version.
+
+        With no `version`, that is the one before the current one, or the last of a removed ontology.
+        """
         with self._writing("ontology rollback"):
             with self._publisher.change():
                 file, number = self._earlier(name, version)
@@ -108,15 +124,16 @@ class OntologyMethods(Core):
         raise NotFound(f"There is no ontology {name!r} in this collection.{hint}")
 
     def _earlier(self, name: str, number: int | None) -> tuple[OntologyFile, int]:
-        versions = self.ontology_versions(name)
-        last = versions[-1]
-        number = last.version - last.current if number is None else number
+        last = self.ontology_versions(name)[-1]
+        if number is None:
+            number = last.version - 1 if last.current else last.version
         if not 1 <= number <= last.version:
             kept = f"versions 1 to {last.version}" if last.version > 1 else "only version 1"
             raise Error(f"The ontology {name!r} has {kept}. `factloom ontology versions` lists them.")
         return self._record.versions.file(last.name, number), number
 
     def _file(self, name: PathLike | Content) -> OntologyFile:
+        """Read a file, or get the stored ontology that a `str` names."""
         if not isinstance(name, str):
             return load_ontology(Path(name) if isinstance(name, os.PathLike) else name)
         with self._database.reading():
@@ -127,7 +144,9 @@ class OntologyMethods(Core):
 
     def _files(self, name: PathLike | Content | None) -> list[OntologyFile]:
         with self._database.reading():
-            if files := self._record.ontology_files() if name is None else [self._file(name)]:
+            if name is not None:
+                return [self._file(name)]
+            if files := self._record.ontology_files():
                 return files
         raise Error("This collection has no ontology. Add one with `factloom ontology add FILE`.")
 
@@ -140,9 +159,9 @@ class OntologyMethods(Core):
 
 
 def read_file(path: PathLike | Content, name: str | None) -> tuple[OntologyFile, str]:
-    """The ontology, and the path that it was read from, if any."""
+    """Read an ontology to add. Also returns the path that it came from, if any."""
     given = Path(path).expanduser().resolve() if isinstance(path, str | os.PathLike) else path
     file = load_ontology(given)
-    if name is not None and not (name.strip() and name.isprintable()):
-        raise Error(f"{name!r} cannot be an ontology's name. Use printable text.")
+    if name is not None:
+        check_name(name, "an ontology")
     return replace(file, name=name or file.name), known_as(given) if isinstance(given, Path) else ""

@@ -1,4 +1,4 @@
-"""The methods that compare and merge ontologies, try out changes to them, and propose some."""
+"""The methods that compare and merge ontologies, and preview changes to them."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ from factloom.pipeline.ontology_changes import named_in, put_version
 
 class OntologyChangeMethods(OntologyMethods):
     def diff_ontology(self, old: PathLike | Content, new: PathLike | Content | None = None) -> list[Change]:
-        """What differs in meaning. A name alone is compared with the version before; a file, with the stored."""
+        """List what differs in meaning between two ontologies, each a stored one's name or a file.
+
+        With no `new`, "ships" is compared with its previous version, and "ships@2" or a file with the version in use.
+        """
         if new is not None:
             return self._diff(self._file(old), self._file(new))
         file = self._file(old)
@@ -29,7 +32,10 @@ class OntologyChangeMethods(OntologyMethods):
     def merge_ontologies(
         self, ontologies: Sequence[PathLike | Content], prefer: str | int | None = None, format: str = "turtle"
     ) -> Merged:
-        """One file for several, if they agree or one is preferred, by its name or its index. Nothing is stored."""
+        """Merge stored ontologies or files into the text of one file. Nothing is stored.
+
+        If they conflict, only the conflicts are returned, unless `prefer` names the one that wins, or gives its index.
+        """
         from factloom.ontology.changes.merging import merge
         from factloom.ontology.files.writing import export_ontology
 
@@ -41,24 +47,23 @@ class OntologyChangeMethods(OntologyMethods):
         if not (prefer is None or prefer in names or prefer in range(len(names))):
             raise Error(f"{prefer!r} is not one of those being merged. Prefer one of: {', '.join(names)}.")
         files = [replace(file, name=name) for file, name in zip(files, names, strict=True)]
-        whole, conflicts = merge(
-            files, names.index(prefer) if isinstance(prefer, str) else prefer or 0, self.settings.language
-        )
+        preferred = names.index(prefer) if isinstance(prefer, str) else prefer
+        whole, conflicts = merge(files, preferred or 0, self.settings.language)
         if conflicts and prefer is None:
             return Merged(None, [replace(conflict, settlement="") for conflict in conflicts])
         return Merged(export_ontology([whole], format), conflicts)
 
     def preview_ontology(self, path: PathLike | Content, name: str | None = None) -> Preview:
-        """What `add_ontology` would retract, hold and admit. Nothing is changed."""
+        """Show which facts `add_ontology` would retract, hold and admit. Nothing is changed."""
         file, origin = read_file(path, name)
         return self._preview(lambda: file if name else named_in(self._record, file, origin))
 
     def preview_roll_back(self, name: str, version: int | None = None) -> Preview:
-        """What `roll_back_ontology` would do. Nothing is changed."""
+        """Show which facts `roll_back_ontology` would retract, hold and admit. Nothing is changed."""
         return self._preview(lambda: self._earlier(name, version)[0])
 
     def preview_ontology_removal(self, name: str) -> Preview:
-        """What `remove_ontology` would do. Nothing is changed."""
+        """Show what `remove_ontology` would do to the facts. Nothing is changed."""
         from factloom.pipeline.preview import tried
 
         with self._writing("ontology preview"):

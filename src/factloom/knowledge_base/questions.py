@@ -11,9 +11,8 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from factloom.errors import Error, TimedOut
-from factloom.knowledge_base.facts import FactMethods
-from factloom.knowledge_base.linking import LinkingMethods
-from factloom.knowledge_base.targets import TargetMethods
+from factloom.knowledge_base.linking import Linking
+from factloom.knowledge_base.targets import Targets
 from factloom.questions.answers import Answer, Translation
 from factloom.questions.planning import Unplanned
 from factloom.telemetry import measured, tally, tally_cache
@@ -21,32 +20,35 @@ from factloom.telemetry import measured, tally, tally_cache
 if TYPE_CHECKING:
     from factloom.models.language_model import LanguageModel
     from factloom.models.vector_cache import RecentVectors
-    from factloom.plans.vocabulary import Attribute
     from factloom.questions.asking import Asking
     from factloom.questions.targets import Target
 
-LONGEST_QUESTION = 2000
+_LONGEST_QUESTION = 2000
 _CACHED_ANSWERS = 128
 _CACHED_PHRASES = 20_000
 
 
-class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
+class QuestionMethods(Linking, Targets):
     @measured("ask")
     def ask(self, question: str, *, on_text: Callable[[str], object] | None = None) -> Answer:
-        """Answer from the graph or the tables, with the query and citations, or say why that cannot be done.
+        """Answer a question in plain language, from the graph or the tables.
 
-        `on_text` is given the answer's text piece by piece, as a wording model writes it.
+        The answer has its text, its rows, the query that ran, and citations. If the question cannot be answered,
+        `answered` is false and `text` says why. `on_text` is called with each piece of the text as it is written.
         """
+        from factloom.questions.wording import answer_text
+
         question = _tidied(question)
-        answer, pieces = self._rows.consistently(lambda: self._answer(question)), []
-        for piece in self._text(question, answer):
+        answer = self._rows.consistently(lambda: self._answer(question))
+        pieces = []
+        for piece in answer_text(question, answer, self._wording_model, self._progress.note):
             pieces.append(piece)
             if on_text:
                 on_text(piece)
         return replace(answer, text="".join(pieces))
 
     def ask_all(self, questions: Iterable[str]) -> list[Answer]:
-        """An answer for each question, in order. Calls to a model are made several at a time."""
+        """Answer each question as `ask` does, in order. Calls to a language model are made several at a time."""
         if isinstance(questions, str):
             raise Error("ask_all takes a list of questions. For one question, use ask.")
         pool = ThreadPoolExecutor(self.settings.llm_concurrency if self._planner_model else 1)
@@ -63,7 +65,12 @@ class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
         context_hints: Iterable[str] | Mapping[str, object] = (),
         language: str = "graphql",
     ) -> Translation:
-        """The question as graphql or sql on the tables, or as sparql or cypher on the graph. It is not run."""
+        """Turn a question into a query, without running it.
+
+        The `language` is graphql or sql for the tables, and sparql or cypher for the graph. `max_results` limits the
+        query's rows, and `context_hints` are passed on to a language model. If the question cannot be planned, that is
+        an error.
+        """
         from factloom.questions.translating import translation
 
         if max_results is not None and max_results < 1:
@@ -73,15 +80,13 @@ class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
             raise Error(
                 f"Nothing here can be queried in {language!r}. Tables take graphql or sql, a graph sparql or cypher."
             )
-        hints = [context_hints] if isinstance(context_hints, str) else context_hints
-        lines = [f"{name}: {hint}" for name, hint in hints.items()] if isinstance(hints, Mapping) else list(hints)
-        asking = replace(self._asking(_tidied(question), targets), hints=lines, runs=False)
+        asking = replace(self._asking(_tidied(question), targets), hints=_hint_lines(context_hints), runs=False)
         if isinstance(planned := asking.plan(), Unplanned):
             raise Error(" ".join([planned.reason, *planned.readings, *asking.notes]))
         return translation(planned, language, max_results)
 
     def approve(self, question: str) -> None:
-        """Keep the plan that this question now gets: for the same question, and as an example for a model."""
+        """Keep the plan that a question now gets, to use when it is asked again and as an example for a model."""
         from factloom.questions.memory import Approved
 
         question, targets = _tidied(question), self._targets()
@@ -91,6 +96,7 @@ class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
         Approved(self._record).put(question, planned)
 
     def unapprove(self, question: str) -> None:
+        """Forget the plan that `approve` kept for a question."""
         from factloom.questions.memory import Approved
 
         Approved(self._record).delete(_tidied(question))
@@ -127,11 +133,6 @@ class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
         tally("questions", kind, "answered" if answer.answered else "unanswered")
         return replace(answer, notes=answer.notes + asking.notes, model_calls=asking.model_calls, tokens=asking.tokens)
 
-    def _text(self, question: str, answer: Answer) -> Iterable[str]:
-        from factloom.questions.wording import answer_text
-
-        return answer_text(question, answer, self._wording_model, self._progress.note)
-
     def _asking(self, question: str, targets: Sequence[Target]) -> Asking:
         from factloom.questions.asking import Asking, Means
         from factloom.questions.memory import Approved, PlanCache
@@ -141,18 +142,9 @@ class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
         approved = Approved(self._record).all()
         return Asking(question, Means(targets, self._link, self._near, self._phrases, model, cache, approved))
 
-    def _near(self, target: Target, attribute: Attribute, text: str) -> list[str]:
-        if target.vocabulary.tables:
-            return [
-                match.text for match in self._look_up([text], [(min(attribute.domain[0]), attribute.field)], limit=3)[0]
-            ]
-        if attribute.built_in:
-            return [match.text for match in self._look_up([text], kinds=["entity"], limit=3)[0]]
-        return [name.value for name in self._link(f'"{text}"', target) if name.attribute == attribute.id][:3]
-
     @cached_property
     def _answers(self) -> Callable[..., list[Answer]]:
-        """A slot for the answer to a question on these targets, which are replaced at every write."""
+        """Gives a list to keep the answer in, for a question and its targets. Each write replaces the targets."""
         return lru_cache(maxsize=_CACHED_ANSWERS)(lambda *key: [])
 
     @cached_property
@@ -164,27 +156,33 @@ class QuestionMethods(LinkingMethods, TargetMethods, FactMethods):
 
     @cached_property
     def _planner_model(self) -> LanguageModel | None:
-        s = self.settings
-        name = s.planner_model or s.llm_model
-        wanted = s.planner == "llm" or (s.planner is None and name)
-        return self._model(name, s.planner_url, s.planner_key) if wanted else None
+        settings = self.settings
+        name = settings.planner_model or settings.llm_model
+        is_wanted = settings.planner == "llm" or (settings.planner is None and name)
+        return self._model(name, settings.planner_url, settings.planner_key) if is_wanted else None
 
     @cached_property
     def _wording_model(self) -> LanguageModel | None:
-        s = self.settings
-        return self._model(s.wording_model, s.wording_url, s.wording_key) if s.wording_model else None
+        name = self.settings.wording_model
+        return self._model(name, self.settings.wording_url, self.settings.wording_key) if name else None
 
     def _model(self, name: str | None, url: str | None, key: object) -> LanguageModel:
-        """The shared key goes only to the shared URL."""
+        """A model at its own `url`, or else at llm_url. The key of llm_url is sent to no other."""
         from factloom.models.language_model import LanguageModel
 
-        own = {"llm_url": url, "llm_key": key} if url else {"llm_key": key or self.settings.llm_key}
-        return LanguageModel(self.settings.model_copy(update={"llm_model": name, **own}))
+        endpoint = {"llm_url": url, "llm_key": key} if url else {"llm_key": key or self.settings.llm_key}
+        return LanguageModel(self.settings.model_copy(update={"llm_model": name, **endpoint}))
 
 
 def _tidied(question: str) -> str:
     if not isinstance(question, str) or not question.strip():
         raise Error('Ask a question in words, such as "Which ships call at Oda?"')
-    if len(question) > LONGEST_QUESTION:
-        raise Error(f"The question has {len(question):,} characters, and the limit is {LONGEST_QUESTION:,}.")
+    if len(question) > _LONGEST_QUESTION:
+        raise Error(f"The question has {len(question):,} characters, and the limit is {_LONGEST_QUESTION:,}.")
     return " ".join(question.encode(errors="replace").decode().split())
+
+
+def _hint_lines(hints: Iterable[str] | Mapping[str, object]) -> list[str]:
+    if isinstance(hints, Mapping):
+        return [f"{name}: {hint}" for name, hint in hints.items()]
+    return [hints] if isinstance(hints, str) else list(hints)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 class ReviewMethods(Core):
     def review(self) -> list[Fact]:
-        """All the held facts, each with its reason. One that lost a conflict has the winners as `rivals`."""
+        """List all the held facts, each with its reason. One that lost a conflict has the winners as its `rivals`."""
         with self._database.reading():
             return FactReader(self._record).held(self._record.claims.held())
 
@@ -34,23 +34,33 @@ class ReviewMethods(Core):
         min_confidence: float = 0,
         max_confidence: float = 1,
     ) -> list[ReviewItem]:
-        """A page of the queue: conflicts, then possible duplicates, then held facts, the likeliest first."""
+        """Return a page of what waits for review: conflicts, then possible duplicates, then held facts.
+
+        The likeliest come first. The other arguments keep only the items of one kind, property or source, or within a
+        range of confidence.
+        """
         if limit < 0 or offset < 0:
             raise Error("limit and offset must be 0 or more.")
         with self._database.reading():
             return self._queue.page(self._filter(kind, property, source, min_confidence, max_confidence), limit, offset)
 
     def review_counts(self) -> dict[Kind, int]:
-        """How many items of each kind are waiting."""
+        """Count the items of each kind that wait for review."""
         with self._database.reading():
             return self._queue.counts()
 
     def accept(self, *ids: str) -> list[Fact]:
-        """Accept facts, or merge possible duplicates, by id. That outlives re-extraction, and wins conflicts."""
+        """Accept facts, or merge possible duplicates, by their ids.
+
+        The decision lasts when the source is extracted again, and an accepted fact wins its conflicts.
+        """
         return self._deciding.by_id(ids, accept=True)
 
     def reject(self, *ids: str) -> list[Fact]:
-        """Reject held or accepted facts, or keep possible duplicates apart. The decision outlives re-extraction."""
+        """Reject held or accepted facts, or keep possible duplicates apart, by their ids.
+
+        The decision lasts when the source is extracted again.
+        """
         return self._deciding.by_id(ids, accept=False)
 
     def decide_all(
@@ -63,35 +73,43 @@ class ReviewMethods(Core):
         min_confidence: float = 0,
         max_confidence: float = 1,
     ) -> Decided:
-        """Accept or reject all that `review_queue` lists with these filters. Nothing is learnt from that."""
+        """Accept, or else reject, every item that `review_queue` lists with these filters.
+
+        Unlike single decisions, these do not become examples for the extractors.
+        """
         with self._publisher.change():
-            return self._deciding.by_filter(
-                self._filter(kind, property, source, min_confidence, max_confidence), accept
-            )
+            chosen = self._filter(kind, property, source, min_confidence, max_confidence)
+            return self._deciding.by_filter(chosen, accept)
 
     def correct(
         self, id: str, subject: str | None = None, predicate: str | None = None, object: str | None = None
     ) -> Fact:
-        """Reject a fact, and accept it with these parts changed. The correction must pass the gate."""
+        """Replace a fact with one that has these parts changed, and return that. It must pass the gate."""
         return self._deciding.correct(id, subject, predicate, object)
 
     def merge(self, *entities: str) -> Resource:
-        """Make entities one, by name or IRI. The IRIs that go stay as aliases."""
+        """Make several entities one, by their names or IRIs, and return it. The IRIs that go stay as its aliases."""
         with self._publisher.change():
             return Merging(self._record).merge(entities)
 
     def unmerge(self, entity: str) -> list[Resource]:
-        """Undo an entity's merges or, if it has had none, part the spellings or types that were taken for one."""
+        """Undo an entity's merges, and return the entities that result.
+
+        If it has had none, this parts the spellings or types that were taken for one entity.
+        """
         with self._publisher.change():
             return Merging(self._record).unmerge(entity)
 
     def coverage(self) -> list[Coverage]:
-        """How much the graph has of each class and property, unused ones included."""
+        """Count the entities of each class and the facts of each property, unused terms included."""
         with self._database.reading():
             return coverage(self._record)
 
     def explain(self, source: PathLike, at: str | int) -> Explanation:
-        """What was proposed for the sentence that has these words, or this offset, and what became of it."""
+        """Show what was proposed for one sentence of a source, and what became of it.
+
+        `at` is some words of the sentence, or an offset in the source's stored text.
+        """
         with self._database.reading():
             return explain(self._record, self._one_source(source), at)
 

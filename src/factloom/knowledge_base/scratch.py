@@ -13,9 +13,10 @@ from factloom.progress import Progress
 
 @contextmanager
 def scratch_knowledge_base(settings: Mapping[str, Any], progress: Progress | None = None) -> Iterator[KnowledgeBase]:
-    """It has a record of its own and no workers. What it puts in other stores is purged at the end."""
-    own, name = {**settings, "record_url": "", "pulsar_url": ""}, f"trial-{secrets.token_hex(6)}"
-    with TemporaryDirectory() as home, KnowledgeBase(Path(home), name, progress, own) as kb:
+    """Open a temporary one, with its own record and no workers. What it puts in other stores is purged at the end."""
+    name = f"trial-{secrets.token_hex(6)}"
+    isolated = {**settings, "record_url": "", "pulsar_url": ""}
+    with TemporaryDirectory() as home, KnowledgeBase(Path(home), name, progress, isolated) as kb:
         try:
             yield kb
         finally:

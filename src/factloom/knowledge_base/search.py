@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from factloom.search.query import Sought
     from factloom.stores.rows.view import RowView
 
+_MOST_TEXTS = 10_000
+
 
 class SearchMethods(Core):
     def find(
@@ -24,9 +26,11 @@ class SearchMethods(Core):
         where: Mapping[str, Any] | None = None,
         limit: int = 10,
     ) -> list[Match]:
-        """The values nearest a text or a vector, best first, with their rows. With no schema, entities and terms too.
+        """Search fuzzily for a text or a vector, and return the nearest values with their rows, best first.
 
-        `where` is a GraphQL filter on the rows, and applies before the limit.
+        `schema` keeps the search to one table; without it, entities and the ontology's terms are searched too. `index`
+        keeps it to one index: a field's name, "entity" or "term". `where` is a GraphQL filter on the rows, which
+        applies before the `limit`.
         """
         return self.find_all([text], schema, index, where, limit)[0]
 
@@ -38,7 +42,7 @@ class SearchMethods(Core):
         where: Mapping[str, Any] | None = None,
         limit: int = 10,
     ) -> list[list[Match]]:
-        """What `find` gives for each text, in less time."""
+        """Search for each text as `find` does, in less time than one by one."""
         if isinstance(texts, str):
             raise Error("find_all takes a list of texts. For one text, use find.")
 
@@ -51,6 +55,17 @@ class SearchMethods(Core):
         return self._rows.consistently(
             lambda: self._finder.find(sought, schema, index, passing if where else None, limit)
         )
+
+    def embed(self, texts: list[str]) -> list[list[float]]:
+        """Return a vector for each text, from the model that `find` uses."""
+        from factloom.models.embedder import open_embedder
+
+        if isinstance(texts, str):
+            raise Error("embed takes a list of texts. Put a single text in a list too.")
+        if len(texts) > _MOST_TEXTS:
+            raise Error(f"That is {len(texts):,} texts, and the limit is {_MOST_TEXTS:,}. Send them in parts.")
+        vectors = open_embedder(self.settings).embed([text.encode(errors="replace").decode() for text in texts])
+        return [vector.tolist() for vector in vectors]
 
     def _look_up(
         self,

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from factloom.errors import ChunkFailed, Error
 from factloom.extract.protocol import Extractor
 from factloom.facts.candidates import Candidate
-from factloom.knowledge_base.core import Core, PathLike
+from factloom.knowledge_base.core import PathLike
 from factloom.knowledge_base.tables import Json, read_options
+from factloom.knowledge_base.writing import Writing
 from factloom.pipeline.fact_run import FactRun
 from factloom.pipeline.inputs import Found, Input, TableInput, gather, text_input
 from factloom.pipeline.reporting import loaded_tables
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from factloom.pipeline.row_run import RowRun
 
 
-class SourceMethods(Core):
+class SourceMethods(Writing):
     @measured("load")
     def add(
         self,
@@ -47,22 +48,34 @@ class SourceMethods(Core):
         unchecked: bool = False,
         **options: Any,
     ) -> Report:
-        """Add files, folders, or a binary stream called `name`. What has not changed costs nothing.
+        """Add documents, tables and RDF, and report what was accepted, held and rejected, and what failed.
 
-        Tables go into `schema`, or into one that is found or inferred. With a `schema`, documents give rows too.
-        `mapping` and the other keywords, such as `delimiter`, say how to read tables. With `replace`, rows take the
-        place of other sources' that have their keys. `sync` also follows moves and deletions in the folders.
-        `sample` tries that many chunks or rows and stores nothing. At `max_tokens` the job stops, and the same call
-        goes on from there.
+        Give files, folders, or a binary stream and its `name`. A source that is added again replaces what it gave
+        before, and is passed over if it has not changed. A file that fails is listed in the report, and stops no other.
+
+        Tables go into `schema`, or else into a stored schema that fits them, or an inferred one. With a `schema`,
+        documents give rows in place of facts. `mapping` and any other keywords, such as `delimiter`, say how to read
+        tables. With `replace`, a row takes the place of another source's that has its key.
+
+        `sync` also follows moves and deletions in the folders. `sample` tries that many chunks or rows, and stores
+        nothing. At `max_tokens` extraction stops, and the same call goes on from there. `unchecked` extracts with no
+        ontology, into a graph of its own.
         """
         if (sample is not None and sample < 1) or (max_tokens is not None and max_tokens < 1):
             raise Error("sample and max_tokens must be 1 or more.")
-        read, report = read_options(mapping, options | {"schema": schema}), Report()
+        read = read_options(mapping, options | {"schema": schema})
+        report = Report()
         with ExitStack() as stack:
             found = self._find(paths, name, read, stack)
-            if isinstance(mapping, str | os.PathLike):
-                found.tables = [table for table in found.tables if table.path != Path(mapping).expanduser().resolve()]
-            wanted = Options(unchecked, max_tokens, bool(sample), sample, replace, beside_tables=bool(found.tables))
+            leave_out_mapping(found, mapping)
+            wanted = Options(
+                unchecked,
+                max_tokens,
+                trial=bool(sample),
+                sample=sample,
+                replace=replace,
+                beside_tables=bool(found.tables),
+            )
             run = self._run(read, wanted, report)
             inputs: list[Input | TableInput] = [*found.tables, *found.inputs]
             if self._engines.broker and inputs and not sample:
@@ -94,47 +107,59 @@ class SourceMethods(Core):
         replace: bool = False,
         unchecked: bool = False,
     ) -> Report:
-        """Add a text's facts, or its rows of a `schema`. `candidates` go through the gate, and no extractor runs."""
-        input, options = text_input(text, name, self.settings.max_file_mb), Options(unchecked, replace=replace)
+        """Add a text as the source `name`, and report what was accepted, held and rejected.
+
+        It gives facts, or with a `schema` rows. If you give `candidates`, no extractor runs: they are checked against
+        the text and the ontology like any others. `replace` and `unchecked` are as for `add`.
+        """
+        input = text_input(text, name, self.settings.max_file_mb)
+        options = Options(unchecked, replace=replace)
         given = None if candidates is None else list(candidates)
         if not all(isinstance(candidate, Candidate) for candidate in given or ()):
             raise Error('Each candidate must be a factloom.Candidate, such as Candidate("Tern", "callsAt", "Oda").')
         if schema is not None and given is not None:
             raise Error("Candidates are facts, and a schema asks for rows. Give one or the other.")
+        if given is not None:
+            with self._adding([input]):
+                return self._fact_run(options, Report()).judge(input, given)
         read = read_options(None, {"schema": schema})
-        run = self._run(read, options, Report())
-        if self._engines.broker and given is None:
+        run = self._run(read, options, Report())  # An unknown schema is refused here, and not by a worker.
+        if self._engines.broker:
             return self._submit([input], options, read, Report())
         with self._adding([input]):
-            return run.extract([input]) if given is None else self._fact_run(options, Report()).judge(input, given)
+            return run.extract([input])
 
     def extract(self, text: str) -> list[Fact]:
-        """The facts that `add_text` would accept or hold. Nothing is stored."""
+        """Return the facts that `add_text` would accept or hold, each with its `status`. Nothing is stored."""
         report = self._tried(self._fact_run(Options(trial=True), Report()), text)
         return [*report.sample, *report.held]
 
     def extract_rows(self, text: str, schema: str | Json | Schema) -> list[Row]:
-        """The rows in a text that meet a schema: a stored one's name, or one of your own. Nothing is stored."""
-        own = self._schema_named(schema) if isinstance(schema, str) else parse_schema(schema)
-        run = self._row_run(ReadOptions(), Options(trial=True, alone=True), Report(), own)
+        """Return the rows that a text gives for a schema: a stored one's name, or JSON. Nothing is stored."""
+        parsed = self._schema_named(schema) if isinstance(schema, str) else parse_schema(schema)
+        run = self._row_run(parsed, ReadOptions(), Options(trial=True, alone=True), Report())
         return self._tried(run, text).sample_rows
 
     def sources(self) -> list[Source]:
+        """List the sources, each with how many facts or rows it gives."""
         with self._database.reading():
             return [self._summarise(source) for source in self._user_sources()]
 
     def source_digests(self) -> dict[str, str]:
-        """The SHA-256 of the file that each source was read from, by the source's name."""
+        """Return the SHA-256 of the file that each source was read from, by the source's name."""
         with self._database.reading():
             return {source.edition.name: source.edition.digest for source in self._user_sources()}
 
     def source_text(self, source: PathLike) -> str:
-        """The stored text, whose characters the offsets of evidence count."""
+        """Return a source's stored text, whose characters the offsets in its evidence count."""
         with self._database.reading():
             return self._record.sources.document(self._one_source(source).id).text
 
     def remove(self, source: PathLike) -> list[str]:
-        """Retract and purge a source, or all those in a folder. Returns their names."""
+        """Purge a source, or all those in a folder, and return their names.
+
+        Its text, facts, rows and vectors are erased. A fact that another source also states stays.
+        """
         with self._writing("remove"):
             with self._database.reading():
                 names = self._source_names(source)
@@ -142,7 +167,7 @@ class SourceMethods(Core):
         return names
 
     def stages(self) -> Stages:
-        """What a worker works with."""
+        """Return the parts of this collection that `factloom worker` runs on. It needs a broker."""
         from factloom.bus.stages import Stages
 
         assert self._engines.broker
@@ -159,7 +184,7 @@ class SourceMethods(Core):
 
     @contextmanager
     def _adding(self, inputs: Sequence[Input | TableInput]) -> Iterator[None]:
-        """In this process. What workers were given earlier under these names must not come after it."""
+        """Hold the lock to add these inputs in this process, ahead of any of that name that workers still have."""
         with self._writing("add"):
             with self._database.writing():
                 self._record.loads.overtake([input.name for input in inputs], stamp(self.settings))
@@ -169,9 +194,9 @@ class SourceMethods(Core):
         self, paths: Sequence[PathLike | BinaryIO | Found], name: str | None, read: ReadOptions, stack: ExitStack
     ) -> Found:
         """A server gives what it was sent as one `Found`."""
-        own = [path for path in paths if not isinstance(path, Found)]
+        given = [path for path in paths if not isinstance(path, Found)]
         sent = next((path for path in paths if isinstance(path, Found)), None)
-        return sent or gather(own, name, self.home, self.settings.max_file_mb, read.names_tables, stack)
+        return sent or gather(given, name, self.home, self.settings.max_file_mb, read.names_tables, stack)
 
     def _tried(self, run: FactRun | RowRun, text: str) -> Report:
         report = run.extract([text_input(text, None, self.settings.max_file_mb)])
@@ -180,7 +205,9 @@ class SourceMethods(Core):
         return report
 
     def _run(self, read: ReadOptions, options: Options, report: Report) -> FactRun | RowRun:
-        return self._fact_run(options, report) if read.schema is None else self._row_run(read, options, report)
+        if read.schema is None:
+            return self._fact_run(options, report)
+        return self._row_run(self._schema_named(read.schema), read, options, report)
 
     def _fact_run(self, options: Options, report: Report) -> FactRun:
         def extractor() -> Extractor:
@@ -188,10 +215,9 @@ class SourceMethods(Core):
 
         return FactRun(self._rows, extractor, self._progress, options, report)
 
-    def _row_run(self, read: ReadOptions, options: Options, report: Report, own: Schema | None = None) -> RowRun:
+    def _row_run(self, schema: Schema, read: ReadOptions, options: Options, report: Report) -> RowRun:
         from factloom.pipeline.row_run import RowRun
 
-        schema = own or self._schema_named(read.schema or "")
         return RowRun(self._rows, lambda: self._row_extractor(schema), self._progress, options, report, schema, read)
 
     def _sync(self, found: Found) -> list[str]:
@@ -207,10 +233,18 @@ class SourceMethods(Core):
         self._erase_traces()
 
     def _summarise(self, source: StoredSource) -> Source:
-        edition, claims, tables = source.edition, self._record.claims, loaded_tables(self._record, [source])
+        edition, claims = source.edition, self._record.claims
+        tables = loaded_tables(self._record, [source])
         rows, refused = sum(table.accepted for table in tables), sum(table.refused for table in tables)
         accepted = rows if edition.gives_rows else claims.count([source.id], "accepted", DESCRIPTIVE)
         held = claims.count([source.id], "held", ())
         return Source(
             edition.name, edition.kind, edition.extractor, accepted, held, refused, edition.complete, source.added
         )
+
+
+def leave_out_mapping(found: Found, mapping: Json | PathLike | None) -> None:
+    """A mapping's file can lie in a folder that is being added, and is not one of its tables."""
+    if isinstance(mapping, str | os.PathLike):
+        path = Path(mapping).expanduser().resolve()
+        found.tables = [table for table in found.tables if table.path != path]

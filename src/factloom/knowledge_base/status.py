@@ -16,9 +16,12 @@ from factloom.stores.record.totals import every_collection, totals
 
 class StatusMethods(Core):
     def status(self) -> Status:
-        """What the collection holds, what waits for review or indexing, its models and its size. Nothing is built."""
-        own = self._record.folder_name
-        places = {"rows": f"*rows/{own}/**/*", "indexes": f"indexes/{own}-*/**/*", "vectors": f"vectors/{own}/**/*"}
+        """Report what the collection holds, what waits for review or indexing, its models and its size on disk.
+
+        No index is built for this.
+        """
+        name = self._record.folder_name
+        places = {"rows": f"*rows/{name}/**/*", "indexes": f"indexes/{name}-*/**/*", "vectors": f"vectors/{name}/**/*"}
         with self._database.reading():
             counted = self._totals(self._record.state(), self._record.tables.token(), len(self._record.sources.names()))
             queued, dead = self._record.tickets.backlog()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -21,7 +22,10 @@ from factloom.settings import STORE_URLS
 
 class SuggestionMethods(OntologyChangeMethods, SourceMethods):
     def suggest_ontology(self, name: str | None = None, min_count: int = 2) -> Suggestions:
-        """The next version of an ontology, with what the gate has refused `min_count` times. With none, a draft."""
+        """Propose an ontology's next version, with the terms that the gate has lacked `min_count` times or more.
+
+        If the collection has no ontology, this is `draft_ontology` of what is stored. Nothing is added.
+        """
         from factloom.pipeline.suggesting.suggesting import from_refusals
 
         with self._database.reading():
@@ -30,9 +34,14 @@ class SuggestionMethods(OntologyChangeMethods, SourceMethods):
             return from_refusals(self._record, self._in_use(name) if name else None, min_count, self.settings)
 
     def draft_ontology(self, paths: Sequence[PathLike | FileContent] = (), min_count: int = 2) -> Suggestions:
-        """A first ontology, from documents, tables and folders, or else from what is stored. Nothing is added."""
+        """Propose a first ontology, from a list of documents, tables and folders, or else from what is stored.
+
+        `min_count` is how often the texts must speak for a term. Nothing is added.
+        """
         from factloom.knowledge_base.scratch import scratch_knowledge_base
 
+        if isinstance(paths, str | os.PathLike):
+            raise Error("draft_ontology takes a list of paths. Put a single path in a list too.")
         if not paths:
             return self._draft((), min_count)
         embedded = {**dict(self.settings), **dict.fromkeys(STORE_URLS, ""), "cypher_stores": {}, "cypher_weights": {}}

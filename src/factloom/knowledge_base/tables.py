@@ -3,48 +3,63 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from factloom.errors import Error
-from factloom.knowledge_base.core import Core, PathLike
+from factloom.knowledge_base.core import PathLike
+from factloom.knowledge_base.writing import Writing
+from factloom.ontology.axioms.building import build_ontology
+from factloom.ontology.files.reading import OntologyFile
 from factloom.results import RefusedRow
 from factloom.tables.mapping import ReadOptions, read_mapping
+from factloom.tables.ontology_links import links_of
 from factloom.tables.schema import Schema, parse_schema
 
 Json = Mapping[str, Any]
 
 
-class TableMethods(Core):
+class TableMethods(Writing):
     def add_schema(self, schema: Json | Schema | PathLike) -> Schema:
-        """Add a schema, or a new version of one, even during a load. Stored rows stay, and must meet it."""
+        """Add a table's schema, or a new version of one, from its JSON or a file. Returns it as stored.
+
+        Rows that are already stored stay, and must meet the new version. This can be done while a table is being
+        loaded.
+        """
         from factloom.pipeline.schema_changes import put_schema
 
         parsed = parse_schema(schema if isinstance(schema, Schema) else _json_or_path(schema))
         return put_schema(self._rows, replace(parsed, inferred=False), self._progress.note)
 
     def schemas(self) -> list[Schema]:
+        """List the latest version of each schema."""
         with self._database.reading():
             return [table.schema for table in self._record.tables.all().values()]
 
     def schema(self, name: str, version: int | None = None) -> Schema:
-        """The latest version, or an earlier one that was added with `add_schema`."""
+        """Return a schema: its latest version, or an earlier `version` that was added with `add_schema`."""
         with self._database.reading():
             latest = self._schema_named(name)
-            found = latest if version in (None, latest.version) else self._record.tables.version(name, version or 0)
-        if found is None:
+            if version is None or version == latest.version:
+                return latest
+            earlier = self._record.tables.version(name, version)
+        if earlier is None:
             raise Error(f"Version {version} of {name!r} is not kept. The latest is {latest.version}.")
-        return found
+        return earlier
 
     def row_counts(self) -> dict[str, int]:
-        """How many rows each schema has."""
+        """Count the rows of each table, by the name of its schema."""
         with self._database.reading():
             return {name: table.count for name, table in self._record.tables.all().items()}
 
     def infer_schema(self, path: PathLike, mapping: Json | PathLike | None = None, **options: Any) -> Schema:
-        """A schema for a table, with references and terms of the ontology, to edit and add. Nothing is stored."""
+        """Propose a schema for a table's file, to edit and then give to `add_schema`. Nothing is stored.
+
+        It includes references to stored tables, and terms of the ontology. `mapping` and the other keywords say how to
+        read the file, as for `add`.
+        """
         from factloom.pipeline.schema_changes import proposed_schema
 
         file = Path(path).expanduser()
@@ -53,8 +68,29 @@ class TableMethods(Core):
         except Error as error:
             raise Error(f"{file}: {error}") from None
 
+    def check_schemas(self, schemas: Sequence[Schema], ontologies: Sequence[OntologyFile] = ()) -> None:
+        """Raise the Error, if any, that `add_schema` would raise for these schemas once the `ontologies` are added."""
+        from factloom.pipeline.row_changes import RowChange
+        from factloom.pipeline.schema_changes import check_references
+        from factloom.stores.rows.evolution import evolve
+        from factloom.stores.rows.workbench import workbench
+
+        with self._database.reading():
+            files = {file.name: file for file in (*self._record.ontology_files(), *ontologies)}
+        if files and (mapped := [schema for schema in schemas if schema.class_name]):
+            ontology = build_ontology(list(files.values()), self.settings.language)
+            for schema in mapped:
+                links_of(schema, ontology)
+        with self._rows.lock, workbench(None, self.settings, "Checking the schema") as bench:
+            change = RowChange(self._rows, bench)
+            known = {name: table.schema for name, table in change.stored.items()} | {s.name: s for s in schemas}
+            for schema in schemas:
+                check_references(schema, known, lambda note: None)
+                if schema.name in change.stored:
+                    evolve(change.draft(schema.name), replace(schema, inferred=False), change.source_names)
+
     def remove_schema(self, name: str) -> list[str]:
-        """Purge a schema and its rows. Returns the names of the sources that gave nothing else, which go with it."""
+        """Purge a schema and its rows. Sources that gave nothing else go too, and their names are returned."""
         from factloom.pipeline.schema_changes import delete_schema
 
         with self._writing("schema remove"):
@@ -63,14 +99,14 @@ class TableMethods(Core):
         return sources
 
     def refused(self, source: PathLike) -> list[RefusedRow]:
-        """Every row of a source, or of those in a folder, that was refused."""
+        """List every row that was refused, with the reason, of a source or of all those in a folder."""
         with self._database.reading():
             sources = self._stored_sources(source)
-            return [row for found in sources for row in self._record.tables.refused(found.id, found.edition.name)]
+            return [row for stored in sources for row in self._record.tables.refused(stored.id, stored.edition.name)]
 
 
 def read_options(mapping: Json | PathLike | None, options: Mapping[str, Any]) -> ReadOptions:
-    """Options that are given one by one win over a mapping's."""
+    """Combine a mapping with options that were given one by one, which win over it."""
     given = {name: value for name, value in options.items() if value is not None}
     if not given and mapping is None:
         return ReadOptions()

@@ -1,4 +1,4 @@
-"""What this collection's questions can be answered on."""
+"""The targets that a question can be answered on: this collection's graph, and its tables."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from factloom.stores.rows.view import RowView
 
 
-class TargetMethods(Core):
+class Targets(Core):
     def _targets(self) -> list[Target]:
         """The graph if it has a statement, then the tables if there is a schema. Each lasts until the next write."""
         with self._database.reading():

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 from factloom.errors import Error
 from factloom.knowledge_base.core import PathLike
+from factloom.knowledge_base.sources import leave_out_mapping
 from factloom.knowledge_base.tables import Json, read_options
 from factloom.pipeline.inputs import Found, Input, TableInput, gather
 from factloom.pipeline.sync import gone_from
@@ -47,8 +48,7 @@ class Adding:
         form["mapping"] = json.dumps(asdict(read))
         with ExitStack() as stack:
             found = gather(paths, name, self._home, _MOST_MEGABYTES, read.names_tables, stack)
-            if isinstance(mapping, str | os.PathLike):
-                found.tables = [table for table in found.tables if table.path != Path(mapping).expanduser().resolve()]
+            leave_out_mapping(found, mapping)
             stored = {} if "sample" in form else self._stored()
             inputs, unsent = _sorted_out(found, stored)
             gone = sorted(gone_from(list(stored), found.folders)) if sync else []

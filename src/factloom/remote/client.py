@@ -3,7 +3,7 @@
 import os
 from base64 import b64encode
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import cached_property, wraps
 from inspect import Parameter
 from math import inf
@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, Self
 
 from factloom.errors import Error, NotFound
 from factloom.facts.candidates import Candidate
-from factloom.files import replacing
+from factloom.files import output_file
 from factloom.knowledge_base import KnowledgeBase
 from factloom.knowledge_base.core import PathLike
 from factloom.ontology.files.reading import FileContent, OntologyFile, imported_files
@@ -132,7 +132,7 @@ class Remote:
     def _download(self, operation: Operation, body: object, to: PathLike | BinaryIO) -> Any:
         with (
             self._connection.request("POST", f"/v1/{operation.name}", lambda: dump_tagged(body), _JSON) as response,
-            replacing(Path(to)) if isinstance(to, str | os.PathLike) else nullcontext(to) as file,
+            output_file(to) as file,
         ):
             file.writelines(response.iter_bytes())
         return self._connection.read(bytes.fromhex(response.headers.get(RESULT, "")) or "null")

@@ -15,6 +15,7 @@ import uvicorn
 
 from factloom import files
 from factloom.errors import Error
+from factloom.knowledge_base.core import check_name
 from factloom.server.address import Address, announcing, holding, settings_digest, withdraw
 from factloom.server.app import create_app
 from factloom.server.callers import owner_token
@@ -62,8 +63,7 @@ class _Server(uvicorn.Server):
 
 
 def serve(home: Path, settings: dict[str, str], workspace: str, host: str, port: int, gateway: str | None) -> None:
-    if not (workspace.strip() and workspace.isprintable()):
-        raise Error(f"{workspace!r} cannot be a workspace's name. Use printable text.")
+    check_name(workspace, "a workspace")
     files.SERVING.set()
     logging.basicConfig(format="%(asctime)s %(message)s")
     # Uvicorn raises the signal again once it has stopped, which would skip the closing.

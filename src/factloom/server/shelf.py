@@ -10,7 +10,7 @@ from typing import Any
 from factloom.errors import Error
 from factloom.knowledge_base import KnowledgeBase
 from factloom.knowledge_base.access import check_prompt
-from factloom.knowledge_base.core import Engines
+from factloom.knowledge_base.engines import Engines
 from factloom.server.relay import Relay
 from factloom.settings import Settings, load_settings
 from factloom.stores.record.choices import chosen_settings
