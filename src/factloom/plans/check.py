@@ -46,7 +46,8 @@ Problems = Iterator[Problem]
 
 
 def check(query: Query, vocabulary: Vocabulary) -> list[Problem]:
-    return [replace(found, path=found.path.lstrip(".")) for found in _query(query, Scope(vocabulary), "")]
+    """Every problem of a query, worded so that the planner who wrote it can mend it."""
+    return [replace(problem, path=problem.path.lstrip(".")) for problem in _query(query, Scope(vocabulary), "")]
 
 
 def _query(query: Query, around: Scope, path: str) -> Problems:
@@ -83,7 +84,8 @@ def _outputs(plan: Plan, scope: Scope, path: str) -> Problems:
     outputs = {f"{path}.select[{index}].value": column.value for index, column in enumerate(plan.select)}
     selected = list(outputs.values())
     for index, order in enumerate(plan.order_by):
-        outputs[at := f"{path}.order_by[{index}].by"] = order.by
+        at = f"{path}.order_by[{index}].by"
+        outputs[at] = order.by
         if plan.distinct and order.by not in selected:
             yield Problem(at, "A distinct plan can be ordered only by what it selects. Group it instead.")
     if plan.having:
@@ -186,7 +188,8 @@ def _expression(expression: Expression, scope: Scope, path: str, in_list: bool =
 
 
 def _ref(ref: Ref, scope: Scope, path: str) -> Problems:
-    vocabulary, node, name = scope.vocabulary, scope.variables.get(ref.var), ref.attribute
+    vocabulary, name = scope.vocabulary, ref.attribute
+    node = scope.variables.get(ref.var)
     if node is None:
         yield _no_variable(ref.var, scope, path)
     elif isinstance(node, Rows):
@@ -196,8 +199,8 @@ def _ref(ref: Ref, scope: Scope, path: str) -> Problems:
         attribute = scope.attribute(ref)
         if attribute and _fits(node.of, attribute.domain, vocabulary):
             return
-        own = (id for id, term in vocabulary.attributes.items() if _fits(node.of, term.domain, vocabulary))
-        hint = " It is a relation: use a link." if name in vocabulary.relations else _hint(name, own)
+        fitting = (id for id, term in vocabulary.attributes.items() if _fits(node.of, term.domain, vocabulary))
+        hint = " It is a relation: use a link." if name in vocabulary.relations else _hint(name, fitting)
         if attribute:
             yield Problem(path, f"{name} belongs to {described(attribute.domain)}, not to {node.of}.{hint}")
         else:
@@ -212,16 +215,16 @@ def _call(call: Call, scope: Scope, path: str) -> Problems:
         return
     if call.op in AGGREGATES and any(map(has_aggregate, args)):
         yield Problem(path, "Aggregates cannot be nested. Aggregate the rows of a query that works out the inner one.")
-    listed = [type(argument) for argument in args[1:]]
-    if call.op == "in" and listed != [Subquery] and set(listed) - {Value}:
+    if call.op == "in" and not (call.listed_query() or all(isinstance(listed, Value) for listed in args[1:])):
         yield Problem(path, "After its first argument, `in` takes constants or one query.")
     if call.op == "round" and not all(isinstance(a, Value) and a.value in range(-30, 31) for a in args[1:]):
         yield Problem(path, "The number of digits must be a small whole number.")
-    _, kind = scope.operands(call)
+    kind = scope.operand_kind(call)
     for index, argument in enumerate(args):
         at = f"{path}.args[{index}]"
-        found = list(_expression(argument, scope, at, in_list=call.op == "in" and index > 0))
-        yield from found or _of_kind(argument, "boolean" if (call.op, index) == ("if", 0) else kind, scope, at)
+        wanted_kind = "boolean" if call.op == "if" and index == 0 else kind
+        problems = list(_expression(argument, scope, at, in_list=call.op == "in" and index > 0))
+        yield from problems or _of_kind(argument, wanted_kind, scope, at)
 
 
 def _of_kind(expression: Expression, wanted: Kind, scope: Scope, path: str) -> Problems:

@@ -15,12 +15,13 @@ Constant = bool | Decimal | str | date | time | datetime | timedelta | None
 
 _NUMBER = re.compile(r"[-+]?(\d{1,400}(\.\d{0,400})?|\.\d{1,400})([eE][-+]?\d{1,3})?", re.ASCII)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_OWN_KINDS: dict[type, Kind] = {bool: "boolean", int: "integer", float: "number", str: "text"}
 _DURATION = TypeAdapter(timedelta)
 
 
 def own_kind(constant: Value) -> Kind:
-    kinds: dict[type, Kind] = {bool: "boolean", int: "integer", float: "number", str: "text"}
-    return kinds.get(type(constant.value), "any")
+    """Its kind when it meets nothing."""
+    return _OWN_KINDS.get(type(constant.value), "any")
 
 
 def read_constant(constant: Value, meets: Kind = "any") -> Constant:
@@ -32,6 +33,11 @@ def read_constant(constant: Value, meets: Kind = "any") -> Constant:
         return read(constant.value)
     except (ValueError, TypeError, OverflowError):
         raise Error(f"{constant.value!r:.60} is not {wanted}.") from None
+
+
+def seconds_of(duration: timedelta) -> Decimal:
+    """Its exact length, which `total_seconds` would round."""
+    return Decimal(duration // timedelta(microseconds=1)).scaleb(-6)
 
 
 def _text(value: object) -> str:

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeVar
 
 from factloom.namespaces import FACTLOOM, OWL, RDF, RDFS, local_name
 from factloom.ontology import terms
 from factloom.ontology.hierarchy import Ontology
 from factloom.plans.vocabulary import Attribute, Class, Kind, Relation, Term, Vocabulary, unique_name
+
+_Term = TypeVar("_Term", bound=terms.Term)
 
 CLASS = Class(
     id="Class",
@@ -71,48 +73,56 @@ _OPAQUE = re.compile(r"[A-Za-z]{0,12}[_-]?\d+|[0-9a-fA-F-]{16,}|")
 
 
 def from_ontology(ontology: Ontology) -> Vocabulary:
-    """A property that shares its name is told apart by its class, as in Port.name.
+    """The ontology's classes and properties, and the built-in terms.
 
-    One that takes both entities and literals is a relation, and an attribute whose id ends in _value.
+    A property that shares its name is told apart by its class, as in Port.name.
     """
     taken = {term.id for term in _BUILT_IN}
     reserved = {term.iri for term in _BUILT_IN}
-    ids = {term.iri: unique_name(_readable(term), taken) for term in _own_first(ontology.classes.values())}
-    found: list[Term] = [
-        Class(**_wording(ontology.classes[iri], id), ancestors=_ids(ontology.ancestors(iri), ids))
-        for iri, id in ids.items()
+    class_ids = {term.iri: unique_name(_readable(term), taken) for term in _own_first(ontology.classes.values())}
+    made: list[Term] = [
+        Class(**_wording(ontology.classes[iri], id), ancestors=_ids(ontology.ancestors(iri), class_ids))
+        for iri, id in class_ids.items()
     ]
-    times = Counter([*taken, *(_readable(term) for term in ontology.properties.values() if not term.borrowed)])
-    for iri in (term.iri for term in _own_first(ontology.properties.values()) if term.iri not in reserved):
-        term = ontology.properties[iri]
-        name, domain = _readable(term), tuple(_ids(group, ids) for group in term.domain)
-        if times[name] > 1 and len(owners := frozenset[str]().union(*domain)) == 1:
-            name = f"{min(owners)}.{name}"
-        if term.takes_entities:
-            relation = Relation(
-                **_wording(term, unique_name(name, taken)),
-                domain=domain,
-                range=tuple(_ids(group, ids) for group in term.range),
-                single=term.functional,
-                transitive=term.transitive,
-            )
-            found.append(relation)
-        if term.values or not term.takes_entities:
-            enumerated = all(values.one_of for values in term.values)
-            attribute = Attribute(
-                **_wording(term, unique_name(f"{name}_value" if term.takes_entities else name, taken)),
-                domain=domain,
-                single=term.functional,
-                kind=_kind(term),
-                choices=tuple(choice for values in term.values for choice in values.one_of if enumerated),
-                identifies=term.inverse_functional,
-            )
-            found.append(attribute)
-    return Vocabulary([*found, *_BUILT_IN], tables=False)
+    uses = Counter([*taken, *(_readable(term) for term in ontology.properties.values() if not term.borrowed)])
+    for term in _own_first(ontology.properties.values()):
+        if term.iri not in reserved:
+            made += _properties(term, class_ids, taken, shares_name=uses[_readable(term)] > 1)
+    return Vocabulary([*made, *_BUILT_IN], tables=False)
 
 
-def _own_first(found: Iterable[terms.Term]) -> list[terms.Term]:
-    return sorted(found, key=lambda term: (term.borrowed, term.deprecated, term.iri))
+def _properties(
+    term: terms.Property, class_ids: Mapping[str, str], taken: set[str], shares_name: bool
+) -> Iterator[Relation | Attribute]:
+    """A property that takes both entities and literals is a relation, and an attribute whose id ends in _value."""
+    name = _readable(term)
+    domain = tuple(_ids(group, class_ids) for group in term.domain)
+    owners = frozenset[str]().union(*domain)
+    if shares_name and len(owners) == 1:
+        name = f"{min(owners)}.{name}"
+    if term.takes_entities:
+        yield Relation(
+            **_wording(term, unique_name(name, taken)),
+            domain=domain,
+            range=tuple(_ids(group, class_ids) for group in term.range),
+            single=term.functional,
+            transitive=term.transitive,
+        )
+    if term.values or not term.takes_entities:
+        enumerated = all(values.one_of for values in term.values)
+        yield Attribute(
+            **_wording(term, unique_name(f"{name}_value" if term.takes_entities else name, taken)),
+            domain=domain,
+            single=term.functional,
+            kind=_kind(term),
+            choices=tuple(choice for values in term.values for choice in values.one_of if enumerated),
+            identifies=term.inverse_functional,
+        )
+
+
+def _own_first(unsorted: Iterable[_Term]) -> list[_Term]:
+    """The order in which terms get their ids, so that the ontology's own get the plainest."""
+    return sorted(unsorted, key=lambda term: (term.borrowed, term.deprecated, term.iri))
 
 
 def _readable(term: terms.Term) -> str:
@@ -131,5 +141,9 @@ def _ids(iris: Iterable[str], ids: Mapping[str, str]) -> frozenset[str]:
 
 def _kind(term: terms.Property) -> Kind:
     names = {local_name(values.datatype) for values in term.values}
-    kinds = {_KINDS.get(name, "any") for name in (names - {"gYear", "gYearMonth"} if "date" in names else names)}
-    return kinds.pop() if len(kinds) == 1 else "number" if kinds == {"integer", "number"} else "any"
+    if "date" in names:
+        names -= {"gYear", "gYearMonth"}
+    kinds = {_KINDS.get(name, "any") for name in names}
+    if kinds == {"integer", "number"}:
+        return "number"
+    return kinds.pop() if len(kinds) == 1 else "any"

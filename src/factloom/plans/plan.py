@@ -75,6 +75,17 @@ class Call(_Part):
     op: Operator
     args: tuple[Expression, ...] = ()
 
+    def values(self) -> tuple[Expression, ...]:
+        """The arguments, but for the condition of an `if`."""
+        return self.args[1:] if self.op == "if" else self.args
+
+    def listed_query(self) -> Query | None:
+        """The query in whose values an `in` looks, unless it looks among constants."""
+        match self:
+            case Call("in", (_, Subquery(query))):
+                return query
+        return None
+
 
 @dataclass(frozen=True)
 class Exists(_Part):
@@ -181,14 +192,23 @@ class Plan(Pattern):
         having = [self.having] if self.having else []
         return [*(column.value for column in self.select), *having, *(order.by for order in self.order_by)]
 
+    def output_parts(self) -> list[Expression]:
+        """The outputs and their arguments at any depth, but not those inside aggregates."""
+        return [part for output in self.outputs() for part in parts(output, into_aggregates=False)]
+
+    def aggregates(self) -> list[Call]:
+        """Each aggregate that the outputs use, once."""
+        calls = (part for part in self.output_parts() if isinstance(part, Call) and part.op in AGGREGATES)
+        return list(dict.fromkeys(calls))
+
     def is_grouped(self) -> bool:
         return bool(self.group_by or self.having) or any(map(has_aggregate, self.outputs()))
 
     def group_keys(self) -> list[Expression]:
         """What to group by: grouping by a thing also groups by those of its attributes that are used unaggregated."""
         things = {key.var for key in self.group_by if isinstance(key, Ref) and key.attribute is None}
-        used = (part for output in self.outputs() for part in parts(output, into_aggregates=False))
-        return list(dict.fromkeys([*self.group_by, *(p for p in used if isinstance(p, Ref) and p.var in things)]))
+        attributes = (part for part in self.output_parts() if isinstance(part, Ref) and part.var in things)
+        return list(dict.fromkeys([*self.group_by, *attributes]))
 
 
 @dataclass(frozen=True)
@@ -210,6 +230,7 @@ def call(op: Operator, *args: Expression) -> Call:
 
 
 def all_of(*conditions: Expression | None) -> Expression | None:
+    """One condition for all of those that are not None, or None if there are none."""
     given = tuple(condition for condition in conditions if condition is not None)
     return Call("and", given) if len(given) > 1 else next(iter(given), None)
 

@@ -23,6 +23,7 @@ class Ranking(NamedTuple):
 
 
 def ranking_of(plan: Plan) -> Ranking | None:
+    """The ranking that a plan makes, if one of its conditions is that a measure equals the best of them all."""
     conditions = conjuncts(plan.having if plan.group_by else plan.where)
     for condition in conditions:
         match condition:
@@ -35,7 +36,7 @@ def ranking_of(plan: Plan) -> Ranking | None:
 
 
 def _order(best: Plan) -> Order | None:
-    """That in which the one value of this plan comes first."""
+    """The order whose first value this plan selects, if that is what it does."""
     match best:
         case Plan(select=(Column(value=Call("max" | "min" as op, (measure,))),), group_by=()):
             return Order(measure, descending=op == "max")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from factloom.plans.constants import own_kind
@@ -10,17 +10,10 @@ from factloom.plans.plan import TESTS, Call, Exists, Expression, Node, Pattern, 
 from factloom.plans.signatures import SIGNATURES
 from factloom.plans.vocabulary import Attribute, Kind, Vocabulary
 
-_RESULTS: dict[str, Kind] = {
-    **dict.fromkeys([*TESTS, "and", "or", "not"], "boolean"),
-    **dict.fromkeys(["count", "count_distinct", "length", "year", "month", "day", "days_between"], "integer"),
-    **dict.fromkeys(["/", "avg", "number"], "number"),
-    **dict.fromkeys(["lower", "concat", "text"], "text"),
-}
-
 
 @dataclass(frozen=True)
 class Scope:
-    """What it does not know has the kind "any"."""
+    """A variable, attribute or column that it does not know has the kind "any", so a faulty plan can be checked."""
 
     vocabulary: Vocabulary
     variables: Mapping[str, Node | Rows] = field(default_factory=dict)
@@ -33,7 +26,7 @@ class Scope:
         return Scope(self.vocabulary, {**self.variables, **nodes}, {**self._row_kinds, **kinds})
 
     def attribute(self, ref: Ref) -> Attribute | None:
-        """None for a thing itself, and for a column of `Rows`."""
+        """The attribute that a Ref names. It is None for a thing itself, and for a column of `Rows`."""
         node = self.variables.get(ref.var)
         return self.vocabulary.attribute(ref.attribute, node.of) if isinstance(node, Node) and ref.attribute else None
 
@@ -51,10 +44,10 @@ class Scope:
                 found += self.many_valued(argument)
         return list(dict.fromkeys(found))
 
-    def operands(self, call: Call) -> tuple[tuple[Expression, ...], Kind]:
-        """The arguments but for the condition of an `if`, and the kind as which they are read."""
-        takes, values = SIGNATURES[call.op].takes, call.args[call.op == "if" :]
-        return values, self.common_kind(values) if takes == "any" else takes
+    def operand_kind(self, call: Call) -> Kind:
+        """The kind as which the call's values are read."""
+        takes = SIGNATURES[call.op].takes
+        return self._common_kind(call.values()) if takes == "any" else takes
 
     def column_kinds(self, query: Query) -> dict[str, Kind]:
         if not isinstance(query, Plan):
@@ -68,18 +61,17 @@ class Scope:
         if isinstance(expression, Ref):
             return self._ref_kind(expression)
         if isinstance(expression, Call):
-            values = expression.args[expression.op == "if" :]
-            return _RESULTS.get(expression.op) or self.common_kind(values)
+            return SIGNATURES[expression.op].gives or self._common_kind(expression.values())
         if isinstance(expression, Exists):
             return "boolean"
         return next(iter(self.column_kinds(expression.query).values()), "any")
 
-    def common_kind(self, expressions: Iterable[Expression]) -> Kind:
-        """The kind in which values meet, and as which the constants among them are read."""
-        given = [(isinstance(expression, Value), self.kind(expression)) for expression in expressions]
-        kinds = [kind for constant, kind in given if not constant] or [kind for _, kind in given]
-        first: Kind = next((kind for kind in kinds if kind != "any"), "any")
-        return "number" if first == "integer" and any(kind == "number" for _, kind in given) else first
+    def _common_kind(self, expressions: Sequence[Expression]) -> Kind:
+        """The kind in which values meet. Constants, which can be read as several kinds, decide only when alone."""
+        kinds = [self.kind(expression) for expression in expressions]
+        deciding = [kind for kind, value in zip(kinds, expressions, strict=True) if not isinstance(value, Value)]
+        first: Kind = next((kind for kind in deciding or kinds if kind != "any"), "any")
+        return "number" if first == "integer" and "number" in kinds else first
 
     def _ref_kind(self, ref: Ref) -> Kind:
         if ref.attribute is None:

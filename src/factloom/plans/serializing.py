@@ -20,7 +20,7 @@ def plan_json_schema() -> dict[str, Any]:
 
 
 def plan_json(part: object) -> Any:
-    """Without the fields that have their defaults."""
+    """A plan, or a part of one, as JSON values, without the fields that have their defaults."""
     if is_dataclass(part):
         values = ((field, getattr(part, field.name)) for field in fields(part))
         return {
@@ -32,7 +32,7 @@ def plan_json(part: object) -> Any:
 
 
 def parse_plan(data: object) -> Query:
-    """Only its form is checked here: `check` says whether it makes sense."""
+    """The plan that JSON values spell. Only its form is checked here: `check` says whether it makes sense."""
     level = [data]
     for _ in range(_MOST_DEPTH):
         containers = (

@@ -93,6 +93,7 @@ class Vocabulary:
 
 
 def described(requirement: Requirement) -> str:
+    """A domain or a range in words, such as "Ferry or Tug"."""
     return " and ".join(" or ".join(sorted(group)) for group in requirement) or "anything"
 
 

@@ -13,7 +13,8 @@ def every(kind: type[Part], tree: object) -> Iterator[Part]:
     """The parts of this kind, at any depth, inner patterns and queries included."""
     if isinstance(tree, kind):
         yield tree
-    for branch in tree if isinstance(tree, tuple) else vars(tree).values() if is_dataclass(tree) else ():
+    fields = vars(tree).values() if is_dataclass(tree) else ()
+    for branch in tree if isinstance(tree, tuple) else fields:
         if branch and not isinstance(branch, str):
             yield from every(kind, branch)
 

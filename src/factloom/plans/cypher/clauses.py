@@ -15,8 +15,10 @@ class Clauses:
     """Its variables: of nodes, of columns, and of attributes whose values repeat the match."""
     matched: list[str] = field(default_factory=list)
     types: list[str] = field(default_factory=list)
+    """Those of the relationships that it matches."""
     has_paths: bool = False
     later: list[str] = field(default_factory=list)
+    """Subqueries and UNWINDs, which follow the MATCH."""
     optional: list[Clauses] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
     """Subqueries that stand in for EXISTS."""
@@ -24,11 +26,12 @@ class Clauses:
 
     def lines(self) -> list[str]:
         lines = [f"MATCH {', '.join(self.matched)}"] if self._is_one_match() else [f"MATCH {m}" for m in self.matched]
-        # Several paths can link one pair.
-        lines += ["WITH DISTINCT *"] * self.has_paths + self.later + [part._as_optional() for part in self.optional]
-        lines += self.tests
+        if self.has_paths:
+            lines.append("WITH DISTINCT *")  # Several paths can link one pair.
+        lines += [*self.later, *(part._as_optional() for part in self.optional), *self.tests]
         if self.conditions:
-            lines += [] if lines and lines[-1].startswith(("MATCH", "WITH")) else ["WITH *"]
+            if not (lines and lines[-1].startswith(("MATCH", "WITH"))):
+                lines.append("WITH *")
             lines.append(f"WHERE {' AND '.join(self.conditions)}")
         return lines
 

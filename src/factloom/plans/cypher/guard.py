@@ -1,6 +1,7 @@
 """Whether a Cypher text only reads the graph, told from its tokens. It errs on the side of refusing."""
 
 import re
+from itertools import takewhile
 
 _LONGEST = 1_000_000
 _TOKEN = re.compile(
@@ -23,7 +24,7 @@ _NAMESPACES = ("DATE", "DATETIME", "LOCALDATETIME", "TIME", "LOCALTIME", "DURATI
 
 
 def why_not_read_only(query: str) -> str | None:
-    """None if it is read-only."""
+    """The reason to refuse a query, or None if it only reads."""
     if len(query) > _LONGEST:
         return f"The query has {len(query):,} characters, and the limit is {_LONGEST:,}."
     if _ESCAPE.search(query):
@@ -35,10 +36,12 @@ def why_not_read_only(query: str) -> str | None:
             return "A string, name or comment in the query is never closed."
         if token.lastgroup != "blank":
             tokens.append(token[0].upper() if token.lastgroup in ("word", None) else "`")
-    tokens = tokens[:-1] if tokens[-1:] == [";"] else tokens
-    reasons = (_refusal(tokens, index) for index in range(len(tokens)))
-    starts = bool(tokens) and tokens[0] in _STARTS
-    return next(filter(None, reasons), None if starts else f"A query must start with one of {', '.join(_STARTS)}.")
+    if tokens[-1:] == [";"]:
+        tokens.pop()
+    for index in range(len(tokens)):
+        if reason := _refusal(tokens, index):
+            return reason
+    return None if tokens and tokens[0] in _STARTS else f"A query must start with one of {', '.join(_STARTS)}."
 
 
 def as_sent(query: str, most_rows: int) -> str:
@@ -47,14 +50,23 @@ def as_sent(query: str, most_rows: int) -> str:
     for token in _TOKEN.finditer(query):
         pieces.append(" " if token[0].startswith(("//", "/*")) or token[0] == ";" else token[0])
         depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
-        outermost += [token[0].upper()] * (not depth)
-    last = outermost[::-1].index("RETURN") if "RETURN" in outermost else 0
-    fits = last and "UNION" not in outermost and "LIMIT" not in outermost[-last:]
-    return "".join(pieces) + f"\nLIMIT {most_rows}" * bool(fits)
+        if not depth:
+            outermost.append(token[0].upper())
+    text = "".join(pieces)
+    return f"{text}\nLIMIT {most_rows}" if _takes_a_limit(outermost) else text
+
+
+def _takes_a_limit(outermost: list[str]) -> bool:
+    """Whether a query with these tokens outside all brackets ends in one RETURN that has no limit yet."""
+    if "RETURN" not in outermost or "UNION" in outermost:
+        return False
+    after_return = list(takewhile(lambda token: token != "RETURN", reversed(outermost)))
+    return bool(after_return) and "LIMIT" not in after_return
 
 
 def _refusal(tokens: list[str], index: int) -> str | None:
-    token, before, after = tokens[index], tokens[max(index - 2, 0) : index], tokens[index + 1 : index + 2]
+    token = tokens[index]
+    before, after = tokens[max(index - 2, 0) : index], tokens[index + 1 : index + 2]
     if token == ";":
         return "Only one query can be run at a time."
     if token == "(" and _is_foreign_function(tokens[max(index - 4, 0) : index]):

@@ -14,6 +14,7 @@ _LACKING_IN_MEMGRAPH = ("lower", "length")
 
 
 def check_portable(call: Call, scope: Scope, dialect: Dialect) -> None:
+    """Raise Unsayable unless the dialect gives this call a plan's meaning."""
     if call.op in _LACKING or (dialect == "memgraph" and call.op in _LACKING_IN_MEMGRAPH):
         raise Unsayable(call.op)
     kinds = {scope.kind(argument) for argument in call.args if argument != Value(None)}
@@ -25,4 +26,4 @@ def imports(variables: Iterable[str], lines: list[str]) -> list[str]:
     """The clause that opens a subquery, with those of the variables around it that it mentions."""
     words = set(re.findall(r"\w+", " ".join(lines)))
     used = [variable for variable in dict.fromkeys(variables) if variable in words]
-    return [f"WITH {', '.join(used)}"] * bool(used)
+    return [f"WITH {', '.join(used)}"] if used else []

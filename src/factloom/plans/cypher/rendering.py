@@ -24,7 +24,6 @@ from factloom.plans.cypher.terms import (
     spelt,
 )
 from factloom.plans.plan import (
-    AGGREGATES,
     TESTS,
     Call,
     Combination,
@@ -41,7 +40,6 @@ from factloom.plans.plan import (
     Value,
     column_names,
     conjuncts,
-    parts,
 )
 from factloom.plans.scope import Scope
 from factloom.plans.vocabulary import Kind, Vocabulary, unique_name
@@ -59,7 +57,10 @@ class Cypher:
 def render_cypher(
     query: Query, vocabulary: Vocabulary, *, dialect: Dialect = "neo4j", within: str | None = None, inline: bool = False
 ) -> Cypher:
-    """`within` is a label that every node must have. With `inline`, constants are written into the text."""
+    """The Cypher for a checked plan. It raises Unsayable if the dialect has none with the plan's meaning.
+
+    `within` is a label that every node must have. With `inline`, constants are written into the text.
+    """
     renderer = _Renderer(vocabulary, dialect, within, inline)
     lines, _ = renderer.query(query, list(map(renderer.variable, column_names(query))))
     return Cypher("\n".join(lines), renderer.parameters)
@@ -67,12 +68,16 @@ def render_cypher(
 
 @dataclass(frozen=True)
 class _Place:
+    """One place in a plan: the variables that can be used there, and the clauses that using them adds to."""
+
     scope: Scope
     lists: dict[str, str] = field(default_factory=dict)
     """The clauses that collect the values of the plan's subqueries, once, by their variables."""
     clauses: Clauses | None = None
     owners: Mapping[str, Clauses] = field(default_factory=dict)
+    """The clauses that declare each variable."""
     given: Mapping[Expression, Term] = field(default_factory=dict)
+    """Keys and aggregates, or the values that a test is being tried on."""
     in_where: bool = False
 
 
@@ -93,55 +98,70 @@ class _Renderer:
         return unique_name(name if name[:1].isalpha() else f"v{name}", self._taken)
 
     def query(self, query: Query, names: Sequence[str]) -> tuple[list[str], list[Kind]]:
+        """The lines of a query that returns the variables `names`, and the kinds of those."""
         if isinstance(query, Combination):
             return self._combination(query, names)
-        place, clauses = self._pattern(query, _Place(Scope(self._vocabulary)))
-        before, grouping = place.lists, list[str]()
-        if query.is_grouped():
-            place, grouping = self._grouped(query, place)
+        matches, clauses = self._pattern(query, _Place(Scope(self._vocabulary)))
+        place, grouping = self._grouped(query, matches) if query.is_grouped() else (matches, None)
+        # Using an expression can add clauses, so all are written before the clauses are put together.
         terms = [self._term(column.value, place) for column in query.select]
-        named = {column.value: name for column, name in zip(query.select, names, strict=True)}
+        cutting = self._order_and_cut(query, names, place)
+        having = self._term(query.having, place, "boolean") if query.having else None
+
+        lines = []
+        if not query.nodes or (matches.lists and not self._portable):
+            one_row = "UNWIND [true]" if self._portable else "WITH true"
+            lines.append(f"{one_row} AS {self.variable('start')}")
+        lines += [*matches.lists.values(), *clauses.lines()]
+        if grouping:
+            lines += [grouping, *place.lists.values()]
+        if having:
+            if not lines[-1].startswith("WITH"):
+                lines.append("WITH *")
+            lines.append(f"WHERE {having.text}")
+        returned = f"RETURN {'DISTINCT ' * query.distinct}{_listed([term.text for term in terms], names)}"
+        return [*lines, returned, *cutting], [term.kind for term in terms]
+
+    def _order_and_cut(self, plan: Plan, names: Sequence[str], place: _Place) -> list[str]:
+        selected = {column.value: name for column, name in zip(plan.select, names, strict=True)}
         keys = []
-        for order in query.order_by:
-            key = named.get(order.by) or self._term(order.by, place).text
+        for order in plan.order_by:
+            key = selected.get(order.by) or self._term(order.by, place).text
             keys.append(f"{key} IS NULL, {key} DESC" if order.descending else key)
-        having = [f"WHERE {self._term(query.having, place, 'boolean').text}"] if query.having else []
-        needs_a_row = not query.nodes or (before and not self._portable)
-        start = [f"{'UNWIND [true]' if self._portable else 'WITH true'} AS {self.variable('start')}"] * bool(
-            needs_a_row
-        )
-        lines = [*start, *before.values(), *clauses.lines(), *grouping, *(place.lists.values() if grouping else ())]
-        lines += ["WITH *"] * bool(having and not lines[-1].startswith("WITH"))
-        listed = ", ".join(f"{term.text} AS {name}" for term, name in zip(terms, names, strict=True))
-        lines += [*having, f"RETURN {'DISTINCT ' * query.distinct}{listed}"]
-        lines += [f"ORDER BY {', '.join(keys)}"] * bool(keys) + [f"SKIP {query.offset:d}"] * bool(query.offset)
-        return lines + [f"LIMIT {query.limit}"] * (query.limit is not None), [term.kind for term in terms]
+        lines = [f"ORDER BY {', '.join(keys)}"] if keys else []
+        if plan.offset:
+            lines.append(f"SKIP {plan.offset:d}")
+        if plan.limit is not None:
+            lines.append(f"LIMIT {plan.limit:d}")
+        return lines
 
     def _combination(self, query: Combination, names: Sequence[str]) -> tuple[list[str], list[Kind]]:
-        own, part = [self.variable(name) for name in names], self.variable("part")
-        rendered = [self.query(one, own) for one in query.queries]
+        """Each row is marked with the number of its query, and then kept or not by the marks that it has."""
+        columns = [self.variable(name) for name in names]
+        mark = self.variable("part")
+        rendered = [self.query(part, columns) for part in query.queries]
         across = zip(*(kinds for _, kinds in rendered), strict=True)
         kinds = [alike([Term("", kind) for kind in column])[0].kind for column in across]
-        body: list[str] = []
+        union: list[str] = []
         for number, (lines, its_kinds) in enumerate(rendered, 1):
-            terms = (as_kind(Term(name, its), kind) for name, its, kind in zip(own, its_kinds, kinds, strict=True))
-            listed = ", ".join(f"{term.text} AS {name}" for term, name in zip(terms, own, strict=True))
-            body += [*["UNION"] * bool(body), block(self._subquery, lines), f"RETURN {listed}, {number} AS {part}"]
-        found, lines = self.variable("parts"), [block(self._subquery, body)]
-        lines.append(f"WITH {', '.join(own)}, collect({part}) AS {found}")
-        kept = {"intersect": [f"WHERE size({found}) = {len(rendered)}"], "except": [f"WHERE {found} = [1]"]}
-        listed = ", ".join(f"{inner} AS {name}" for inner, name in zip(own, names, strict=True))
-        return [*lines, *kept.get(query.combine, []), f"RETURN {listed}"], kinds
+            if union:
+                union.append("UNION")
+            converted = [term.text for term in map(as_kind, map(Term, columns, its_kinds), kinds)]
+            union += [block(self._subquery, lines), f"RETURN {_listed(converted, columns)}, {number} AS {mark}"]
+        marks = self.variable("parts")
+        lines = [block(self._subquery, union), f"WITH {', '.join(columns)}, collect({mark}) AS {marks}"]
+        kept = {"intersect": [f"WHERE size({marks}) = {len(rendered)}"], "except": [f"WHERE {marks} = [1]"]}
+        return [*lines, *kept.get(query.combine, []), f"RETURN {_listed(columns, names)}"], kinds
 
-    def _grouped(self, plan: Plan, matches: _Place) -> tuple[_Place, list[str]]:
-        used = (part for output in plan.outputs() for part in parts(output, into_aggregates=False))
-        calls = [part for part in used if isinstance(part, Call) and part.op in AGGREGATES] or [Call("count")]
+    def _grouped(self, plan: Plan, matches: _Place) -> tuple[_Place, str]:
+        """The place after grouping, and the clause that groups."""
+        calls = plan.aggregates() or [Call("count")]
         given, listed = {}, []
         for expression in dict.fromkeys([*plan.group_keys(), *calls]):
             term = self._term(expression, matches)
             given[expression] = replace(term, text=self.variable("total" if expression in calls else "key"))
             listed.append(f"{term.text} AS {given[expression].text}")
-        return replace(matches, lists={}, clauses=None, given=given), [f"WITH {', '.join(listed)}"]
+        return replace(matches, lists={}, clauses=None, given=given), f"WITH {', '.join(listed)}"
 
     def _pattern(self, pattern: Pattern, around: _Place) -> tuple[_Place, Clauses]:
         clauses = Clauses(self._portable)
@@ -201,12 +221,16 @@ class _Renderer:
             values = self._collected(expression.query, place)
             return replace(values, text=f"{values.text}[0]")
         if place.in_where and expression.op in TESTS and (refs := place.scope.many_valued(expression)):
-            each = {ref: Term(self.variable(f"each {ref.attribute}"), place.scope.kind(ref)) for ref in refs}
-            text = self._call(expression, replace(place, given=dict([*place.given.items(), *each.items()]))).text
-            for ref, term in each.items():
-                text = f"any({term.text} IN coalesce({self._property(ref, place)}, [null]) WHERE {text})"
-            return Term(text, "boolean")
+            return self._for_any(expression, refs, place)
         return self._call(expression, place)
+
+    def _for_any(self, test: Call, refs: Sequence[Ref], place: _Place) -> Term:
+        """A test that holds if it does for any of the values of these many-valued attributes."""
+        each = {ref: Term(self.variable(f"each {ref.attribute}"), place.scope.kind(ref)) for ref in refs}
+        text = self._call(test, replace(place, given=dict([*place.given.items(), *each.items()]))).text
+        for ref, term in each.items():
+            text = f"any({term.text} IN coalesce({self._property(ref, place)}, [null]) WHERE {text})"
+        return Term(text, "boolean")
 
     def _exists(self, pattern: Pattern, place: _Place) -> str:
         lines = self._pattern(pattern, place)[1].lines() or ["WITH *"]
@@ -221,21 +245,20 @@ class _Renderer:
         return found
 
     def _call(self, call: Call, place: _Place) -> Term:
-        values, kind = place.scope.operands(call)
+        values, kind = call.values(), place.scope.operand_kind(call)
         if self._portable:
             check_portable(call, place.scope, self._dialect)
         if call.op == "round":
-            term, digits = self._term(values[0], place, kind), next(iter(values[1:]), None)
-            return Term(
-                rounded(as_kind(term, kind), int(digits.value or 0) if isinstance(digits, Value) else 0), term.kind
-            )
-        if call.op == "in" and values[1:] and isinstance(listed := values[1], Subquery):
-            found, each = self._collected(listed.query, place), self.variable("each")
-            tested, value = alike([self._term(values[0], place, kind), Term(each, found.kind)])
-            return Term(
-                f"({tested.text} IN [{each} IN {found.text} WHERE {each} IS NOT NULL | {value.text}])", "boolean"
-            )
-        values = (values[0], *(v for v in values[1:] if v != Value(None))) if call.op == "in" else values
+            term = self._term(values[0], place, kind)
+            digits = next((int(value.value or 0) for value in values[1:] if isinstance(value, Value)), 0)
+            return Term(rounded(as_kind(term, kind), digits), term.kind)
+        if query := call.listed_query():
+            listed, each = self._collected(query, place), self.variable("each")
+            tested, member = alike([self._term(values[0], place, kind), Term(each, listed.kind)])
+            members = f"[{each} IN {listed.text} WHERE {each} IS NOT NULL | {member.text}]"
+            return Term(f"({tested.text} IN {members})", "boolean")
+        if call.op == "in":
+            values = (values[0], *(value for value in values[1:] if value != Value(None)))
         terms = alike([self._term(value, place, kind) for value in values])
         result = place.scope.kind(call)
         if call.op == "if":
@@ -256,6 +279,7 @@ class _Renderer:
         return f"{place.owners[ref.var].names[Ref(ref.var)]}.{quoted_name(ref.attribute or '')}"
 
     def _collected(self, query: Query, place: _Place) -> Term:
+        """The variable that lists a query's values."""
         column, name = self.variable(column_names(query)[0]), self.variable("listed")
         lines, kinds = self.query(query, [column])
         if self._portable:
@@ -273,5 +297,10 @@ class _Renderer:
         form, sent = spelt(value)
         if self._inline:
             return Term(form.format(literal(sent)), kind)
-        self.parameters[name := f"p{len(self.parameters)}"] = sent
+        name = f"p{len(self.parameters)}"
+        self.parameters[name] = sent
         return Term(form.format(f"${name}"), kind)
+
+
+def _listed(expressions: Sequence[str], names: Sequence[str]) -> str:
+    return ", ".join(f"{expression} AS {name}" for expression, name in zip(expressions, names, strict=True))

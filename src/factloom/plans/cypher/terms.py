@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 from factloom.errors import Error
-from factloom.plans.constants import Constant
+from factloom.plans.constants import Constant, seconds_of
 from factloom.plans.plan import COMPARISONS
 from factloom.plans.signatures import SIGNATURES
 from factloom.plans.vocabulary import Kind
@@ -57,9 +57,9 @@ def parameter(constant: Constant) -> Parameter | None:
 
 
 def spelt(value: Parameter) -> tuple[str, bool | int | float | str]:
-    """A form that makes the value from one that any driver can send, and that one."""
+    """A value as one that any driver can send, and before it a template for the Cypher that turns that back."""
     if isinstance(value, timedelta):
-        return "duration({})", f"PT{Decimal(value // timedelta(microseconds=1)).scaleb(-6).normalize():f}S"
+        return "duration({})", f"PT{seconds_of(value).normalize():f}S"
     if isinstance(value, date | time):
         return f"{_MOMENTS[type(value)]}({{}})", value.isoformat()
     return "{}", value
@@ -78,7 +78,7 @@ def as_kind(term: Term, kind: Kind) -> Term:
 
 
 def alike(terms: Sequence[Term]) -> list[Term]:
-    """Cypher cannot compare a date with a timestamp."""
+    """The terms, with dates as timestamps if any is a timestamp, as Cypher cannot compare the two."""
     timed = any(term.kind == "timestamp" for term in terms)
     return [as_kind(term, "timestamp") if timed else term for term in terms]
 

@@ -14,6 +14,7 @@ from factloom.plans.sparql.text import Group, Step, Variables, braced, filtered,
 
 # From this many constants, Oxigraph would rather read a whole class than start from them.
 _MANY = 10
+_TO_CLASSES = (IS_A.id, OWN_CLASS.id, SUBCLASS_OF.id)
 
 
 @dataclass(eq=False)
@@ -48,7 +49,10 @@ class Frame:
         return iri(node.iri) if isinstance(node, Node) and node.iri is not None else self.name(Ref(var))
 
     def subject_outside(self, var: str) -> str:
-        """An unbound variable would match anything, so a null is replaced by what matches nothing."""
+        """A variable of this optional pattern, as a subject outside it.
+
+        An unbound variable would match anything, so a null is replaced by what matches nothing.
+        """
         if var not in self._guards:
             self._guards[var] = self.variables.new(f"{var} if any")
             self.group.afterwards.append(
@@ -65,7 +69,8 @@ class Frame:
         """The triple pattern for a value, the conditions that go with it, and the value."""
         stored = self.layout.properties[attribute]
         term = Term(stored.reading.replace(HOLE, variable), stored.form, stored.reading in (HOLE, f"STR({HOLE})"))
-        return f"{subject} {stored.path} {variable} .", [f"isLiteral({variable})"] * stored.mixed, term
+        conditions = [f"isLiteral({variable})"] if stored.mixed else []
+        return f"{subject} {stored.path} {variable} .", conditions, term
 
     def add_class(self, node: Node, links: Sequence[Link]) -> None:
         relations = [link.relation for link in links if node.var in (link.subject, link.object)]
@@ -87,27 +92,30 @@ class Frame:
     def add_link(self, link: Link, subject: str, object: str) -> None:
         stored = self.layout.properties[IS_A.id if link.relation == OWN_CLASS.id else link.relation]
         path = stored.path
-        if link.transitive and link.relation not in (IS_A.id, OWN_CLASS.id, SUBCLASS_OF.id):
+        if link.transitive and link.relation not in _TO_CLASSES:
             path = f"({path})+" if "|" in path else f"{path}+"
-        matches = 1 if subject.startswith("<") else stored.sharing if object.startswith("<") else inf
-        self.group.steps.append(Step(f"{subject} {path} {object} .", matches, size=stored.size * (not link.transitive)))
+        matches = inf
+        if subject.startswith("<"):
+            matches = 1
+        elif object.startswith("<"):
+            matches = stored.sharing
+        size = 0 if link.transitive else stored.size
+        self.group.steps.append(Step(f"{subject} {path} {object} .", matches, size=size))
         if matches == inf:
             self._leave_out_class(link.subject, stored.implied)
             self._leave_out_class(link.object, stored.implied_of_objects)
         if stored.mixed:
             self.group.filters.append(f"!isLiteral({object})")
-        if link.relation in (IS_A.id, OWN_CLASS.id, SUBCLASS_OF.id):
+        if link.relation in _TO_CLASSES:
             self._keep_classes(object)
         if link.relation == SUBCLASS_OF.id:
             self._keep_classes(subject)
             self.group.filters.append(f"({subject} != {object})")
         if link.relation == OWN_CLASS.id:
-            other, above = self.variables.new("other class"), self.layout.properties[SUBCLASS_OF.id].path
-            narrower = [f"({other} != {object})", f"EXISTS {{ {other} {above} {object} }}"]
-            narrower.append(f"NOT EXISTS {{ {object} {above} {other} }}")
-            self.group.filters.append(f"NOT EXISTS {braced([f'{subject} a {other} .', *map(filtered, narrower)])}")
+            self.group.filters.append(self._has_no_narrower_class(subject, object))
 
     def add_look_up(self, var: str, attribute: str, literals: Sequence[str], may_repeat: bool) -> None:
+        """Match the things whose attribute is one of the literals. With `may_repeat`, one thing can have several."""
         stored, subject = self.layout.properties[attribute], self.subject(var)
         matches = stored.sharing * len(literals)
         if len(literals) == 1:
@@ -117,7 +125,8 @@ class Frame:
         lines = [f"VALUES {variable} {{ {' '.join(literals)} }}", f"{subject} {stored.path} {variable} ."]
         if may_repeat:
             lines = [braced([f"SELECT DISTINCT {subject} WHERE {braced(lines)}"])]
-        self.group.steps += [Step(line, matches, may_repeat, may_repeat and len(literals) >= _MANY) for line in lines]
+        leads = may_repeat and len(literals) >= _MANY
+        self.group.steps += [Step(line, matches, subquery=may_repeat, leads=leads) for line in lines]
 
     def _thing(self, ref: Ref) -> Term:
         subject = self.subject(ref.var)
@@ -140,11 +149,23 @@ class Frame:
         self.group.values.append(optional_value(triple, conditions, size))
         return replace(term, certain=False)
 
+    def _has_no_narrower_class(self, subject: str, own_class: str) -> str:
+        other = self.variables.new("other class")
+        below = self.layout.properties[SUBCLASS_OF.id].path
+        is_narrower = [
+            f"({other} != {own_class})",
+            f"EXISTS {{ {other} {below} {own_class} }}",
+            f"NOT EXISTS {{ {own_class} {below} {other} }}",
+        ]
+        return f"NOT EXISTS {braced([f'{subject} a {other} .', *map(filtered, is_narrower)])}"
+
     def _leave_out_class(self, var: str, implied: frozenset[str]) -> None:
+        """Drop the test of a variable's class, if a property that it is known to have implies that class."""
         if var in self._memberships and isinstance(node := self.nodes[var], Node) and node.of in implied:
             self.group.steps.remove(self._memberships.pop(var))
 
     def _keep_classes(self, name: str) -> None:
+        """Keep a variable to the user's own named classes."""
         others = f" && {name} NOT IN ({', '.join(self.layout.not_classes)})" if self.layout.not_classes else ""
         if name.startswith("?") and (condition := f"(isIRI({name}){others})") not in self.group.filters:
             self.group.filters.append(condition)

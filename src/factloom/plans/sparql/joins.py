@@ -1,7 +1,8 @@
 """What a pattern's conditions allow: look-ups in an index, and joins in place of a test of every match."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from factloom.plans.constants import read_constant
 from factloom.plans.plan import (
@@ -29,7 +30,15 @@ from factloom.plans.sparql.terms import DATATYPES, NUMBERS, constant
 from factloom.plans.vocabulary import unique_name
 from factloom.plans.walking import every
 
+# A null argument need not make these null.
 _TOLERANT = ("is_null", "and", "or", "if", "coalesce", "in")
+
+
+class _Join(NamedTuple):
+    """A condition that holds where these Refs equal the columns of a row of this query."""
+
+    refs: list[Ref]
+    query: Query
 
 
 def needed(condition: Expression) -> set[Ref]:
@@ -61,13 +70,14 @@ def sought(condition: Expression, scope: Scope, layout: Layout) -> tuple[Ref, li
     terms = [constant(value, entity=ref.attribute is None) for value in read if value is not None]
     if ref.attribute is None:
         return (ref, list(dict.fromkeys(term.text for term in terms))) if terms else None
-    stored, literals = layout.properties[ref.attribute], []
+    stored = layout.properties[ref.attribute]
+    literals = []
     for term in terms:
         if term.form != stored.form and not (term.form in NUMBERS and stored.form in NUMBERS):
             return None
         quoted = term.text[: term.text.rindex('"') + 1] if term.text.startswith('"') else f'"{term.text}"'
-        own = f"^^{DATATYPES[term.form]}" if term.form in DATATYPES else ""
-        literals += [term.text if suffix == own else quoted + suffix for suffix in stored.suffixes]
+        its_suffix = f"^^{DATATYPES[term.form]}" if term.form in DATATYPES else ""
+        literals += [term.text if suffix == its_suffix else quoted + suffix for suffix in stored.suffixes]
     return (ref, list(dict.fromkeys(literals))) if literals else None
 
 
@@ -96,49 +106,51 @@ def from_the_extreme(plan: Plan, scope: Scope, layout: Layout) -> Plan:
 
 def with_semi_joins(plan: Plan, scope: Scope, layout: Layout, form_of: Callable[[Query], Form]) -> Plan:
     """The same plan, with joins for tests against a query, and for an Exists that has a constant to start from."""
-    own = {node.var for node in plan.nodes if isinstance(node, Node) and node.iri is None}
-    nodes, conditions, taken = list(plan.nodes), [], set(scope.variables)
-    start = not _has_constant(plan, scope, layout)
+    free = {node.var for node in plan.nodes if isinstance(node, Node) and node.iri is None}
+    needs_a_start = not _has_constant(plan, scope, layout)
+    taken = set(scope.variables)
+    nodes, conditions = list(plan.nodes), []
     for condition in conjuncts(plan.where):
-        refs, query = _as_join(condition, own, scope, layout, start, form_of)
-        if query is None:
+        join = None
+        match condition:
+            case Call("in" | "=" as op, (Ref(var) as ref, Subquery(query))) if var in free:
+                if form_of(query) != "any" and form_of(query) == stored_form(ref, scope, layout):
+                    join = _Join([ref], query if op == "=" else _distinct(query))
+            case Exists(pattern) if needs_a_start:
+                join = _exists_as_join(pattern, free, scope, layout)
+        if join is None:
             conditions.append(condition)
             continue
-        nodes.append(rows := Rows(unique_name(" found", taken), query))
-        conditions += [call("=", ref, Ref(rows.var, name)) for ref, name in zip(refs, column_names(query), strict=True)]
+        rows = Rows(unique_name(" found", taken), join.query)
+        nodes.append(rows)
+        columns = (Ref(rows.var, name) for name in column_names(join.query))
+        conditions += [call("=", ref, column) for ref, column in zip(join.refs, columns, strict=True)]
     return replace(plan, nodes=tuple(nodes), where=all_of(*conditions))
 
 
-def _as_join(
-    condition: Expression, own: set[str], scope: Scope, layout: Layout, start: bool, form_of: Callable[[Query], Form]
-) -> tuple[list[Ref], Query | None]:
-    match condition:
-        case Call("in" | "=", (Ref(var) as ref, Subquery(query))) if var in own:
-            if form_of(query) == "any" or form_of(query) != stored_form(ref, scope, layout):
-                return [], None
-            if condition.op == "=":
-                return [ref], query
-            if isinstance(query, Plan) and query.limit is None and not (query.offset or query.order_by):
-                return [ref], replace(query, distinct=True)
-            column = Column(column_names(query)[0], Ref("listed", column_names(query)[0]))
-            return [ref], Plan(nodes=(Rows("listed", query),), select=(column,), distinct=True)
-        case Exists(pattern) if start and not pattern.optional:
-            inner = {node.var for node in pattern.nodes}
-            shared = sorted({var for link in pattern.links for var in (link.subject, link.object)} - inner)
-            closed = all(var in inner for var in _used(pattern.where))
-            if shared and closed and own.issuperset(shared) and _has_constant(pattern, scope.inside(pattern), layout):
-                select = tuple(Column(var, Ref(var)) for var in shared)
-                nodes = (*map(Node, shared), *pattern.nodes)
-                query = Plan(nodes=nodes, links=pattern.links, where=pattern.where, select=select, distinct=True)
-                return list(map(Ref, shared)), query
-    return [], None
+def _distinct(query: Query) -> Plan:
+    """The distinct values of a query with one column."""
+    if isinstance(query, Plan) and query.limit is None and not (query.offset or query.order_by):
+        return replace(query, distinct=True)
+    name = column_names(query)[0]
+    return Plan(nodes=(Rows("listed", query),), select=(Column(name, Ref("listed", name)),), distinct=True)
 
 
-def _used(condition: Expression | None) -> Iterator[str | None]:
-    """None stands for whatever an Exists uses."""
-    for part in parts(condition) if condition else ():
-        if isinstance(part, Ref | Exists):
-            yield part.var if isinstance(part, Ref) else None
+def _exists_as_join(pattern: Pattern, free: set[str], scope: Scope, layout: Layout) -> _Join | None:
+    """It can be one if it has a constant, and only its links lead outside it, to variables that are `free`."""
+    inner = {node.var for node in pattern.nodes}
+    shared = sorted({var for link in pattern.links for var in (link.subject, link.object)} - inner)
+    if pattern.optional or not shared or not free.issuperset(shared):
+        return None
+    for part in parts(pattern.where) if pattern.where else ():
+        if isinstance(part, Exists) or (isinstance(part, Ref) and part.var not in inner):
+            return None
+    if not _has_constant(pattern, scope.inside(pattern), layout):
+        return None
+    select = tuple(Column(var, Ref(var)) for var in shared)
+    nodes = (*map(Node, shared), *pattern.nodes)
+    query = Plan(nodes=nodes, links=pattern.links, where=pattern.where, select=select, distinct=True)
+    return _Join(list(map(Ref, shared)), query)
 
 
 def _has_constant(pattern: Pattern, scope: Scope, layout: Layout) -> bool:
@@ -147,6 +159,7 @@ def _has_constant(pattern: Pattern, scope: Scope, layout: Layout) -> bool:
 
 
 def _nulling(expression: Expression) -> set[Ref]:
+    """The Refs that make the expression null when they are."""
     if isinstance(expression, Call) and expression.op not in _TOLERANT:
         return {ref for argument in expression.args for ref in _nulling(argument)}
     return {expression} if isinstance(expression, Ref) else set()

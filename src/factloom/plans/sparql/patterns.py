@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from factloom.plans.constants import read_constant
 from factloom.plans.plan import (
@@ -37,6 +37,8 @@ _FEW = 100
 
 
 class Selects(Protocol):
+    """What a pattern needs of the renderer of whole queries, for those that are inside it."""
+
     layout: Layout
     variables: Variables
 
@@ -44,16 +46,27 @@ class Selects(Protocol):
     def select(self, query: Query, names: Sequence[str], forms: Sequence[Form] = ()) -> str: ...
 
 
+class _LookUp(NamedTuple):
+    """A condition that equates a Ref with constants, and the RDF terms that those can be stored as."""
+
+    condition: Expression
+    ref: Ref
+    terms: list[str]
+    matches: float
+
+
 @dataclass(frozen=True)
 class Place:
-    """One place in a plan."""
+    """One place in a plan: the variables that can be used there, and the groups that using them adds to."""
 
     selects: Selects
     scope: Scope
     top: Group
     """The plan's own group. A subquery is joined there, to be run once."""
     frames: Mapping[str, Frame] = field(default_factory=dict)
+    """The frame that declares each variable."""
     around: tuple[Frame, ...] = ()
+    """The frames that it is inside. The others are optional ones, whose variables may be null here."""
     in_exists: bool = False
     in_where: bool = False
     given: Mapping[Expression, Term] = field(default_factory=dict)
@@ -66,14 +79,18 @@ class Place:
         conditions = conjuncts(pattern.where)
         needed = (ref for condition in conditions for ref in joins.needed(condition))
         frame.required |= {ref for ref in needed if not place.scope.is_many_valued(ref)}
-        shared = [refs for condition in conditions if (refs := place._share_variable(condition, frame))]
-        conditions = [c for c in conditions if not (isinstance(c, Call) and c.op == "=" and c.args in shared)]
+        joined, left = list[Ref](), []
+        for condition in conditions:
+            if refs := place._share_variable(condition, frame):
+                joined += refs
+            else:
+                left.append(condition)
         place._add_nodes(pattern, frame)
-        for ref in (ref for refs in shared for ref in refs):
-            place.term(ref)
+        for ref in joined:
+            place.term(ref)  # Using it adds its triple pattern.
         for link in pattern.links:
             frame.add_link(link, place._subject(link.subject), place._subject(link.object))
-        conditions = place._look_up(conditions, frame)
+        conditions = place._look_up(left, frame)
         for part in pattern.optional:
             inner = place.frame(part, optional=True)
             inner.preferred = frame.preferred
@@ -87,7 +104,7 @@ class Place:
         return Frame(self.selects.layout, self.selects.variables, {node.var: node for node in pattern.nodes}, optional)
 
     def term(self, expression: Expression, kind: Kind = "any", only_truth: bool = False) -> Term:
-        """With `only_truth`, false and null need not be told apart."""
+        """An expression, whose constants are read as `kind`. With `only_truth`, false may stand for null."""
         if isinstance(expression, Value):
             return constant(read_constant(expression, kind), entity=kind == "entity")
         if expression in self.given:
@@ -109,10 +126,10 @@ class Place:
         return self._call(expression, only_truth)
 
     def _call(self, call: Call, only_truth: bool) -> Term:
-        values, kind = self.scope.operands(call)
-        if call.op == "in" and isinstance(listed := call.args[-1], Subquery) and call.args[1:]:
-            return self._in_query(self.term(call.args[0], kind), listed.query, only_truth)
-        terms = [self.term(value, kind, only_truth and call.op in ("and", "or")) for value in values]
+        kind = self.scope.operand_kind(call)
+        if query := call.listed_query():
+            return self._in_query(self.term(call.args[0], kind), query, only_truth)
+        terms = [self.term(value, kind, only_truth and call.op in ("and", "or")) for value in call.values()]
         if call.op == "in":
             return among(terms[0], [term for term in terms[1:] if term.text != NULL])
         if call.op == "if":
@@ -120,6 +137,7 @@ class Place:
         return operation(call.op, terms)
 
     def _for_any(self, test: Call, refs: Sequence[Ref], only_truth: bool) -> Term:
+        """A test that holds if it does for any of the values of these many-valued attributes."""
         group, given = Group(), dict(self.given)
         # A null is not in an empty query, where most tests of it are null.
         needed = joins.needed(test) if only_truth or not isinstance(test.args[-1], Subquery) else set()
@@ -143,8 +161,10 @@ class Place:
         return Term(f"IF({true}, true, IF({false}, false, {NULL}))", "boolean")
 
     def _in_query(self, tested: Term, query: Query, only_truth: bool) -> Term:
-        form, new = widest([tested, self.selects.columns(query)[0]]), self.selects.variables.new
-        value, tested = new(column_names(query)[0]), cast(tested, form)
+        new = self.selects.variables.new
+        form = widest([tested, self.selects.columns(query)[0]])
+        tested = cast(tested, form)
+        value = new(column_names(query)[0])
         listed = [braced([self.selects.select(query, [value], [form])]), f"FILTER(BOUND({value}))"]
         if self.in_exists or len(self.around) > 1:
             found = f"EXISTS {braced([*listed, f'FILTER({value} = {tested.text})'])}"
@@ -173,12 +193,17 @@ class Place:
     def _add_rows(self, rows: Rows, frame: Frame) -> None:
         names, after = [], []
         for name, column in zip(column_names(rows.query), self.selects.columns(rows.query), strict=True):
-            joined = (ref := Ref(rows.var, name)) in frame.names
-            frame.terms[ref] = Term(frame.name(ref), column.form, column.certain or joined)
-            names.append(self.selects.variables.new(name) if joined and not column.certain else frame.name(ref))
-            if names[-1] != frame.name(ref):
+            ref = Ref(rows.var, name)
+            is_joined = ref in frame.names
+            variable = frame.name(ref)
+            frame.terms[ref] = Term(variable, column.form, column.certain or is_joined)
+            if is_joined and not column.certain:
+                nullable = self.selects.variables.new(name)
+                names.append(nullable)
                 # COALESCE tells Oxigraph that the variable is bound, and so can be looked up.
-                after += [f"FILTER(BOUND({names[-1]}))", f"BIND(COALESCE({names[-1]}, 0) AS {frame.name(ref)})"]
+                after += [f"FILTER(BOUND({nullable}))", f"BIND(COALESCE({nullable}, 0) AS {variable})"]
+            else:
+                names.append(variable)
         select = braced([self.selects.select(rows.query, names)])
         few = isinstance(rows.query, Plan) and (rows.query.limit or inf) <= _FEW
         frame.group.steps.append(Step(braced([select, *after]) if after else select, 0, subquery=True, leads=not few))
@@ -199,9 +224,8 @@ class Place:
                 continue
             name = self.frames[other.var].name(other)
             # A query cannot give two of its columns one name.
-            if not any(
-                n == name and isinstance(frame.nodes[r.var], Rows) and r.var == own.var for r, n in frame.names.items()
-            ):
+            siblings = (variable for ref, variable in frame.names.items() if ref.var == own.var)
+            if not (isinstance(frame.nodes[own.var], Rows) and name in siblings):
                 frame.names[own] = name
                 return first, second
         return None
@@ -218,17 +242,19 @@ class Place:
         return None if node.iri and not ref.attribute else joins.stored_form(ref, self.scope, self.selects.layout)
 
     def _look_up(self, conditions: Sequence[Expression], frame: Frame) -> list[Expression]:
-        """Returns the conditions that are left to test."""
-        layout, left, found = self.selects.layout, [], []
+        """Turn tests against constants into look-ups. Returns the conditions that are left to test."""
+        layout = self.selects.layout
+        look_ups, left = [], []
         for condition in conditions:
             ref, terms = joins.sought(condition, self.scope, layout) or (None, [])
             if ref and ref.var in frame.nodes and frame.subject(ref.var).startswith("?"):
                 sharing = layout.properties[ref.attribute].sharing if ref.attribute else 1
-                found.append((sharing * len(terms), condition, ref, terms))
+                look_ups.append(_LookUp(condition, ref, terms, sharing * len(terms)))
             else:
                 left.append(condition)
-        fewest = min([inf, *(step.matches for step in frame.group.steps if step.matches), *(one[0] for one in found)])
-        for matches, condition, ref, terms in found:
+        starts = [step.matches for step in frame.group.steps if step.matches]
+        fewest = min(starts + [look_up.matches for look_up in look_ups], default=inf)
+        for condition, ref, terms, matches in look_ups:
             if len(terms) > 1 and matches > max(fewest, _FEW):
                 left.append(condition)
             elif ref.attribute is None:

@@ -1,20 +1,9 @@
 """Whole queries: their columns, groups, order and combinations."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from factloom.plans.plan import (
-    AGGREGATES,
-    Call,
-    Combination,
-    Expression,
-    Plan,
-    Query,
-    Ref,
-    Subquery,
-    column_names,
-    parts,
-)
+from factloom.plans.plan import Call, Combination, Expression, Plan, Query, Ref, Subquery, column_names
 from factloom.plans.scope import Scope
 from factloom.plans.sparql.joins import from_the_extreme, with_semi_joins
 from factloom.plans.sparql.layout import Form, Layout
@@ -25,6 +14,7 @@ from factloom.plans.vocabulary import Vocabulary
 
 
 def render_sparql(query: Query, vocabulary: Vocabulary, layout: Layout) -> str:
+    """The SELECT for a checked plan."""
     selects = _Selects(vocabulary, layout, {})
     names = [selects.variables.new(name) for name in column_names(query)]
     return with_prefixes(selects.select(query, names), layout.prefixes)
@@ -40,23 +30,26 @@ class _Selects:
         self._columns = columns
 
     def columns(self, query: Query) -> Sequence[Term]:
-        """Their forms, and whether they can be null. Finding that out is a trial rendering."""
+        """The forms of a query's columns, and whether they can be null. Finding that out is a trial rendering."""
         if query not in self._columns:
             if isinstance(query, Plan):
                 trial = _Selects(self._vocabulary, self.layout, self._columns)
-                self._columns[query] = trial._plan(query, list(map(trial.variables.new, column_names(query))), ())[1]
+                names = [trial.variables.new(name) for name in column_names(query)]
+                _, self._columns[query] = trial._plan(query, names, ())
             else:
                 across = zip(*map(self.columns, query.queries), strict=True)
-                self._columns[query] = [Term("", widest(one), all(t.certain for t in one)) for one in across]
+                self._columns[query] = [Term("", widest(terms), all(t.certain for t in terms)) for terms in across]
         return self._columns[query]
 
     def select(self, query: Query, names: Sequence[str], forms: Sequence[Form] = ()) -> str:
+        """A SELECT whose columns are the variables `names`, cast to `forms` if those are given."""
         if isinstance(query, Plan):
             return self._plan(query, names, forms)[0]
         return self._combination(query, names, forms or [column.form for column in self.columns(query)])
 
     def _combination(self, query: Combination, names: Sequence[str], forms: Sequence[Form]) -> str:
-        selects, listed = [braced([self.select(part, names, forms)]) for part in query.queries], " ".join(names)
+        selects = [braced([self.select(part, names, forms)]) for part in query.queries]
+        listed = " ".join(names)
         if query.combine == "union":
             return f"SELECT DISTINCT {listed} WHERE {braced([_union(selects)])}"
         # A join or MINUS would let a null match any value.
@@ -66,45 +59,48 @@ class _Selects:
         return f"SELECT {listed} WHERE {braced([_union(marked)])}\nGROUP BY {listed}\nHAVING({kept})"
 
     def _plan(self, plan: Plan, names: Sequence[str], forms: Sequence[Form]) -> tuple[str, list[Term]]:
+        """Its SELECT, and the terms of its columns."""
+        # A column that is selected as it is stored needs no variable of its own.
+        as_stored = {
+            column.value: names[index]
+            for index, column in enumerate(plan.select)
+            if isinstance(column.value, Ref) and (not forms or forms[index] == self.columns(plan)[index].form)
+        }
         scope = Scope(self._vocabulary)
-        converted = (
-            {name for name, form, c in zip(names, forms, self.columns(plan), strict=True) if form != c.form}
-            if forms
-            else set()
-        )
         plan = from_the_extreme(plan, scope.inside(plan), self.layout)
         plan = with_semi_joins(plan, scope.inside(plan), self.layout, lambda query: self.columns(query)[0].form)
         start = Place(self, scope, Group())
-        frame = start.frame(plan)
-        frame.group = start.top
-        selected = zip((column.value for column in plan.select), names, strict=True)
-        frame.preferred = {ref: name for ref, name in selected if isinstance(ref, Ref) and name not in converted}
-        place, clauses = start.matching(plan, frame), list[str]()
+        place = start.matching(plan, replace(start.frame(plan), group=start.top, preferred=as_stored))
+        grouping: list[str] = []
         if plan.is_grouped():
-            place, clauses = self._grouped(plan, place)
+            place, grouping = self._grouped(plan, place)
+
         terms = [place.term(column.value) for column in plan.select]
-        terms = [cast(term, form) for term, form in zip(terms, forms, strict=True)] if forms else terms
-        listed = (n if t.text == n else f"({bare(t.text)} AS {n})" for t, n in zip(terms, names, strict=True))
-        named = {c.value: replace(t, text=n) for c, t, n in zip(plan.select, terms, names, strict=True)}
-        keys = [_ordered(named.get(order.by) or place.term(order.by), order.descending) for order in plan.order_by]
-        clauses += [f"ORDER BY {' '.join(keys)}"] * bool(keys)
-        clauses += [f"LIMIT {plan.limit}"] * (plan.limit is not None) + [f"OFFSET {plan.offset:d}"] * bool(plan.offset)
+        if forms:
+            terms = [cast(term, form) for term, form in zip(terms, forms, strict=True)]
+        listed, selected = [], {}
+        for column, term, name in zip(plan.select, terms, names, strict=True):
+            listed.append(name if term.text == name else f"({bare(term.text)} AS {name})")
+            selected[column.value] = replace(term, text=name)
+        cutting = _order_and_cut(plan, place, selected)
+
         whole = plan.limit is None or plan.is_grouped() or bool(plan.order_by or plan.where)
         head = f"SELECT {'DISTINCT ' * plan.distinct}{' '.join(listed)} WHERE {braced(place.top.lines(whole))}"
-        return "\n".join([head, *clauses]), terms
+        return "\n".join([head, *grouping, *cutting]), terms
 
     def _grouped(self, plan: Plan, matches: Place) -> tuple[Place, list[str]]:
         """The place after grouping, and the clauses that follow its group."""
         keys = {key: self._bound(matches.term(key), matches.top, "key") for key in plan.group_keys()}
-        used = [part for output in plan.outputs() for part in parts(output, into_aggregates=False)]
-        calls = dict.fromkeys(part for part in used if isinstance(part, Call) and part.op in AGGREGATES)
-        totals: dict[Expression, Term] = {call: self._aggregate(call, matches, bool(keys)) for call in calls}
+        totals: dict[Expression, Term] = {
+            call: self._aggregate(call, matches, bool(keys)) for call in plan.aggregates()
+        }
         listed = " ".join(dict.fromkeys(term.text for term in keys.values()))
-        clauses = [f"GROUP BY {listed}"] * bool(keys)
-        if (keys or totals) and not any(isinstance(part, Subquery) for part in used):
+        clauses = [f"GROUP BY {listed}"] if keys else []
+        if (keys or totals) and not any(isinstance(part, Subquery) for part in plan.output_parts()):
             place = replace(matches, given=keys | totals)
-            having = [plan.having] if plan.having else []
-            return place, clauses + [f"HAVING({bare(place.term(test, 'boolean').text)})" for test in having]
+            if plan.having:
+                clauses.append(f"HAVING({bare(place.term(plan.having, 'boolean').text)})")
+            return place, clauses
         # A subquery has its value even when there are no matches, so it is joined after grouping.
         named = {call: replace(term, text=self.variables.new("total")) for call, term in totals.items()}
         listed += "".join(f" ({bare(totals[call].text)} AS {term.text})" for call, term in named.items())
@@ -133,6 +129,16 @@ class _Selects:
 
 def _union(groups: Sequence[str]) -> str:
     return "\nUNION\n".join(groups)
+
+
+def _order_and_cut(plan: Plan, place: Place, selected: Mapping[Expression, Term]) -> list[str]:
+    keys = [_ordered(selected.get(order.by) or place.term(order.by), order.descending) for order in plan.order_by]
+    clauses = [f"ORDER BY {' '.join(keys)}"] if keys else []
+    if plan.limit is not None:
+        clauses.append(f"LIMIT {plan.limit:d}")
+    if plan.offset:
+        clauses.append(f"OFFSET {plan.offset:d}")
+    return clauses
 
 
 def _ordered(term: Term, descending: bool) -> str:

@@ -9,7 +9,7 @@ from pyoxigraph import Literal, NamedNode
 
 from factloom.errors import Error
 from factloom.namespaces import FACTLOOM, XSD
-from factloom.plans.constants import Constant
+from factloom.plans.constants import Constant, seconds_of
 from factloom.plans.plan import COMPARISONS
 from factloom.plans.sparql.layout import Form
 from factloom.values.datatypes import decimal_form
@@ -86,13 +86,14 @@ def constant(value: Constant, entity: bool = False) -> Term:
             return Term(f"{value:e}", "double", True)
         return Term(digits, "number" if "." in digits else "integer", True)
     if isinstance(value, timedelta):
-        seconds = Decimal(abs(value) // timedelta(microseconds=1)).scaleb(-6)
-        return Term(f'"{"-" * (value.days < 0)}PT{decimal_form(seconds)}S"^^{DATATYPES["duration"]}', "duration", True)
+        sign = "-" if value.days < 0 else ""
+        return Term(f'"{sign}PT{decimal_form(seconds_of(abs(value)))}S"^^{DATATYPES["duration"]}', "duration", True)
     form = _MOMENTS[type(value)]
     return Term(f'"{value.isoformat()}"^^{DATATYPES[form]}', form, True)
 
 
 def widest(terms: Sequence[Term]) -> Form:
+    """The form that all the terms can be cast to."""
     forms = {term.form for term in terms if term.text != NULL}
     ranked: tuple[Form, ...] = ("any", "double", "number", "timestamp")
     return next((form for form in ranked if form in forms), min(forms, default="any"))
@@ -151,10 +152,14 @@ def _special(op: str, terms: Sequence[Term], certain: bool) -> Term:
             form = widest(terms)
             listed = ", ".join(cast(term, form).text for term in terms)
             return Term(f"COALESCE({listed})", form, any(term.certain for term in terms))
-    form = widest(terms[1:])
-    condition = first.text if first.certain else f"COALESCE({first.text}, false)"
-    yes, no = (cast(term, form) for term in terms[1:])
-    return Term(f"IF({condition}, {yes.text}, {no.text})", form, yes.certain and no.certain)
+    return _if(*terms)
+
+
+def _if(condition: Term, yes: Term, no: Term) -> Term:
+    form = widest([yes, no])
+    yes, no = cast(yes, form), cast(no, form)
+    test = condition.text if condition.certain else f"COALESCE({condition.text}, false)"
+    return Term(f"IF({test}, {yes.text}, {no.text})", form, yes.certain and no.certain)
 
 
 def among(tested: Term, constants: Sequence[Term]) -> Term:
@@ -169,17 +174,19 @@ def aggregate(op: str, variable: Term, grouped: bool) -> Term:
     """SPARQL's sum, minimum and maximum fail on an unbound value, and its sum and average of nothing are 0."""
     name, form = variable.text, variable.form
     if op in ("count", "count_distinct"):
-        return Term(f"COUNT({'DISTINCT ' * (op != 'count')}{name})", "integer", True)
+        return Term(f"COUNT({name})" if op == "count" else f"COUNT(DISTINCT {name})", "integer", True)
     neutral = {"max": NOTHING, "min": _GREATEST.get(form, '"\\U0010FFFF"')}.get(op, "0")
-    text = f"{'SUM' if op == 'avg' else op.upper()}({name if variable.certain else f'COALESCE({name}, {neutral})'})"
+    value = name if variable.certain else f"COALESCE({name}, {neutral})"
+    text = f"{op.upper()}({value})"
     if op == "avg":
-        text, form = f"({_DOUBLE}({text}) / COUNT({name}))", "double"
+        text, form = f"({_DOUBLE}(SUM({value})) / COUNT({name}))", "double"
     if variable.certain and (grouped or op in ("min", "max")):
         return Term(text, form, grouped)
     return Term(f"IF(COUNT({name}) > 0, {text}, {NULL})", form)
 
 
 def present(term: Term) -> str:
+    """The condition that a term is not null."""
     if term.is_variable:
         return f"BOUND({term.text})"
     return f"(COALESCE({term.text}, {NOTHING}) != {NOTHING})"

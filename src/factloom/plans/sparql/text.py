@@ -31,6 +31,8 @@ class Variables:
 
 @dataclass(frozen=True)
 class Step:
+    """A triple pattern, a subquery or another line of a group, with what is known of its cost."""
+
     text: str
     matches: float = inf
     """About how many it has, if it holds a constant to look up."""
@@ -51,7 +53,7 @@ class Step:
 
 @dataclass
 class Group:
-    """It is written out last, since using an attribute anywhere adds to the group that has its variable."""
+    """A group of patterns. It is written last, as using an attribute anywhere adds to the group of its variable."""
 
     steps: list[Step] = field(default_factory=list)
     values: list[Step] = field(default_factory=list)
@@ -67,7 +69,8 @@ class Group:
         # Of patterns that look alike, Oxigraph starts with the first.
         steps = sorted(self.steps, key=lambda step: step.matches)
         scanned = whole and self._is_worth_scanning()
-        lines, triples = [step.line(scanned) for step in steps], [step.text for step in steps if not step.subquery]
+        lines = [step.line(scanned) for step in steps]
+        triples = [step.text for step in steps if not step.subquery]
         used = _variables(" ".join(triples))
         if lead := next((step for step in steps if step.leads and used & _variables(step.text)), None):
             others = (step.text for step in steps if step.subquery and step is not lead)
@@ -76,14 +79,16 @@ class Group:
 
     def exists(self, known: Iterable[str]) -> str:
         """Oxigraph joins inside EXISTS without its indexes, so each pattern is nested in the one before it."""
-        bound, waiting, ordered = set(known), list(self.steps), []
+        bound, waiting = set(known), list(self.steps)
+        ordered = []
 
         def cost(step: Step) -> tuple[bool, bool, float]:
             used = _variables(step.text)
             return not used <= bound, used.isdisjoint(bound), step.matches
 
         while waiting:
-            waiting.remove(step := min(waiting, key=cost))
+            step = min(waiting, key=cost)
+            waiting.remove(step)
             bound |= _variables(step.text)
             ordered.append(step.text)
         levels: list[list[str]] = []
@@ -116,6 +121,7 @@ def optional_value(triple: str, conditions: Iterable[str], size: int = 0) -> Ste
 
 
 def braced(lines: Iterable[str]) -> str:
+    """The lines between braces: on one line if they are short, and otherwise indented."""
     text = "\n".join(lines)
     if text.count("\n") < 2 and len(text) < _WIDTH:
         return "{ " + text.replace("\n", " ").removesuffix(" .") + " }"
@@ -137,6 +143,7 @@ def filtered(condition: str) -> str:
 
 
 def with_prefixes(query: str, prefixes: Mapping[str, str]) -> str:
+    """The query with its IRIs shortened, and the declarations of the prefixes that it then uses."""
     names = {namespace: name for name, namespace in prefixes.items()}
     used: dict[str, str] = {}
 

@@ -1,4 +1,4 @@
-"""A checked plan over tables, as one SELECT for DuckDB."""
+"""Whole queries, each as one SELECT."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,6 @@ from factloom.plans.plan import (
     Query,
     Ref,
     Rows,
-    Subquery,
     Value,
     column_names,
     conjuncts,
@@ -49,7 +48,7 @@ Pins = Callable[[], Mapping[str, Sequence[Constant]]]
 
 
 class Tables(Protocol):
-    """One state of the stored rows. Beside its fields' columns, each table has those named above."""
+    """One state of the stored rows. Beside its fields' columns, each table has those of `own_columns`."""
 
     @property
     def schemas(self) -> Mapping[str, Schema]: ...
@@ -68,10 +67,7 @@ class Statement:
         from factloom.tables.columns import python_cell
 
         rows = tables.execute(self.sql)
-        # A sum or a product is no field's value, but has a decimal's trailing zeros all the same.
-        fields = [
-            _DECIMAL if c.type in ("decimal", "number") else c.field if c.type == "uuid" else None for c in self.columns
-        ]
+        fields = [_converted_as(column) for column in self.columns]
         if not any(fields):
             return rows
         return [tuple(python_cell(f, cell) if f else cell for f, cell in zip(fields, row, strict=True)) for row in rows]
@@ -86,8 +82,9 @@ def render_sql(
     per: Expression | None = None,
     to_show: bool = False,
 ) -> Statement:
-    """With `per`, the plan's limit and offset apply to each set of rows that share that value.
+    """The SELECT for a checked plan.
 
+    With `per`, the plan's limit and offset apply to each set of rows that share that value.
     A statement `to_show` has the schemas' own names, and would run on tables that had those.
     """
     statement = _Renderer(vocabulary, tables, to_show).query(query, per)
@@ -133,7 +130,8 @@ class _Renderer:
         ordering = f"ORDER BY {keys}" if keys else ""
         if per is None:
             limit = "" if plan.limit is None else f" LIMIT {plan.limit:d}"
-            return f"{ordering}{limit}{f' OFFSET {plan.offset:d}' if plan.offset else ''}"
+            offset = f" OFFSET {plan.offset:d}" if plan.offset else ""
+            return ordering + limit + offset
         last = 2**63 - 1 if plan.limit is None else plan.offset + plan.limit
         window = f"PARTITION BY {self._expression(per, scope).text} {ordering}"
         return f"QUALIFY row_number() OVER ({window}) BETWEEN {plan.offset + 1:d} AND {last:d} {ordering}"
@@ -141,19 +139,22 @@ class _Renderer:
     def _matches(self, pattern: Pattern, scope: Scope) -> str:
         sources, conditions = self._joined(pattern, scope)
         for part in pattern.optional:
-            own, on = self._joined(part, scope)
-            joined = f"({' CROSS JOIN '.join(own)})" if len(own) > 1 else own[0]
-            sources[-1] += f" LEFT JOIN {joined} ON {' AND '.join([*on, *self._where(part, scope)]) or 'TRUE'}"
-        where = " AND ".join([*conditions, *self._where(pattern, scope)])
-        return f"FROM {' CROSS JOIN '.join(sources)}{' WHERE ' * bool(where)}{where}"
+            its_sources, its_links = self._joined(part, scope)
+            joined = f"({' CROSS JOIN '.join(its_sources)})" if len(its_sources) > 1 else its_sources[0]
+            on = " AND ".join([*its_links, *self._where(part, scope)]) or "TRUE"
+            sources[-1] += f" LEFT JOIN {joined} ON {on}"
+        conditions += self._where(pattern, scope)
+        where = f" WHERE {' AND '.join(conditions)}" if conditions else ""
+        return f"FROM {' CROSS JOIN '.join(sources)}{where}"
 
     def _where(self, pattern: Pattern, scope: Scope) -> list[str]:
-        """Without the tests that `_source` has made."""
+        """The pattern's conditions, without those that `_source` has tested."""
         made = [self._indexed_test(node, pattern, scope) for node in pattern.nodes if isinstance(node, Node)]
         left = (test for test in conjuncts(pattern.where) if not any(test is other for other in made))
         return [self._expression(test, scope, "boolean").text for test in left]
 
     def _joined(self, pattern: Pattern, scope: Scope) -> tuple[list[str], list[str]]:
+        """What a pattern's FROM lists, and the conditions of its links."""
         sources = [self._source(node, pattern, scope) for node in pattern.nodes]
         conditions = []
         for link in pattern.links:
@@ -245,11 +246,12 @@ class _Renderer:
 
     def _call(self, call: Call, scope: Scope) -> Sql:
         if call.op == "in":
-            return Sql(self._in(call.args[0], call.args[1:], scope), "boolean")
-        values, kind = scope.operands(call)
-        known = [None if isinstance(value, Value) else self._expression(value, scope) for value in values]
-        meets = next((sql.field for sql in known if sql), None) if call.op in COMPARISONS else None
-        arguments = [sql or self._expression(v, scope, kind, meets) for sql, v in zip(known, values, strict=True)]
+            return Sql(self._in(call, scope), "boolean")
+        values, kind = call.values(), scope.operand_kind(call)
+        # Constants are written last, in the type of the field that they are compared with.
+        written = [None if isinstance(value, Value) else self._expression(value, scope) for value in values]
+        meets = next((sql.field for sql in written if sql), None) if call.op in COMPARISONS else None
+        arguments = [sql or self._expression(v, scope, kind, meets) for sql, v in zip(written, values, strict=True)]
         if kind == "text" and len({argument.type for argument in arguments}) > 1:
             arguments = [Sql(argument.as_text(), "text") for argument in arguments]
         if call.op == "if":
@@ -257,9 +259,10 @@ class _Renderer:
         field = arguments[0].field if call.op in ("min", "max") else None
         return Sql(operation(call.op, arguments), scope.kind(call), field)
 
-    def _in(self, tested: Expression, listed: Sequence[Expression], scope: Scope) -> str:
-        if listed and isinstance(listed[0], Subquery):
-            statement = self.query(listed[0].query)
+    def _in(self, call: Call, scope: Scope) -> str:
+        tested, *listed = call.args
+        if query := call.listed_query():
+            statement = self.query(query)
             sql = self._expression(tested, scope, statement.columns[0].kind, statement.columns[0].field)
             return f"({sql.text} IN (SELECT o0 FROM ({statement.sql}) WHERE o0 IS NOT NULL))"
         sql = self._expression(tested, scope)
@@ -268,6 +271,14 @@ class _Renderer:
 
     def _alias(self, var: str) -> str:
         return self._aliases.setdefault(var, f"t{len(self._aliases)}")
+
+
+def _converted_as(column: Sql) -> Field | None:
+    """The field as whose cells the column's are converted, if DuckDB does not give plain values for it."""
+    # A sum or a product is no field's value, but has a decimal's trailing zeros all the same.
+    if column.type in ("decimal", "number"):
+        return _DECIMAL
+    return column.field if column.type == "uuid" else None
 
 
 def _is_recursive(link: Link, relation: Relation) -> bool:

@@ -10,7 +10,10 @@ from factloom.plans.vocabulary import Attribute
 
 
 def with_plain_counts(plan: Plan) -> Plan:
-    """A row comes once in a group if all the other rows are the group's own. DISTINCT would be most of the work."""
+    """The same plan, with count for count_distinct where no row can come twice. DISTINCT would be most of the work.
+
+    A row comes once in a group if the plan is grouped by all its other variables.
+    """
     free = [node.var for part in (plan, *plan.optional) for node in part.nodes if Ref(node.var) not in plan.group_by]
     if len(free) != 1:
         return plan
@@ -29,6 +32,7 @@ def with_plain_counts(plan: Plan) -> Plan:
 
 
 def constant_tests(node: Node, conditions: Sequence[Expression], scope: Scope) -> Iterator[tuple[Attribute, Call]]:
+    """The conditions that equate one of the node's attributes with constants, each with that attribute."""
     for test in conditions:
         if isinstance(test, Call) and test.op in ("=", "in") and isinstance(ref := test.args[0], Ref):
             attribute = scope.attribute(ref) if ref.var == node.var else None
@@ -37,6 +41,7 @@ def constant_tests(node: Node, conditions: Sequence[Expression], scope: Scope) -
 
 
 def pinned_values(node: Node, pattern: Pattern, scope: Scope) -> dict[str, list[Constant]]:
+    """For some of the node's fields, the values of which a row must have one to match."""
     return {
         attribute.field: [read_constant(value, attribute.kind) for value in test.args if isinstance(value, Value)]
         for attribute, test in constant_tests(node, conjuncts(pattern.where), scope)

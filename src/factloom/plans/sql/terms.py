@@ -13,6 +13,7 @@ from factloom.errors import Error
 from factloom.plans.constants import Constant
 from factloom.plans.plan import COMPARISONS
 from factloom.plans.vocabulary import Kind
+from factloom.tables import sql
 from factloom.tables.cells.numbers import DECIMAL_PLACES
 from factloom.tables.schema import NUMBER_TYPES, Field
 from factloom.values.datatypes import decimal_form
@@ -34,6 +35,8 @@ _ON_TEXT = {"contains", "starts_with", "ends_with", "lower", "length", "concat",
 
 @dataclass(frozen=True)
 class Sql:
+    """An expression, and what is known of its values."""
+
     text: str
     kind: Kind
     field: Field | None = None
@@ -50,7 +53,7 @@ class Sql:
 
 
 def literal(constant: Constant, meets: Field | None = None) -> str:
-    """Of the field's own type where it can be, since DuckDB uses no index on a column that it has to convert."""
+    """A constant, of the field's type where it can be: DuckDB uses no index on a column that it has to convert."""
     if constant is None:
         return "NULL"
     if isinstance(constant, bool):
@@ -65,16 +68,27 @@ def literal(constant: Constant, meets: Field | None = None) -> str:
 
 
 def among(tested: Sql, constants: Sequence[Constant]) -> str:
+    """The test of whether a value is one of the constants."""
+    if not constants:
+        return "FALSE"
+    listed = _as_json(tested, constants) if len(constants) > _MOST_LITERALS else None
+    listed = listed or ", ".join(literal(constant, tested.field) for constant in constants)
+    return f"({tested.text} IN ({listed}))"
+
+
+def _as_json(tested: Sql, constants: Sequence[Constant]) -> str | None:
     """DuckDB takes some 50 microseconds to plan each literal, so a long list of keys goes as one piece of JSON."""
-    if len(constants) > _MOST_LITERALS:
-        keys: Sequence[object] = [normalize("NFC", text) for text in constants if isinstance(text, str)]
-        if tested.kind == "integer":
-            keys = [int(n) for n in constants if isinstance(n, Decimal) and abs(n) < 2**63 and n == int(n)]
-        if (tested.kind == "integer" or tested.type == "text") and len(keys) == len(constants):
-            form = '["BIGINT"]' if tested.kind == "integer" else '["VARCHAR"]'
-            return f"({tested.text} IN (SELECT unnest(from_json({literal(json.dumps(keys))}, '{form}'))))"
-    literals = ", ".join(literal(constant, tested.field) for constant in constants)
-    return f"({tested.text} IN ({literals}))" if literals else "FALSE"
+    keys: Sequence[object]
+    if tested.kind == "integer":
+        keys = [int(n) for n in constants if isinstance(n, Decimal) and abs(n) < 2**63 and n == int(n)]
+    elif tested.type == "text":
+        keys = [as_stored(text, tested.field) for text in constants if isinstance(text, str)]
+    else:
+        return None
+    if len(keys) < len(constants):
+        return None
+    type = "BIGINT" if tested.kind == "integer" else "VARCHAR"
+    return f"""SELECT unnest(from_json({literal(json.dumps(keys))}, '["{type}"]'))"""
 
 
 def operation(op: str, arguments: Sequence[Sql]) -> str:
@@ -94,6 +108,11 @@ def operation(op: str, arguments: Sequence[Sql]) -> str:
     return _FORMS[op].format(*texts) if op in _FORMS else f"{op}({', '.join(texts)})"
 
 
+def as_stored(text: str, field: Field | None) -> str:
+    """Text is stored composed, and addresses in lower case."""
+    return normalize("NFC", text.lower() if field and field.type == "inet" else text)
+
+
 def joinable(first: Field, second: Field) -> bool:
     """Whether a reference compares their values as they are. If not, it compares them as text."""
     return first.type == second.type or (first.type in NUMBER_TYPES and second.type in NUMBER_TYPES)
@@ -107,10 +126,7 @@ def _text(text: str, meets: Field | None) -> str:
             return f"unhex('{b64decode(text, validate=True).hex()}')"
     except ValueError:
         raise Error(f"{text!r:.60} is not {'a UUID' if meets and meets.type == 'uuid' else 'Base64'}.") from None
-    # Text is stored composed, and addresses in lower case.
-    text = normalize("NFC", text.lower() if meets and meets.type == "inet" else text)
-    quoted = "'" + text.replace("'", "''") + "'"
-    return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in text else quoted
+    return sql.literal(as_stored(text, meets))
 
 
 def _number(number: Decimal, meets: Field | None) -> str:
