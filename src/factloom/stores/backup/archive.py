@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from pydantic import AfterValidator, BaseModel, ValidationError
 
 from factloom.errors import Error
-from factloom.stores.record.database import FORMAT
+from factloom.stores.record.database import FORMAT, check_format
 
 _MANIFEST = "factloom-backup.json"
 _LARGEST_MANIFEST = 64 << 20
@@ -72,14 +72,14 @@ class Damaged(Error):
 
 
 class Writer:
-    """It never seeks, so the output can be a pipe. Until `finish`, the archive has no manifest, and is refused."""
+    """Writes an archive, which is refused until `finish`. It never seeks, so the output can be a pipe."""
 
     def __init__(self, zip: ZipFile) -> None:
         self._zip = zip
         self._digests: dict[str, str] = {}
 
     def add(self, name: str, pieces: Iterable[bytes]) -> str:
-        """Returns the member's name, which starts with a number of its own."""
+        """Write a member. Returns its name, which starts with a number of its own."""
         name, digest = f"{len(self._digests):04}-{name}", sha256()
         self._zip.compression = ZIP_STORED if name.endswith(".parquet") else ZIP_DEFLATED
         with self._zip.open(name, "w", force_zip64=True) as member:
@@ -96,7 +96,7 @@ class Writer:
 
 
 class Archive:
-    """A member's name is only ever a key into the ZIP, never a path."""
+    """An archive that is being read. A member's name is only ever a key into the ZIP, never a path."""
 
     def __init__(self, file: IO[bytes]) -> None:
         with _reading():
@@ -125,8 +125,8 @@ class Archive:
 
 def _manifest(text: bytes) -> Manifest:
     stamp = json.loads(text)
-    if isinstance(stamp, dict) and isinstance(found := stamp.get("format"), int) and found > FORMAT:
-        raise Error(f"The backup has format {found}, and this factloom reads up to {FORMAT}. Upgrade factloom.")
+    if isinstance(stamp, dict) and isinstance(stamp.get("format"), int):
+        check_format(stamp["format"], "The backup")
     try:
         return Manifest.model_validate(stamp)
     except ValidationError as error:

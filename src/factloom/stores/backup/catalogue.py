@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from graphlib import TopologicalSorter
+from types import NoneType
 from typing import NamedTuple
 
-from factloom.stores.record.layout import described_tables
+from factloom.stores.record.layout import ColumnInfo, described_tables
 
 LEFT_OUT = {
     "identity": "A restored copy must not be taken for the original.",
@@ -52,7 +53,7 @@ class Table(NamedTuple):
 
 
 def catalogue() -> list[Table]:
-    """Each table comes after those that it refers to."""
+    """The tables that are backed up, each after those that it refers to."""
     names = [name for name in described_tables() if name not in LEFT_OUT]
     keys = {name: described_tables()[name].foreign_keys for name in names}
     references = {name: _references(name, keys[name]) for name in names}
@@ -73,16 +74,17 @@ def _references(table: str, keys: Mapping[str, str]) -> dict[str, str]:
     return found
 
 
+def _column(described: ColumnInfo, refers_to: str | None) -> Column:
+    types = _TYPES[described.type]
+    return Column(described.name, types if described.required or described.in_key else (*types, NoneType), refers_to)
+
+
 def _table(name: str, parents: Mapping[str, str], earlier: Mapping[str, Table]) -> Table:
     described = described_tables()[name].columns
     # A column of a key that spans several holds a name, not an id.
     references = {column: parent for column, parent in parents.items() if earlier[parent].generated}
     owners = tuple(c.name for c in described if (c.name, c.type) in (("collection", "INTEGER"), ("workspace", "TEXT")))
-    columns = tuple(
-        Column(c.name, _TYPES[c.type] + (() if c.required or c.in_key else (type(None),)), references.get(c.name))
-        for c in described
-        if c.name not in owners
-    )
+    columns = tuple(_column(c, references.get(c.name)) for c in described if c.name not in owners)
     key = [c.name for c in described if c.in_key]
     generated = key[0] if len(key) == 1 and key[0] not in (*owners, *references) else None
     if owners:

@@ -51,7 +51,7 @@ class Restoring:
 
     @contextmanager
     def publishing(self, targets: Sequence[Target]) -> Iterator[None]:
-        """The caller holds the targets' write locks, and its block is part of the transaction."""
+        """Restore the targets, in a transaction that the caller's block is part of. It holds their write locks."""
         self._refuse_overwriting(targets)
         with ExitStack() as stack:
             for target in targets:
@@ -100,7 +100,7 @@ class Restoring:
             record.tables.put(row_table)
 
     def put_own_tables(self, workspace: str, saved: Mapping[str, RecordTable], targets: Sequence[Target]) -> None:
-        """Those that belong to no one collection. One that is empty in the archive stays as it is here."""
+        """Restore the tables that belong to no one collection. One that is empty in the archive is left as it is."""
         own = [target.ids["sources"] for target in targets if target.store.record.workspace == workspace]
         ids: Ids = {"sources": {old: new for sources in own for old, new in sources.items()}}
         for table in self._held_in(saved, of_workspace=True):
@@ -117,6 +117,7 @@ class Restoring:
         return [table for table in tables if table.name in saved]
 
     def _insert(self, table: Table, saved: Mapping[str, RecordTable], given: Mapping[str, object], ids: Ids) -> None:
+        """Copy a table's rows from the archive, with the `given` values and with new ids, which are added to `ids`."""
         is_random = any(column.name == table.generated and str in column.types for column in table.columns)
         if is_random and table.generated and table.name in self._referred_to:
             ids[table.name] = {row[table.generated]: secrets.token_hex(16) for row in self._rows(table, saved)}
@@ -137,7 +138,7 @@ class Restoring:
         try:
             if left_out and table.name in self._referred_to:
                 ids[table.name] = {0: 0} | {
-                    row[left_out]: self._database.run(f"{sql} RETURNING {left_out}", values(row)).fetchall()[0][0]
+                    row[left_out]: self._database.value(f"{sql} RETURNING {left_out}", values(row))
                     for row in self._rows(table, saved)
                 }
             else:

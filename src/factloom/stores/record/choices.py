@@ -4,13 +4,13 @@ import json
 from typing import Any
 
 from factloom.stores.record.database import Database
+from factloom.stores.record.layout import upsert
 
 
 def chosen_settings(database: Database, workspace: str) -> dict[str, Any]:
-    row = database.run("SELECT settings FROM workspace_settings WHERE workspace = ?", [workspace]).fetchone()
-    return dict(json.loads(row[0])) if row else {}
+    stored = database.value("SELECT settings FROM workspace_settings WHERE workspace = ?", [workspace])
+    return dict(json.loads(stored)) if stored else {}
 
 
 def choose_settings(database: Database, workspace: str, settings: dict[str, Any]) -> None:
-    sql = "INSERT INTO workspace_settings VALUES (?, ?) ON CONFLICT (workspace) DO UPDATE SET settings = ?"
-    database.run(sql, [workspace, *[json.dumps(settings)] * 2])
+    database.run(upsert("workspace_settings"), [workspace, json.dumps(settings)])

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from factloom.stores.record.database import Database
+from factloom.stores.record.layout import upsert
 
 
 class ConfigItem(NamedTuple):
@@ -28,7 +29,7 @@ class ConfigStore:
     def version(self) -> int:
         sql = "SELECT coalesce(max(version), 0) FROM config_items WHERE workspace = ?"
         with self._database.reading():
-            return int(self._database.run(sql, [self._workspace]).fetchone()[0])
+            return int(self._database.value(sql, [self._workspace]))
 
     def values(self, type: str) -> dict[str, str]:
         sql = "SELECT key, value FROM config_items WHERE workspace = ? AND type = ? AND value IS NOT NULL"
@@ -36,13 +37,10 @@ class ConfigStore:
             return dict(self._database.run(sql, [self._workspace, type]).fetchall())
 
     def put(self, items: Iterable[ConfigItem]) -> None:
-        sql = (
-            "INSERT INTO config_items VALUES (?, ?, ?, ?, ?) "
-            "ON CONFLICT (workspace, type, key) DO UPDATE SET value = excluded.value, version = excluded.version"
-        )
+        """Store the items together, as the next version."""
         with self._database.writing():
             version = self.version() + 1
-            self._database.run_many(sql, [(self._workspace, *item, version) for item in items])
+            self._database.run_many(upsert("config_items"), [(self._workspace, *item, version) for item in items])
 
     def followers(self) -> dict[str, int]:
         """The version that each collection has reached."""

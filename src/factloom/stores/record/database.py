@@ -51,6 +51,14 @@ class Database(ABC):
     @abstractmethod
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
 
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        """The result of a statement with one column and at most one row, or None if it has no row."""
+        return next(iter(self.column(sql, parameters)), None)
+
+    def column(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        """The results of a statement with one column."""
+        return [value for (value,) in self.run(sql, parameters)]
+
     @abstractmethod
     def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Iterable[Any]:
         """For a result that may not fit in memory. Read it within the transaction."""
@@ -74,7 +82,7 @@ class Database(ABC):
     def identity(self) -> str:
         """Tells this record from any other that uses the same servers."""
         with self.reading():
-            return str(self.run("SELECT id FROM identity").fetchone()[0])
+            return str(self.value("SELECT id FROM identity"))
 
     @contextmanager
     def lock(self, name: str, patience: float | None = None, holder: str = "") -> Iterator[None]:
@@ -95,6 +103,14 @@ class Database(ABC):
         """Raises Locked after `patience` seconds."""
 
 
+class OfCollection:
+    """Some of the record's tables, as far as they concern the collection with this key."""
+
+    def __init__(self, database: Database, collection: int) -> None:
+        self._database = database
+        self._collection = collection
+
+
 def open_database(home: Path, settings: Settings) -> Database:
     patience = max(settings.lock_timeout, 1)
     if not settings.record_url:
@@ -107,6 +123,7 @@ def open_database(home: Path, settings: Settings) -> Database:
     return Postgres(settings.record_url.get_secret_value(), patience, settings.record_connections)
 
 
-def check_format(found: int, place: object) -> None:
-    if found > FORMAT:
-        raise Error(f"{place} has format {found}, and this factloom reads up to {FORMAT}. Upgrade factloom.")
+def check_format(found: int, place: object, latest: int = FORMAT) -> None:
+    """Refuse what a later factloom has stored."""
+    if found > latest:
+        raise Error(f"{place} has format {found}, and this factloom reads up to {latest}. Upgrade factloom.")

@@ -25,7 +25,7 @@ def _tag(value: object) -> list[str]:
 
 
 dump = json.JSONEncoder(separators=(",", ":"), default=_tag, check_circular=False).encode
-# Its parameter is a dumped list.
+# The SQL for "is one of these", whose parameter is a dumped list.
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -66,7 +66,8 @@ def load_mention(text: str) -> Mention:
 
 
 def _fields(c: Candidate) -> tuple[object, ...]:
-    return c.subject, c.predicate, c.object, c.subject_type, c.object_type, c.quote, c.confidence
+    fields = (c.subject, c.predicate, c.object, c.subject_type, c.object_type, c.quote, c.confidence)
+    return (*fields, c.doubt) if c.doubt else fields
 
 
 def _candidate(fields: list[Any]) -> Candidate:

@@ -9,6 +9,7 @@ _LATEST = "FROM jobs WHERE collection = ? ORDER BY created DESC LIMIT ?"
 
 
 def add_job(record: Record, id: str, created: str, job: str) -> None:
+    """Store a new job, and delete the ended ones that are no longer among the latest."""
     run = record.database.run
     with record.database.writing():
         record.create()
@@ -29,7 +30,7 @@ def cancel_job(database: Database, id: str) -> None:
 
 def cancelled_jobs(database: Database) -> list[str]:
     with database.reading():
-        return [id for (id,) in database.run("SELECT id FROM jobs WHERE ended = 0 AND cancelled = 1")]
+        return database.column("SELECT id FROM jobs WHERE ended = 0 AND cancelled = 1")
 
 
 def end_job(database: Database, id: str, job: str) -> None:
@@ -41,21 +42,21 @@ def abandon_job(database: Database, id: str, job: str) -> str:
     """End it, unless it ended just before its server did. Returns it as it then stands."""
     with database.writing():
         database.run("UPDATE jobs SET ended = 1, job = ? WHERE id = ? AND ended = 0", [job, id])
-        return next((stands for (stands,) in database.run("SELECT job FROM jobs WHERE id = ?", [id])), job)
+        return database.value("SELECT job FROM jobs WHERE id = ?", [id]) or job
 
 
 def latest_jobs(record: Record) -> list[str]:
     with record.database.reading():
-        return [job for (job,) in record.database.run(f"SELECT job {_LATEST}", [record.key, KEPT_JOBS])]
+        return record.database.column(f"SELECT job {_LATEST}", [record.key, KEPT_JOBS])
 
 
 def stored_job(database: Database, workspace: str, id: str) -> str | None:
     with database.reading():
         sql = "SELECT job FROM jobs JOIN collections USING (collection) WHERE workspace = ? AND id = ?"
-        return next((job for (job,) in database.run(sql, [workspace, id])), None)
+        return database.value(sql, [workspace, id]) or None
 
 
 def forget_jobs(record: Record) -> None:
-    """Any report may quote a source that has been removed."""
+    """Delete the collection's ended jobs, as any report may quote a source that has been removed."""
     with record.database.writing():
         record.database.run("DELETE FROM jobs WHERE collection = ? AND ended = 1", [record.key])

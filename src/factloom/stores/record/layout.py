@@ -22,7 +22,7 @@ class TableInfo(NamedTuple):
 
 
 def creation_script() -> str:
-    """The other files refer to the tables of schema.sql."""
+    """The SQL that makes a record. schema.sql comes first, as the other files refer to its tables."""
     paths = sorted(Path(__file__).parent.glob("*.sql"), key=lambda path: (path.name != "schema.sql", path))
     tables = "".join(path.read_text(encoding="utf-8") for path in paths)
     return f"{tables}\nINSERT INTO identity VALUES ('{secrets.token_hex(16)}')"
@@ -30,7 +30,7 @@ def creation_script() -> str:
 
 @cache
 def described_tables() -> dict[str, TableInfo]:
-    """They are the same in every database, so an empty one in memory can describe them."""
+    """The tables by name. They are the same in every database, so an empty one in memory can describe them."""
     with closing(sqlite3.connect(":memory:")) as empty:
         empty.executescript(creation_script())
         names = empty.execute("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'")

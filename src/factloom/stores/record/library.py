@@ -2,11 +2,18 @@
 
 import secrets
 from base64 import b64decode, b64encode
+from typing import NamedTuple
 
 from factloom.errors import Error
 from factloom.stores.record.database import Database
+from factloom.stores.record.layout import upsert
 
 _OF_COLLECTION = "FROM sources s JOIN collections c USING (collection) WHERE c.workspace = ? AND c.name = ?"
+
+
+class _Document(NamedTuple):
+    upload: str
+    metadata: str
 
 
 class LibraryStore:
@@ -21,7 +28,7 @@ class LibraryStore:
             self.complete(upload)
 
     def begin(self, id: str, metadata: str, chunks: int) -> str:
-        """Returns the upload's id. It takes the place of an unfinished upload of the same document."""
+        """Start an upload, in place of any unfinished one of the same document. Returns the upload's id."""
         upload = secrets.token_hex(16)
         with self._database.writing():
             self._delete("id = ? AND complete = 0", id)
@@ -30,18 +37,17 @@ class LibraryStore:
         return upload
 
     def put_chunk(self, upload: str, number: int, content: bytes) -> None:
-        sql = "INSERT INTO library_chunks VALUES (?, ?, ?) ON CONFLICT (upload, number) DO UPDATE SET content = ?"
-        text = b64encode(content).decode()
         with self._database.writing():
-            if number >= (chunks := self._unfinished(upload)[1]):
+            _, chunks = self._unfinished(upload)
+            if number >= chunks:
                 raise Error(f"This upload has {chunks} chunks, counted from 0, so there is no chunk {number}.")
-            self._database.run(sql, [upload, number, text, text])
+            self._database.run(upsert("library_chunks"), [upload, number, b64encode(content).decode()])
 
     def complete(self, upload: str) -> str:
-        """Returns the document's id. It takes the place of an earlier document with that id."""
+        """Make an upload the document, in place of any earlier one with its id. Returns that id."""
         with self._database.writing():
             id, chunks = self._unfinished(upload)
-            [(sent,)] = self._database.run("SELECT count(*) FROM library_chunks WHERE upload = ?", [upload])
+            sent = self._database.value("SELECT count(*) FROM library_chunks WHERE upload = ?", [upload])
             if sent < chunks:
                 raise Error(f"Only {sent} of this upload's {chunks} chunks have come. Send the others first.")
             self._delete("id = ? AND complete = 1", id)
@@ -54,22 +60,22 @@ class LibraryStore:
 
     def remove(self, id: str) -> None:
         with self._database.writing():
-            self._delete("upload = ?", self._finished(id)[0])
+            self._delete("upload = ?", self._finished(id).upload)
         self._database.scrub()
 
     def all_metadata(self) -> list[str]:
         sql = "SELECT metadata FROM library_documents WHERE workspace = ? AND complete = 1 ORDER BY id"
         with self._database.reading():
-            return [metadata for (metadata,) in self._database.run(sql, [self._workspace])]
+            return self._database.column(sql, [self._workspace])
 
     def metadata(self, id: str) -> str:
         with self._database.reading():
-            return self._finished(id)[1]
+            return self._finished(id).metadata
 
     def content(self, id: str) -> bytes:
         sql = "SELECT content FROM library_chunks WHERE upload = ? ORDER BY number"
         with self._database.reading():
-            return b"".join(b64decode(chunk) for (chunk,) in self._database.run(sql, [self._finished(id)[0]]))
+            return b"".join(b64decode(chunk) for (chunk,) in self._database.run(sql, [self._finished(id).upload]))
 
     def tie(self, id: str, collection: str, source: str) -> None:
         """From now on, removing this source purges the document too."""
@@ -85,13 +91,14 @@ class LibraryStore:
         with self._database.writing():
             self._database.run(sql, [self._workspace, collection])
 
-    def _finished(self, id: str) -> tuple[str, str]:
+    def _finished(self, id: str) -> _Document:
         sql = "SELECT upload, metadata FROM library_documents WHERE workspace = ? AND id = ? AND complete = 1"
         if found := self._database.run(sql, [self._workspace, id]).fetchone():
-            return found[0], found[1]
+            return _Document(*found)
         raise Error(f"The library has no document {id!r}. `tg-show-library-documents` lists them.")
 
     def _unfinished(self, upload: str) -> tuple[str, int]:
+        """The document's id, and the number of its chunks."""
         sql = "SELECT id, chunks FROM library_documents WHERE workspace = ? AND upload = ? AND complete = 0"
         if found := self._database.run(sql, [self._workspace, upload]).fetchone():
             return found[0], found[1]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from factloom.stores.record.database import Database
+from factloom.stores.record.database import OfCollection
 
 
 class Placement(NamedTuple):
@@ -14,11 +14,7 @@ class Placement(NamedTuple):
     rows: int
 
 
-class Placements:
-    def __init__(self, database: Database, collection: int) -> None:
-        self._database = database
-        self._collection = collection
-
+class Placements(OfCollection):
     def all(self) -> list[Placement]:
         """This collection's, and those that removed ones have left."""
         sql = f"SELECT {', '.join(Placement._fields)} FROM row_placements WHERE collection = ? OR collection IS NULL"
@@ -26,12 +22,13 @@ class Placements:
 
     def of_others(self) -> set[str]:
         sql = "SELECT segment FROM row_placements WHERE collection != ?"
-        return {segment for (segment,) in self._database.run(sql, [self._collection])}
+        return set(self._database.column(sql, [self._collection]))
 
     def add(self, placement: Placement) -> None:
         self._database.run("INSERT INTO row_placements VALUES (?, ?, ?, ?, ?, ?)", [self._collection, *placement])
 
     def disown(self) -> None:
+        """Leave the segments of a removed collection for any other to delete."""
         self._database.run("UPDATE row_placements SET collection = NULL WHERE collection = ?", [self._collection])
 
     def forget(self, segment: str) -> None:

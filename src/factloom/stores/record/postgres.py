@@ -31,7 +31,7 @@ _HOLDER = (
 )
 
 
-class _Own(threading.local):
+class _ThreadState(threading.local):
     connection: Connection[Any] | None = None
     users = 0
     """Its locks and transactions, which need not end in the order in which they began."""
@@ -42,7 +42,8 @@ class Postgres(Database):
 
     def __init__(self, url: str, patience: float, connections: int) -> None:
         super().__init__()
-        self._own, self._patience = _Own(), patience
+        self._thread = _ThreadState()
+        self._patience = patience
         options: dict[str, Any] = {"autocommit": True, "cursor_factory": RawCursor, "client_encoding": "utf8"}
         options |= {"application_name": "factloom", "connect_timeout": 10}
         # The pool would hide why the first connection fails.
@@ -95,7 +96,7 @@ class Postgres(Database):
             try:
                 connection.execute(self._waiting_for(name, patience, "lock").encode())
             except errors.LockNotAvailable:
-                raise Locked(*self.run(_HOLDER, [self._key(name)]).fetchone() or ()) from None
+                raise Locked(*self.column(_HOLDER, [self._key(name)])[:1]) from None
             try:
                 if holder:
                     self.run("SELECT set_config('application_name', ?, false)", [holder])
@@ -123,21 +124,21 @@ class Postgres(Database):
                     connection.rollback()
 
     def _in_transaction(self) -> bool:
-        connection = self._own.connection
+        connection = self._thread.connection
         return connection is not None and connection.pgconn.transaction_status != TransactionStatus.IDLE
 
     @contextmanager
     def _connected(self) -> Iterator[Connection[Any]]:
         with _explained():
-            own = self._own
-            connection = own.connection = own.connection or self._live_connection()
-            own.users += 1
+            thread = self._thread
+            connection = thread.connection = thread.connection or self._live_connection()
+            thread.users += 1
             try:
                 yield connection
             finally:
-                own.users -= 1
-                if not own.users:
-                    own.connection = None
+                thread.users -= 1
+                if not thread.users:
+                    thread.connection = None
                     self._pool.putconn(connection)
 
     def _live_connection(self) -> Connection[Any]:
@@ -154,6 +155,7 @@ class Postgres(Database):
         return number_for(f"{self._place}.{name}") % 2**62
 
     def _waiting_for(self, name: str, patience: float | None, kind: str) -> str:
+        """SQL that takes an advisory lock, of the `kind` "lock" or "xact_lock"."""
         milliseconds = 0 if patience is None else max(1, round(patience * 1000))
         return f"SET LOCAL lock_timeout = {milliseconds}; SELECT pg_advisory_{kind}({self._key(name)})"
 

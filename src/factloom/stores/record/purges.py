@@ -10,8 +10,7 @@ class Purges:
 
     def waiting(self) -> list[str]:
         with self._database.reading():
-            rows = self._database.run("SELECT folder_name FROM purges WHERE store = ?", [self._store])
-            return [name for (name,) in rows]
+            return self._database.column("SELECT folder_name FROM purges WHERE store = ?", [self._store])
 
     def add(self, folder_name: str) -> None:
         with self._database.writing():

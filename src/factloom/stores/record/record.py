@@ -29,6 +29,8 @@ _MOST_CHANGES = 20_000
 
 
 class State(NamedTuple):
+    """How far a collection has come. An index can be patched from one version to a later one of the same epoch."""
+
     epoch: str = "empty"
     version: int = 0
     ontology_digest: str = ""
@@ -64,8 +66,7 @@ class Record:
             return self.state() != State()
 
     def collections(self) -> list[str]:
-        rows = self.database.run("SELECT name FROM collections WHERE workspace = ? ORDER BY name", [self.workspace])
-        return [name for (name,) in rows]
+        return self.database.column("SELECT name FROM collections WHERE workspace = ? ORDER BY name", [self.workspace])
 
     def create(self) -> None:
         sql = "INSERT INTO collections (collection, workspace, name, epoch) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
@@ -77,7 +78,7 @@ class Record:
         self.note_removal()
 
     def note_removal(self) -> None:
-        """In the transaction of a removal. Until `note_erased`, what was removed may have left traces elsewhere."""
+        """Note, in the transaction of a removal, that it may have left traces elsewhere, until `note_erased`."""
         # Oxigraph never forgets a string that it has seen, so only a fresh index is rid of it.
         self.start_epoch()
         self._purges.add(self.folder_name)
@@ -119,7 +120,7 @@ class Record:
         self.database.run("UPDATE collections SET epoch = ? WHERE collection = ?", [secrets.token_hex(8), self.key])
 
     def changed_since(self, version: int) -> set[str] | None:
-        """None when so much has changed that an index had better start afresh."""
+        """The nodes touched after a version, or None when they are so many that an index had better start afresh."""
         sql = "SELECT node FROM changes INDEXED BY changes_by_version WHERE collection = ? AND version > ? LIMIT ?"
-        nodes = {node for (node,) in self.database.run(sql, [self.key, version, _MOST_CHANGES + 1])}
+        nodes = set(self.database.column(sql, [self.key, version, _MOST_CHANGES + 1]))
         return nodes if len(nodes) <= _MOST_CHANGES else None

@@ -8,7 +8,7 @@ from factloom.facts.claims import TYPE, Decision, Proposal
 from factloom.facts.examples import Example, Examples
 from factloom.facts.links import Link
 from factloom.names import name_key
-from factloom.stores.record.database import Database
+from factloom.stores.record.database import Database, OfCollection
 from factloom.stores.record.encoding import dump, dump_proposal, load_mention, load_proposal
 
 
@@ -22,13 +22,13 @@ class Decisions:
 
     def corrections(self, source: int) -> list[Proposal]:
         sql = "SELECT proposal FROM decisions WHERE source = ? AND proposal IS NOT NULL ORDER BY key"
-        return [load_proposal(proposal) for (proposal,) in self._database.run(sql, [source])]
+        return list(map(load_proposal, self._database.column(sql, [source])))
 
     def put(self, source: int, key: str, accept: bool, teaches: bool, correction: Proposal | None = None) -> None:
-        """It gets a new sequence number, and keeps the correction of the decision that it replaces."""
+        """Store a decision under a new sequence number. With no correction, it keeps that of the one it replaces."""
         sql = "DELETE FROM decisions WHERE source = ? AND key = ? RETURNING proposal"
-        kept = [proposal for (proposal,) in self._database.run(sql, [source, key])]
-        proposal = dump_proposal(correction) if correction else next(iter(kept), None)
+        earlier = self._database.value(sql, [source, key])
+        proposal = dump_proposal(correction) if correction else earlier
         sql = "INSERT INTO decisions (source, key, accept, teaches, proposal) VALUES (?, ?, ?, ?, ?)"
         self._database.run(sql, [source, key, int(accept), int(teaches), proposal])
 
@@ -36,11 +36,7 @@ class Decisions:
         self._database.run("DELETE FROM decisions WHERE source = ? AND key = ?", [source, key])
 
 
-class Links:
-    def __init__(self, database: Database, collection: int) -> None:
-        self._database = database
-        self._collection = collection
-
+class Links(OfCollection):
     def exist(self) -> bool:
         sql = "SELECT 1 FROM links WHERE collection = ? LIMIT 1"
         return bool(self._database.run(sql, [self._collection]).fetchone())
@@ -72,14 +68,10 @@ class Links:
         return [Link(kind, load_mention(mention), load_mention(other)) for kind, mention, other in rows]
 
 
-class StoredExamples:
-    def __init__(self, database: Database, collection: int) -> None:
-        self._database = database
-        self._collection = collection
-
+class StoredExamples(OfCollection):
     def files(self) -> list[str]:
         sql = "SELECT DISTINCT file FROM examples WHERE collection = ? ORDER BY file"
-        return [file for (file,) in self._database.run(sql, [self._collection])]
+        return self._database.column(sql, [self._collection])
 
     def replace(self, file: str, examples: Sequence[Example]) -> None:
         self._database.run("DELETE FROM examples WHERE collection = ? AND file = ?", [self._collection, file])
@@ -104,7 +96,7 @@ class StoredExamples:
         )
         spans = self._database.run(sql, [self._collection]).fetchall()
         for (name, source), group in groupby(spans, key=lambda row: row[:2]):
-            (text,) = self._database.run("SELECT text FROM sources WHERE id = ?", [source]).fetchone()
+            text = self._database.value("SELECT text FROM sources WHERE id = ?", [source])
             sql = (
                 "SELECT starts, ends, status, proposal, predicate, repaired FROM claims "
                 "WHERE source = ? AND status != 'rejected' AND predicate != ? ORDER BY starts, ends"
@@ -113,7 +105,7 @@ class StoredExamples:
             stated = {span: list(claims) for span, claims in groupby(rows, key=lambda row: row[:2])}
             for *_, start, end in group:
                 claims = stated.get((start, end), [])
-                triples = {_triple(*claim[3:]) for claim in claims if claim[2] != "held"}
+                triples = {_triple(*stored) for _, _, status, *stored in claims if status != "held"}
                 if triples or not claims:
                     yield Example(text[start:end], tuple(sorted(triples)), name, reviewed=True)
 

@@ -14,6 +14,17 @@ from factloom.stores.disk import NO_ROOM, READ_ONLY, writing_in
 from factloom.stores.record.database import BUSY, CLOSED, FORMAT, Database, Locked, Unstorable, check_format
 from factloom.stores.record.layout import creation_script
 
+_ADVICE = {
+    sqlite3.SQLITE_FULL: NO_ROOM,
+    sqlite3.SQLITE_IOERR: NO_ROOM,
+    sqlite3.SQLITE_BUSY: BUSY,
+    sqlite3.SQLITE_READONLY: READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: f"The disk may be full or read-only. {READ_ONLY}",
+    sqlite3.SQLITE_NOTADB: "This is not a factloom record. Choose another home.",
+    sqlite3.SQLITE_CORRUPT: "Put back a copy of the home, or add the sources to a new one.",
+    sqlite3.SQLITE_TOOBIG: "Split the source into smaller files.",
+}
+
 
 class Sqlite(Database):
     """Each thread has its own connection."""
@@ -66,7 +77,8 @@ class Sqlite(Database):
 
     @contextmanager
     def _lock(self, name: str, patience: float | None, holder: str) -> Iterator[None]:
-        lock, note = FileLock(self._path.with_name(f"{name}.lock")), self._path.with_name(f"{name}.holder")
+        lock = FileLock(self._path.with_name(f"{name}.lock"))
+        note = self._path.with_name(f"{name}.holder")
         with writing_in(self._path.parent):
             try:
                 lock.acquire(timeout=-1 if patience is None else patience)
@@ -127,7 +139,7 @@ class Sqlite(Database):
         return connection
 
     def _format(self) -> int:
-        return int(self.run("PRAGMA user_version").fetchone()[0])
+        return int(self.value("PRAGMA user_version"))
 
     def _create(self) -> int:
         with self.lock("record"), self._explained():
@@ -136,15 +148,3 @@ class Sqlite(Database):
                     f"PRAGMA journal_mode = WAL; BEGIN; {creation_script()}; PRAGMA user_version = {FORMAT}; COMMIT"
                 )
             return self._format()
-
-
-_ADVICE = {
-    sqlite3.SQLITE_FULL: NO_ROOM,
-    sqlite3.SQLITE_IOERR: NO_ROOM,
-    sqlite3.SQLITE_BUSY: BUSY,
-    sqlite3.SQLITE_READONLY: READ_ONLY,
-    sqlite3.SQLITE_CANTOPEN: f"The disk may be full or read-only. {READ_ONLY}",
-    sqlite3.SQLITE_NOTADB: "This is not a factloom record. Choose another home.",
-    sqlite3.SQLITE_CORRUPT: "Put back a copy of the home, or add the sources to a new one.",
-    sqlite3.SQLITE_TOOBIG: "Split the source into smaller files.",
-}

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from factloom.results import RefusedRow
-from factloom.stores.record.database import Database
+from factloom.stores.record.database import OfCollection
 from factloom.stores.record.encoding import dump
 from factloom.stores.record.layout import upsert
 from factloom.stores.record.sources import Edition
@@ -58,11 +58,17 @@ class StoredTable:
         )
 
     @property
+    def shown(self) -> list[Segment]:
+        return [segment for segment in self.segments if not segment.hidden]
+
+    @property
     def count(self) -> int:
-        return sum(segment.rows for segment in self.segments if not segment.hidden)
+        return sum(segment.rows for segment in self.shown)
 
 
 class Part(NamedTuple):
+    """What one source gave to one schema."""
+
     source: int
     schema: str
     rows: int
@@ -71,14 +77,10 @@ class Part(NamedTuple):
     replaced: int = 0
 
 
-class Tables:
-    def __init__(self, database: Database, collection: int) -> None:
-        self._database = database
-        self._collection = collection
-
+class Tables(OfCollection):
     def token(self) -> str:
-        row = self._database.run("SELECT token FROM row_states WHERE collection = ?", [self._collection]).fetchone()
-        return row[0] if row else ""
+        """It changes whenever any table does."""
+        return self._database.value("SELECT token FROM row_states WHERE collection = ?", [self._collection]) or ""
 
     def touch(self) -> None:
         self._database.run(upsert("row_states"), [self._collection, secrets.token_hex(8)])
@@ -109,8 +111,8 @@ class Tables:
 
     def version(self, name: str, version: int) -> Schema | None:
         sql = "SELECT definition FROM schema_versions WHERE collection = ? AND name = ? AND version = ?"
-        row = self._database.run(sql, [self._collection, name, version]).fetchone()
-        return parse_schema(json.loads(row[0])) if row else None
+        definition = self._database.value(sql, [self._collection, name, version])
+        return parse_schema(json.loads(definition)) if definition else None
 
     def source_names(self) -> dict[int, str]:
         sql = "SELECT id, name FROM parts JOIN sources ON id = source WHERE parts.collection = ?"
@@ -122,10 +124,9 @@ class Tables:
             "SELECT name FROM parts JOIN sources ON id = source WHERE parts.collection = ? AND schema = ? "
             "AND digest = ? AND recipe = ? AND name != ? AND parts.rows > 0 LIMIT 1"
         )
-        row = self._database.run(
-            sql, [self._collection, schema, edition.digest, edition.recipe, edition.name]
-        ).fetchone()
-        return row[0] if row else None
+        return (
+            self._database.value(sql, [self._collection, schema, edition.digest, edition.recipe, edition.name]) or None
+        )
 
     def parts_of(self, source: int) -> list[Part]:
         return self._parts("source = ? ORDER BY schema", [source])
@@ -152,9 +153,9 @@ class Tables:
         self._database.run_many("UPDATE parts SET replaced = ? WHERE source = ? AND schema = ?", rows)
 
     def refuse(self, source: int, schema: str, header: Sequence[str], rows: Iterable[tuple[int, str, str]]) -> None:
-        """Each row is its line, the reason, and its cells as JSON."""
+        """Store refused rows, each as its line, the reason, and its cells as JSON."""
         sql = "INSERT INTO refusals (source, schema, header) VALUES (?, ?, ?) RETURNING id"
-        [(id,)] = self._database.run(sql, [source, schema, dump(header)])
+        id = self._database.value(sql, [source, schema, dump(header)])
         self._database.run_many("INSERT INTO refused_rows VALUES (?, ?, ?, ?)", ((id, *row) for row in rows))
 
     def refused(self, source: int, name: str) -> Iterator[RefusedRow]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from factloom.stores.record.database import Database
+from factloom.stores.record.database import OfCollection
 
 Kind = Literal["table", "rdf", "triples", "rows", "document", "text"]
 State = Literal["wanted", "arrived", "queued", "split", "extracting", "cleared"]
@@ -60,14 +60,10 @@ class Tally(NamedTuple):
     tokens: int
 
 
-class Tickets:
-    def __init__(self, database: Database, collection: int) -> None:
-        self._run, self._run_many = database.run, database.run_many
-        self._collection = collection
-
+class Tickets(OfCollection):
     def issue(self, load: int, entries: Iterable[Entry]) -> None:
         sql = f"INSERT INTO tickets (load, collection, {', '.join(Entry._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?)"
-        self._run_many(sql, ((load, self._collection, *entry) for entry in entries))
+        self._database.run_many(sql, ((load, self._collection, *entry) for entry in entries))
 
     def numbered(self, id: int | None) -> Ticket | None:
         return next(iter(self._select("id = ? AND +collection = ?", id, self._collection)), None)
@@ -82,14 +78,14 @@ class Tickets:
         return sorted(self._select("load = ? AND ended = 0 AND state = ?", load, state))
 
     def open_data(self, load: int) -> list[Ticket]:
-        """Those that need no extractor."""
+        """The open tickets that need no extractor."""
         return sorted(self._select("load = ? AND ended = 0 AND kind IN ('table', 'rdf', 'triples', 'rows')", load))
 
     def tally(self, load: int) -> Tally:
         read = "CASE WHEN ended = 1 OR state IN ('split', 'extracting') THEN 1 ELSE 0 END"
         sums = ("1", "ended", read, "chunks", "waiting", "estimated_seconds", "estimated_tokens")
         sql = f"SELECT {', '.join(f'coalesce(sum({term}), 0)' for term in sums)} FROM tickets WHERE load = ?"
-        return Tally._make(self._run(sql, [load]).fetchone())
+        return Tally._make(self._database.run(sql, [load]).fetchone())
 
     def backlog(self) -> tuple[int, int]:
         """The collection's sources that workers have yet to finish, and its dead letters."""
@@ -97,78 +93,81 @@ class Tickets:
             "SELECT (SELECT count(*) FROM tickets WHERE collection = ?1 AND ended = 0), "
             "(SELECT count(*) FROM dead_letters WHERE collection = ?1)"
         )
-        waiting, dead = self._run(sql, [self._collection]).fetchone()
+        waiting, dead = self._database.run(sql, [self._collection]).fetchone()
         return waiting, dead
 
     def move(self, ticket: Ticket, state: State) -> bool:
-        """Unless it has moved since it was read."""
+        """Put a ticket in another state, unless it has moved since it was read. Returns whether it did."""
         sql = "UPDATE tickets SET state = ? WHERE id = ? AND state = ? AND pieces = ?"
-        return self._run(sql, [state, ticket.id, ticket.state, ticket.pieces]).rowcount == 1
+        return self._database.run(sql, [state, ticket.id, ticket.state, ticket.pieces]).rowcount == 1
 
     def add_piece(self, id: int, number: int, data: str, of: int) -> None:
         sql = "INSERT INTO ticket_pieces VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
-        if self._run(sql, [id, number, data]).rowcount:
+        if self._database.run(sql, [id, number, data]).rowcount:
             state = "CASE WHEN pieces + 1 >= ? THEN 'arrived' ELSE state END"
-            self._run(f"UPDATE tickets SET state = {state}, pieces = pieces + 1 WHERE id = ?", [of, id])
+            self._database.run(f"UPDATE tickets SET state = {state}, pieces = pieces + 1 WHERE id = ?", [of, id])
 
     def piece(self, id: int, number: int) -> str | None:
-        row = self._run("SELECT data FROM ticket_pieces WHERE ticket = ? AND number = ?", [id, number]).fetchone()
-        return row[0] if row else None
+        sql = "SELECT data FROM ticket_pieces WHERE ticket = ? AND number = ?"
+        data: str | None = self._database.value(sql, [id, number])
+        return data
 
     def split(self, id: int, reading: str, document: str, chunks: Sequence[str], seconds: float, tokens: int) -> None:
         sql = (
             "UPDATE tickets SET state = 'split', reading = ?, chunks = ?, waiting = ?, estimated_seconds = ?, "
             "estimated_tokens = ? WHERE id = ?"
         )
-        self._run(sql, [reading, len(chunks), len(chunks), seconds, tokens, id])
-        self._run("DELETE FROM ticket_pieces WHERE ticket = ?", [id])
-        self._run("INSERT INTO ticket_documents VALUES (?, ?)", [id, document])
+        self._database.run(sql, [reading, len(chunks), len(chunks), seconds, tokens, id])
+        self._database.run("DELETE FROM ticket_pieces WHERE ticket = ?", [id])
+        self._database.run("INSERT INTO ticket_documents VALUES (?, ?)", [id, document])
         rows = ((id, number, chunk) for number, chunk in enumerate(chunks, 1))
-        self._run_many("INSERT INTO ticket_chunks (ticket, number, chunk) VALUES (?, ?, ?)", rows)
+        self._database.run_many("INSERT INTO ticket_chunks (ticket, number, chunk) VALUES (?, ?, ?)", rows)
 
     def document(self, id: int) -> str:
-        return str(self._run("SELECT document FROM ticket_documents WHERE ticket = ?", [id]).fetchone()[0])
+        return str(self._database.value("SELECT document FROM ticket_documents WHERE ticket = ?", [id]))
 
     def chunks(self, id: int) -> list[StoredChunk]:
-        sql = f"SELECT {', '.join(StoredChunk._fields)} FROM ticket_chunks WHERE ticket = ? ORDER BY number"
-        return list(map(StoredChunk._make, self._run(sql, [id])))
+        return self._chunks("ticket = ? ORDER BY number", id)
 
     def undone_chunk(self, id: int, number: int | None) -> StoredChunk | None:
-        sql = (
-            f"SELECT {', '.join(StoredChunk._fields)} FROM ticket_chunks WHERE ticket = ? AND number = ? AND {_UNDONE}"
-        )
-        return next(map(StoredChunk._make, self._run(sql, [id, number]).fetchall()), None)
+        return next(iter(self._chunks(f"ticket = ? AND number = ? AND {_UNDONE}", id, number)), None)
 
     def reserve(self, id: int, number: int, tokens: int) -> None:
-        self._run("UPDATE ticket_chunks SET reserved = ? WHERE ticket = ? AND number = ?", [tokens, id, number])
+        self._database.run(
+            "UPDATE ticket_chunks SET reserved = ? WHERE ticket = ? AND number = ?", [tokens, id, number]
+        )
 
     def reserved(self, load: int) -> int:
         sql = "SELECT sum(reserved) FROM ticket_chunks JOIN tickets ON id = ticket WHERE reserved > 0 AND +load = ?"
-        return int(self._run(sql, [load]).fetchone()[0] or 0)
+        return int(self._database.value(sql, [load]) or 0)
 
     def settle_chunk(
         self, id: int, number: int | None, key: str | None = None, found: str | None = None, failure: str | None = None
     ) -> None:
-        """The first word on a chunk stands."""
+        """Store a chunk's result or failure, unless it already has one."""
         sql = "UPDATE ticket_chunks SET reserved = 0, key = ?, found = ?, failure = ? WHERE ticket = ? AND number = ?"
-        if self._run(f"{sql} AND {_UNDONE}", [key, found, failure, id, number]).rowcount:
-            self._run("UPDATE tickets SET waiting = waiting - 1 WHERE id = ?", [id])
+        if self._database.run(f"{sql} AND {_UNDONE}", [key, found, failure, id, number]).rowcount:
+            self._database.run("UPDATE tickets SET waiting = waiting - 1 WHERE id = ?", [id])
 
     def end(self, id: int, reading: str | None = None, writing: str | None = None) -> None:
-        """What a dead letter would need in order to be tried again is kept."""
+        """Finish a ticket. Its content is deleted, unless a dead letter would need it in order to be tried again."""
         sql = "UPDATE tickets SET ended = 1, reading = coalesce(?, reading), writing = ? WHERE id = ?"
-        self._run(sql, [reading, writing, id])
-        if not self._run("SELECT 1 FROM dead_letters WHERE ticket = ?", [id]).fetchone():
-            self._run("UPDATE tickets SET state = 'cleared' WHERE id = ?", [id])
+        self._database.run(sql, [reading, writing, id])
+        if not self._database.run("SELECT 1 FROM dead_letters WHERE ticket = ?", [id]).fetchone():
+            self._database.run("UPDATE tickets SET state = 'cleared' WHERE id = ?", [id])
             for table in ("ticket_pieces", "ticket_documents", "ticket_chunks"):
-                self._run(f"DELETE FROM {table} WHERE ticket = ?", [id])
+                self._database.run(f"DELETE FROM {table} WHERE ticket = ?", [id])
 
     def reopen(self, id: int, chunk: int | None) -> None:
         sql = "UPDATE ticket_chunks SET failure = NULL WHERE ticket = ? AND number = ? AND failure IS NOT NULL"
-        again = self._run(sql, [id, chunk]).rowcount
-        self._run("UPDATE tickets SET ended = 0, waiting = waiting + ? WHERE id = ?", [again, id])
-        self._run("UPDATE loads SET state = 'open' WHERE id = (SELECT load FROM tickets WHERE id = ?)", [id])
+        again = self._database.run(sql, [id, chunk]).rowcount
+        self._database.run("UPDATE tickets SET ended = 0, waiting = waiting + ? WHERE id = ?", [again, id])
+        self._database.run("UPDATE loads SET state = 'open' WHERE id = (SELECT load FROM tickets WHERE id = ?)", [id])
+
+    def _chunks(self, condition: str, *parameters: object) -> list[StoredChunk]:
+        sql = f"SELECT {', '.join(StoredChunk._fields)} FROM ticket_chunks WHERE {condition}"
+        return list(map(StoredChunk._make, self._database.run(sql, parameters)))
 
     def _select(self, condition: str, *parameters: object) -> list[Ticket]:
         sql = f"SELECT {', '.join(Ticket._fields)} FROM tickets WHERE {condition}"
-        return list(map(Ticket._make, self._run(sql, parameters)))
+        return list(map(Ticket._make, self._database.run(sql, parameters)))

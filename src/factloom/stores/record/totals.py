@@ -13,7 +13,7 @@ def every_collection(database: Database) -> list[tuple[str, str]]:
 
 
 def totals(record: Record, not_facts: Sequence[str]) -> Totals:
-    """Statements with the predicates in `not_facts` only describe an entity."""
+    """A collection's counts. Statements with the predicates in `not_facts` only describe an entity."""
     refused = "SELECT coalesce(sum(refused), 0) FROM parts WHERE collection = ?"
     names, tables = record.sources.names(), record.tables.all()
     sources = [source for source in record.sources.all() if source.edition.kind != "ontology"]
@@ -26,7 +26,7 @@ def totals(record: Record, not_facts: Sequence[str]) -> Totals:
         held=record.claims.count(ids, "held", ()),
         tables=len(tables),
         rows=sum(table.count for table in tables.values()),
-        refused_rows=record.database.run(refused, [record.key]).fetchone()[0],
+        refused_rows=record.database.value(refused, [record.key]),
     )
 
 

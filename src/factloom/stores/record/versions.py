@@ -5,22 +5,17 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Any
 
 from factloom.facts.claims import Edge, Status
 from factloom.ontology.files.reading import OntologyFile
 from factloom.ontology.results import OntologyVersion
-from factloom.stores.record.database import Database
+from factloom.stores.record.database import OfCollection
 from factloom.stores.record.encoding import dump
 
 _CURRENT = "collection = ? AND is_current = 1"
 
 
-class Versions:
-    def __init__(self, database: Database, collection: int) -> None:
-        self._database = database
-        self._collection = collection
-
+class Versions(OfCollection):
     def all(self) -> list[OntologyVersion]:
         sql = "SELECT name, version, added, is_current, note FROM ontology_versions WHERE collection = ? ORDER BY 1, 2"
         rows = self._database.run(sql, [self._collection])
@@ -31,11 +26,11 @@ class Versions:
 
     def current_files(self) -> list[OntologyFile]:
         sql = f"SELECT file FROM ontology_versions WHERE {_CURRENT} ORDER BY name"
-        return [_ontology_file(**json.loads(file)) for (file,) in self._database.run(sql, [self._collection])]
+        return list(map(_load_file, self._database.column(sql, [self._collection])))
 
     def file(self, name: str, version: int) -> OntologyFile:
         sql = "SELECT file FROM ontology_versions WHERE collection = ? AND name = ? AND version = ?"
-        return _ontology_file(**json.loads(self._database.run(sql, [self._collection, name, version]).fetchone()[0]))
+        return _load_file(self._database.value(sql, [self._collection, name, version]))
 
     def read_from(self, path: str) -> str | None:
         """The name of the ontology in use that was last read from this path."""
@@ -43,8 +38,7 @@ class Versions:
             "SELECT name FROM ontology_versions WHERE collection = ? AND origin = ? "
             f"AND name IN (SELECT name FROM ontology_versions WHERE {_CURRENT}) ORDER BY added DESC, version DESC"
         )
-        rows = self._database.run(sql, [self._collection, path, self._collection]).fetchall()
-        return str(rows[0][0]) if rows else None
+        return next(iter(self._database.column(sql, [self._collection, path, self._collection])), None)
 
     def add(self, file: OntologyFile, origin: str, note: str) -> None:
         number = 1 + max((version.version for version in self.all() if version.name == file.name), default=0)
@@ -52,7 +46,7 @@ class Versions:
         self.withdraw(file.name)
         row = [self._collection, file.name, number, added, note, origin, dump(asdict(file))]
         self._database.run("INSERT INTO ontology_versions VALUES (?, ?, ?, 1, ?, ?, ?, ?)", row)
-        self._digest()
+        self._update_digest()
 
     def moved(self, name: str, origin: str) -> None:
         sql = f"UPDATE ontology_versions SET origin = ? WHERE {_CURRENT} AND name = ?"
@@ -61,7 +55,7 @@ class Versions:
     def withdraw(self, name: str) -> None:
         sql = f"UPDATE ontology_versions SET is_current = 0 WHERE {_CURRENT} AND name = ?"
         self._database.run(sql, [self._collection, name])
-        self._digest()
+        self._update_digest()
 
     def verdicts(self) -> Iterator[tuple[int, str | None, Edge, Status, str]]:
         """What the current versions make of each claim: its source, proposal, statement, status and reason."""
@@ -72,12 +66,13 @@ class Versions:
         for source, proposal, status, reason, *edge in self._database.run(sql, [self._collection]):
             yield source, proposal, Edge._make(edge), status, reason
 
-    def _digest(self) -> None:
+    def _update_digest(self) -> None:
         contents = sorted((file.ntriples, sorted(file.prefixes.items())) for file in self.current_files())
         digest = sha256(dump(contents).encode()).hexdigest() if contents else ""
         sql = "UPDATE collections SET ontology_digest = ? WHERE collection = ?"
         self._database.run(sql, [digest, self._collection])
 
 
-def _ontology_file(notes: list[str], missing_imports: list[str], **others: Any) -> OntologyFile:
-    return OntologyFile(notes=tuple(notes), missing_imports=tuple(missing_imports), **others)
+def _load_file(text: str) -> OntologyFile:
+    fields = json.loads(text)
+    return OntologyFile(**fields | {name: tuple(fields[name]) for name in ("notes", "missing_imports")})

@@ -1,7 +1,7 @@
 """A table as it is about to be. Changes pile up as SQL, and each file is written once, at the end."""
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from factloom.stores.record.tables import Segment, StoredTable
@@ -19,6 +19,8 @@ _MERGED_ROWS = 250_000
 
 @dataclass(frozen=True)
 class Piece:
+    """Some of a draft's rows, as SQL for a FROM clause."""
+
     sql: str
     rows: int
     hidden: bool = False
@@ -47,19 +49,19 @@ class Draft:
         return column_types(self.table)
 
     def rows(self, hidden: bool | None = None) -> str:
-        """Those that are hidden, those that are shown, or both. The column `hidden` tells which."""
+        """SQL for the hidden rows, the shown ones, or with None both. The column `hidden` tells which."""
         pieces = [piece for piece in self.pieces if hidden in (None, piece.hidden)]
         pieces = pieces or [Piece(relation((), self.types), 0)]
         return f"({' UNION ALL '.join(f'SELECT *, {piece.hidden} AS hidden FROM {piece.sql}' for piece in pieces)})"
 
     def add(self, rows: str, span: int) -> int:
-        """`rows` has the table's columns, and row ids from 0 to below `span`. Returns how many they are."""
+        """Add rows that have the table's columns, and row ids from 0 to below `span`. Returns how many they are."""
         first, before = self.table.next_row, len(self.pieces)
         self.table = replace(self.table, next_row=first + span)
         listed = self._listed({ROW_ID: f"{ROW_ID} + {first}"})
         for start in range(0, span, SEGMENT_ROWS):
             within = f"{ROW_ID} BETWEEN {start} AND {start + SEGMENT_ROWS - 1}"
-            if count := self.bench.one(f"SELECT count(*) FROM {rows} WHERE {within}"):
+            if count := self.bench.count(f"{rows} WHERE {within}"):
                 self.pieces.append(Piece(f"(SELECT {listed} FROM (FROM {rows} WHERE {within}))", count))
         return sum(piece.rows for piece in self.pieces[before:])
 
@@ -92,13 +94,10 @@ class Draft:
 
     def _written(self, piece: Piece) -> Segment:
         columns = self.table.columns
-        indexes = [] if piece.hidden else [*dict.fromkeys(tuple(sorted(index)) for index in self.schema.exact_indexes)]
-        # No index leads to a row that is older than one of its fields.
-        if (old := piece.segment) and all(
-            index in map(tuple, old.indexes) or any(columns[name] not in old.types for name in index)
-            for index in indexes
-        ):
-            return old
+        wanted = () if piece.hidden else self.schema.exact_indexes
+        indexes = list(dict.fromkeys(tuple(sorted(index)) for index in wanted))
+        if piece.segment and all(_serves(piece.segment, index, columns) for index in indexes):
+            return piece.segment
         name = f"s{secrets.token_hex(8)}"
         segment = Segment(name, self.schema.name, piece.rows, piece.hidden, self.types, columns, indexes)
         self.bench.write(f"FROM {piece.sql}", segment)
@@ -111,7 +110,8 @@ class Draft:
         )
 
     def _split(self, piece: Piece, condition: str) -> list[tuple[Piece, bool]]:
-        met = self.bench.one(f"SELECT count(*) FROM {piece.sql} WHERE {condition}")
+        """A piece's rows that fail a condition and those that meet it, each with whether they do."""
+        met = self.bench.count(f"{piece.sql} WHERE {condition}")
         if met in (0, piece.rows):
             return [(piece, bool(met))]
         return [
@@ -119,7 +119,7 @@ class Draft:
             (Piece(f"(FROM {piece.sql} WHERE {condition})", met, piece.hidden), True),
         ]
 
-    def _merged(self, hidden: bool) -> Iterator[Piece]:
+    def _merged(self, hidden: bool) -> list[Piece]:
         """Pieces of like size are joined, so their number grows with the logarithm of the rows'."""
         kept: list[Piece] = []
         small, most = SMALL // self.bench.write_cost, _MERGED_ROWS // self.bench.write_cost
@@ -129,4 +129,9 @@ class Draft:
                 sql = f"(FROM {last.sql} UNION ALL FROM {piece.sql} ORDER BY {ROW_ID})"
                 piece = Piece(sql, last.rows + piece.rows, hidden)
             kept.append(piece)
-        yield from kept
+        return kept
+
+
+def _serves(segment: Segment, index: tuple[str, ...], columns: Mapping[str, str]) -> bool:
+    """Whether a segment has an index, or needs none: no index leads to a row that is older than one of its fields."""
+    return index in map(tuple, segment.indexes) or any(columns[name] not in segment.types for name in index)

@@ -37,12 +37,13 @@ def as_text(draft: Draft, names: Sequence[str], rest: str = "") -> AsText:
 
 
 def can_become(draft: Draft, field: Field) -> bool:
+    """Whether all the stored values of a field would meet this definition of it."""
     text, converted = _converted(draft, Schema("", (field,), inferred=True))
     return not draft.bench.one(f"SELECT EXISTS ({_misfits(text, converted)})")
 
 
 def evolve(draft: Draft, schema: Schema, source_names: Mapping[int, str]) -> None:
-    """Raises an Error that names the stored rows that cannot meet the schema."""
+    """Give the draft another schema, or raise an Error that names the stored rows that cannot meet it."""
     before, table = draft.schema, draft.table.under(schema)
     if replace(schema, version=before.version) == before:
         return
@@ -90,7 +91,8 @@ def _refuse_any(draft: Draft, misfits: str, names: Mapping[int, str]) -> None:
             f"  {names[source]}, line {line}: {problem}{f' (in {names[other]})' if other != source else ''}"
             for source, line, problem, other, _ in found
         ]
-        lines += [f"  ... and {total - len(found):,} more."] * (total > len(found))
+        if total > len(found):
+            lines.append(f"  ... and {total - len(found):,} more.")
         rows = "1 stored row does" if total == 1 else f"{total:,} stored rows do"
         advice = "Mend or remove those sources, or loosen the schema."
         raise Error("\n".join([f"{draft.schema.name!r} was not changed, as {rows} not meet it:", *lines, advice]))

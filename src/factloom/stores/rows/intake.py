@@ -14,7 +14,7 @@ _SPANS = (CONFIDENCE, START, END)
 
 
 class Intake:
-    """With `extracted`, the raw table also has each row's confidence and span."""
+    """One file's rows on their way in. With `extracted`, the raw table also has each row's confidence and span."""
 
     def __init__(self, draft: Draft, raw: RawTable, options: ReadOptions, source: int, extracted: bool) -> None:
         self.draft = draft
@@ -25,21 +25,22 @@ class Intake:
         converted = conversions(raw, draft.schema, options, bench.connection)
         values = ", ".join(f"v{n} AS {draft.table.columns[c.field.name]}" for n, c in enumerate(converted))
         spans = ", ".join(f"{name if extracted else 'NULL'}::{draft.types[name]} AS {name}" for name in _SPANS)
-        kept = f"{LINE}, {values}" + f", {spans}" * extracted
-        staged = bench.keep(f"SELECT {kept}, problem FROM {typed_rows(raw, converted)}")
-        self._span = bench.one(f"SELECT count(*) FROM {staged}")
+        # Spans that are all NULL are not worth staging.
+        staged_spans, added_spans = (f", {spans}", "") if extracted else ("", f", {spans}")
+        self._staged = staged = bench.keep(
+            f"SELECT {LINE}, {values}{staged_spans}, problem FROM {typed_rows(raw, converted)}"
+        )
+        self._span = bench.count(staged)
         # A row that is left out with no reason repeats an earlier one.
         self._left_out = bench.keep(f"SELECT rowid AS {ROW_ID}, problem AS reason FROM {staged} WHERE problem NOTNULL")
-        listed = f"rowid AS {ROW_ID}, {source}::BIGINT AS {SOURCE}, *" + f", {spans}" * (not extracted)
-        self._all = f"(SELECT {listed} FROM {staged})"
-        self._staged = staged
+        self._all = f"(SELECT rowid AS {ROW_ID}, {source}::BIGINT AS {SOURCE}, *{added_spans} FROM {staged})"
 
     @property
     def rows(self) -> str:
         return f"(FROM {self._all} WHERE problem ISNULL)"
 
     def admit(self, source_names: Mapping[int, str], replacing: bool) -> int:
-        """Returns how many rows went in."""
+        """Add to the draft the rows that meet the schema and its key. Returns how many they are."""
         if keys.is_keyed(self.draft):
             self._leave_out_repeats()
             if self.draft.pieces:
@@ -64,13 +65,13 @@ class Intake:
     def _leave_out_repeats(self) -> None:
         reason = f"CASE WHEN differs THEN {self._key} || ' is also on line ' || held_at || ', with other values' END"
         if self._leave_out(keys.repeats(self.draft, self.rows), reason):
-            identical = self._bench.one(f"SELECT count(*) FROM {self._left_out} WHERE reason ISNULL")
+            identical = self._bench.count(f"{self._left_out} WHERE reason ISNULL")
             if identical:
                 self.raw.note(f"Rows that repeat an earlier one, key and all, are stored once: {identical:,} left out.")
 
     def _meet_stored_rows(self, source_names: Mapping[int, str], replacing: bool) -> None:
         held = self._bench.keep(keys.held_keys(self.draft, self.rows))
-        if not self._bench.one(f"SELECT count(*) FROM {held}"):
+        if not self._bench.count(held):
             return
         self.draft.contested.append(held)
         if not replacing:
@@ -89,12 +90,13 @@ class Intake:
         parts = (f"{literal(f'{name} = ')} || left({columns[name]}::VARCHAR, 60)" for name in self.draft.schema.key)
         return f"'the key ' || concat_ws(', ', {', '.join(parts)})"
 
-    def _leave_out(self, rows: str, reason: str) -> bool:
-        found = self._bench.keep(rows)
-        if any_found := bool(self._bench.one(f"SELECT count(*) FROM {found}")):
-            self._bench.connection.execute(
-                f"INSERT INTO {self._left_out} SELECT {ROW_ID}, {reason} FROM {found} "
-                f"JOIN {self._all} USING ({ROW_ID}); "
-                f"UPDATE {self._staged} SET problem = '' WHERE rowid IN (SELECT {ROW_ID} FROM {found})"
-            )
-        return any_found
+    def _leave_out(self, select: str, reason: str) -> bool:
+        """Leave out the rows whose ids a SELECT gives, for a reason in SQL. Returns whether there were any."""
+        rows = self._bench.keep(select)
+        if not self._bench.count(rows):
+            return False
+        self._bench.connection.execute(
+            f"INSERT INTO {self._left_out} SELECT {ROW_ID}, {reason} FROM {rows} JOIN {self._all} USING ({ROW_ID}); "
+            f"UPDATE {self._staged} SET problem = '' WHERE rowid IN (SELECT {ROW_ID} FROM {rows})"
+        )
+        return True

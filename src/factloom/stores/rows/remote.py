@@ -74,14 +74,18 @@ class RemoteSegments(Segments):
         index = next((index for index in segment.indexes if known.keys() >= {*index}), None)
         if index is None or prod(len(known[name]) for name in index) > _MOST_VALUES:
             return None
-        values, types, found, size = map(list, product(*map(known.__getitem__, index))), column_types(table), [], 0
+        values = map(list, product(*(known[name] for name in index)))
+        types = column_types(table)
+        by_row_id, size = [], 0
         with self._reading([segment]), measured("cassandra_read"):
             rows = self._tables.look_up(self._address(segment), text_form.index_name(index), segment.rows, values)
             for cells in text_form.cell_lists(segment, types, rows):
-                found.append((cells[0], json.dumps(cells)))
-                if (size := size + len(found[-1][1])) > _MOST_CHARACTERS:
+                text = json.dumps(cells)
+                by_row_id.append((cells[0], text))
+                size += len(text)
+                if size > _MOST_CHARACTERS:
                     return None
-        lists = literal(f"[{','.join(cells for _, cells in sorted(found))}]")
+        lists = literal(f"[{','.join(text for _, text in sorted(by_row_id))}]")
         fetched = f"""(SELECT unnest(from_json({lists}, '[["VARCHAR"]]')) AS cells)"""
         return f"SELECT {text_form.typed_columns(types)} FROM {fetched}"
 
@@ -96,7 +100,8 @@ class RemoteSegments(Segments):
 
         def wrote(rows: int) -> None:
             nonlocal done
-            reach((done := done + rows) / total)
+            done += rows
+            reach(done / total)
 
         for segment in segments:
             placement = Placement(segment.name, self.keyspace, self._owner, segment.schema, segment.rows)
@@ -154,6 +159,7 @@ class RemoteSegments(Segments):
 
     @contextmanager
     def _reading(self, segments: Sequence[Segment]) -> Iterator[None]:
+        """Explains a failure to read segments: either a writer has replaced them, or Cassandra has lost them."""
         try:
             yield
         except (Incomplete, Error) as error:
@@ -168,5 +174,5 @@ class RemoteSegments(Segments):
 
 
 def _scanned(segment: Segment) -> str:
-    """Any index has all the rows. With none, they are stored once, under an empty name."""
+    """The index that is read to get all the rows: any has them. With none, they are stored under an empty name."""
     return text_form.index_name(segment.indexes[0] if segment.indexes else ())

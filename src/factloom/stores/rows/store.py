@@ -39,6 +39,7 @@ class RowStore:
         return self.record.database.lock(f"{self.record.folder_name}.rows")
 
     def view(self) -> RowView:
+        """The tables as they are now."""
         while True:
             with self.record.database.reading():
                 token = self.record.tables.token()
@@ -61,7 +62,7 @@ class RowStore:
                 return view
 
     def consistently(self, read: Callable[[], Result]) -> Result:
-        """`read` takes a view, and starts again if a writer deletes rows that the view had yet to fetch."""
+        """Call `read`, which takes a view, and again if a writer deletes rows that the view had yet to fetch."""
         for _ in range(_ATTEMPTS):
             with suppress(Superseded):
                 return read()

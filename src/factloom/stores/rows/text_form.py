@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
-from unicodedata import normalize
 from uuid import UUID
 
 from factloom.plans.constants import Constant
+from factloom.plans.sql.terms import as_stored
 from factloom.stores.record.tables import Segment
 from factloom.tables.cells.numbers import DECIMAL_DIGITS, DECIMAL_PLACES
 from factloom.tables.own_columns import OWN_TYPES, ROW_ID, SOURCE
@@ -57,10 +57,10 @@ def index_texts(field: Field, constants: Iterable[Constant]) -> Sequence[str] | 
 
 
 def _spelling(field: Field, constant: Constant) -> str | None:
-    """Equal floats and equal durations can be spelt in several ways."""
+    """DuckDB's text for a value. It is None for floats and durations, as equal ones are spelt in several ways."""
     match field.type, constant:
         case "text" | "inet", str(text):
-            return normalize("NFC", text.lower() if field.type == "inet" else text)
+            return as_stored(text, field)
         case "uuid", str(text):
             try:
                 return str(UUID(text))

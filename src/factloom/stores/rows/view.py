@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import weakref
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from factloom.errors import Error, did_you_mean
@@ -23,13 +23,12 @@ if TYPE_CHECKING:
     from factloom.plans.sql.rendering import Pins
 
 
-def relation(segments: Iterable[Segment], types: Mapping[str, str]) -> str:
+def relation(segments: Sequence[Segment], types: Mapping[str, str]) -> str:
     """The rows of attached segments. A column that is newer than a segment is NULL there."""
 
     def listed(present: Collection[str]) -> str:
         return ", ".join(name if name in present else f"NULL::{type} AS {name}" for name, type in types.items())
 
-    segments = list(segments)
     if len(segments) == 1 and segments[0].types == types:
         # A subquery costs the planner a third of an indexed look-up's time.
         return f"{segments[0].name}.rows"
@@ -50,6 +49,7 @@ class Reader:
         self._attached: set[str] = set()
 
     def serve(self, view: RowView) -> None:
+        """Attach those of a view's segments that are here, and detach the ones that no view needs any more."""
         with self._lock:
             self._views.add(view)
             needed = {name for view in self._views for name in view.segments}
@@ -84,11 +84,13 @@ class Reader:
 
 
 class RowView:
+    """One state of a collection's tables. It stays readable whatever is written meanwhile."""
+
     def __init__(
         self, tables: Mapping[str, StoredTable], sources: Mapping[int, str], reader: Reader, base_iri: str
     ) -> None:
         self.schemas: Mapping[str, Schema] = {name: table.schema for name, table in tables.items()}
-        self.segments = {one.name: one for table in tables.values() for one in table.segments if not one.hidden}
+        self.segments = {segment.name: segment for table in tables.values() for segment in table.shown}
         self._tables = tables
         self._sources = sources
         self._reader = reader
@@ -105,8 +107,7 @@ class RowView:
             return found
         if schema not in self._relations:
             table = stored_table(self._tables, schema)
-            shown = [segment for segment in table.segments if not segment.hidden]
-            self._relations[schema] = relation(shown, column_types(table))
+            self._relations[schema] = relation(table.shown, column_types(table))
         return self._relations[schema]
 
     def column(self, schema: str, field: str) -> str:
@@ -136,14 +137,18 @@ class RowView:
 
     def _looked_up(self, schema: str, pins: Pins) -> str | None:
         """Segments that are not here give just the rows that an index leads to, where one does."""
-        store, table, found = self._reader.segments, stored_table(self._tables, schema), {}
-        for segment in self._reader.lacking(self):
-            if segment.schema == schema and not store.is_here(segment.name):
-                found[segment.name] = store.look_up(segment, table, pins)
-        if not any(found.values()):
+        store = self._reader.segments
+        table = stored_table(self._tables, schema)
+        looked_up = {
+            segment.name: store.look_up(segment, table, pins)
+            for segment in self._reader.lacking(self)
+            if segment.schema == schema and not store.is_here(segment.name)
+        }
+        if not any(looked_up.values()):
             return None
-        types, shown = column_types(table), (segment for segment in table.segments if not segment.hidden)
-        return f"({' UNION ALL '.join(found.get(one.name) or f'FROM {relation([one], types)}' for one in shown)})"
+        types = column_types(table)
+        selects = (looked_up.get(segment.name) or f"FROM {relation([segment], types)}" for segment in table.shown)
+        return f"({' UNION ALL '.join(selects)})"
 
 
 def stored_table(tables: Mapping[str, StoredTable], name: str) -> StoredTable:

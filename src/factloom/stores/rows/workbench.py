@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # Below this a scan is as quick as an index, and small blocks keep the file small.
 SMALL = 4096
+_CASSANDRA_WRITE_COST = 16
 
 
 class Workbench:
@@ -35,6 +36,10 @@ class Workbench:
     def one(self, sql: str) -> Any:
         return self.connection.execute(sql).fetchall()[0][0]
 
+    def count(self, rows: str) -> int:
+        """`rows` is what follows FROM."""
+        return int(self.one(f"SELECT count(*) FROM {rows}"))
+
     def all(self, sql: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(sql).fetchall()
 
@@ -44,7 +49,7 @@ class Workbench:
             yield from batch
 
     def keep(self, select: str, parameters: Sequence[object] = ()) -> str:
-        """The name of a temporary table with the result."""
+        """Run a SELECT into a temporary table. Returns the table's name."""
         name = f"kept_{next(self._numbers)}"
         self.connection.execute(f"CREATE TEMP TABLE {name} AS {select}", parameters)
         return name
@@ -54,16 +59,17 @@ class Workbench:
             attach(self.connection, folder, segment.name)
 
     def write(self, select: str, segment: Segment) -> None:
-        """DuckDB looks up one column at a time, so a composite index is an index on each of its fields."""
+        """Write a segment's file. DuckDB looks up one column at a time, so each field of an index gets its own."""
         is_small = segment.rows < SMALL
-        columns = dict.fromkeys(segment.columns[name] for index in segment.indexes for name in index if not is_small)
-        indexed = (column for column in columns if segment.types[column] not in ("BOOLEAN", "INTERVAL"))
+        columns = dict.fromkeys(segment.columns[name] for index in segment.indexes for name in index)
+        indexed = [] if is_small else [name for name in columns if segment.types[name] not in ("BOOLEAN", "INTERVAL")]
         indexes = "".join(f"CREATE INDEX by_{column} ON draft.rows ({column}); " for column in indexed)
-        options = "STORAGE_VERSION 'v1.2.0'" + ", BLOCK_SIZE 16384" * is_small
+        options = "STORAGE_VERSION 'v1.2.0', BLOCK_SIZE 16384" if is_small else "STORAGE_VERSION 'v1.2.0'"
         # Under FSST, and in later versions' dictionaries, each row that an index finds takes ten times as long to read.
         # Trying RLE and ALP-RD takes a sixth of the time, and bit-packing and ALP do nearly as well.
+        disabled = "rle,alprd,fsst" if indexed else "rle,alprd"
         self.connection.execute(
-            f"SET disabled_compression_methods = 'rle,alprd{',fsst' * bool(indexes)}'; "
+            f"SET disabled_compression_methods = '{disabled}'; "
             f"ATTACH {literal(str(segment_path(self.folder, segment.name)))} AS draft ({options}); "
             f"CREATE TABLE draft.rows AS {select}; {indexes} CHECKPOINT draft; DETACH draft"
         )
@@ -92,7 +98,7 @@ class Workshop:
             TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as folder,
         ):
             try:
-                yield Workbench(connection, Path(folder), 16 if self._settings.rows_url else 1)
+                yield Workbench(connection, Path(folder), _CASSANDRA_WRITE_COST if self._settings.rows_url else 1)
             finally:
                 attached = self._engine.execute("SELECT database_name FROM duckdb_databases() WHERE path NOTNULL")
                 for (name,) in attached.fetchall():
@@ -108,7 +114,7 @@ class Workshop:
         self._stack.callback(shutil.rmtree, self._folder, ignore_errors=True)
         spill = str(self._folder / "spill")
         engine = self._stack.enter_context(connect(self._settings, self._settings.load_memory_mb, spill))
-        # The search for those takes a time that grows with the square of the columns.
+        # The search for common subexpressions takes a time that grows with the square of the columns.
         return engine.execute("SET disabled_optimizers = 'common_subexpressions'")
 
 
