@@ -224,6 +224,14 @@ def test_a_whole_home_moves_with_its_tokens_and_settings(open_kb, tmp_path):
         assert not any(re.search(b"acme|tokens", zip.read(name)) for name in zip.namelist())
 
 
+def test_a_workspace_that_has_only_chosen_settings_is_in_a_backup_of_the_home(open_kb, tmp_path):
+    kb = open_kb(ontology=False, workspace="acme")
+    kb.configure({"chunk_size": 500})
+    kb.backup_home(tmp_path / "all.zip")
+    open_kb(home="new", ontology=False).restore_home(tmp_path / "all.zip")
+    assert open_kb(home="new", ontology=False, workspace="acme").settings.chunk_size == 500
+
+
 def test_a_workspaces_library_follows_its_sources(kb, open_kb):
     state(kb, "a.txt", "Tern callsAt Oda")
     library = LibraryStore(kb._database, "default")

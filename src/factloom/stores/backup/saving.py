@@ -30,7 +30,7 @@ def save(
     output: IO[bytes],
     workspace: str | None,
 ) -> Manifest:
-    """With no workspace, the whole home is saved."""
+    """Write a workspace to `output`, or with None the whole home."""
 
     def present() -> list[RowStore]:
         with database.reading():
@@ -42,11 +42,13 @@ def save(
             for store in present():
                 locks.enter_context(store.lock)
             stack.enter_context(database.reading())
-            stores, tables, made = present(), catalogue(), datetime.now(UTC).isoformat(timespec="seconds")
+            stores = present()
+            made = datetime.now(UTC).isoformat(timespec="seconds")
             for store in stores:
                 for table in store.record.tables.all().values():
                     store.open(bench, table)
         writer = Writer(stack.enter_context(ZipFile(output, "w", compresslevel=1)))
+        tables = catalogue()
         of_collection = [table for table in tables if not table.of_workspace]
         of_workspace = [t for t in tables if t.of_workspace and not (workspace and t.name in ONLY_WITH_THE_HOME)]
         workspaces = {
@@ -64,8 +66,9 @@ def save(
 
 
 def _workspaces(database: Database, tables: Iterable[Table]) -> list[str]:
-    selects = [f"SELECT workspace FROM {table.name}" for table in tables if "workspace" in table.owners]
-    return sorted(name for (name,) in database.run(" UNION ".join(selects)))
+    """Every workspace that has anything to save, even if that is only its settings."""
+    names = ["workspace_settings", *(table.name for table in tables if "workspace" in table.owners)]
+    return sorted(database.column(" UNION ".join(f"SELECT workspace FROM {name}" for name in names)))
 
 
 def _record(writer: Writer, database: Database, tables: Iterable[Table], owner: int | str) -> dict[str, RecordTable]:
