@@ -21,7 +21,7 @@ from factloom.questions.settling import settled
 from factloom.results import QueryResult
 from factloom.settings import Settings
 from factloom.stores.cypher.routing import EMBEDDED
-from factloom.stores.cypher.server import Refused, Unavailable
+from factloom.stores.cypher.server import Refused, Unusable
 from factloom.stores.cypher.stores import CypherStores
 from factloom.stores.graph.sparql import Sparql
 from factloom.stores.record.record import Record
@@ -58,7 +58,7 @@ class CypherTarget(GraphTarget):
         for name in self._stores.order(kind, self.content):
             if name == EMBEDDED:
                 break
-            with suppress(Unavailable, Refused, Unsayable, TimedOut), router.watching(name, kind):
+            with suppress(Unusable, Refused, Unsayable, TimedOut), router.watching(name, kind):
                 return self._run_on(name, settled(query), kind)
         with router.watching(EMBEDDED, kind), router.timing(EMBEDDED, kind):
             return super().run(query)

@@ -36,6 +36,13 @@ class CassandraSnapshot(NamedTuple):
         return SortedQuads(Tree(_pages(self.settings, self.tree), self.root))
 
 
+class _Finished(NamedTuple):
+    """A tree that has been built, and its latest version."""
+
+    tree: str
+    version: Version
+
+
 class CassandraGraph:
     def __init__(self, record: Record, settings: Settings) -> None:
         self._record = record
@@ -52,7 +59,7 @@ class CassandraGraph:
         return snapshot
 
     def read(self, work: Callable[[SortedQuads], T]) -> T:
-        """In this process. If the graph is replaced meanwhile, the work is done again."""
+        """Do some work on the graph in this process, and again if the graph is replaced meanwhile."""
         snapshot = self.current()
         try:
             return work(snapshot.open())
@@ -66,7 +73,7 @@ class CassandraGraph:
         return self._published(state) is not None
 
     def doubt(self, snapshot: object) -> None:
-        """A page of it is gone. Unless it has been replaced, the cluster has lost data, and it is built again."""
+        """Act on a snapshot that has lost a page. If it is the latest, the cluster has lost data: it is dropped."""
         with self._lock():
             for tree in self._trees():
                 if (latest := self._pages(tree).latest()) and self._snapshot(tree, latest) == snapshot:
@@ -84,7 +91,7 @@ class CassandraGraph:
             return CassandraSnapshot(self._settings, "", EMPTY)
         trees = self._trees()
         # With more than one, something is being built, or has yet to be dropped.
-        if len(trees) == 1 and (best := self._best(trees, state)) and best[1].number >= state.version:
+        if len(trees) == 1 and (best := self._best(trees, state)) and best.version.number >= state.version:
             return self._snapshot(*best)
         return None
 
@@ -98,19 +105,20 @@ class CassandraGraph:
 
     @measured("index")
     def _update(self, state: State) -> CassandraSnapshot:
-        best = self._best(trees := self._trees(), state)
+        trees = self._trees()
+        best = self._best(trees, state)
         for tree in trees:
-            if not best or tree != best[0]:
+            if not best or tree != best.tree:
                 self._drop(tree)
-        if best and best[1].number >= state.version:
+        if best and best.version.number >= state.version:
             return self._snapshot(*best)
-        if best and (nodes := self._record.changed_since(best[1].number)) is not None:
+        if best and (nodes := self._record.changed_since(best.version.number)) is not None:
             with suppress(Replaced):  # The cluster has lost a page.
                 if patched := self._patch(*best, nodes, state):
                     return patched
         snapshot = self._build(state)
         if best:
-            self._drop(best[0])
+            self._drop(best.tree)
         return snapshot
 
     def _build(self, state: State) -> CassandraSnapshot:
@@ -118,26 +126,30 @@ class CassandraGraph:
         cql = "INSERT INTO graph_trees (owner, tree, epoch) VALUES (?, ?, ?)"
         _keyspace(self._settings).run(cql, [self._owner(), pages.tree, state.epoch])
         quads = SortedQuads.build(pages, chain(statements.of(self._record.claims.all()), statements.of_tables()))
-        pages.publish(version := Version(state.version, quads.tree.root), [])
+        version = Version(state.version, quads.tree.root)
+        pages.publish(version, [])
         return self._snapshot(pages.tree, version)
 
     def _patch(self, tree: str, earlier: Version, nodes: set[str], state: State) -> CassandraSnapshot | None:
-        """None if it is quicker to build afresh."""
+        """Bring a tree up to date by changing these nodes. Returns None if it is quicker to build afresh."""
         pages = self._pages(tree)
         quads = SortedQuads(Tree(pages, earlier.root))
         if len(nodes) > max(_FEW_NODES, quads.tree.estimate((b"", LAST)) / _LINES_A_NODE):
             return None
         quads.change(*changes(quads, self._record, nodes))
-        pages.publish(version := Version(state.version, quads.tree.root), quads.tree.replaced)
+        version = Version(state.version, quads.tree.root)
+        pages.publish(version, quads.tree.replaced)
         pages.retire(_GRACE * self._settings.query_timeout)
         return self._snapshot(tree, version)
 
-    def _best(self, trees: dict[str, str], state: State) -> tuple[str, Version] | None:
+    def _best(self, trees: dict[str, str], state: State) -> _Finished | None:
+        """Of the finished trees of the state's epoch, the one that has come furthest."""
         ours = (tree for tree, epoch in trees.items() if epoch == state.epoch)
-        finished = ((tree, latest) for tree in ours if (latest := self._pages(tree).latest()))
-        return max(finished, key=lambda found: found[1], default=None)
+        finished = (_Finished(tree, latest) for tree in ours if (latest := self._pages(tree).latest()))
+        return max(finished, key=lambda built: built.version, default=None)
 
     def _trees(self) -> dict[str, str]:
+        """The epoch of each of the collection's trees."""
         keyspace = _keyspace(self._settings)
         for table, definition in TABLES.items():
             keyspace.define(table, definition)

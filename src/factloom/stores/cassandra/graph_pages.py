@@ -20,6 +20,7 @@ TABLES = {
     "graph_pages": "(tree text, shelf bigint, page bigint, piece int, data blob, "
     "PRIMARY KEY ((tree, shelf), page, piece)) WITH compression = {'enabled': false}",
 }
+# A deletion that is dated ahead of every writer's clock.
 FOR_GOOD = f"USING TIMESTAMP {2**62}"
 # A shelf is a partition. A page is in several pieces only if it has a very long literal.
 _SHELF_PAGES, _SHELF_BYTES, _PIECE_BYTES = 64, 4_000_000, 500_000
@@ -75,9 +76,8 @@ class CassandraPages:
                 pieces[number].append(data)
             try:
                 for number in missing:
-                    pages[number] = _kept.put(
-                        (self.tree, number), zlib.decompress(b"".join(pieces[number])), self._room
-                    )
+                    text = zlib.decompress(b"".join(pieces[number]))
+                    pages[number] = _kept.put((self.tree, number), text, self._room)
             except zlib.error:
                 raise Replaced("The graph was replaced while it was being read. Try again.") from None
         return [pages[number] or [] for number in numbers]
@@ -111,7 +111,7 @@ class CassandraPages:
             self._keyspace.run("DELETE FROM graph_roots WHERE tree = ? AND version <= ?", [self.tree, newest])
 
     def drop(self) -> None:
-        """In an order that leaves, if it is cut short, no root and a list of the rest."""
+        """Delete the tree. If that is cut short, it has no root, and its remaining shelves are still listed."""
         keyspace = self._keyspace
         keyspace.run(f"DELETE FROM graph_roots {FOR_GOOD} WHERE tree = ?", [self.tree])
         shelves = keyspace.read("SELECT tree, shelf FROM graph_shelves WHERE tree = ?", [self.tree])

@@ -72,7 +72,7 @@ class RowTables:
     def write(
         self, address: Address, index: str, rows: Iterable[tuple[IndexValue, str]], wrote: Callable[[int], None]
     ) -> None:
-        """The rows come in the order of their index values, each with the JSON members for the other columns."""
+        """Store an index's rows, given in the order of their values, each with JSON members for the other columns."""
 
         def partitions() -> Iterator[Iterable[tuple[str]]]:
             remaining = iter(rows)
@@ -100,6 +100,7 @@ class RowTables:
         self._keyspace.run(f"DELETE FROM row_partitions USING TIMESTAMP ? WHERE {_SEGMENT}", (ahead, *address))
 
     def require(self, address: Address, index: str, rows: int) -> None:
+        """Raise Incomplete unless the index's parts are listed with this many rows."""
         self._whole(address, index, rows)
 
     def scan(self, address: Address, index: str, rows: int) -> Iterator[Any]:
@@ -113,6 +114,7 @@ class RowTables:
             raise Incomplete
 
     def look_up(self, address: Address, index: str, rows: int, values: Iterable[IndexValue]) -> Iterator[Any]:
+        """The rows that have one of these index values, of a segment with this many `rows`."""
         parts, wanted = self._whole(address, index, rows), defaultdict[int, list[IndexValue]](list)
         for value in values:
             at = bisect_left(parts, value, key=lambda part: part.last)
@@ -120,9 +122,9 @@ class RowTables:
                 wanted[parts[at].number].append(value)
                 at += 1
         keys = [
-            (*address, index, number, own[start : start + _VALUES_AT_ONCE])
-            for number, own in wanted.items()
-            for start in range(0, len(own), _VALUES_AT_ONCE)
+            (*address, index, number, sought[start : start + _VALUES_AT_ONCE])
+            for number, sought in wanted.items()
+            for start in range(0, len(sought), _VALUES_AT_ONCE)
         ]
         found = 0
         for (text,) in self._keyspace.read_many(f"{_ROWS} AND index_value IN ?", keys):
@@ -136,9 +138,8 @@ class RowTables:
                 raise Incomplete
 
     def _listed(self, address: Address) -> Iterator[_Part]:
-        return map(
-            _Part._make, self._keyspace.read(f"SELECT {_PART_COLUMNS} FROM row_partitions WHERE {_SEGMENT}", address)
-        )
+        cql = f"SELECT {_PART_COLUMNS} FROM row_partitions WHERE {_SEGMENT}"
+        return map(_Part._make, self._keyspace.read(cql, address))
 
     def _read_whole(self, address: Address, index: str, rows: int) -> Sequence[_Part]:
         parts = [part for part in self._listed(address) if part.index_name == index]

@@ -22,6 +22,7 @@ from pydantic import SecretStr
 from factloom.errors import Error, Unavailable
 from factloom.settings import Settings
 from factloom.stores.cassandra.url import location_of
+from factloom.stores.record.database import check_format
 
 FORMAT = 1
 Values = Sequence[Any]
@@ -92,7 +93,8 @@ class Keyspace:
         """Each of `partitions` is rows that share a partition key. On return the cluster has all of them."""
         with self._explained():
             statement = self._prepared(cql)
-            deque(self._answers(batch for rows in partitions for batch in _batches(statement, rows)), maxlen=0)
+            for _ in self._answers(batch for rows in partitions for batch in _batches(statement, rows)):
+                pass
 
     def read(self, cql: str, values: Values = ()) -> Iterator[Any]:
         """Tuples, fetched a page at a time."""
@@ -119,16 +121,15 @@ class Keyspace:
         return statement
 
     def _enter(self, copies: int) -> None:
-        if not list(
-            self.read("SELECT keyspace_name FROM system_schema.keyspaces WHERE keyspace_name = ?", [self.name])
-        ):
+        """Use the keyspace, which is made with this many copies of each row if it is not there."""
+        cql = "SELECT keyspace_name FROM system_schema.keyspaces WHERE keyspace_name = ?"
+        if not list(self.read(cql, [self.name])):
             replication = f"{{'class': 'NetworkTopologyStrategy', 'replication_factor': {copies}}}"
             self._session.execute(f'CREATE KEYSPACE IF NOT EXISTS "{self.name}" WITH replication = {replication}')
         self._session.set_keyspace(self.name)
         self.define("factloom_format", "(format int PRIMARY KEY)")
         found = max((format for (format,) in self.read("SELECT format FROM factloom_format")), default=0)
-        if found > FORMAT:
-            raise Error(f"{self.url} has format {found}, and this factloom reads up to {FORMAT}. Upgrade factloom.")
+        check_format(found, self.url, FORMAT)
         if not found:
             self.run("INSERT INTO factloom_format (format) VALUES (?)", [FORMAT])
 
@@ -137,7 +138,8 @@ class Keyspace:
         try:
             yield
         except _FAILURES as error:
-            cause = next(iter(((isinstance(error, NoHostAvailable) and error.errors) or {}).values()), error)
+            by_host = error.errors if isinstance(error, NoHostAvailable) else None
+            cause = next(iter(by_host.values())) if by_host else error
             said = str(cause).rstrip(".")
             # The driver passes on a failed handshake as a plain OSError.
             if isinstance(cause, _REFUSALS) or "CERTIFICATE" in said:

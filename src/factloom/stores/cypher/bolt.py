@@ -13,11 +13,10 @@ from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError
 from neo4j.graph import Node, Path, Relationship
 from neo4j.time import Date, DateTime, Duration, Time
 
-from factloom.errors import TimedOut
 from factloom.plans.cypher.layout import IRI, RESOURCE, WATERMARK, Dialect
 from factloom.results import QueryResult
 from factloom.settings import CypherStore
-from factloom.stores.cypher.server import CONNECT_SECONDS, WRITE_SECONDS, Property, Refused, Unavailable
+from factloom.stores.cypher.server import CONNECT_SECONDS, WRITE_SECONDS, Property, Refused, Unusable, denied, timed_out
 
 _DELETED_AT_ONCE = 2000
 # The driver would also print each failure, which is reported in our own words.
@@ -95,14 +94,14 @@ class Bolt:
             with self._driver.session(database=self._database, default_access_mode=access) as session:
                 yield session
         except AuthError:
-            raise Unavailable("it refused the user or the password") from None
+            raise denied() from None
         except Neo4jError as error:
             if "TimedOut" in (error.code or "") or "transaction timeout" in (error.message or ""):
-                raise TimedOut(f"The query was stopped at the time limit of {self._seconds:g} s.") from None
+                raise timed_out(self._seconds) from None
             is_ours = isinstance(error, ClientError) and ".Database." not in (error.code or "")
-            raise (Refused if is_ours else Unavailable)(error.message) from None
+            raise (Refused if is_ours else Unusable)(error.message) from None
         except (DriverError, OSError) as error:
-            raise Unavailable(str(error).partition("\n")[0]) from None
+            raise Unusable(str(error).partition("\n")[0]) from None
         except (ValueError, OverflowError) as error:
             raise Refused(str(error)) from None
 

@@ -14,11 +14,10 @@ from redis.backoff import NoBackoff
 from redis.exceptions import AuthenticationError, RedisError, ResponseError
 from redis.retry import Retry
 
-from factloom.errors import TimedOut
 from factloom.plans.cypher.layout import IRI, Dialect
 from factloom.results import QueryResult
 from factloom.settings import CypherStore
-from factloom.stores.cypher.server import CONNECT_SECONDS, WRITE_SECONDS, Property, Refused, Unavailable
+from factloom.stores.cypher.server import CONNECT_SECONDS, WRITE_SECONDS, Property, Refused, Unusable, denied, timed_out
 
 _EPOCH = datetime(1970, 1, 1)
 
@@ -28,7 +27,8 @@ class Falkor:
     shares_database = False
 
     def __init__(self, store: CypherStore, seconds: float) -> None:
-        url, (user, password) = urlsplit(store.url.get_secret_value()), store.credentials()
+        url = urlsplit(store.url.get_secret_value())
+        user, password = store.credentials()
         self._seconds = seconds
         self._prefix = f"{store.database}_" if store.database else ""
         self._options: dict[str, Any] = {
@@ -101,13 +101,13 @@ class Falkor:
                 self._clients[patience] = FalkorDB(**self._options, socket_timeout=patience)
             yield self._clients[patience].select_graph(self._prefix + space)
         except AuthenticationError:
-            raise Unavailable("it refused the user or the password") from None
+            raise denied() from None
         except (ResponseError, ValueError) as error:
             if str(error) == "Query timed out":
-                raise TimedOut(f"The query was stopped at the time limit of {self._seconds:g} s.") from None
+                raise timed_out(self._seconds) from None
             raise Refused(str(error).removeprefix("errMsg: ").partition(" errCtx:")[0]) from None
         except (RedisError, OSError) as error:
-            raise Unavailable(str(error)) from None
+            raise Unusable(str(error)) from None
 
 
 def _plain(value: object) -> object:

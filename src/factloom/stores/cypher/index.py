@@ -13,7 +13,7 @@ from factloom.errors import TimedOut
 from factloom.plans.cypher.layout import WATERMARK
 from factloom.results import QueryResult
 from factloom.settings import CypherStore, Settings
-from factloom.stores.cypher.server import Refused, Server, Unavailable, connect
+from factloom.stores.cypher.server import Refused, Server, Unusable, connect
 from factloom.stores.cypher.writing import Content, Writer
 from factloom.stores.record.database import Locked
 from factloom.stores.record.purges import Purges
@@ -61,37 +61,43 @@ class CypherIndex:
         return mark is not None and mark.epoch == state.epoch and mark.version >= state.version
 
     def was_current(self, content: Content) -> bool:
-        """When it was last used."""
+        """Whether it held this content when it was last used. The server is not asked."""
         return self._covers(self._seen, content)
 
     def catch_up(self, content: Content, patience: float) -> Watermark:
+        """Write what the store lacks of the content. Returns the watermark that it then has."""
         self._carry_out_purges(patience)
         if (mark := self._watermark()) and self._covers(mark, content):
             return mark
         with self._lock(self._record.folder_name, patience):
-            if not self._covers(mark := self._watermark(), content):
+            mark = self._watermark()
+            if not self._covers(mark, content):
                 try:
                     self._write(mark, content)
                 except Changing:
                     raise
                 except (Refused, TimedOut) as error:
                     # It is paused like one that is down, or every query would start the same write again.
-                    raise Unavailable(f"it could not be written: {error}") from error
+                    raise Unusable(f"it could not be written: {error}") from error
                 mark = self._watermark()
         if not (mark and self._covers(mark, content)):
             raise Changing("another writer took it over")
         return mark
 
     def read(self, mark: Watermark, query: str, parameters: Mapping[str, Any], confined: bool) -> QueryResult:
-        """A query that is not `confined` to the collection's nodes needs a database with no others."""
-        self._check(None, confined)
+        """Run a query. One that is not `confined` to the collection's nodes needs a database with no others."""
+        if not confined:
+            self._require_no_other_data()
         try:
             return self.server.read(self.space, query, parameters, self._settings.query_rows)
         finally:
-            self._check(mark, confined)
+            if self._watermark() != mark:
+                raise Changing("it was written during the query")
+            if not confined:
+                self._require_no_other_data()
 
     def purge(self) -> None:
-        """If that fails, it is done when any collection next uses the store."""
+        """Delete the collection from the store. If that fails, it is done when any collection next uses the store."""
         self._purges.add(self._record.folder_name)
         self._carry_out_purges(self._settings.lock_timeout)
 
@@ -112,10 +118,11 @@ class CypherIndex:
 
     @measured("index")
     def _write(self, mark: Watermark | None, content: Content) -> None:
+        changed = None
         with self._record.database.reading():
             epoch = self._record.state().epoch
-            follows = mark and (mark.epoch, mark.shape) == (epoch, content.shape)
-            changed = self._record.changed_since(mark.version) if mark and follows else None
+            if mark and (mark.epoch, mark.shape) == (epoch, content.shape):
+                changed = self._record.changed_since(mark.version)
         if epoch != content.epoch or (mark and mark.epoch == epoch and mark.version > content.version):
             raise Changing("the collection has changed since the query began")
         writer = Writer(self.server, self.space, secrets.token_hex(8))
@@ -144,11 +151,10 @@ class CypherIndex:
             return False
         return (mark.epoch, mark.shape) == (content.epoch, content.shape) and mark.version >= content.version
 
-    def _check(self, mark: Watermark | None, confined: bool) -> None:
-        if mark and self._watermark() != mark:
-            raise Changing("it was written during the query")
-        if confined or not self.server.shares_database:
+    def _require_no_other_data(self) -> None:
+        if not self.server.shares_database:
             return
+        # All the nodes, less the collection's and the watermarks.
         signs = {"": "", f":{self.space}": "-", f":{WATERMARK}": "-"}
         counts = (f"MATCH (n{label}) WITH count(n) AS n RETURN {sign}n AS n" for label, sign in signs.items())
         others = sum(count for (count,) in self.server.read(self.space, " UNION ALL ".join(counts), {}, 3).rows)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from factloom.errors import Error, TimedOut
-from factloom.stores.cypher.server import Unavailable
+from factloom.stores.cypher.server import Unusable
 from factloom.telemetry import tally
 
 EMBEDDED = "embedded"
@@ -36,6 +36,7 @@ class Router:
         """The stores that are not paused. Those known to be `current` come before those that must catch up."""
         now, health = time.monotonic(), self._health
         names = [name for name in health if name != EMBEDDED and health[name].paused_until <= now]
+        # A store that has not been timed on this kind of query comes first, so that it will be.
         names.sort(key=lambda name: (kind in health[name].seconds, name not in current, self._seconds(name, kind)))
         self._turn += 1
         if weighted := [name for name in (*names, EMBEDDED) if self._weights.get(name)]:
@@ -51,7 +52,7 @@ class Router:
         health.last_used = time.monotonic()
         try:
             yield
-        except Unavailable as error:
+        except Unusable as error:
             if not health.failures:
                 self._tell(f"The Cypher store {name} cannot be used: {error}")
             health.failures += 1

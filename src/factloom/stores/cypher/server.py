@@ -5,7 +5,7 @@ from datetime import date, time, timedelta
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
-from factloom.errors import Error
+from factloom.errors import Error, TimedOut
 from factloom.plans.cypher.layout import Dialect
 from factloom.results import QueryResult
 from factloom.settings import CypherStore, Settings
@@ -15,7 +15,7 @@ CONNECT_SECONDS = 3
 WRITE_SECONDS = 300
 
 
-class Unavailable(Error):
+class Unusable(Error):
     """The server cannot be reached, or does not let us in."""
 
 
@@ -43,8 +43,16 @@ class Server(Protocol):
     def close(self) -> None: ...
 
 
+def denied() -> Unusable:
+    return Unusable("it refused the user or the password")
+
+
+def timed_out(seconds: float) -> TimedOut:
+    return TimedOut(f"The query was stopped at the time limit of {seconds:g} s.")
+
+
 def connect(store: CypherStore, settings: Settings) -> Server:
-    """No connection is made until a query needs one."""
+    """The store's server, through its driver. No connection is made until a query needs one."""
     url = urlsplit(store.url.get_secret_value())
     extra = "falkordb" if url.scheme.startswith(("falkor", "redis")) else "neo4j"
     try:
@@ -56,6 +64,6 @@ def connect(store: CypherStore, settings: Settings) -> Server:
 
         return Bolt(store, settings.query_timeout)
     except ImportError as error:
-        raise Unavailable(f"its driver is missing. Install it with: pip install 'factloom[{extra}]'") from error
+        raise Unusable(f"its driver is missing. Install it with: pip install 'factloom[{extra}]'") from error
     except (OSError, ValueError) as error:
-        raise Unavailable(f"its URL or ca_file cannot be used ({type(error).__name__})") from None
+        raise Unusable(f"its URL or ca_file cannot be used ({type(error).__name__})") from None

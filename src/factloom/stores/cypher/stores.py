@@ -12,7 +12,7 @@ from factloom.settings import Settings
 from factloom.status import IndexStatus
 from factloom.stores.cypher.index import Changing, CypherIndex
 from factloom.stores.cypher.routing import EMBEDDED, Router
-from factloom.stores.cypher.server import Refused, Unavailable
+from factloom.stores.cypher.server import Refused, Unusable
 from factloom.stores.cypher.writing import Content
 from factloom.stores.record.record import Record
 
@@ -47,9 +47,9 @@ class CypherStores:
                 if name != EMBEDDED and _is_worth_a_try(failures.get(name), first_retry=pause == _RETRY_PAUSES[0]):
                     try:
                         return self._query(name, text, parameters, now)
-                    except (Refused, Unavailable) as error:
+                    except (Refused, Unusable) as error:
                         failures[name] = error
-            if not any(isinstance(error, Changing | Unavailable) for error in failures.values()):
+            if not any(isinstance(error, Changing | Unusable) for error in failures.values()):
                 break
         reasons = (f"The Cypher store {name} could not run the query: {error}" for name, error in failures.items())
         raise Error("\n".join(reasons))
@@ -88,4 +88,4 @@ class CypherStores:
 
 
 def _is_worth_a_try(failure: Error | None, first_retry: bool) -> bool:
-    return failure is None or isinstance(failure, Changing) or (first_retry and isinstance(failure, Unavailable))
+    return failure is None or isinstance(failure, Changing) or (first_retry and isinstance(failure, Unusable))

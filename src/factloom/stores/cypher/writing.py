@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import islice
+from math import isfinite
 from typing import Protocol
 
 from factloom.plans.cypher.layout import IRI, NAME, RESOURCE, WATERMARK, quoted_name
@@ -67,8 +68,9 @@ class Writer:
             if self._write(part) >= _WORTH_AN_INDEX and isinstance(part, Members):
                 large.append(quoted_name(part.label))
             named |= isinstance(part, Values) and part.are_names
-        for label in large * named:
-            self.server.index(self.space, label, NAME)
+        if named:
+            for label in large:
+                self.server.index(self.space, label, NAME)
 
     def patch(self, content: Content, nodes: Collection[str]) -> None:
         self._each(nodes, f"MATCH (n:{self._label} {{{IRI}: row}}) DETACH DELETE n")
@@ -80,6 +82,7 @@ class Writer:
         return self.space if self.server.shares_database else RESOURCE
 
     def _write(self, part: Members | Values | Pairs) -> int:
+        """Write a part. Returns the number of its members or pairs."""
         if isinstance(part, Members):
             return self._each(part.iris, f"{self._node('n', 'row')} SET n:{quoted_name(part.label)}")
         if isinstance(part, Pairs):
@@ -95,22 +98,23 @@ class Writer:
         return 0
 
     def _storable(self, key: str, values: Sequence[object]) -> list[Property]:
-        """A list holds values of one type."""
+        """Values as a list that the server can hold: all of one type, or else all as text."""
         stored = [_property(value) for value in values]
         mixed = len(set(map(type, stored))) > 1
         rounded = any(isinstance(value, Decimal) and Decimal(repr(float(value))) != value for value in values)
         unheld = [value for value in stored if not self.server.holds(value)]
         if mixed or rounded or unheld or any(map(_is_huge, values)):
             self.inexact.add(key)
-        if mixed or any(not isinstance(value, float) or value - value != 0 for value in unheld):
+        if mixed or not all(isinstance(value, float) and isfinite(value) for value in unheld):
             return [str(spelt(value)[1]).replace("\0", "\ufffd") for value in stored]
         return stored
 
     def _node(self, variable: str, iri: str) -> str:
         merge = f"MERGE ({variable}:{self._label} {{{IRI}: {iri}}})"
-        return merge + f" ON CREATE SET {variable}:{RESOURCE}" * self.server.shares_database
+        return f"{merge} ON CREATE SET {variable}:{RESOURCE}" if self.server.shares_database else merge
 
     def _each(self, rows: Iterable[object], clauses: str) -> int:
+        """Run the clauses for each `row`, in batches. Returns how many rows there were."""
         query = f"MATCH (:{WATERMARK} {{writer: $writer}}) WITH $rows AS batch UNWIND batch AS row {clauses}"
         remaining, count = iter(rows), 0
         while batch := list(islice(remaining, _BATCH)):

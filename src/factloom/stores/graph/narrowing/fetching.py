@@ -7,6 +7,7 @@ from pyoxigraph import Store
 from factloom.stores.graph.narrowing.outline import Either, Inverse, Path, Repeat, Steps
 from factloom.stores.graph.sorted_quads import IN_DEFAULT, Row, Search, SortedQuads, Terms, quads_of
 
+# None is any node.
 Nodes = Set[bytes] | None
 
 
@@ -20,14 +21,15 @@ class Fetcher:
         self._terms = terms
 
     def fetch(self, search: Search, places: Sequence[int] = ()) -> list[set[bytes]]:
-        """Returns the terms found in each of `places`."""
+        """Copy the quads that a search finds. Returns the terms that they have in each of `places`."""
         found: list[set[bytes]] = [set() for _ in places]
         count = 0
         for rows in self.quads.rows(search):
             self.keep(rows)
             for place, terms in zip(places, found, strict=True):
                 terms.update([row[place] for row in rows])
-            if self.most is not None and (count := count + len(rows)) > self.most:
+            count += len(rows)
+            if self.most is not None and count > self.most:
                 self.is_cut = True
                 break
         return found
@@ -36,12 +38,13 @@ class Fetcher:
         self.store.extend(quads_of(rows))
 
     def keep_one(self, *places: Terms) -> bool:
+        """Copy one quad that has these terms. Returns whether there is one."""
         rows = next(self.quads.rows(self.quads.search(*places), one_by_one=True), [])
         self.keep(rows[:1])
         return bool(rows)
 
     def walk(self, path: Path, starts: Nodes, backwards: bool, graphs: Terms) -> Nodes:
-        """Returns at least the nodes where it can end."""
+        """Copy the quads along a path. Returns at least the nodes where it can end."""
         match path:
             case Inverse(inner):
                 return self.walk(inner, starts, not backwards, graphs)
@@ -93,7 +96,8 @@ class Fetcher:
             if graphs != IN_DEFAULT:
                 self.fetch(self.quads.search(*ends, graphs))
             elif len(absent) == 1:
-                absent -= absent if self.keep_one(*ends, graphs) else set()
+                if self.keep_one(*ends, graphs):
+                    absent.clear()
             else:
                 for rows in self.quads.rows(self.quads.search(*(end and set(end) for end in ends), graphs)):
                     examples = {row[place]: row for row in rows if row[place] in absent}

@@ -7,6 +7,7 @@ bounds for the variables that all of those solutions bind.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
+from itertools import islice
 
 from pyoxigraph import QuerySolutions, Store
 
@@ -49,7 +50,7 @@ def narrowed(quads: SortedQuads, query: str, run: Run, default_graphs: Sequence[
 
 
 def _meanings(outline: Outline, run: Run) -> dict[str, bytes]:
-    """Prefixes, escapes and the forms of numbers are left to Oxigraph."""
+    """Each constant as it is stored. Prefixes, escapes and the forms of numbers are left to Oxigraph."""
     rows = "".join(f"({place} {term})" for place, term in enumerate(outline.constants))
     solutions = run(Store(), f"{outline.prologue} SELECT ?place ?term {{ VALUES (?place ?term) {{ {rows} }} }}")
     return {outline.constants[int(place.value)]: str(term).encode() for place, term in solutions}
@@ -77,7 +78,7 @@ class _Narrower:
         return self._fetcher.store
 
     def _enough(self, select: Select, graphs: Terms, wanted: int | None) -> Bounds:
-        """Where any `wanted` solutions will do, it looks among a few quads, then among more."""
+        """Fetch for a whole query. Where any `wanted` solutions will do, it looks among a few quads, then more."""
         fetcher, where = self._fetcher, select.where
         if select.probe is None or wanted is None:
             # Nothing can be fetched after the only subquery, so the solutions that it has found stay its choice.
@@ -95,7 +96,7 @@ class _Narrower:
             if not fetcher.is_cut:
                 return {}
             solutions = self._run(fetcher.store, self._outline.prologue + select.probe)
-            if sum(1 for _ in zip(range(wanted), solutions, strict=False)) == wanted:
+            if len(list(islice(solutions, wanted))) == wanted:
                 return {}
             fetcher.most = max(fetcher.most, 100) * _GROWTH
 
@@ -110,28 +111,26 @@ class _Narrower:
         return shown(bounds)
 
     def _group(self, group: Group | Select, given: Bounds, graphs: Terms, around: Bounds | None = None) -> Bounds:
-        """Its filters also see the variables of `around`."""
+        """Fetch for a group, the cheapest part first. Its filters also see the variables of `around`."""
         if isinstance(group, Select):
             return self._select(group, given, graphs)
         bounds = reduce(_both, map(self._values, group.demands), given)
         waiting = {place: part for place, part in enumerate(group.parts) if not isinstance(part, Dependent)}
         binds: dict[int, Iterable[str]] = {}
         while waiting:
-            place = (
-                min(waiting, key=lambda place: self._cost(waiting[place], bounds, graphs))
-                if len(waiting) > 1
-                else next(iter(waiting))
-            )
-            binds[place] = found = self._part(waiting.pop(place), bounds, graphs)
-            bounds = _both(bounds, found)
+            place = self._cheapest(waiting, bounds, graphs)
+            binds[place] = its_bounds = self._part(waiting.pop(place), bounds, graphs)
+            bounds = _both(bounds, its_bounds)
         # Bounds on other variables must not reach these: to miss a match there is to gain a wrong solution.
         bound: set[str] = set()
         for place, part in enumerate(group.parts):
             if isinstance(part, Dependent):
-                self._group(part.group, left := _only(bounds, bound), graphs, left)
+                before = _only(bounds, bound)
+                self._group(part.group, before, graphs, around=before)
             bound.update(binds.get(place, ()))
         for test in group.tests:
-            self._group(test, seen := _only(bounds, bound | set(around or ())), graphs, seen)
+            seen = _only(bounds, bound | set(around or ()))
+            self._group(test, seen, graphs, around=seen)
         return _only(bounds, bound)
 
     def _part(self, part: Part, bounds: Bounds, graphs: Terms) -> Bounds:
@@ -165,6 +164,12 @@ class _Narrower:
             self._fetcher.keep(list(self._quads.one_of_each_graph()))
         else:
             self._fetcher.keep_one(None, None, None, named)
+
+    def _cheapest(self, parts: Mapping[int, Part], bounds: Bounds, graphs: Terms) -> int:
+        """The place of the part to fetch next. An estimate can need a request, so a lone part gets none."""
+        if len(parts) == 1:
+            return next(iter(parts))
+        return min(parts, key=lambda place: self._cost(parts[place], bounds, graphs))
 
     def _cost(self, part: Part | Dependent | Group | Select, bounds: Bounds, graphs: Terms) -> int:
         match part:
@@ -211,7 +216,10 @@ def _both(first: Bounds, second: Bounds) -> Bounds:
     joint = dict(first)
     for name, nodes in second.items():
         known = first.get(name)
-        joint[name] = known if nodes is None else nodes if known is None else known & nodes
+        if known is None:
+            joint[name] = nodes
+        elif nodes is not None:
+            joint[name] = known & nodes
     return joint
 
 

@@ -69,7 +69,9 @@ class _Reader:
         while tokens.accept("FROM"):
             self._graphs = self._graphs or []
             is_named = tokens.accept("NAMED")
-            self._graphs += [self._patterns.term()][is_named:]
+            graph = self._patterns.term()
+            if not is_named:
+                self._graphs.append(graph)
         if tokens.accept("WHERE") or tokens.key == "{":
             select.where = self._group()
         while tokens.key not in ("}", "end"):
@@ -80,16 +82,18 @@ class _Reader:
         return select
 
     def _modifier(self, select: Select) -> bool:
-        """Whether it leaves the solutions as they are, but for their number."""
+        """Read a piece of what follows WHERE. Returns whether it leaves the solutions alone, but for their number."""
         tokens, key = self._tokens, self._tokens.key
         if tokens.accept("LIMIT", "OFFSET"):
-            number, select.sliced = int(tokens.expect("number").text), True
-            select.limit = number if key == "LIMIT" else select.limit
+            number = int(tokens.expect("number").text)
+            select.sliced = True
+            if key == "LIMIT":
+                select.limit = number
         elif tokens.accept("VALUES"):
             select.demands.append(self._values())
         elif key == "(":
             found = self._expression(select.tests)
-            if select.shown and found[-3:-2] and found[-3].text.upper() == "AS":
+            if select.shown and len(found) >= 3 and found[-3].text.upper() == "AS":
                 select.shown.discard(found[-2].text)
         elif key == "{":
             select.tests.append(self._group())
@@ -178,6 +182,7 @@ class _Reader:
 
 
 def _conjuncts(expression: list[Token]) -> Iterator[list[Token]]:
+    """The conditions that must all be true for an expression to be."""
     depth, outermost = 0, []
     for token in expression:
         depth += (token.text == "(") - (token.text == ")")
