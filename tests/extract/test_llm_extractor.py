@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scripted_model import ScriptedModel, facts_reply
 
+import factloom
 from factloom.documents.chunks import split_chunks
 from factloom.errors import ChunkFailed, Error
 from factloom.extract.llm.extractor import LanguageModelExtractor
@@ -96,8 +97,7 @@ def test_only_a_stated_fact_is_confident_enough_to_accept(server, how):
     ("types", "how", "chosen"),
     [
         (["Company", "Ferry"], "stated", S + "Ferry"),
-        (["Company"], "stated", S + "Company"),
-        (["Company"], "misfit", None),
+        (["Company"], "stated", None),
         (["Ferry"], "misfit", S + "Ferry"),
         (["Zeppelin"], "stated", "Zeppelin"),
         (["Zeppelin", "Ship"], "stated", S + "Ship"),
@@ -108,6 +108,42 @@ def test_only_a_stated_fact_is_confident_enough_to_accept(server, how):
 def test_a_fact_takes_the_type_that_its_property_asks_for(server, types, how, chosen):
     [candidate] = extracted(server, reply_of(fact(s="the TERN", how=how), Tern=types, Oda=["Port"]))
     assert (candidate.subject_type, candidate.object_type) == (chosen, S + "Port")
+
+
+@pytest.mark.parametrize(
+    ("said", "types", "outcome", "reason"),
+    [
+        (fact(), ["Ferry"], "accepted", None),
+        (fact(), ["Company"], "held", 'Tern is a Company, and the subject of "calls at" must be a Ship'),
+        (fact(), [], "held", 'Tern has no known type, and the subject of "calls at" must be a Ship'),
+        (fact(), ["Port"], "rejected", 'Tern is a Port, and the subject of "calls at" must be a Ship'),
+        (fact(s="Oda", o="Tern"), ["Ferry"], "accepted", None),
+        (fact(how="implied"), ["Ferry"], "held", "the model says that the text only implies it"),
+        (fact(how="denied"), ["Company"], "held", "the model says that the text denies it; Tern is a Company"),
+    ],
+)
+def test_a_reviewer_is_told_why_the_model_s_fact_is_not_accepted(server, tmp_path, said, types, outcome, reason):
+    server.reply = lambda prompt: json.dumps(reply_of(said, Tern=types, Oda=["Port"]))
+    ships_with(tmp_path, ":Port owl:disjointWith :Ship .")
+    with factloom.open(tmp_path / "kb", llm_model="tiny", llm_url=server.url, search_embeddings=False) as kb:
+        kb.add_ontology(tmp_path / "extra.ttl")
+        report = kb.add_text(TEXT, name="a.txt")
+    assert report.accepted == (outcome == "accepted")
+    assert reason is None or getattr(report, outcome)[0].reason.startswith(reason)
+
+
+def test_a_text_that_repeats_its_subject_s_name_does_not_take_its_type(server, tmp_path):
+    ontology = ships_with(tmp_path, "x:Words a owl:Class . x:fullName a owl:ObjectProperty ; rdfs:range x:Words .")
+    [candidate] = extracted(server, reply_of(fact(p="fullName", o="Tern"), Tern=["Ferry"]), ontology=ontology)
+    assert (candidate.subject_type, candidate.object_type, candidate.doubt) == (S + "Ferry", None, None)
+
+
+@pytest.mark.parametrize(("written", "shown"), [("cash", False), ("Cash", True)])
+def test_an_ordinary_word_is_not_shown_as_a_known_individual(server, tmp_path, written, shown):
+    ontology = ships_with(tmp_path, "x:Tender a owl:Class .")
+    cash = Individual(iri=X + "cash", label="Cash", types=frozenset({X + "Tender"}))
+    text = f"The ferry Tern calls at Oda, and takes {written}."
+    assert ("Cash: Tender" in prompt_for(server, text=text, ontology=ontology, individuals=[cash])) == shown
 
 
 def test_types_that_meet_a_domain_only_together_leave_the_typing_to_the_gate(server, tmp_path):

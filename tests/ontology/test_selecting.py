@@ -24,6 +24,7 @@ c:Dish a owl:Class . c:Chef a owl:Class . c:Food a owl:Class .
 c:ingredient a owl:ObjectProperty ; rdfs:domain c:Dish ; rdfs:range c:Food .
 c:inventedBy a owl:ObjectProperty ; rdfs:domain c:Dish ; rdfs:range c:Chef .
 """
+NAUTICAL = ("hull", "keel", "mast", "rudder", "deck", "anchor", "bilge", "stern", "bow", "cabin", "cargo", "sail")
 BUSY = "The ferry Tern, launched in 1998 with a tonnage of 900, is operated by Norline and calls at Oda."
 
 
@@ -114,8 +115,16 @@ def test_a_class_brings_a_few_inherited_properties(selector):
 
 
 def test_fill_uses_the_budget_for_the_text_s_own_topic(selector):
-    selection = selector(SHIPS + COOKING, select_budget=5).select(["Tern sails from Oda to Vik."], fill=True)
-    assert set(names(selection.properties)) == {"operatedBy", "callsAt", "homePort", "tonnage", "launched"}
+    selection = selector(SHIPS + COOKING, select_budget=2).select(["Tern sails from Oda to Vik."], fill=True)
+    assert set(names(selection.properties)[:5]) == {"operatedBy", "callsAt", "homePort", "tonnage", "launched"}
+
+
+def test_fill_offers_everyday_properties_that_the_text_does_not_name(selector):
+    niche = "".join(f":{word}Gauge a owl:DatatypeProperty ; rdfs:domain :Ship ." for word in NAUTICAL)
+    chosen = selector(SHIPS + niche + ":jobTitle a owl:DatatypeProperty .", select_budget=3)
+    text = ["Ada Voss, the purser, checked the hull of the ferry."]
+    assert "jobTitle" in names(chosen.select(text, fill=True).properties)
+    assert "jobTitle" not in names(chosen.select(text).properties)
 
 
 def test_a_class_with_hundreds_of_properties_stays_within_the_budget(selector):
@@ -123,7 +132,7 @@ def test_a_class_with_hundreds_of_properties_stays_within_the_budget(selector):
     chosen = selector(SHIPS + many, select_budget=12)
     assert names(chosen.select(["The ship calls at Oda."]).properties)[0] == "callsAt"
     assert 1 < len(chosen.select(["The ship calls at Oda."]).properties) <= 12
-    assert len(chosen.select(["The ship calls at Oda."], fill=True).properties) == 12
+    assert len(chosen.select(["The ship calls at Oda."], fill=True).properties) == 36
     assert chosen.select(["I baked a cake."]).properties == []
 
 

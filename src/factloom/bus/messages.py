@@ -110,6 +110,7 @@ class Triple(Part):
     object_type: str | None = None
     quote: str | None = None
     confidence: Share = 1
+    doubt: str | None = None
 
 
 class Triples(Message):

@@ -21,14 +21,17 @@ class Candidate:
     object_type: str | None = None
     quote: str | None = None
     confidence: float = 1.0
+    doubt: str | None = None
+    """Why the confidence is low. A reviewer is shown it if the fact is held for that."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.subject, str) and isinstance(self.predicate, str)):
             raise Error(f"The subject and predicate of {self!r} must be text.")
         if not isinstance(self.object, str | int | float | Decimal | date | time):
             raise Error(f"The object of {self!r} must be text, a number, a date or a time. Give one Candidate a value.")
-        if not all(isinstance(text, str | None) for text in (self.subject_type, self.object_type, self.quote)):
-            raise Error(f"The types and the quote of {self!r} must be text, or None.")
+        texts = (self.subject_type, self.object_type, self.quote, self.doubt)
+        if not all(isinstance(text, str | None) for text in texts):
+            raise Error(f"The types, the quote and the doubt of {self!r} must be text, or None.")
         if not (isinstance(self.confidence, int | float) and 0 <= self.confidence <= 1):
             raise Error(f"The confidence of {self!r} must be a number from 0 to 1.")
         # JSON can hold half of a character, which cannot be stored. In a source's text it also becomes "?".

@@ -64,24 +64,25 @@ class Gate:
             support = self._support(assertion, proposal)
         except (Refusal, NoEvidence) as reason:
             return Claim(proposal, "rejected", str(reason), candidate.confidence)
-        verdict, reason_given, confidence = self._weigh(assertion, support, candidate.confidence, decision)
+        verdict, reason_given, confidence = self._weigh(assertion, support, candidate, decision)
         decided = decision.sequence if decision and decision.accept else 0
         claim = Claim(proposal, verdict, reason_given, confidence, assertion, support.start, support.end, decided)
         if decision and decision.teaches:
-            claim.reviewed = self._weigh(assertion, support, candidate.confidence, None)[2]
+            claim.reviewed = self._weigh(assertion, support, candidate, None)[2]
         return claim
 
     def _weigh(
-        self, assertion: Assertion, support: Support, confidence: float, decision: Decision | None
+        self, assertion: Assertion, support: Support, candidate: Candidate, decision: Decision | None
     ) -> tuple[Status, str, float]:
         if decision:
             return ("accepted", "accepted in review", 1.0) if decision.accept else ("rejected", "rejected in review", 0)
+        confidence, needed = candidate.confidence, self._settings.min_confidence
         if support.doubt:
-            return "held", support.doubt, confidence / 2
+            return "held", "; ".join(filter(None, (support.doubt, candidate.doubt))), confidence / 2
         if self._is_circular(assertion.subject, assertion.object):
             return "held", f"it relates {assertion.subject.name} to itself", confidence / 2
-        if confidence < self._settings.min_confidence:
-            return "held", f"its extractor's confidence is below {self._settings.min_confidence:g}", confidence
+        if confidence < needed:
+            return "held", candidate.doubt or f"its extractor's confidence is below {needed:g}", confidence
         if assertion.repaired:
             return "accepted", "repaired: subject and object were turned round to fit the ontology", confidence
         return "accepted", "the ontology allows it and the text states it", confidence
@@ -164,9 +165,9 @@ class OpenGate(Gate):
         return Assertion(subject, self._term(candidate.predicate), object)
 
     def _weigh(
-        self, assertion: Assertion, support: Support, confidence: float, decision: Decision | None
+        self, assertion: Assertion, support: Support, candidate: Candidate, decision: Decision | None
     ) -> tuple[Status, str, float]:
-        verdict, reason, confidence = super()._weigh(assertion, support, confidence, decision)
+        verdict, reason, confidence = super()._weigh(assertion, support, candidate, decision)
         if verdict == "accepted":
             return "unchecked", "the text states it, but no ontology has checked it", confidence
         return verdict, reason, confidence

@@ -25,7 +25,7 @@ from factloom.telemetry import measured
 
 # An extractor prepares one job at a time, and some can run only one at a time.
 _ALONE = RLock()
-_FIELDS = ("subject", "predicate", "object", "subject_type", "object_type", "quote", "confidence")
+_FIELDS = ("subject", "predicate", "object", "subject_type", "object_type", "quote", "confidence", "doubt")
 
 
 def extract(stages: Stages, message: Chunk, sent: str) -> None:
@@ -110,7 +110,7 @@ def rows_of(message: ExtractedRows) -> list[ExtractedRow]:
 
 
 def _triples(candidates: Sequence[Candidate]) -> list[Triple]:
-    triples = [dict(zip(_FIELDS, fields, strict=True)) for fields in json.loads(dump_candidates(candidates))]
+    triples = [dict(zip(_FIELDS, fields, strict=False)) for fields in json.loads(dump_candidates(candidates))]
     for triple in triples:
         if isinstance(triple["object"], list):
             triple["datatype"], triple["object"] = triple["object"]

@@ -16,13 +16,14 @@ from factloom.extract.protocol import Cost, Extraction, Job
 from factloom.facts.examples import Examples
 from factloom.models.language_model import estimate_tokens
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.selection.selecting import Selector
+from factloom.ontology.selection.selecting import BUDGETS_WHEN_FILLED, Selector
 from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 
 # Raise this when the same reply would give other candidates.
-_VERSION = 1
-_TOKENS_PER_PROPERTY = 60
+_VERSION = 2
+_TOKENS_PER_PROPERTY = 20
+_TOKENS_PER_GIST = 45
 _TOKENS_PER_EXAMPLE = 100
 
 
@@ -48,7 +49,8 @@ class LanguageModelExtractor(Asking):
 
     def estimate(self, chunk: Chunk) -> Cost:
         instructions = estimate_tokens(self._prompt.source) * 2 // 3  # The rest of a template is markup.
-        terms = min(len(self._ontology.properties), self._settings.select_budget) * _TOKENS_PER_PROPERTY
+        budget, known = self._settings.select_budget, len(self._ontology.properties)
+        terms = min(known, budget * BUDGETS_WHEN_FILLED) * _TOKENS_PER_PROPERTY + min(known, budget) * _TOKENS_PER_GIST
         return self._cost(
             chunk, instructions + terms + min(len(self._examples.all), MOST_EXAMPLES) * _TOKENS_PER_EXAMPLE
         )
@@ -60,9 +62,12 @@ class LanguageModelExtractor(Asking):
             selection = self._selector.select([chunk.text[s.start : s.end] for s in chunk.sentences], fill=True)
             if not selection.classes and not selection.properties:
                 return Job(self._digest(), lambda: Extraction(()))
+            offered = {term.iri for term in selection.classes}
+            individuals = [one for one in individuals if one.types & offered or not _is_ordinary_word(one, chunk.text)]
             types = {iri for individual in individuals for iri in individual.types}
             declared = [self._ontology.classes[iri] for iri in types if iri in self._ontology.classes]
-            vocabulary = Vocabulary(self._ontology, [*selection.classes, *declared], selection.properties)
+            classes = [*selection.classes, *sorted(declared, key=lambda term: term.iri)]
+            vocabulary = Vocabulary(self._ontology, classes, selection.properties, self._settings.select_budget)
         render = partial(
             self._prompt.render,
             chunk,
@@ -77,3 +82,8 @@ class LanguageModelExtractor(Asking):
         terms = (vocabulary.class_iris, vocabulary.property_iris)
         key = self._digest(render(examples=()), schema, *terms, self._examples.digest)
         return replace(self._job(prompt, schema, partial(read_candidates, vocabulary)), key=key)
+
+
+def _is_ordinary_word(individual: Individual, text: str) -> bool:
+    """Whether the text has the name only in lower case: "paid in cash" need not mean the individual Cash."""
+    return individual.label not in text and individual.label.lower() in text

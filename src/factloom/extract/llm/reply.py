@@ -6,16 +6,20 @@ Output tokens are the cost, so a reply gives each thing's types once, and each q
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from factloom.extract.llm.end_types import Thing, type_ends
 from factloom.extract.llm.shapes import array_schema, choice_schema, items_of, object_schema, objects_of, text_of
 from factloom.extract.llm.vocabulary import Vocabulary
 from factloom.facts.candidates import Candidate
 from factloom.models.language_model import JsonObject
 from factloom.names import name_key
-from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.terms import Requirement
 
 CONFIDENCE = {"stated": 0.95, "misfit": 0.65, "implied": 0.6, "hedged": 0.4, "denied": 0.1}
 UNSTATED_CONFIDENCE = 0.5
+_DOUBTS = {
+    "implied": "the model says that the text only implies it",
+    "hedged": "the model says that the text gives it as possible, planned, conditional or alleged",
+    "denied": "the model says that the text denies it",
+}
 
 
 def reply_schema(vocabulary: Vocabulary) -> JsonObject:
@@ -26,7 +30,8 @@ def reply_schema(vocabulary: Vocabulary) -> JsonObject:
             object_schema(name=text, types=array_schema(choice_schema(vocabulary.class_iris)))
         )
     if vocabulary.property_iris or vocabulary.free:
-        fact = object_schema(s=text, p=choice_schema(vocabulary.property_iris), o=text, how=choice_schema(CONFIDENCE))
+        how = choice_schema(["stated", *_DOUBTS])
+        fact = object_schema(s=text, p=choice_schema(vocabulary.property_iris), o=text, how=how)
         lists["passages"] = array_schema(object_schema(quote=text, facts=array_schema(fact)))
     return object_schema(**lists)
 
@@ -61,32 +66,20 @@ def read_candidates(vocabulary: Vocabulary, reply: JsonObject) -> list[Candidate
 
 
 def _candidate(vocabulary: Vocabulary, fact: JsonObject, quote: str, types: Mapping[str, Sequence[str]]) -> Candidate:
-    subject, written, value, how = (text_of(fact.get(member)) for member in ("s", "p", "o", "how"))
+    subject, written, object, how = (text_of(fact.get(member)) for member in ("s", "p", "o", "how"))
     predicate = vocabulary.property_iris.get(written, written)
-    term = next(iter(vocabulary.ontology.properties_named(predicate)), None)
+    ends = (Thing(name, types.get(name_key(name))) for name in (subject, object))
+    typing = type_ends(vocabulary.ontology, predicate, *ends)
     how = how.lower()
-
-    def type_of(name: str, requirement: Requirement) -> str | None:
-        return _type_for(requirement, types.get(name_key(name), ()), vocabulary.ontology, misfit=how == "misfit")
-
+    confidence = CONFIDENCE.get(how, UNSTATED_CONFIDENCE)
+    doubts = [_DOUBTS[how]] if how in _DOUBTS else []
     return Candidate(
         subject,
         predicate,
-        value,
-        subject_type=type_of(subject, term.domain if term else ()),
-        object_type=None if term and not term.takes_entities else type_of(value, term.range if term else ()),
-        quote=quote or None,
-        confidence=CONFIDENCE.get(how, UNSTATED_CONFIDENCE),
+        object,
+        typing.subject_type,
+        typing.object_type,
+        quote or None,
+        confidence=min(confidence, CONFIDENCE["misfit"]) if typing.misfits else confidence,
+        doubt="; ".join([*doubts, *typing.misfits]) or None,
     )
-
-
-def _type_for(requirement: Requirement, types: Sequence[str], ontology: Ontology, misfit: bool) -> str | None:
-    """Of a thing's types, the one that a property asks for. With None, the thing takes the property's own classes."""
-    known = [(name, term.iri) for name in types for term in ontology.classes_named(name)]
-    for name, iri in known:
-        if ontology.meets([iri], requirement):
-            return name
-    # Domains are often too narrow. A fact that the model vouches for despite one is worth a review, so it goes untyped.
-    if misfit or (known and ontology.meets([iri for _, iri in known], requirement)):
-        return None
-    return types[0] if types else None

@@ -43,8 +43,13 @@ class ShownIndividual:
 
 
 class Vocabulary:
-    def __init__(self, ontology: Ontology, classes: Iterable[Class], properties: Iterable[Property]) -> None:
+    def __init__(
+        self, ontology: Ontology, classes: Iterable[Class], properties: Iterable[Property], described: int | None = None
+    ) -> None:
+        """Terms come best first. Descriptions are most of a prompt, so only so many of a kind are `described`."""
+        classes, properties = list(classes), list(properties)
         self.ontology = ontology
+        self._gists = {term.iri: _gist(term.description) for term in (*classes[:described], *properties[:described])}
         self.free = not ontology.classes and not ontology.properties
         chosen = _without_echoes(ontology, properties)
         class_iris = {term.iri for term in classes}
@@ -68,7 +73,7 @@ class Vocabulary:
                 term_id,
                 self._nearest(iri for iri in self.ontology.ancestors(term.iri) if self._class_ids.get(iri) != term_id),
                 self._names(term.members),
-                _gist(term.description),
+                self._gists.get(term.iri, ""),
             )
             for term_id, term in terms.items()
         ]
@@ -80,7 +85,7 @@ class Vocabulary:
             term = self.ontology.properties[iri]
             number = namespaces.setdefault(_namespace(iri), len(namespaces) + 1)
             domain = self._requirement(term.domain)
-            shown.append(ShownProperty(term_id, domain, self._range(term), _gist(term.description), number))
+            shown.append(ShownProperty(term_id, domain, self._range(term), self._gists.get(iri, ""), number))
         return shown
 
     def shown_individuals(self, individuals: Iterable[Individual]) -> list[ShownIndividual]:
@@ -103,7 +108,9 @@ class Vocabulary:
 
     def _range(self, term: Property) -> str:
         things = [self._names(term.range_individuals) or self._requirement(term.range)] if term.takes_entities else []
-        return " or ".join(dict.fromkeys([*things, *map(_values, term.values)]))
+        choices = [_one_of(values.one_of) for values in term.values if values.one_of]
+        datatypes = "|".join(dict.fromkeys(_datatype(values) for values in term.values if not values.one_of))
+        return " or ".join([*things, *choices, *([f"{datatypes} value"] if datatypes else [])])
 
     def _names(self, individuals: Iterable[str]) -> str:
         return _one_of(sorted(map(self.ontology.label, individuals)))
@@ -146,9 +153,8 @@ def _namespace(iri: str) -> str:
     return iri.removesuffix(local_name(iri))
 
 
-def _values(values: DataRange) -> str:
-    datatype = "any" if values.datatype == ANY_LITERAL else local_name(values.datatype)
-    return _one_of(values.one_of) or f"{datatype} value"
+def _datatype(values: DataRange) -> str:
+    return "any" if values.datatype == ANY_LITERAL else local_name(values.datatype)
 
 
 def _one_of(choices: Sequence[str]) -> str:

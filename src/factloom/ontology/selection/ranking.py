@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from factloom.ontology.hierarchy import Ontology
+from factloom.ontology.selection.generality import generality
 from factloom.ontology.selection.lexicon import Indexes, Lexicon, Numbers, Runs
 from factloom.ontology.selection.matching import Match
 from factloom.ontology.terms import Class, Property, Requirement
@@ -29,7 +30,7 @@ class Ranking:
     """The matched classes and properties, best first and each within the budget."""
     scores: Mapping[str, float]
     others: list[Property]
-    """The properties that did not match, best first."""
+    """All the other properties, best first."""
     on_topic: bool
     """Some term reached half of the threshold."""
 
@@ -46,11 +47,12 @@ class Ranker:
         def positions(requirement: Requirement) -> list[int]:
             return [classes[iri] for group in requirement for iri in group if iri in classes] or [len(below)]
 
+        self._generality = generality(lexicon)
         self._subclasses = Runs(below)
         self._domains = Runs([positions(term.domain if isinstance(term, Property) else ()) for term in lexicon.terms])
         self._ranges = Runs([positions(term.range if isinstance(term, Property) else ()) for term in lexicon.terms])
 
-    def rank(self, matches: Iterable[Match]) -> Ranking:
+    def rank(self, matches: Iterable[Match], favour_general: bool) -> Ranking:
         """Whether a term matches never depends on other vocabularies. They only compete for places in the budget."""
         lexicon, settings = self._lexicon, self._settings
         scores = np.zeros(len(lexicon.terms), np.float32)
@@ -72,8 +74,8 @@ class Ranker:
         ]
         best.sort(key=lambda index: -scores[index])
         matched = [lexicon.terms[index] for index in best]
-        order = np.argsort(-merit, kind="stable")
-        others = [lexicon.terms[index] for index in order[scores[order] == 0].tolist()]
+        order = np.argsort(-(merit + self._generality if favour_general else merit), kind="stable")
+        others = [lexicon.terms[index] for index in order[~np.isin(order, best)].tolist()]
         return Ranking(
             classes=[term for term in matched if isinstance(term, Class)],
             properties=[term for term in matched if isinstance(term, Property)],

@@ -21,6 +21,8 @@ LONGEST_SENTENCE = 600
 PROPERTIES_OF_BARE_CLASS = 2
 # The more properties there are, the more rivals the right one has, so runners-up are added: one for this many.
 PROPERTIES_PER_RUNNER_UP = 50
+# A language model cannot state what it is not shown, and passes over what it does not need.
+BUDGETS_WHEN_FILLED = 3
 
 
 class Selector:
@@ -34,15 +36,19 @@ class Selector:
 
     @measured("select")
     def select(self, sentences: Sequence[str], *, fill: bool = False) -> Selection:
-        """With `fill`, what is left of the budget goes to the next best properties, which suits an extractor."""
+        """The terms that these sentences need.
+
+        With `fill`, the next best and the most general properties follow, up to several times the budget. Those past
+        the budget bring no classes.
+        """
         encodable = dict.fromkeys(sentence.encode(errors="replace").decode() for sentence in sentences)
         pieces = [piece for sentence in encodable for piece in textwrap.wrap(sentence, LONGEST_SENTENCE)]
         with self._lock:
             if not pieces or not self._lexicon.terms:
                 return Selection([], [], {})
-            ranking = self._rank(pieces)
+            ranking = self._rank(pieces, fill)
         properties = self._properties(ranking, fill)
-        classes = self._classes(ranking, properties)
+        classes = self._classes(ranking, properties[: self._settings.select_budget])
         tally("selected_terms", "classes", amount=len(classes))
         tally("selected_terms", "properties", amount=len(properties))
         return Selection(classes, properties, dict(ranking.scores))
@@ -51,18 +57,19 @@ class Selector:
         """Through a bounded cache in memory. Raises `EmbeddingFailed`."""
         return self._recent.embed(phrases)
 
-    def _rank(self, sentences: list[str]) -> Ranking:
+    def _rank(self, sentences: list[str], fill: bool) -> Ranking:
         if not self._embedder_failed:
             try:
-                return self._ranker.rank(self._matcher.by_meaning(sentences, self._meanings, self.embed))
+                return self._ranker.rank(self._matcher.by_meaning(sentences, self._meanings, self.embed), fill)
             except EmbeddingFailed as error:
                 self._embedder_failed = True
                 self._warn(f"{error} Terms are matched by their words alone, which finds fewer of them.")
-        return self._ranker.rank(self._matcher.by_words(sentences))
+        return self._ranker.rank(self._matcher.by_words(sentences), fill)
 
     def _properties(self, ranking: Ranking, fill: bool) -> list[Property]:
         """The matches, then what they imply, then properties of the matched classes, then runners-up."""
-        known, budget = self._ontology.properties, self._settings.select_budget
+        known = self._ontology.properties
+        budget = self._settings.select_budget * (BUDGETS_WHEN_FILLED if fill else 1)
         wanted = list(ranking.properties)
         wanted += [known[iri] for term in wanted for iri, _ in sorted(self._ontology.implied((term.iri, False)))]
         wanted += [term for owner in ranking.classes for term in self._of_bare_class(owner, ranking)]
