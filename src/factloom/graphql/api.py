@@ -26,7 +26,8 @@ from factloom.graphql.selections import Request, check_form
 from factloom.graphql.tables import Table, graphql_tables
 from factloom.plans.from_schemas import from_schemas
 from factloom.plans.plan import Column, Expression, Node, Plan, Ref
-from factloom.plans.sql.rendering import Tables, render_sql
+from factloom.plans.sql.rendering import render_sql
+from factloom.plans.sql.statement import Tables
 from factloom.tables.schema import Schema
 
 

@@ -17,7 +17,8 @@ from factloom.graphql.schema import DEFAULT_LIMIT
 from factloom.graphql.selections import Selection
 from factloom.graphql.tables import SOURCE, Reference, Table
 from factloom.plans.plan import Call, Expression, Plan, Value, all_of, call
-from factloom.plans.sql.rendering import Tables, render_sql
+from factloom.plans.sql.rendering import render_sql
+from factloom.plans.sql.statement import Tables
 from factloom.plans.vocabulary import Vocabulary
 
 Path = tuple[str, ...]

@@ -1,13 +1,10 @@
 """Whole queries, each as one SELECT."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import Any, Protocol
 
 from factloom.plans import from_schemas
-from factloom.plans.constants import Constant, read_constant
+from factloom.plans.constants import read_constant
 from factloom.plans.plan import (
     COMPARISONS,
     Call,
@@ -27,13 +24,13 @@ from factloom.plans.plan import (
 )
 from factloom.plans.scope import Scope
 from factloom.plans.sql.shortcuts import constant_tests, pinned_values, with_plain_counts
+from factloom.plans.sql.statement import Pins, Statement, Tables
 from factloom.plans.sql.terms import Sql, among, joinable, literal, operation
 from factloom.plans.vocabulary import Kind, Relation, Vocabulary
 from factloom.tables.own_columns import CONFIDENCE, END, LINE, ROW_ID, SOURCE, START
-from factloom.tables.schema import Field, Schema
+from factloom.tables.schema import Field
 from factloom.tables.sql import identifier
 
-_DECIMAL = Field("", "decimal")
 _OWN_COLUMNS = {
     from_schemas.SOURCE.id: SOURCE,
     from_schemas.LINE.id: LINE,
@@ -41,36 +38,6 @@ _OWN_COLUMNS = {
     from_schemas.START.id: START,
     from_schemas.END.id: END,
 }
-
-
-# For some fields, the values that a row must have one of to play any part in a query.
-Pins = Callable[[], Mapping[str, Sequence[Constant]]]
-
-
-class Tables(Protocol):
-    """One state of the stored rows. Beside its fields' columns, each table has those of `own_columns`."""
-
-    @property
-    def schemas(self) -> Mapping[str, Schema]: ...
-    def table(self, schema: str, pins: Pins | None = None) -> str: ...
-    def column(self, schema: str, field: str) -> str: ...
-    def execute(self, sql: str) -> list[tuple[Any, ...]]: ...
-
-
-@dataclass(frozen=True)
-class Statement:
-    sql: str
-    columns: tuple[Sql, ...]
-
-    def run(self, tables: Tables) -> list[tuple[Any, ...]]:
-        """The rows, in plain Python values."""
-        from factloom.tables.columns import python_cell
-
-        rows = tables.execute(self.sql)
-        fields = [_converted_as(column) for column in self.columns]
-        if not any(fields):
-            return rows
-        return [tuple(python_cell(f, cell) if f else cell for f, cell in zip(fields, row, strict=True)) for row in rows]
 
 
 def render_sql(
@@ -271,14 +238,6 @@ class _Renderer:
 
     def _alias(self, var: str) -> str:
         return self._aliases.setdefault(var, f"t{len(self._aliases)}")
-
-
-def _converted_as(column: Sql) -> Field | None:
-    """The field as whose cells the column's are converted, if DuckDB does not give plain values for it."""
-    # A sum or a product is no field's value, but has a decimal's trailing zeros all the same.
-    if column.type in ("decimal", "number"):
-        return _DECIMAL
-    return column.field if column.type == "uuid" else None
 
 
 def _is_recursive(link: Link, relation: Relation) -> bool:

@@ -31,7 +31,7 @@ from factloom.tables.sql import file_literal, literal
 from factloom.telemetry import measured
 
 if TYPE_CHECKING:
-    from factloom.plans.sql.rendering import Pins
+    from factloom.plans.sql.statement import Pins
 
 # Past these, fetching the whole segment once is better than fetching so much of it for each query.
 _MOST_VALUES, _MOST_CHARACTERS = 5000, 2_000_000

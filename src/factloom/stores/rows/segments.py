@@ -15,7 +15,7 @@ from factloom.stores.record.tables import Segment, StoredTable
 from factloom.stores.rows.engine import segment_path
 
 if TYPE_CHECKING:
-    from factloom.plans.sql.rendering import Pins
+    from factloom.plans.sql.statement import Pins
     from factloom.stores.rows.workbench import Workbench
 
 CACHE = "cached_rows"

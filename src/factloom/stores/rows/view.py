@@ -20,7 +20,7 @@ from factloom.telemetry import measured
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from factloom.plans.sql.rendering import Pins
+    from factloom.plans.sql.statement import Pins
 
 
 def relation(segments: Sequence[Segment], types: Mapping[str, str]) -> str:
