@@ -19,7 +19,8 @@ _TYPES = (
     (r"(?<=\(collection, subject, predicate), object\)", ")"),
 )
 # An index by name, or a plus before a column, steers SQLite's planner, which has no statistics.
-_HINT = re.compile(r" INDEXED BY \w+|(?<=[ (])\+(?=[a-z])")
+# OR FAIL spares SQLite a journal for the statement.
+_HINT = re.compile(r" INDEXED BY \w+|(?<=[ (])\+(?=[a-z])|(?<=^INSERT) OR FAIL")
 _AMONG = re.compile(r"(NOT )?IN \(SELECT value FROM json_each\(\$(\d+)\)\)")
 
 
