@@ -99,6 +99,12 @@ def test_inference_suggests_the_mapping(kb, load, tmp_path):
     )
 
 
+@pytest.mark.parametrize(("name", "class_name"), [("ferry", "Ferry"), ("ferries", "Ferry"), ("ferr", None)])
+def test_a_table_is_named_after_a_class_or_its_plural(kb, tmp_path, name, class_name):
+    (path := tmp_path / f"{name}.csv").write_text("code,colour\nA,red\nB,blue\n")
+    assert kb.infer_schema(path).class_name == class_name
+
+
 def test_a_row_s_source_leads_to_its_provenance(kb, tmp_path):
     (tmp_path / "plain.csv").write_text("name\nTern\n")
     kb.add(tmp_path / "plain.csv")

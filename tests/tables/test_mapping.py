@@ -97,4 +97,4 @@ def test_a_file_finds_its_schema(tmp_path, name, header, found):
     ships = Schema("ships", (Field("id"), Field("name"), Field("tonnage")), inferred=True)
     port = Schema("port", (Field("code", required=True), Field("town"), Field("country")))
     [raw] = raw_tables(tmp_path, header, name)
-    assert getattr(match_schema(raw, [ships, port]), "name", None) == found
+    assert getattr(match_schema(raw, [ships, port], read_mapping({})), "name", None) == found

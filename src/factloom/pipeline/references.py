@@ -11,7 +11,7 @@ from factloom.stores.rows.workbench import Workbench, workbench
 from factloom.tables.inference import KnownTable, infer_schema
 from factloom.tables.mapping import ReadOptions
 from factloom.tables.raw import SAMPLE_ROWS, RawTable
-from factloom.tables.schema import INTEGER_TYPES, Schema
+from factloom.tables.schema import KEY_TYPES, Schema
 
 
 class Targets:
@@ -27,6 +27,7 @@ class Targets:
             self._keys.append((table.schema, {value for (value,) in found}))
 
     def of(self, raw: RawTable) -> list[KnownTable]:
+        """The other tables whose keys occur in this one's sample."""
         values = set(self._values(raw))
         shared = ((schema, keys & values) for schema, keys in self._keys if schema.name != raw.name)
         return [KnownTable(schema, keys) for schema, keys in shared if keys]
@@ -41,7 +42,8 @@ def link_tables(store: RowStore, new: Collection[str]) -> list[str]:
     with store.lock, workbench(store.folder / "loading", store.settings, "Finding references") as bench:
         change = RowChange(store, bench)
         tables = {name: change.read(name) for name in change.stored}
-        samples = {name: raw for name, table in tables.items() if table.schema.inferred and (raw := _sample(table))}
+        sampled = {name: _sample(table) for name, table in tables.items() if table.schema.inferred}
+        samples = {name: raw for name, raw in sampled.items() if raw}
         targets = Targets(bench, tables.values(), samples.values())
         for name, raw in samples.items():
             known = [table for table in targets.of(raw) if name in new or table.schema.name in new]
@@ -52,13 +54,13 @@ def link_tables(store: RowStore, new: Collection[str]) -> list[str]:
                 evolve(change.draft(name), replace(schema, fields=linked), change.source_names)
                 notes += [f"{name}.{field} refers to {target}." for field, target in found.items()]
         if change.drafts:
-            with change.publishing():
-                pass
+            change.publish()
     return notes
 
 
 def _sample(table: Draft) -> RawTable | None:
-    fields = [field for field in table.schema.fields if field.type in (*INTEGER_TYPES, "text", "uuid")]
+    """The first rows of the fields that may be references, as a file would give them."""
+    fields = [field for field in table.schema.fields if field.type in KEY_TYPES]
     if not fields:
         return None
     raw = as_text(table, [field.name for field in fields], f"LIMIT {SAMPLE_ROWS}").raw

@@ -21,11 +21,12 @@ class RowChange:
     def __init__(self, store: RowStore, bench: Workbench) -> None:
         self.bench = bench
         self.drafts: dict[str, Draft] = {}
-        self.left: list[str] = []
+        self.former: list[str] = []
         """The tables that the withdrawn sources had rows in."""
         self.vacated: set[str] = set()
         """The inferred ones among those that no source is left in. They go, unless rows come."""
         self.inferred: set[str] = set()
+        """The tables whose schemas this change inferred."""
         self.stale: set[str] = set()
         """The tables to which their earlier sources might now give other rows."""
         self._store = store
@@ -42,7 +43,7 @@ class RowChange:
         return self.drafts[name]
 
     def read(self, name: str, new: StoredTable | None = None) -> Draft:
-        """The same, just to look at."""
+        """A draft to look at, which is not published."""
         table = new if new and name not in self.stored else stored_table(self.stored, name)
         with self._store.lock:
             self._require_current([name])
@@ -50,22 +51,32 @@ class RowChange:
         return Draft(self.bench, table)
 
     def withdraw(self, sources: Collection[int]) -> None:
+        """Drop these sources' rows from the drafts."""
         self._withdrawn = sources
+        tables = self._record.tables
         with self._record.database.reading():
-            self.left = sorted({part.schema for source in sources for part in self._record.tables.parts_of(source)})
+            self.former = sorted({part.schema for source in sources for part in tables.parts_of(source)})
             shared = {
-                name for name in self.left
-                if any(part.source not in sources for part in self._record.tables.parts_in(name, len(sources) + 1))
-            }  # fmt: skip
-        for name in self.left:
+                name
+                for name in self.former
+                if any(part.source not in sources for part in tables.parts_in(name, len(sources) + 1))
+            }
+        for name in self.former:
             self.draft(name).drop(f"{SOURCE} IN ({', '.join(map(str, sources))})")
-        self.vacated = {name for name in self.left if name not in shared and self.stored[name].schema.inferred}
+        self.vacated = {name for name in self.former if name not in shared and self.stored[name].schema.inferred}
+
+    def publish(
+        self, note_source: Callable[[], None] | None = None, reach: Callable[[float], None] = lambda share: None
+    ) -> None:
+        """Make the drafts the stored tables. `note_source` writes to the record before the graph follows the rows."""
+        with self.publishing(note_source, reach):
+            pass
 
     @contextmanager
     def publishing(
         self, note_source: Callable[[], None] | None = None, reach: Callable[[float], None] = lambda share: None
     ) -> Iterator[None]:
-        """`note_source` writes to the record before the graph follows the rows, and the caller's block after."""
+        """The same, with the caller's block as the end of the transaction."""
         replaced = {name: settle(draft) for name, draft in self.drafts.items() if is_keyed(draft)}
         finished = [draft.finish() for draft in self.drafts.values()]
         tables, publisher = self._record.tables, Publisher(self._store)

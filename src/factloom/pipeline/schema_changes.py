@@ -22,6 +22,7 @@ from factloom.tables.schema import Schema, referenced
 
 
 def proposed_schema(store: RowStore, path: Path, options: ReadOptions, tell: Callable[[str], None]) -> Schema:
+    """The schema inferred from a file, with references to stored tables and links to the ontology. Nothing is kept."""
     with workbench(None, store.settings, "Inferring") as bench:
         raw, *others = read_tables(path, options, bench.connection, bench.folder)
         if others:
@@ -37,7 +38,7 @@ def proposed_schema(store: RowStore, path: Path, options: ReadOptions, tell: Cal
 
 
 def put_schema(store: RowStore, schema: Schema, tell: Callable[[str], None]) -> Schema:
-    """It needs no write lock: a load that is under way finds the change when it comes to publish."""
+    """Add or change a schema. It needs no write lock: a load that is under way finds the change as it publishes."""
     with store.lock, workbench(store.folder / "changing", store.settings, "Changing the schema") as bench:
         change = RowChange(store, bench)
         earlier = change.stored.get(schema.name)
@@ -47,17 +48,17 @@ def put_schema(store: RowStore, schema: Schema, tell: Callable[[str], None]) -> 
         if earlier is None or draft.schema != earlier.schema:
             if earlier and _intake_rules(earlier.schema) != _intake_rules(schema):
                 change.stale.add(schema.name)
-            with change.publishing():
-                pass
+            change.publish()
     return draft.schema
 
 
 def delete_schema(store: RowStore, name: str) -> list[str]:
-    """The caller holds the collection's write lock."""
+    """Remove a schema and its rows. Returns the sources that go with it. The caller holds the write lock."""
     record, publisher = store.record, Publisher(store)
     with store.publishing(), publisher.change():
-        stored_table(record.tables.all(), name)
-        sources, names = [part.source for part in record.tables.parts_in(name)], record.tables.source_names()
+        stored_table(record.tables.all(), name)  # Raises an Error if there is none.
+        sources = [part.source for part in record.tables.parts_in(name)]
+        names = record.tables.source_names()
         record.tables.delete(name)
         publisher.rows_changed()
         emptied = sorted(names[source] for source in sources if not record.tables.parts_of(source))
@@ -67,14 +68,15 @@ def delete_schema(store: RowStore, name: str) -> list[str]:
 
 
 def _intake_rules(schema: Schema) -> set[object]:
+    """All in a schema that decides which rows of a file it takes, and with what values."""
     return {(f.name, f.type, f.size, f.enum, f.required, f.primary_key and not schema.inferred) for f in schema.fields}
 
 
 def check_references(schema: Schema, others: dict[str, Schema], tell: Callable[[str], None]) -> None:
-    """Schemas may come in any order, so a table that is not there yet is only worth a note."""
+    """Refuse a reference to a missing field. Schemas may come in any order, so a missing table is only noted."""
     schemas = others | {schema.name: schema}
     for field in (field for field in schema.fields if field.references and not referenced(field, schemas)):
         table, _, target = (field.references or "").rpartition(".")
         if table in schemas:
-            schemas[table].field(target)
+            schemas[table].field(target)  # Raises the Error.
         tell(f"{schema.name}.{field.name} refers to {field.references}, and there is no schema {table!r} yet.")

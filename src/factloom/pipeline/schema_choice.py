@@ -25,39 +25,48 @@ _FEW_FIELDS = 3
 
 
 def choose_table(change: RowChange, raw: RawTable, options: ReadOptions) -> Draft:
-    """The source's earlier rows must have been withdrawn. An inferred schema is made to fit the file."""
+    """The draft to load a file into, once its earlier rows are withdrawn. An inferred schema is made to fit it."""
     schemas = {name: table.schema for name, table in change.stored.items()}
     schemas |= {name: draft.schema for name, draft in change.drafts.items()}
     if options.schema:
-        found: Schema | None = change.draft(options.schema).schema
-    else:
-        open_to_it = (schema for schema in schemas.values() if not _is_other_table(change, schema, raw, options))
-        found = _former(change, raw, options) or match_schema(raw, open_to_it, options)
-    if found and found.name not in change.vacated - {options.schema}:
-        draft = change.draft(found.name)
-        if found.inferred:
-            evolve(draft, _widened(change, draft, raw, options), change.source_names)
-        if not options.schema and found.name != raw.name:
-            raw.note(f"Its columns fit the schema {found.name!r}, so its rows went there.")
-    else:
-        schema = infer_schema(raw, change.bench.connection, (), options)
-        names = (schema.name if number == 1 else f"{schema.name}_{number}" for number in count(1))
-        name = found.name if found else next(name for name in names if name not in schemas.keys() - change.vacated)
-        schema = replace(schema, name=name)
-        draft = change.draft(name, StoredTable.empty(schema))
-        evolve(draft, _with_references_of(draft.schema, schema), change.source_names)
-        change.inferred.add(name)
+        return _existing(change, options.schema, raw, options)
+    open_to_it = (schema for schema in schemas.values() if not _is_other_table(change, schema, raw, options))
+    fitting = _former(change, raw, options) or match_schema(raw, open_to_it, options)
+    if fitting and fitting.name not in change.vacated:
+        draft = _existing(change, fitting.name, raw, options)
+        if fitting.name != raw.name:
+            raw.note(f"Its columns fit the schema {fitting.name!r}, so its rows went there.")
+        return draft
+    # A table that only this source had rows in is inferred afresh, under the name that it had.
+    schema = infer_schema(raw, change.bench.connection, (), options)
+    name = fitting.name if fitting else _free_name(schema.name, schemas.keys() - change.vacated)
+    schema = replace(schema, name=name)
+    draft = change.draft(name, StoredTable.empty(schema))
+    evolve(draft, _with_references_of(draft.schema, schema), change.source_names)
+    change.inferred.add(name)
     return draft
 
 
 def without_key(schema: Schema) -> Schema:
-    """What was the key stays indexed."""
+    """The schema with no key. What was the key stays indexed."""
     return replace(schema, fields=tuple(replace(field, primary_key=False) for field in schema.fields))
+
+
+def _existing(change: RowChange, name: str, raw: RawTable, options: ReadOptions) -> Draft:
+    draft = change.draft(name)
+    if draft.schema.inferred:
+        evolve(draft, _widened(change, draft, raw, options), change.source_names)
+    return draft
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    names = (name if number == 1 else f"{name}_{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
 
 
 def _former(change: RowChange, raw: RawTable, options: ReadOptions) -> Schema | None:
     """A file that is added again stays with its schema, if it still can."""
-    schemas = [change.stored[name].schema for name in change.left]
+    schemas = [change.stored[name].schema for name in change.former]
     if raw.sheet:
         schemas = [schema for schema in schemas if not _is_other_table(change, schema, raw, options)]
     elif len(schemas) == 1 and not schemas[0].inferred:
@@ -101,27 +110,28 @@ def _with_references_of(earlier: Schema, schema: Schema) -> Schema:
 
 
 def _widened(change: RowChange, draft: Draft, raw: RawTable, options: ReadOptions) -> Schema:
+    """The draft's schema with types that hold the file's values too, and with a field for each new column."""
     schema, connection = draft.schema, draft.bench.connection
-    known = replace(options, fields={name: own for name, own in options.fields.items() if name in draft.table.columns})
-    positions = match_columns(raw, schema, known).positions
-    own = infer_schema(replace(raw, notes=[], _sample=raw.sample(connection)), connection, (), options)
-    found = {at: own.field(name) for name, at in match_columns(raw, own, options).positions.items()}
+    mapped = {name: given for name, given in options.fields.items() if name in draft.table.columns}
+    positions = match_columns(raw, schema, replace(options, fields=mapped)).positions
+    inferred = infer_schema(raw.without_notes(connection), connection, (), options)
+    seen = {at: inferred.field(name) for name, at in match_columns(raw, inferred, options).positions.items()}
     fields = []
     for field in schema.fields:
         column = Column(raw, positions[field.name], connection) if field.name in positions else None
-        if column and column.values and column.position in found:
-            fields.append(replace(field, type=_wider(draft, field, found[column.position].type, column, options)))
-        else:
-            fields.append(field)
-        if fields[-1].type == "text" != field.type and draft.pieces:
+        type = field.type
+        if column and column.values and column.position in seen:
+            type = _wider(draft, field, seen[column.position].type, column, options)
+        fields.append(replace(field, type=type))
+        if type == "text" and field.type != "text" and draft.pieces:
             change.stale.add(schema.name)
             raw.note(
                 f"The field {field.name!r} of {schema.name!r} is now text, to hold this file's values. "
                 "Add the earlier files again to have their values just as they are written there."
             )
-    taken = {found[at].name for at in positions.values() if at in found} | set(draft.table.columns)
-    added = {field.name: replace(field, primary_key=False) for field in own.fields if field.name not in taken}
-    fuzzy = [index for index in own.fuzzy_indexes if index[0] in added]
+    taken = {seen[at].name for at in positions.values() if at in seen} | set(draft.table.columns)
+    added = {field.name: replace(field, primary_key=False) for field in inferred.fields if field.name not in taken}
+    fuzzy = [index for index in inferred.fuzzy_indexes if index[0] in added]
     return replace(schema, fields=(*fields, *added.values()), fuzzy_indexes=(*schema.fuzzy_indexes, *fuzzy))
 
 
@@ -157,10 +167,10 @@ def _fits_double(draft: Draft, field: Field, column: Column) -> bool:
 
 
 def _takes(field: Field, column: Column, options: ReadOptions) -> bool:
+    """Whether the field would refuse none of the column's cells."""
     alone = ReadOptions(fields={field.name: replace(options.of(field.name), column=column.name)})
-    [conversion] = conversions(
-        replace(column.raw, notes=[]), Schema("", (field,), inferred=True), alone, column.connection
-    )
+    raw = column.raw.without_notes(column.connection)
+    [conversion] = conversions(raw, Schema("", (field,), inferred=True), alone, column.connection)
     return not _any(column, f"({conversion.problem}) NOTNULL")
 
 

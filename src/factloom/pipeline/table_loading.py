@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from factloom.documents.document import Document
 from factloom.pipeline.inputs import TableInput, digest
@@ -34,8 +35,14 @@ from factloom.tables.schema import Schema
 from factloom.telemetry import measured, tally
 
 
+class _Outcome(NamedTuple):
+    intake: Intake
+    accepted: int
+    refused: int
+
+
 class Loading:
-    """Unless it is a trial, the caller holds the collection's write lock."""
+    """One run that loads tables. Unless it is a trial, the caller holds the collection's write lock."""
 
     def __init__(
         self, store: RowStore, read: ReadOptions, options: Options, progress: Progress, report: Report
@@ -61,6 +68,7 @@ class Loading:
             self._report.notes += link_tables(self._store, self._new_schemas)
 
     def recipe(self, *more: object) -> str:
+        """A digest of all that decides a source's rows, other than its content and its schema."""
         return digest(ascii((replace(self._read, schema=None), more)).encode())
 
     def edition(self, input: TableInput) -> Edition:
@@ -90,6 +98,7 @@ class Loading:
         tables: Sequence[RawTable],
         reach: Callable[[float], None] = lambda share: None,
     ) -> None:
+        """Store a source's tables, starting again if a schema changes meanwhile. `reach` is told the share done."""
         while True:
             attempt = [replace(raw, notes=[*raw.notes]) for raw in tables]
             with suppress(Outdated):
@@ -127,37 +136,38 @@ class Loading:
         source = self._id_of(edition.name)
         change.source_names[source] = edition.name
         change.withdraw([source])
-        options, extracted, taken = self._read, edition.kind == "rows", []
+        extracted = edition.kind == "rows"
+        admitted = []
         for raw in tables:
-            draft = change.draft(raw.name) if extracted else choose_table(change, raw, options)
+            draft = change.draft(raw.name) if extracted else choose_table(change, raw, self._read)
             change.vacated.discard(draft.schema.name)
             reach(0.4)
-            intake = Intake(draft, raw, options, source, extracted)
-            taken.append((intake, self._admit(change, intake)))
+            intake = Intake(draft, raw, self._read, source, extracted)
+            admitted.append((intake, self._admit(change, intake)))
             self._note_twin(edition, intake)
         reach(0.6)
         if self._options.trial:
-            for intake, _ in taken:
+            for intake, _ in admitted:
                 self._show(intake, edition.name, document)
             return
-        counts = [(intake, rows, intake.refused_count()) for intake, rows in taken]
-        refusals = [(intake, intake.refused()) for intake, _, refused in counts if refused]
+        outcomes = [_Outcome(intake, rows, intake.refused_count()) for intake, rows in admitted]
+        refusals = [(outcome.intake, outcome.intake.refused()) for outcome in outcomes if outcome.refused]
 
         def note_source() -> None:
             self._put(edition, document, source)
-            for part in _parts(source, counts):
+            for part in _parts(source, outcomes):
                 self._record.tables.put_part(part)
             for intake, rows in refusals:
                 self._record.tables.refuse(source, intake.draft.schema.name, self._header(intake), rows)
 
-        with change.publishing(note_source, lambda share: reach(0.6 + 0.4 * share)):
-            pass
-        tally("rows", "accepted", amount=sum(rows for _, rows, _ in counts))
-        tally("rows", "refused", amount=sum(refused for _, _, refused in counts))
+        change.publish(note_source, lambda share: reach(0.6 + 0.4 * share))
+        tally("rows", "accepted", amount=sum(outcome.accepted for outcome in outcomes))
+        tally("rows", "refused", amount=sum(outcome.refused for outcome in outcomes))
         self._report.added.append(edition.name)
         self._new_schemas |= change.inferred
 
     def _admit(self, change: RowChange, intake: Intake) -> int:
+        """Returns how many rows were taken. An inferred key that they break is given up."""
         draft, raw = intake.draft, intake.raw
         is_proved = draft.schema.name in change.inferred and not draft.pieces
         rows = intake.admit(change.source_names, self._options.replace)
@@ -176,7 +186,8 @@ class Loading:
     def _id_of(self, name: str) -> int:
         if self._options.trial:
             with self._record.database.reading():
-                return source.id if (source := self._record.sources.named(name)) else 0
+                source = self._record.sources.named(name)
+            return source.id if source else 0
         with self._record.database.writing():
             return self._record.sources.reserve(name)
 
@@ -196,9 +207,10 @@ class Loading:
         return [names.get(position, name) for position, name in enumerate(raw.columns)]
 
     def _show(self, intake: Intake, source: str, document: Document) -> None:
-        schema, columns, limit = intake.draft.schema, intake.draft.table.columns, self._options.sample
+        """Put a trial's rows and refusals in the report."""
+        schema, columns = intake.draft.schema, intake.draft.table.columns
         listed = f"{LINE}, {CONFIDENCE}, {START}, {END}, {', '.join(columns[field.name] for field in schema.fields)}"
-        sql = f"SELECT {listed} FROM {intake.rows} ORDER BY {ROW_ID} LIMIT {limit or 'NULL'}"
+        sql = f"SELECT {listed} FROM {intake.rows} ORDER BY {ROW_ID} LIMIT {self._options.sample or 'NULL'}"
         for line, confidence, start, end, *cells in intake.draft.bench.all(sql):
             values = {field.name: python_cell(field, cell) for field, cell in zip(schema.fields, cells, strict=True)}
             span = None if start is None else document.text[start:end]
@@ -208,10 +220,10 @@ class Loading:
         self._report.rejected += [refused_row(source, schema.name, header, *row) for row in refused]
 
 
-def _parts(source: int, counts: Sequence[tuple[Intake, int, int]]) -> list[Part]:
-    """Several sheets of a workbook can go into one table."""
+def _parts(source: int, outcomes: Sequence[_Outcome]) -> list[Part]:
+    """What the source gave each table. Several sheets of a workbook can go into one."""
     parts: dict[str, Part] = {}
-    for intake, rows, refused in counts:
+    for intake, rows, refused in outcomes:
         name = intake.draft.schema.name
         so_far = parts.get(name, Part(source, name, 0, 0, False))
         parts[name] = Part(

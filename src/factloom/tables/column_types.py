@@ -52,29 +52,31 @@ class _Guess:
 
 
 def infer_types(columns: Mapping[str, Column], options: ReadOptions) -> list[Field]:
-    """A value that refutes a guess joins the sample, for the next guess. Most files are read once."""
+    """A field for each column. A value that refutes a guess joins the sample, for the next guess."""
     first = next(iter(columns.values()))
     raw, connection = first.raw, first.connection
-    sample, own = raw.sample(connection), {name: _options_of(name, options) for name in columns}
+    sample = raw.sample(connection)
+    given = {name: _options_of(name, options) for name in columns}
     if not sample.is_whole:
         unseen = [(name, column) for name, column in columns.items() if not column.values]
-        raw.look_for([(c.position, f"NOT {absent(c.cell, own[name])}") for name, c in unseen], connection)
-    guesses = {name: _guess(name, column, own[name]) for name, column in columns.items()}
-    unproved = [name for name, guess in guesses.items() if guess.clean]
-    while unproved:
-        tests = {name: _misfit(guesses[name], columns[name], own[name]) for name in unproved}
-        wanted = [(columns[name].position, test) for name, test in tests.items()]
-        unproved = []
-        for name, found in zip(tests, raw.look_for(wanted, connection), strict=True):
+        raw.look_for([(c.position, f"NOT {absent(c.cell, given[name])}") for name, c in unseen], connection)
+    guesses = {name: _guess(name, column, given[name]) for name, column in columns.items()}
+    unproved = list(columns)
+    # Each round is one pass over the file, and most files need only one.
+    while unproved := [name for name in unproved if guesses[name].clean]:
+        tests = {name: _misfit(guesses[name], columns[name], given[name]) for name in unproved}
+        misfits = raw.look_for([(columns[name].position, test) for name, test in tests.items()], connection)
+        for name, misfit in zip(tests, misfits, strict=True):
             guess, column = guesses[name], columns[name]
-            if found is not None:
-                guesses[name] = _guess(name, column, own[name])
-                if guesses[name] == guess and _misfit(guess, column, own[name]) == tests[name]:
-                    raw.note(f"{column.place(found)} is not a {guess.type}, {_SO_TEXT}")
-                    guesses[name] = _Guess("text")
-                unproved += [name] * bool(guesses[name].clean)
-            elif _looks_clean(guess, column):
-                sample.proved[column.position] = guess.type
+            if misfit is None:
+                unproved.remove(name)
+                if _looks_clean(guess, column):
+                    sample.proved[column.position] = guess.type
+                continue
+            guesses[name] = _guess(name, column, given[name])
+            if guesses[name] == guess and _misfit(guess, column, given[name]) == tests[name]:
+                raw.note(f"{column.place(misfit)} is not a {guess.type}, {_SO_TEXT}")
+                guesses[name] = _Guess("text")
     return [Field(name, guess.type, description=guess.description) for name, guess in guesses.items()]
 
 
@@ -85,9 +87,8 @@ def _options_of(name: str, options: ReadOptions) -> FieldOptions:
 
 
 def _looks_clean(guess: _Guess, column: Column) -> bool:
-    sample = column.raw.sample(column.connection)
-    values = sample.values[column.position].keys() - _CAST_TO_NULL
-    return column.position not in sample.padded and all_fit(guess.clean, values)
+    values = column.sample.values[column.position].keys() - _CAST_TO_NULL
+    return column.position not in column.sample.padded and all_fit(guess.clean, values)
 
 
 def _misfit(guess: _Guess, column: Column, options: FieldOptions) -> str:
@@ -130,7 +131,9 @@ def _formatted_type(column: Column, options: FieldOptions) -> FieldType | None:
     moments = f"SELECT {reading.spelt('t')} AS moment FROM unnest([{literals(values)}]) AS cells(t)"
     query = f"SELECT count(moment) = count(*), bool_and(moment = moment::DATE) FROM ({moments})"
     [(all_follow, are_days)] = column.connection.execute(query).fetchall()
-    return None if not all_follow else "date" if are_days else "timestamp"
+    if not all_follow:
+        return None
+    return "date" if are_days else "timestamp"
 
 
 def _guesses(name: str, column: Column, values: list[str], options: FieldOptions) -> Iterator[_Guess]:
@@ -159,8 +162,10 @@ def _moment(kind: FieldType, column: Column, options: FieldOptions) -> _Guess:
 
 def _number(name: str, column: Column, values: list[str], options: FieldOptions) -> _Guess | None:
     """None for what only looks like numbers: codes with leading zeros, long ids, telephone numbers and versions."""
-    mark, joined = options.decimal_mark or numbers.decimal_mark(column), " ".join(values)
-    currency = found[0] if (found := re.search(numbers.CURRENCY, joined)) else ""
+    mark = options.decimal_mark or numbers.decimal_mark(column)
+    joined = " ".join(values)
+    sign = re.search(numbers.CURRENCY, joined)
+    currency = sign[0] if sign else ""
     has_fraction = mark in joined
     signs = "-+−" if has_fraction or fitting("[-−].*", values) else "-−"
     spelling = numbers.spelling(mark, re.escape(currency), signs, loose=has_fraction or bool(currency))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from uuid import UUID
 
 from factloom.errors import Error
@@ -33,13 +33,21 @@ _ALWAYS_SOUND = ("bigint", "boolean", "decimal", "uuid")
 _BITS = dict(zip(INTEGER_TYPES, (7, 15, 31, 63, 127), strict=True))
 
 
+class _Check(NamedTuple):
+    test: str
+    """SQL to put after the value, such as IS NULL."""
+    reason: str
+    """SQL for why a row that meets the test is refused, or for NULL if it is not."""
+    on_size: bool = False
+    """The test is of the value's length."""
+
+
 @dataclass(frozen=True)
 class Conversion:
     field: Field
     value: str
     """SQL over the raw table, of the field's DuckDB type."""
-    checks: tuple[tuple[str, str], ...]
-    """Tests to put after the value, such as IS NULL, each with the SQL of a reason to refuse the row, or of NULL."""
+    checks: tuple[_Check, ...]
 
     @property
     def problem(self) -> str:
@@ -48,7 +56,7 @@ class Conversion:
 
     def problem_of(self, value: str) -> str:
         size = f"{'octet_length' if self.field.type == 'blob' else 'length'}({value})"
-        cases = "".join(f" WHEN {size if test[0] == '>' else value} {test} THEN {why}" for test, why in self.checks)
+        cases = "".join(f" WHEN {size if c.on_size else value} {c.test} THEN {c.reason}" for c in self.checks)
         return f"CASE{cases} END" if cases else "NULL::VARCHAR"
 
 
@@ -66,7 +74,7 @@ def python_cell(field: Field, cell: object) -> object:
 def conversions(
     raw: RawTable, schema: Schema, options: ReadOptions, connection: DuckDBPyConnection
 ) -> list[Conversion]:
-    """One for each field, in order. What the user should know is added to `raw.notes`."""
+    """How each field gets its value from the file, in order. What the user should know is added to `raw.notes`."""
     match = match_columns(raw, schema, options)
     if match.unused:
         raw.note(
@@ -109,34 +117,37 @@ def absent(cell: str, options: FieldOptions) -> str:
 def _conversion(
     field: Field, column: Column | None, options: FieldOptions, is_needed: bool, connection: DuckDBPyConnection
 ) -> Conversion:
-    cell, stored = column.cell if column else "NULL::VARCHAR", duckdb_type(field)
+    cell = column.cell if column else "NULL::VARCHAR"
+    stored = duckdb_type(field)
     label = literal(f"{field.name}: ")
     shown = f"""{label} || '"' || if(length({cell}) > 60, left({cell}, 57) || '…', coalesce({cell}, '')) || '"'"""
     required = literal(f"{field.name}: a value is required") if is_needed else "NULL"
+    checks = [_Check("IS NULL", required)] if is_needed else []
     if field.type == "text":
-        value, checks = _text(cell, options), [("IS NULL", required)] if is_needed else []
+        value = _text(cell, options)
         if column and (spaced := next((text for text in column.values if "\xa0" in text), None)):
             column.raw.note(f"{column.place(spaced)} has a no-break space. Such spaces are kept as they are.")
     elif column and _is_proved(field, column, options):
-        value, checks = f"TRY_CAST({cell} AS {stored})", [("IS NULL", required)] if is_needed else []
+        value = f"TRY_CAST({cell} AS {stored})"
     else:
         reading = reading_of(field, column, options)
         value = _typed(field, column, reading, options, _default(field, options, connection))
         wrong = f"{shown} || {_misfit(field, cell, reading)}"
-        checks = [("IS NULL", f"CASE WHEN {absent(cell, options)} THEN {required} ELSE {wrong} END")]
+        checks = [_Check("IS NULL", f"CASE WHEN {absent(cell, options)} THEN {required} ELSE {wrong} END")]
     if field.enum:
         members = ", ".join(f"TRY_CAST({literal(member)} AS {stored})" for member in field.enum)
-        checks.append((f"NOT IN ({members})", f"{shown} || {literal(f' is not one of {listed(field.enum)}')}"))
+        checks.append(_Check(f"NOT IN ({members})", f"{shown} || {literal(f' is not one of {listed(field.enum)}')}"))
     if field.size and field.type in ("text", "blob"):
         unit = "characters" if field.type == "text" else "bytes"
-        checks.append((f"> {field.size}", f"{shown} || ' is longer than {field.size} {unit}'"))
+        checks.append(_Check(f"> {field.size}", f"{shown} || ' is longer than {field.size} {unit}'", on_size=True))
     return Conversion(field, value, tuple(checks))
 
 
 def _is_proved(field: Field, column: Column, options: FieldOptions) -> bool:
+    """Whether every cell is already known to need nothing but a cast."""
     is_plain = not options.missing and options.default is None and not options.date_format and not options.decimal_mark
     declared = column.raw.types.get(column.position)
-    proved = declared if declared in _ALWAYS_SOUND else column.raw.sample(column.connection).proved.get(column.position)
+    proved = declared if declared in _ALWAYS_SOUND else column.sample.proved.get(column.position)
     return is_plain and proved == field.type
 
 
@@ -182,12 +193,14 @@ def _default(field: Field, options: FieldOptions, connection: DuckDBPyConnection
 
 
 def _misfit(field: Field, cell: str, reading: Reading) -> str:
+    """SQL for what is wrong with a cell that gave no value."""
     wrong = literal(f" is not {reading.expected}")
     if field.type == "decimal":
+        digits = r"[-+]?(?:\d{27}.*|\d*[.,]\d{13,})"
         beyond = f" has over {DECIMAL_DIGITS} digits or {DECIMAL_PLACES} decimals, which a decimal cannot hold"
     elif field.type in INTEGER_TYPES:
+        digits = r"[-+]?\d+"
         beyond = f" is outside the range of {field.type}, {-(2 ** _BITS[field.type])} to {2 ** _BITS[field.type] - 1}"
     else:
         return wrong
-    digits = r"[-+]?\d+" if field.type in INTEGER_TYPES else r"[-+]?(?:\d{27}.*|\d*[.,]\d{13,})"
     return f"if({matches(trimmed(cell), digits)}, {literal(beyond)}, {wrong})"

@@ -13,10 +13,10 @@ from factloom.names import words
 from factloom.tables.cells.reading import Column, all_fit
 from factloom.tables.column_types import infer_types
 from factloom.tables.mapping import ReadOptions
-from factloom.tables.matching import find_column, loose
+from factloom.tables.matching import find_column, loose, singulars
 from factloom.tables.raw import RawTable
 from factloom.tables.readers.grid import column_names
-from factloom.tables.schema import INTEGER_TYPES, Field, Schema
+from factloom.tables.schema import INTEGER_TYPES, KEY_TYPES, Field, Schema
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -36,7 +36,7 @@ class KnownTable:
 def infer_schema(
     raw: RawTable, connection: DuckDBPyConnection, known: Sequence[KnownTable], options: ReadOptions
 ) -> Schema:
-    """Every value in the file fits it. What the user should know is added to `raw.notes`."""
+    """A schema that every value in the file fits. What the user should know is added to `raw.notes`."""
     columns = _named_columns(raw, connection, options)
     fields = infer_types(columns, options)
     key = _key(fields, columns)
@@ -46,7 +46,8 @@ def infer_schema(
     ]
     fuzzy = [field.name for field in fields if _is_searchable(field, columns[field.name])]
     exact = [field.name for field in fields if field.references or (_may_be_key(field) and _is_identifier(field.name))]
-    constants = [Field(name) for name, own in options.fields.items() if name not in columns and own.default is not None]
+    with_default = [name for name, given in options.fields.items() if given.default is not None]
+    constants = [Field(name) for name in with_default if name not in columns]
     return Schema(
         column_names([raw.name])[0],
         (*fields, *constants),
@@ -59,9 +60,9 @@ def infer_schema(
 def _named_columns(raw: RawTable, connection: DuckDBPyConnection, options: ReadOptions) -> dict[str, Column]:
     """By the name of the field that each will feed."""
     wanted = [
-        (find_column(raw, own.column or name), name)
-        for name, own in options.fields.items()
-        if own.column or own.default is None or loose(name) in map(loose, raw.columns)
+        (find_column(raw, given.column or name), name)
+        for name, given in options.fields.items()
+        if given.column or given.default is None or loose(name) in map(loose, raw.columns)
     ]
     taken = {position for position, _ in wanted} | {find_column(raw, name) for name in options.ignore}
     wanted += [(at, name) for at, name in enumerate(raw.columns) if at not in taken and name not in options.fields]
@@ -75,7 +76,7 @@ def _is_identifier(name: str) -> bool:
 
 
 def _may_be_key(field: Field) -> bool:
-    return field.type in (*INTEGER_TYPES, "text", "uuid")
+    return field.type in KEY_TYPES
 
 
 def _key(fields: Sequence[Field], columns: dict[str, Column]) -> tuple[str, ...]:
@@ -94,8 +95,8 @@ def _key(fields: Sequence[Field], columns: dict[str, Column]) -> tuple[str, ...]
         cells = [columns[name].cell for name in names]
         present = " AND ".join(f"{cell} IS NOT NULL" for cell in cells)
         distinct = f"count(DISTINCT CASE WHEN {present} THEN hash({', '.join(cells)}) END)"
-        is_seen = len(names) == 1 and raw.sample(connection).is_whole
-        if is_seen or connection.execute(f"SELECT {distinct} = count(*) FROM {raw.sql}").fetchall()[0][0]:
+        is_proved_by_sample = len(names) == 1 and raw.sample(connection).is_whole
+        if is_proved_by_sample or connection.execute(f"SELECT {distinct} = count(*) FROM {raw.sql}").fetchall()[0][0]:
             return names
     return ()
 
@@ -106,8 +107,7 @@ def _is_searchable(field: Field, column: Column) -> bool:
     if field.type != "text" or not values or median(map(len, values)) > _LONGEST_NAME:
         return False
     worded = [v for v in values if any(map(str.isalpha, v)) and not _OPAQUE.fullmatch(v[:_LONGEST_NAME])]
-    sample = column.raw.sample(column.connection)
-    is_serial = not sample.is_whole and _is_identifier(field.name) and all_fit(r"[^\s\d]*\d\S*", values)
+    is_serial = not column.sample.is_whole and _is_identifier(field.name) and all_fit(r"[^\s\d]*\d\S*", values)
     return len(worded) >= len(values) / 2 and not is_serial and not all(len(v) == 1 and v.isascii() for v in worded)
 
 
@@ -115,7 +115,7 @@ def _reference(field: Field, column: Column, key: tuple[str, ...], known: Sequen
     """A table whose key holds most of the column's values. Numbers fall among any keys, so they need a name too."""
     if not _may_be_key(field) or not column.values:
         return None
-    found = {}
+    fits = {}
     for table in known:
         schema = table.schema
         target = schema.field(schema.key[0])
@@ -126,14 +126,13 @@ def _reference(field: Field, column: Column, key: tuple[str, ...], known: Sequen
             continue
         share = len(table.keys.intersection(column.values)) / len(column.values)
         if share >= (0.5 if likeness else 0.9):
-            found[f"{schema.name}.{target.name}"] = (likeness, share)
-    return max(found, key=found.__getitem__, default=None)
+            fits[f"{schema.name}.{target.name}"] = (likeness, share)
+    return max(fits, key=fits.__getitem__, default=None)
 
 
 def _likeness(column: str, table: str, key: str, is_key: bool) -> int:
     """2 if the column is named after the table, 1 if after a key with a name of its own, and else 0."""
-    name, plural = loose(column), loose(table)
-    stems = {plural, plural.removesuffix("s"), plural.removesuffix("es"), re.sub("ies$", "y", plural)}
+    name, stems = loose(column), singulars(loose(table))
     if any(name.endswith(stem + end) for stem in stems for end in ("", "id", loose(key)) if len(stem) > 1):
         return 2
     is_generic = _IDENTIFIER.fullmatch(words(key)) or loose(key) in ("name", "title", "rank", "year", "column1")

@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from factloom.errors import Error, did_you_mean
+from factloom.tables.descriptions import read_description
 
 Format = Literal["csv", "tsv", "json", "jsonl", "xml", "xlsx", "parquet"]
 Mark = Literal[".", ","]
@@ -76,15 +77,15 @@ class ReadOptions:
 
     def of(self, name: str) -> FieldOptions:
         """One field's options, with the file's where it has none of its own."""
-        own = self.fields.get(name, FieldOptions())
+        given = self.fields.get(name, FieldOptions())
         return FieldOptions(
-            own.column,
-            self.trim if own.trim is None else own.trim,
-            own.case,
-            own.date_format or self.date_format,
-            own.decimal_mark or self.decimal_mark,
-            json.dumps(own.default) if isinstance(own.default, bool) else own.default,
-            (*self.missing, *own.missing),
+            column=given.column,
+            trim=self.trim if given.trim is None else given.trim,
+            case=given.case,
+            date_format=given.date_format or self.date_format,
+            decimal_mark=given.decimal_mark or self.decimal_mark,
+            default=json.dumps(given.default) if isinstance(given.default, bool) else given.default,
+            missing=(*self.missing, *given.missing),
         )
 
 
@@ -98,17 +99,8 @@ def checked_encoding(name: str) -> str:
 
 
 def read_mapping(data: Mapping[str, Any] | Path) -> ReadOptions:
-    """From our own JSON, or from TrustGraph's structured data descriptor."""
-    if not isinstance(data, Path):
-        return _options(data)
-    try:
-        return _options(json.loads(data.read_bytes()))
-    except OSError as error:
-        raise Error(f"{data} cannot be read: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise Error(f"{data} is not JSON: {error}. Correct the mapping.") from error
-    except Error as error:
-        raise Error(f"{data}: {error}") from None
+    """The options in a mapping: our own JSON, or TrustGraph's structured data descriptor."""
+    return read_description(data, _options, "Correct the mapping.") if isinstance(data, Path) else _options(data)
 
 
 def _options(data: object) -> ReadOptions:

@@ -10,6 +10,7 @@ from factloom.tables.mapping import ReadOptions
 from factloom.tables.raw import RawTable
 from factloom.tables.schema import Schema
 
+_MOST_LISTED = 12
 _SPACING = re.compile(r"[\s_./-]+")
 
 
@@ -26,6 +27,11 @@ def loose(name: str) -> str:
     return _SPACING.sub("", unicodedata.normalize("NFKC", name).casefold())
 
 
+def singulars(name: str) -> list[str]:
+    """The name, and each word of which it may be the plural."""
+    return [name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ies$", "y", name)]
+
+
 def find_column(raw: RawTable, name: str) -> int:
     """The position of a column that the user names."""
     if (position := _pair([name], raw.columns).get(name)) is None:
@@ -35,16 +41,17 @@ def find_column(raw: RawTable, name: str) -> int:
 
 
 def match_columns(raw: RawTable, schema: Schema, options: ReadOptions) -> ColumnMatch:
-    """Raises an Error if the file cannot give a row of this schema."""
+    """Which column feeds which field. Raises an Error if the file cannot give a row of this schema."""
     for name in options.fields:
-        schema.field(name)
+        schema.field(name)  # Raises an Error if the mapping names a field that is not there.
     match = _match(raw, schema, options)
     if not match.positions:
         raise Error(
             f"None of its columns ({listed(raw.columns)}) is a field of {schema.name!r}. "
             "Name each field's column in a mapping, or give the option header as false if it has no header."
         )
-    for name in _lacking(match, schema, options):
+    if lacking := _lacking(match, schema, options):
+        name = lacking[0]
         raise Error(
             f"It has no column for the required field {name!r} of {schema.name!r}.{did_you_mean(name, match.unused)} "
             "Name the field's column, or a default, in a mapping."
@@ -52,16 +59,15 @@ def match_columns(raw: RawTable, schema: Schema, options: ReadOptions) -> Column
     return match
 
 
-def match_schema(raw: RawTable, schemas: Iterable[Schema], options: ReadOptions | None = None) -> Schema | None:
+def match_schema(raw: RawTable, schemas: Iterable[Schema], options: ReadOptions) -> Schema | None:
     """The schema that the file's columns fit best, if any."""
-    options = options or ReadOptions()
     fits = {}
     for schema in schemas:
         match = _match(raw, schema, options)
-        taken, is_namesake = len(match.positions), loose(schema.name) == loose(raw.name)
-        share = taken / len(schema.fields)
+        is_namesake = loose(schema.name) == loose(raw.name)
+        share = len(match.positions) / len(schema.fields)
         if is_namesake:
-            is_near = taken > len(match.unused) and share >= 0.5
+            is_near = len(match.positions) > len(match.unused) and share >= 0.5
         else:
             # Unrelated tables often share a few names, such as id and name.
             is_near = raw.has_header and not match.unused and share > (0.75 if schema.inferred else 0.5)
@@ -71,7 +77,9 @@ def match_schema(raw: RawTable, schemas: Iterable[Schema], options: ReadOptions 
 
 
 def listed(names: Sequence[str]) -> str:
-    return ", ".join(map(repr, names[:12])) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
+    """The first few names, quoted, for a message."""
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(map(repr, names[:_MOST_LISTED])) + more
 
 
 def _match(raw: RawTable, schema: Schema, options: ReadOptions) -> ColumnMatch:

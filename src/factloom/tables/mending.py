@@ -9,7 +9,7 @@ OWN_COLUMNS = ["refused_line", "refused_reason"]
 
 
 def without_reasons(raw: RawTable) -> RawTable:
-    """Takes off those columns, and the apostrophe that kept a spreadsheet from running a cell as a formula."""
+    """A file of refused rows without `OWN_COLUMNS`, and without the apostrophes that disarmed its formulas."""
     skipped = len(OWN_COLUMNS)
     if raw.columns[:skipped] != OWN_COLUMNS or len(raw.columns) == skipped:
         return raw
@@ -18,10 +18,8 @@ def without_reasons(raw: RawTable) -> RawTable:
         for position in range(skipped, len(raw.columns))
     )
     return replace(
-        raw,
+        raw.with_sql(f"(SELECT line, {cells} FROM {raw.sql})"),
         columns=raw.columns[skipped:],
-        sql=f"(SELECT line, {cells} FROM {raw.sql})",
         refused=f"(SELECT line, reason, cells[{skipped + 1}:] AS cells FROM {raw.refused})",
         types={position - skipped: type for position, type in raw.types.items() if position >= skipped},
-        _sample=None,
     )

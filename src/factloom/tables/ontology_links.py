@@ -11,6 +11,7 @@ from factloom.namespaces import RDFS, local_name
 from factloom.ontology.axioms.vocabulary import LABEL_PROPERTIES
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Property, Term
+from factloom.tables.matching import singulars
 from factloom.tables.schema import Field, Schema, referenced
 
 _LABEL = Property(iri=RDFS + "label", label="label", takes_entities=False)
@@ -26,6 +27,7 @@ class Links(NamedTuple):
 
 
 def links_of(schema: Schema, ontology: Ontology) -> Links:
+    """The terms that a schema's `class` and its fields' `property` name. Raises an Error if they do not fit."""
     try:
         types = classes(ontology, schema.class_name)[0]
         if not types:
@@ -39,14 +41,13 @@ def links_of(schema: Schema, ontology: Ontology) -> Links:
 
 def with_suggested_links(schema: Schema, ontology: Ontology, others: Mapping[str, Schema]) -> Schema:
     """The class that the table is named after, or else the only one that two of its columns fit, and its properties."""
-    name = words(schema.name)
-    singulars = (name, name.removesuffix("s"), name.removesuffix("es"), name.removesuffix("ies") + "y")
-    named = [term.iri for singular in singulars for term in ontology.classes_named(singular)]
-    found = named[:1] or _class_of_columns(schema, ontology)
-    if len(found) != 1:
+    named = [term.iri for name in singulars(words(schema.name)) for term in ontology.classes_named(name)]
+    candidates = named[:1] or _class_of_columns(schema, ontology)
+    if len(candidates) != 1:
         return schema
-    fields = tuple(replace(field, property=_suggestion(field, found[0], ontology, others)) for field in schema.fields)
-    return replace(schema, class_name=_short_name(ontology.classes[found[0]], ontology), fields=fields)
+    [iri] = candidates
+    fields = tuple(replace(field, property=_suggestion(field, iri, ontology, others)) for field in schema.fields)
+    return replace(schema, class_name=_short_name(ontology.classes[iri], ontology), fields=fields)
 
 
 def _property(ontology: Ontology, name: str, types: tuple[str, ...]) -> Property:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from factloom.tables.cells.missing import is_missing
@@ -31,6 +31,7 @@ class Sample:
     proved: dict[int, FieldType] = field(default_factory=dict)
     """The columns whose every cell is known to need nothing but a cast to this type."""
     searches: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    """What each query of `look_for` gave, as each costs a pass over the file."""
 
     def add(self, position: int, cell: str | None, line: int) -> None:
         if cell is not None:
@@ -65,6 +66,14 @@ class RawTable:
     """Its name in a workbook that has several tables."""
     _sample: Sample | None = None
 
+    def with_sql(self, sql: str) -> RawTable:
+        """The table with other cells, which are sampled anew."""
+        return replace(self, sql=sql, _sample=None)
+
+    def without_notes(self, connection: DuckDBPyConnection) -> RawTable:
+        """A copy for trying things out. It shares the sample, and what is noted on it is not shown."""
+        return replace(self, notes=[], _sample=self.sample(connection))
+
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
@@ -85,8 +94,11 @@ class RawTable:
             return []
         found = ", ".join(f"CASE WHEN {condition} THEN c{at} END AS f{n}" for n, (at, condition) in enumerate(wanted))
         firsts = ", ".join(f"arg_min(f{n}, line), min(if(f{n} IS NULL, NULL, line))" for n in range(len(wanted)))
-        query, done = f"SELECT {firsts} FROM (SELECT line, {found} FROM {self.sql})", self.sample(connection).searches
-        row = done[query] = done.get(query) or connection.execute(query).fetchall()[0]
-        for (position, _), cell, line in zip(wanted, row[::2], row[1::2], strict=True):
-            self.sample(connection).add(position, cell, line)
-        return [cell and cell.strip(BLANKS) for cell in row[::2]]
+        query = f"SELECT {firsts} FROM (SELECT line, {found} FROM {self.sql})"
+        sample = self.sample(connection)
+        if query not in sample.searches:
+            [sample.searches[query]] = connection.execute(query).fetchall()
+        cells, lines = sample.searches[query][::2], sample.searches[query][1::2]
+        for (position, _), cell, line in zip(wanted, cells, lines, strict=True):
+            sample.add(position, cell, line)
+        return [cell and cell.strip(BLANKS) for cell in cells]

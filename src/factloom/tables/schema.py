@@ -4,10 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
 
 from factloom.errors import Error, did_you_mean
+from factloom.tables.descriptions import read_description
 
 FieldType = Literal[
     "text", "tinyint", "smallint", "int", "bigint", "varint", "float", "double", "decimal",
@@ -17,6 +19,8 @@ Index = tuple[str, ...]
 T = TypeVar("T")
 
 INTEGER_TYPES: tuple[FieldType, ...] = ("tinyint", "smallint", "int", "bigint", "varint")
+KEY_TYPES: tuple[FieldType, ...] = (*INTEGER_TYPES, "text", "uuid")
+"""The types of the fields that are tried as keys and references."""
 NUMBER_TYPES: tuple[FieldType, ...] = (*INTEGER_TYPES, "float", "double", "decimal")
 MOST_FIELDS = 5000
 
@@ -97,22 +101,15 @@ def referenced(field: Field, schemas: Mapping[str, Schema]) -> tuple[Schema, Fie
 
 
 def parse_schema(data: Mapping[str, Any] | Schema | Path) -> Schema:
-    if isinstance(data, Schema):
-        data = schema_json(data)
-    if not isinstance(data, Path):
-        return _schema(data, "")
-    try:
-        return _schema(json.loads(data.read_bytes()), data.stem)
-    except OSError as error:
-        raise Error(f"{data} cannot be read: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise Error(f"{data} is not JSON: {error}. `factloom schema infer TABLE` writes a schema.") from error
-    except Error as error:
-        raise Error(f"{data}: {error}") from None
+    """A checked schema. One in a file is named after the file, unless it has a name."""
+    if isinstance(data, Path):
+        advice = "`factloom schema infer TABLE` writes a schema."
+        return read_description(data, partial(_schema, default_name=data.stem), advice)
+    return _schema(schema_json(data) if isinstance(data, Schema) else data, "")
 
 
 def schema_json(schema: Schema) -> dict[str, Any]:
-    """Without what goes without saying."""
+    """The JSON that `parse_schema` reads, without default values and implied indexes."""
     exact, fuzzy = _implied_indexes(schema)
     whole = {
         "name": schema.name,
@@ -120,14 +117,14 @@ def schema_json(schema: Schema) -> dict[str, Any]:
         "class": schema.class_name,
         "inferred": schema.inferred,
         "version": schema.version,
-        "fields": [_said(vars(field) | {"enum": list(field.enum)}) for field in schema.fields],
+        "fields": [_without_defaults(vars(field) | {"enum": list(field.enum)}) for field in schema.fields],
         "exact_indexes": [list(index) for index in schema.exact_indexes if index not in exact],
         "fuzzy_indexes": [list(index) for index in schema.fuzzy_indexes if index not in fuzzy],
     }
-    return _said(whole)
+    return _without_defaults(whole)
 
 
-def _said(entries: Mapping[str, Any]) -> dict[str, Any]:
+def _without_defaults(entries: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in entries.items() if value}
 
 
@@ -146,7 +143,8 @@ class _Entries:
         self.what = f"{what} ({data['name']!r})" if isinstance(data.get("name"), str) else what
         spelled = {str(key).replace("-", "_"): value for key, value in data.items()}
         self._values = {_SPELLINGS.get(key, key): value for key, value in spelled.items() if value is not None}
-        for key in sorted(self._values.keys() - keys.split()):
+        if unknown := self._values.keys() - keys.split():
+            key = min(unknown)
             hint = did_you_mean(key, keys.split()) or f" The keys are: {keys.replace(' ', ', ')}."
             raise Error(f"{self.what} has the unknown key {key!r}.{hint}")
 
@@ -166,7 +164,8 @@ class _Entries:
 
 def _schema(data: object, default_name: str) -> Schema:
     entries = _Entries(data, _SCHEMA_KEYS, "The schema")
-    name, listed = entries.name(default_name), entries.take("fields", list[object]())
+    name = entries.name(default_name)
+    listed = entries.take("fields", list[object]())
     if not 0 < len(listed) <= MOST_FIELDS:
         raise Error(f"{entries.what} needs from 1 to {MOST_FIELDS:,} fields, and has {len(listed):,}.")
     fields = tuple(_field(item, number) for number, item in enumerate(listed, 1))
@@ -182,12 +181,12 @@ def _schema(data: object, default_name: str) -> Schema:
     return Schema(
         name,
         fields,
-        entries.take("description", ""),
-        (*both, *exact),
-        (*textual, *fuzzy),
-        entries.take("class", "") or None,
-        entries.take("inferred", False),
-        entries.take("version", 0),
+        description=entries.take("description", ""),
+        exact_indexes=(*both, *exact),
+        fuzzy_indexes=(*textual, *fuzzy),
+        class_name=entries.take("class", "") or None,
+        inferred=entries.take("inferred", False),
+        version=entries.take("version", 0),
     )
 
 
@@ -202,14 +201,14 @@ def _field(data: object, number: int) -> Field:
     return Field(
         name,
         type,
-        entries.take("size", 0),
-        entries.take("description", ""),
-        entries.take("primary_key", False),
-        entries.take("required", False),
-        _choices(entries.take("enum", list[object]()), entries.what),
-        entries.take("indexed", False),
-        references or None,
-        entries.take("property", "") or None,
+        size=entries.take("size", 0),
+        description=entries.take("description", ""),
+        primary_key=entries.take("primary_key", False),
+        required=entries.take("required", False),
+        enum=_choices(entries.take("enum", list[object]()), entries.what),
+        indexed=entries.take("indexed", False),
+        references=references or None,
+        property=entries.take("property", "") or None,
     )
 
 

@@ -53,10 +53,11 @@ _TOKENS = {
 
 
 def date_format(column: Column, given: str | None) -> str:
-    """The user's, or else "dmy" or "mdy", as the column's values and then the other columns prove it."""
+    """The user's format, or else "dmy" or "mdy", as the column's values and then the other columns prove it."""
     form = checked_format(column, given) if given else _order(column)
     if short := fitting(_SHORT_YEAR, column.values):
-        firsts, lasts = ({int(re.findall(r"\d+", value.split(" ")[0])[end]) for value in short} for end in (0, -1))
+        numbers = [re.findall(r"\d+", value.split(" ")[0]) for value in short]
+        firsts, lasts = {int(parts[0]) for parts in numbers}, {int(parts[-1]) for parts in numbers}
         # Days vary more than years do.
         if not given and form == "dmy" and "." not in short[0] and max(lasts) <= 31 and len(firsts) <= len(lasts):
             raise Ambiguous(f"{column.place(short[0])} may have the day or the year first. {_ASK}, as dmy or ymd.")
@@ -65,7 +66,7 @@ def date_format(column: Column, given: str | None) -> str:
 
 
 def checked_format(column: Column, form: str) -> str:
-    """With % codes in place of letters such as DD and YYYY."""
+    """A valid format, with % codes in place of letters such as DD and YYYY."""
     from duckdb import InvalidInputException
 
     if form in (*ORDERS, *COUNTS):
@@ -97,9 +98,10 @@ def date_reading(kind: FieldType, form: str, every_value: list[str] | None = Non
     is_usual = every_value is not None and all_fit(_USUAL, every_value)
 
     def moment(text: str) -> str:
+        if form in _CODES:
+            return _usual_or(text, form, "NULL::TIMESTAMP" if is_usual else _moment(text, form))
         if form in ("", *ORDERS):
-            other = "NULL::TIMESTAMP" if is_usual and form in _CODES else _moment(text, form)
-            return _usual_or(text, form, other) if form in _CODES else other
+            return _moment(text, form)
         value = _counted(text, *COUNTS[form]) if form in COUNTS else _formatted(text, form)
         return let("m", value, "CASE WHEN year(m) BETWEEN 1 AND 9999 THEN m END")
 
@@ -107,7 +109,8 @@ def date_reading(kind: FieldType, form: str, every_value: list[str] | None = Non
         return let("s", moment(text), "CASE WHEN s = s::DATE THEN s::DATE END")
 
     example = {"dmy": "31/01/2024", "mdy": "01/31/2024"}.get(form, "2024-01-31")
-    like = f"in the format {form}" if len(form) > 3 else f"such as {example}{' 13:30' * (kind != 'date')}"
+    example += "" if kind == "date" else " 13:30"
+    like = f"in the format {form}" if len(form) > 3 else f"such as {example}"
     # A format such as %Y-%d-%m gives its own meaning to what looks clean.
     clean = None if form.startswith("%Y-%d") else CLEAN[kind]
     return Reading(f"a {kind} {like}", clean, day if kind == "date" else moment)

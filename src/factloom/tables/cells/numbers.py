@@ -62,7 +62,7 @@ MARKS = Choice(
 
 
 def decimal_mark(column: Column, whole: bool = False) -> str:
-    """The column's own values decide, then its type and the rest of the file."""
+    """The column's decimal mark. Its own values decide, then its type and the rest of the file."""
     delimiter = column.raw.delimiter
     # The patterns below take longer to compile than a small file does to load.
     if delimiter == "," and column.values and all_fit(_PLAIN, column.values):
@@ -73,7 +73,9 @@ def decimal_mark(column: Column, whole: bool = False) -> str:
     proved, doubt = MARKS.settle(column)
     if doubt is None:
         return proved or ("," if nearby == "," else ".")
-    written, nearby = "," if "," in doubt else ".", MARKS.of_neighbours(column)
+    # Only values such as 1,234 are left, whose mark may part the decimals or the thousands.
+    written = "," if "," in doubt else "."
+    nearby = MARKS.of_neighbours(column)
     if delimiter is None and written == "." and nearby in (None, "."):
         return "."
     usual = "." if delimiter == "," or (written == "." and delimiter != ";") else None
@@ -87,9 +89,8 @@ def decimal_mark(column: Column, whole: bool = False) -> str:
 
 def _look_for_marks(column: Column) -> None:
     """Neither mark is usual in a file of semicolons, so its first fraction matters, however late it comes."""
-    sample = column.raw.sample(column.connection)
-    if not sample.is_whole:
-        wholes = [at for at, values in enumerate(sample.values) if fitting(r"-?\d+", values)]
+    if not column.sample.is_whole:
+        wholes = [at for at, values in enumerate(column.sample.values) if fitting(r"-?\d+", values)]
         column.raw.look_for([(at, f"contains(c{at}, '.') OR contains(c{at}, ',')") for at in wholes], column.connection)
 
 

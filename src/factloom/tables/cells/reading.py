@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from factloom.errors import Error
-from factloom.tables.raw import RawTable
+from factloom.tables.raw import RawTable, Sample
 from factloom.tables.sql import matches
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Reading:
 
 
 def fitting(pattern: str, values: Iterable[str]) -> list[str]:
-    """Patterns here mean the same to Python and to DuckDB."""
+    """The values that match whole. Patterns here mean the same to Python and to DuckDB."""
     return list(filter(re.compile(pattern, re.ASCII).fullmatch, values))
 
 
@@ -56,17 +56,21 @@ class Column:
         return f"c{self.position}"
 
     @property
+    def sample(self) -> Sample:
+        return self.raw.sample(self.connection)
+
+    @property
     def values(self) -> list[str]:
         """Those in the sample, but for the ones that say that there is none."""
-        return self.raw.sample(self.connection).present[self.position]
+        return self.sample.present[self.position]
 
     @property
     def every_value(self) -> list[str] | None:
         """None unless the sample is the whole table."""
-        return self.values if self.raw.sample(self.connection).is_whole else None
+        return self.values if self.sample.is_whole else None
 
     def place(self, value: str) -> str:
-        line = self.raw.sample(self.connection).values[self.position][value]
+        line = self.sample.values[self.position][value]
         return f"Line {line}, column {self.name!r}: {value[:60]!r}"
 
 
@@ -79,12 +83,13 @@ class Choice:
     doubtful: str
     """A pattern for the values that they read differently."""
     any: str
+    """A pattern for all the values that either can read."""
 
     def settle(self, column: Column) -> tuple[str | None, str | None]:
         """The convention that the column's values prove, and else a value that is in doubt."""
         counts = self._counts(column.values)
         unsure = not column.values or fitting(self.doubtful, column.values)
-        if not any(counts.values()) and unsure and not column.raw.sample(column.connection).is_whole:
+        if not any(counts.values()) and unsure and not column.sample.is_whole:
             patterns = (*self.proofs.values(), self.doubtful)
             wanted = [(column.position, matches(f"trim({column.cell})", pattern)) for pattern in patterns]
             column.raw.look_for(wanted, column.connection)
@@ -97,13 +102,13 @@ class Choice:
         return None, next(iter(doubts), None)
 
     def of_neighbours(self, column: Column) -> str | None:
-        """The one convention that the table's columns prove."""
+        """The convention that the table's columns prove: None if they prove neither, and "both" if they disagree."""
         proved = set()
         for position in range(len(column.raw.columns)):
             values = Column(column.raw, position, column.connection).values[:_NEIGHBOURS_VALUES]
             if position == column.position or all_fit(self.any, values):
                 proved |= {answer for answer, count in self._counts(values).items() if count}
-        return None if not proved else proved.pop() if len(proved) == 1 else "both"
+        return "both" if len(proved) > 1 else next(iter(proved), None)
 
     def _counts(self, values: list[str]) -> dict[str, int]:
         return {answer: len(fitting(pattern, values)) for answer, pattern in self.proofs.items()}

@@ -8,7 +8,8 @@ from typing import TextIO
 from factloom.errors import Error
 from factloom.tables.raw import RawTable
 from factloom.tables.readers.dialect import Dialect, find_dialect
-from factloom.tables.readers.grid import Job, Run, grid_table
+from factloom.tables.readers.grid import Run, grid_table
+from factloom.tables.readers.job import Job
 from factloom.tables.readers.layout import TAIL_ROWS, Layout, Row, find_layout
 from factloom.tables.readers.text import LONGEST_ROW, open_text, read_lines
 
@@ -18,11 +19,14 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n])"?\1*(?:\r\n?|\n)', re.IGNORECASE)
 
 
 def read_delimited(job: Job, encoding: str, usual: str) -> RawTable:
+    """`usual` is the delimiter that the file's name suggests."""
+    options = job.options
     with open_text(job.path, encoding, newline="") as file:
         head = read_lines(file, 4 * _BLOCK)
-        is_whole, options = len(head) < 4 * _BLOCK, job.options
+        is_whole = len(head) < 4 * _BLOCK
         if said := _SEPARATOR_LINE.match(head):
-            options, head = replace(options, delimiter=options.delimiter or said[1]), "\n" + head[said.end() :]
+            options = replace(options, delimiter=options.delimiter or said[1])
+            head = "\n" + head[said.end() :]
         if not is_whole and head.count("\n") + head.count("\r") < 20:
             head += read_lines(file, LONGEST_ROW)
         dialect = find_dialect(head, is_whole, options, usual)
@@ -33,24 +37,31 @@ def read_delimited(job: Job, encoding: str, usual: str) -> RawTable:
 
 
 def _items(file: TextIO, text: str, dialect: Dialect, layout: Layout) -> Iterator[Row | Run]:
-    plain, line, gap = _PlainRows(dialect, layout), 1, False
-    ahead = [read_lines(file, _BLOCK), read_lines(file, _BLOCK)]
+    """The rows of `text` and of the rest of the file. Two blocks are read ahead, to see the end coming."""
+    plain = _PlainRows(dialect, layout)
+    line, gap = 1, False
+    next_block, later_block = read_lines(file, _BLOCK), read_lines(file, _BLOCK)
     while text:
-        # The first and last rows are always looked at, for titles and totals.
-        at, limit = 0, len(text) if ahead[1] else _start_of_tail(text, ahead[0])
+        # The first and last rows are always taken apart, for titles and totals.
+        limit = len(text) if later_block else _start_of_tail(text, next_block)
+        at = 0
         while at < len(text):
             if line >= layout.first_line and at < limit and (end := plain.end(text, at, limit)) > at:
                 lines = _with_newlines(text[at:end])
-                yield (run := Run(line, lines.count("\n"), lines))
+                run = Run(line, lines.count("\n"), lines)
+                yield run
                 at, line, gap = end, line + run.count_of_lines, False
-            elif found := dialect.row(text, at, line, is_last=not ahead[0] or len(text) > LONGEST_ROW):
-                row, at, line = found
-                if not (is_empty := not "".join(row.cells).strip()):
+            elif parsed := dialect.row(text, at, line, is_last=not next_block or len(text) > LONGEST_ROW):
+                row, at, line = parsed
+                is_empty = row.is_empty
+                if not is_empty:
                     yield row._replace(after_gap=True) if gap else row
                 gap = is_empty
             else:
-                break
-        text, ahead = text[at:] + ahead[0], [ahead[1], read_lines(file, max(_BLOCK, len(text) - at))]
+                break  # A quoted cell goes on in the next block.
+        unread = text[at:]
+        text = unread + next_block
+        next_block, later_block = later_block, read_lines(file, max(_BLOCK, len(unread)))
 
 
 def _start_of_tail(text: str, last_block: str) -> int:
@@ -69,11 +80,12 @@ class _PlainRows:
         self._row = dialect.delimiter.encode() * (layout.width - 1) + b"\n"
         self._content = bytes(set(range(256)) - set(self._row + b'"'))
         self._masked = bytes.maketrans(self._content, b"x" * len(self._content))
-        mark, banned = re.escape(dialect.delimiter), dialect.quote + "\\" * dialect.backslash
+        mark = re.escape(dialect.delimiter)
+        banned = dialect.quote + ("\\" if dialect.backslash else "")
         self._is_simple = banned == '"' and dialect.delimiter.isascii()
         header = dialect.delimiter.join(layout.header.cells if layout.header else [])
         # The start of a long header is enough to have a line looked at.
-        repeat = re.escape(header[:_TELLING]) + "[\r\n]" * (len(header) <= _TELLING)
+        repeat = re.escape(header[:_TELLING]) + ("[\r\n]" if len(header) <= _TELLING else "")
         odd = rf'(?:[{mark} \t"]*+[\r\n]|{repeat})'
         self._odd, self._after_odd = re.compile(odd), re.compile(f"\n{odd}")
         bare = rf'[^{mark}"{re.escape(banned)}\r\n]*+'
@@ -81,6 +93,7 @@ class _PlainRows:
         self._rows = re.compile(rf"(?:(?!{odd}){cell}(?:{mark}{cell}){{{layout.width - 1}}}(?:\r\n?+|\n))*+")
 
     def end(self, text: str, start: int, limit: int) -> int:
+        """Where the plain rows that begin at `start` end."""
         if start == 0 and limit == len(text) and self._is_simple and self._all_are_plain(_with_newlines(text)):
             return limit
         found = self._rows.match(text, start, limit)

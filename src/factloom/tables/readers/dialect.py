@@ -14,6 +14,7 @@ from factloom.tables.readers.layout import HEAD_ROWS, Row
 _DELIMITERS = "\t;,|"
 _LINE = re.compile(r"([^\r\n]*+)(?:\r\n?|\n|\Z)")
 _BREAK = re.compile(r"\r\n?|\n")
+_SINGLE_QUOTED = re.compile(r"(?m)^'[^'\n]*'[\t;,|]'|'[\t;,|]'[^'\n]*'\r?$")
 _ESCAPE = re.compile(r'\\(["\\])|"(")')
 
 
@@ -66,23 +67,24 @@ class Dialect:
 
 
 def find_dialect(text: str, is_last: bool, options: ReadOptions, usual: str) -> Dialect:
-    """The one that parts the first rows most evenly. `usual` is the delimiter that the file's name suggests."""
-    quotes = [options.quote] if options.quote is not None else ['"']
-    if options.quote is None and '"' not in text and re.search(r"(?m)^'[^'\n]*'[\t;,|]'|'[\t;,|]'[^'\n]*'\r?$", text):
-        quotes = ["'"]
-    escapes = (False, True) if '\\"' in text and quotes == ['"'] else (False,)
+    """The dialect that parts the first rows most evenly. `usual` is what the file's name suggests."""
+    quote = options.quote
+    if quote is None:
+        quote = "'" if '"' not in text and _SINGLE_QUOTED.search(text) else '"'
+    escapes = (False, True) if quote == '"' and '\\"' in text else (False,)
     delimiters = options.delimiter or [mark for mark in _DELIMITERS if mark in text] or usual
-    dialects = [Dialect(mark, quote, escape) for mark in delimiters for quote in quotes for escape in escapes]
+    dialects = [Dialect(mark, quote, escape) for mark in delimiters for escape in escapes]
     heads = {dialect: dialect.head(text, is_last) for dialect in dialects}
     best = max(dialects, key=lambda dialect: _fit(heads[dialect], dialect))
     if options.delimiter or not _is_one_column(heads[best], best):
         return best
-    # A comma is the delimiter, unless the one column is full of them.
+    # A file of one column gets a delimiter that it does not contain.
     absent = next(mark for mark in (usual, *_DELIMITERS, "\x1f") if mark not in text or mark == "\x1f")
     return Dialect(absent, best.quote, best.backslash)
 
 
 def _usual_length(rows: list[Row]) -> tuple[int, int]:
+    """The commonest number of cells above one, and how many rows have it."""
     lengths = Counter(len(row.cells) for row in rows if not row.fault and len(row.cells) > 1)
     return lengths.most_common(1)[0] if lengths else (1, 0)
 

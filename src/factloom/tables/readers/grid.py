@@ -2,28 +2,15 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from factloom.tables.mapping import ReadOptions
 from factloom.tables.raw import RawTable
+from factloom.tables.readers.job import Job
 from factloom.tables.readers.layout import TAIL_ROWS, Layout, Row, refuse_columns, split_tail
-from factloom.tables.readers.spool import Refusals, ScratchCsv, scratch_csv, text_columns
+from factloom.tables.readers.spool import Refusals, ScratchCsv, refusing, scratch_csv, text_columns
 from factloom.tables.readers.totals import closing_row
-
-
-@dataclass(frozen=True)
-class Job:
-    """What every reader is given."""
-
-    path: Path
-    name: str
-    options: ReadOptions
-    connection: DuckDBPyConnection
-    scratch: Path
 
 
 class Run(NamedTuple):
@@ -38,23 +25,26 @@ def without_gaps(rows: Iterable[Row]) -> Iterator[Row]:
     """The rows that hold something. Each knows whether an empty one came before it."""
     gap = False
     for row in rows:
-        if not (is_empty := not "".join(row.cells).strip()):
+        is_empty = row.is_empty
+        if not is_empty:
             yield row._replace(after_gap=True) if gap else row
         gap = is_empty
 
 
 def column_names(written: Sequence[str]) -> list[str]:
-    """Distinct, printable and never empty."""
+    """Names for these headers that are distinct, printable and never empty."""
     refuse_columns(len(written))
     plain = [" ".join("".join(c if c.isprintable() else " " for c in name).split()) for name in written]
-    taken, names, last = set(plain), dict[str, None](), dict[str, int]()
+    taken = set(plain)
+    names: dict[str, None] = {}
+    last_number: dict[str, int] = {}
     for position, name in enumerate(plain, 1):
         if not name or name in names:
             stem, number = (name, 2) if name else ("column", position)
-            number = max(number, last.get(stem, 0))
+            number = max(number, last_number.get(stem, 0))
             while (name := f"{stem}_{number}") in taken:
                 number += 1
-            last[stem] = number
+            last_number[stem] = number
             taken.add(name)
         names[name] = None
     return list(names)
@@ -93,33 +83,26 @@ class _Copy:
 
 
 def grid_table(job: Job, layout: Layout, items: Iterable[Row | Run], delimiter: str | None) -> RawTable:
-    """`delimiter` is None for a sheet."""
-    header = layout.header.cells if layout.header else [""] * layout.width
+    """The table that these rows make, without its title, footnotes and totals. `delimiter` is None for a sheet."""
+    header = layout.header_cells
     names = column_names(header)
-    with scratch_csv(job.scratch, delimiter or ",") as file, scratch_csv(job.scratch) as other:
-        refusals = Refusals(other)
-        copy, tail = _Copy(file, refusals, layout), deque[Row]()
-        for item in items:
-            while len(tail) > (TAIL_ROWS if isinstance(item, Row) else 0):
-                copy.add(tail.popleft())
-            if isinstance(item, Run):
-                copy.add(item)
-            elif item.line >= layout.first_line:
-                tail.append(item)
-        last, notes = split_tail(list(tail), layout, job.options.footer, is_sheet=delimiter is None)
-        for row in last[:-1]:
+    with scratch_csv(job.scratch, delimiter or ",") as file, refusing(job.scratch) as refusals:
+        copy = _Copy(file, refusals, layout)
+        tail = _copy_all_but_tail(items, copy, layout.first_line)
+        tail, notes = split_tail(tail, layout, job.options.footer, is_sheet=delimiter is None)
+        for row in tail[:-1]:
             copy.add(row)
-        if len(last) > 1 and job.options.footer is None and not (last[-1].fault or layout.misfit(last[-1])):
-            closing = closing_row(last, job.connection, lambda: file.scan(text_columns(layout.width)))
+        if len(tail) > 1 and job.options.footer is None and not (tail[-1].fault or layout.misfit(tail[-1])):
+            closing = closing_row(tail, job.connection, lambda: file.scan(text_columns(layout.width)))
             if closing.is_total:
-                last[-1] = last[-1]._replace(fault="it is a row of totals (to load it, give the option footer as 0)")
+                tail[-1] = tail[-1]._replace(fault="it is a row of totals (to load it, give the option footer as 0)")
             elif closing.summed:
                 notes.append(
-                    f"Line {last[-1].line} has the sum of the column {names[closing.summed[0]]!r}, and was loaded. "
+                    f"Line {tail[-1].line} has the sum of the column {names[closing.summed[0]]!r}, and was loaded. "
                     "If it is a row of totals, give the option footer as 1."
                 )
-        for row in last[-1:]:
-            copy.add(row)
+        if tail:
+            copy.add(tail[-1])
         scan, refused = file.scan(text_columns(layout.width)), refusals.sql
     if copy.repeated_headers:
         notes.append(f"The header comes again on line {copy.repeated_headers[0]}. Its repeats were left out.")
@@ -129,6 +112,19 @@ def grid_table(job: Job, layout: Layout, items: Iterable[Row | Run], delimiter: 
     sql = f"(SELECT ordinality + {copy.start - 1} AS line, {cells} FROM {scan} WITH ORDINALITY WHERE {filled})"
     columns = [names[at] for at in kept]
     return RawTable(job.name, columns, sql, refused, layout.notes + notes, bool(layout.header), delimiter)
+
+
+def _copy_all_but_tail(items: Iterable[Row | Run], copy: _Copy, first_line: int) -> list[Row]:
+    """Returns the last rows, which may be footnotes or totals, in place of copying them."""
+    tail = deque[Row]()
+    for item in items:
+        while len(tail) > (TAIL_ROWS if isinstance(item, Row) else 0):
+            copy.add(tail.popleft())
+        if isinstance(item, Run):
+            copy.add(item)
+        elif item.line >= first_line:
+            tail.append(item)
+    return list(tail)
 
 
 def _used(connection: DuckDBPyConnection, scan: str, header: Sequence[str]) -> Sequence[int]:

@@ -9,7 +9,7 @@ from itertools import islice
 from factloom.errors import Error
 from factloom.tables.matching import listed
 from factloom.tables.raw import RawTable
-from factloom.tables.readers.grid import Job
+from factloom.tables.readers.job import Job
 from factloom.tables.readers.json_lines import read_json_lines
 from factloom.tables.readers.json_stream import JsonStream
 from factloom.tables.readers.records import KeyPath, Record, record_table
@@ -20,10 +20,12 @@ _LISTS = ("data", "results", "items", "rows", "records", "features")
 
 
 def read_json(job: Job, encoding: str, named_lines: bool) -> RawTable:
+    """`named_lines` is whether the file's name or format says that it is JSON Lines."""
     given = job.options.record_path
     if given is None and _is_lines(job, encoding, named_lines):
         return read_json_lines(job, encoding)
-    path, notes = tuple(re.findall(r"[^./]+", re.sub(r"^\$|\[\*?\]", "", given or ""))), list[str]()
+    path = tuple(re.findall(r"[^./]+", re.sub(r"^\$|\[\*?\]", "", given or "")))
+    notes: list[str] = []
     with open_text(job.path, encoding) as file:
         if given is None and (stream := JsonStream(file)).peek() == "{":
             path, notes = _find_records(stream)
@@ -56,14 +58,14 @@ def _all_records(stream: JsonStream, path: KeyPath) -> Iterator[Record]:
 
 
 def _records(stream: JsonStream, path: KeyPath) -> Iterator[Record]:
-    """A path goes through lists, and * stands for every key."""
+    """The records at a path, which goes through lists, and in which * stands for every key."""
     if not path:
         yield from stream.records() if stream.peek() == "[" else _transposed(stream.record())
     elif stream.peek() == "[":
         for _ in stream.items():
             yield from _records(stream, path)
     elif stream.peek() != "{":
-        stream.record()
+        _skip(stream)
     else:
         for key in stream.members():
             if path[0] == "*":
@@ -71,7 +73,7 @@ def _records(stream: JsonStream, path: KeyPath) -> Iterator[Record]:
             elif path[0] == key:
                 yield from _records(stream, path[1:])
             else:
-                _survey(stream, (), Counter())
+                _skip(stream)
 
 
 def _keyed(key: str, record: Record) -> Record:
@@ -102,13 +104,18 @@ def _survey(stream: JsonStream, path: KeyPath, found: Counter[tuple[KeyPath, str
             if len(found) < _MOST_PATHS or not path:
                 _survey(stream, (*path, key), found)
             else:
-                _survey(stream, (), Counter())
+                _skip(stream)
     elif stream.peek() == "[":
         found[path, "[]"] += 1
         found.update((path, type(record.value).__name__) for record in stream.records())
     else:
         stream.record()
         found[path, "value"] += 1
+
+
+def _skip(stream: JsonStream) -> None:
+    """Passes over the next value, which may be too large to read whole."""
+    _survey(stream, (), Counter())
 
 
 def _find_records(stream: JsonStream) -> tuple[KeyPath, list[str]]:

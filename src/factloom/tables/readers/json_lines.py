@@ -5,7 +5,7 @@ from pathlib import Path
 
 from factloom.errors import Error
 from factloom.tables.raw import NO_REFUSALS, RawTable
-from factloom.tables.readers.grid import Job
+from factloom.tables.readers.job import Job
 from factloom.tables.readers.records import NOT_A_RECORD, KeyPath, flat_table, leaves_of, refuse_width
 from factloom.tables.readers.spool import scratch_csv
 from factloom.tables.readers.text import open_text, read_lines
@@ -47,7 +47,8 @@ def _survey(job: Job, lines: str) -> tuple[list[KeyPath], bool]:
         FROM (SELECT *, CASE WHEN {_IS_RECORD} THEN {shape} END AS shape FROM {lines})
         GROUP BY shape ORDER BY min(line)"""
     )
-    is_sound, paths = True, dict[KeyPath, None]()
+    is_sound = True
+    paths: dict[KeyPath, None] = {}
     while batch := shapes.fetchmany(1000):
         for (structure,) in batch:
             is_sound &= structure is not None

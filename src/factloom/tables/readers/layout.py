@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median_high
 from typing import NamedTuple
 
 from factloom.errors import Error
@@ -26,6 +27,10 @@ class Row(NamedTuple):
     fault: str | None = None
     after_gap: bool = False
     """An empty row comes before it."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not "".join(self.cells).strip()
 
     @property
     def filled(self) -> list[str]:
@@ -50,7 +55,13 @@ class Layout:
     """How many values an ordinary row has."""
     notes: list[str]
 
+    @property
+    def header_cells(self) -> list[str]:
+        """Empty ones if there is no header."""
+        return self.header.cells if self.header else [""] * self.width
+
     def misfit(self, row: Row) -> str | None:
+        """Why a row has the wrong number of cells, if it has."""
         count = len(row.cells)
         if count == self.width or (count in self.lengths and row.extent <= self.width):
             return None
@@ -58,7 +69,7 @@ class Layout:
 
 
 def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
-    """From the first rows that are not empty."""
+    """The layout that a file's first rows show. None of them is empty."""
     if not rows:
         raise Error("It is empty.")
     refuse_columns(min(len(row.cells) for row in rows))
@@ -74,13 +85,13 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
     usual = Counter(len(row.cells) for row in (first, *body)).most_common(1)[0][0]
     width = len(first.cells) if has_header else usual
     lengths = {width, usual} if usual >= first.extent else {width}
-    counts = sorted(len(row.filled) for row in body) or [0]
+    usual_values = median_high([len(row.filled) for row in body] or [0])
     header = first if has_header else None
-    first_line = first.line + has_header
+    first_line = first.line + 1 if has_header else first.line
     if options.header is None and has_header and len(body) > 1 and _is_units(body[0], _kinds(body[1:])):
         notes.append(f"{_lines(body[:1])} taken for units. If that is wrong, give the header's line as header.")
         first_line = body[0].line + 1
-    return Layout(header, first_line, width, frozenset(lengths), kinds, counts[len(counts) // 2], notes)
+    return Layout(header, first_line, width, frozenset(lengths), kinds, usual_values, notes)
 
 
 def refuse_columns(count: int) -> None:
@@ -98,6 +109,7 @@ def split_tail(rows: list[Row], layout: Layout, footer: int | None, is_sheet: bo
 
 
 def _start(rows: Sequence[Row], header: int | None) -> int:
+    """The index of the table's first row, below any title."""
     if isinstance(header, bool) or header == 0:
         return 0
     if header is not None:
@@ -143,7 +155,9 @@ def _kind(cell: str) -> str | None:
     cell = cell.strip()
     if cell.lower() in ("true", "false"):
         return "boolean"
-    return "date" if _DATE.fullmatch(cell) else "number" if _NUMBER.fullmatch(cell) else None
+    if _DATE.fullmatch(cell):
+        return "date"
+    return "number" if _NUMBER.fullmatch(cell) else None
 
 
 def _column(rows: Sequence[Row], at: int) -> list[str]:
@@ -181,7 +195,10 @@ def _is_units(row: Row, kinds: dict[int, str]) -> bool:
 def _footnotes(rows: Sequence[Row], layout: Layout, is_sheet: bool) -> int:
     """Where the sparse rows of words at the end begin."""
     start = len(rows)
-    while start > 1 and len(filled := rows[start - 1].filled) < layout.usual_values and not any(map(_kind, filled)):
+    while start > 1:
+        filled = rows[start - 1].filled
+        if len(filled) >= layout.usual_values or any(map(_kind, filled)):
+            break
         start -= 1
     sparse = rows[start:]
     if all(len(row.filled) > max(1, layout.width // 3) for row in sparse):

@@ -11,7 +11,7 @@ import duckdb
 from factloom.errors import Error
 from factloom.tables.cells.numbers import DECIMAL_DIGITS, DECIMAL_PLACES
 from factloom.tables.raw import RawTable
-from factloom.tables.readers.grid import Job
+from factloom.tables.readers.job import Job
 from factloom.tables.readers.records import KeyPath, dotted
 from factloom.tables.readers.text import open_bytes
 from factloom.tables.schema import FieldType

@@ -16,12 +16,11 @@ from factloom.errors import Error
 from factloom.tables.mapping import Format, ReadOptions, checked_encoding
 from factloom.tables.mending import without_reasons
 from factloom.tables.raw import RawTable
+from factloom.tables.readers.job import Job
 from factloom.tables.readers.text import guess_encoding, open_bytes
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-
-    from factloom.tables.readers.grid import Job
 
 _BY_SUFFIX: dict[str, Format] = {
     **dict.fromkeys((".csv", ".psv"), "csv"),
@@ -44,23 +43,17 @@ _DECLARED = re.compile(r"""\s*<\?xml[^>]*encoding=["']([\w-]+)""")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 
 
-def table_name(name: str) -> str:
-    """The name of a file without its folder and suffixes."""
-    return _unzipped(name).stem
-
-
 def is_table_name(name: str) -> bool:
-    """It ends in a table's suffix, gzipped or not."""
+    """Whether it ends in a table's suffix, gzipped or not."""
     return _unzipped(name).suffix.lower() in TABLE_SUFFIXES
 
 
 def read_tables(path: Path, options: ReadOptions, connection: DuckDBPyConnection, scratch: Path) -> list[RawTable]:
-    """The tables can be read while the folder `scratch` lasts. An Error leaves it to the caller to name the file."""
-    from factloom.tables.readers.grid import Job
+    """A file's tables, which last as long as the folder `scratch`. An Error does not name the file."""
     from factloom.tables.readers.tidying import tidied
 
     try:
-        job = Job(path, table_name(path.name), options, connection, scratch)
+        job = Job(path, _unzipped(path.name).stem, options, connection, scratch)
         return [tidied(_held(without_reasons(raw), job), options, connection) for raw in _read(job)]
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from factloom.errors import Error
 from factloom.tables.raw import RawTable
-from factloom.tables.readers.grid import Job, column_names
+from factloom.tables.readers.grid import column_names
+from factloom.tables.readers.job import Job
 from factloom.tables.readers.layout import HEAD_ROWS, Row, find_layout
-from factloom.tables.readers.spool import Refusals, scratch_csv, text_columns
+from factloom.tables.readers.spool import refusing, scratch_csv, text_columns
 from factloom.tables.schema import MOST_FIELDS
 
 KeyPath = tuple[str, ...]
@@ -26,6 +27,7 @@ class Record(NamedTuple):
 
 
 def record_table(job: Job, records: Iterable[Record]) -> RawTable:
+    """A row for each record, and a column for each path to a value."""
     rest = iter(records)
     head = list(islice(rest, HEAD_ROWS))
     if not head:
@@ -36,8 +38,7 @@ def record_table(job: Job, records: Iterable[Record]) -> RawTable:
     if not any(isinstance(record.value, dict) for record in head):
         records = (Record(line, {"value": value}) for line, value in records)
     positions: dict[KeyPath, int] = {}
-    with scratch_csv(job.scratch) as file, scratch_csv(job.scratch) as other:
-        refusals = Refusals(other)
+    with scratch_csv(job.scratch) as file, refusing(job.scratch) as refusals:
         for line, value in records:
             if isinstance(value, dict):
                 file.add([line, *_cells(value, positions)])
@@ -48,7 +49,7 @@ def record_table(job: Job, records: Iterable[Record]) -> RawTable:
 
 
 def flat_table(job: Job, scan: str, paths: list[KeyPath], refused: str) -> RawTable:
-    """`scan` has a column for each path. A null in place of a nested record makes no column of the table."""
+    """The table of a `scan` that has a column for each path. A null in place of a nested record makes no column."""
     parents = {path[:length] for path in paths for length in range(1, len(path))}
     kept = [at for at, path in enumerate(paths) if path not in parents or _has_values(job, scan, at)]
     if not kept:
@@ -78,7 +79,7 @@ def _cells(record: dict[str, object], positions: dict[KeyPath, int]) -> list[str
     for path, value in leaves_of(record):
         if (position := positions.setdefault(path, len(positions))) == len(cells):
             cells.append("")
-        cells[position] = value if isinstance(value, str) else _cell(value)
+        cells[position] = _cell(value)
     refuse_width(len(cells))
     return cells
 
@@ -93,7 +94,9 @@ def leaves_of(record: dict[str, object], path: KeyPath = ()) -> Iterator[tuple[K
 
 
 def _cell(value: object) -> str:
-    return value if isinstance(value, str) else "" if value is None or value == {} else _json(value)
+    if isinstance(value, str):
+        return value
+    return "" if value is None or value == {} else _json(value)
 
 
 def _json(value: object) -> str:
@@ -112,13 +115,13 @@ def _list_table(job: Job, head: list[Record], records: Iterable[Record]) -> RawT
 
     numbered = (row(number, record.value) for number, record in enumerate(head, 1))
     layout = find_layout([first for first in numbered if first.filled], job.options)
-    with scratch_csv(job.scratch) as file, scratch_csv(job.scratch) as other:
-        refusals = Refusals(other)
+    with scratch_csv(job.scratch) as file, refusing(job.scratch) as refusals:
         for line, value in islice(records, layout.first_line - 1, None):
-            if reason := layout.misfit(found := row(line, value)):
-                refusals.add(line, reason, found.cells)
+            current = row(line, value)
+            if reason := layout.misfit(current):
+                refusals.add(line, reason, current.cells)
             else:
-                file.add([line, *found.cells[: layout.width]])
+                file.add([line, *current.cells[: layout.width]])
         scan, refused = file.scan({"line": "BIGINT"} | text_columns(layout.width), ragged=True), refusals.sql
-    names = column_names(layout.header.cells if layout.header else [""] * layout.width)
+    names = column_names(layout.header_cells)
     return RawTable(job.name, names, f"(SELECT * FROM {scan})", refused, layout.notes, bool(layout.header))

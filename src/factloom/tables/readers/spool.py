@@ -22,6 +22,7 @@ class ScratchCsv:
         self._longest = 0
 
     def write(self, text: str) -> None:
+        """For the writer, which calls it once a row."""
         self.add_lines(text[:-2] + "\n")
 
     def add(self, cells: Sequence[object]) -> None:
@@ -34,6 +35,7 @@ class ScratchCsv:
         self.file.write(text)
 
     def scan(self, columns: dict[str, str], ragged: bool = False, quote: str = '"') -> str:
+        """SQL that reads what has been written so far. The rows of a ragged file may lack their last cells."""
         self.file.flush()
         listed = ", ".join(f"{name}: '{kind}'" for name, kind in columns.items())
         size = max(min(self.file.tell() + 4096, _USUAL_BUFFER), 16 * self._longest)
@@ -45,11 +47,15 @@ class ScratchCsv:
 
 @contextmanager
 def scratch_csv(scratch: Path, delimiter: str = ",") -> Iterator[ScratchCsv]:
-    with NamedTemporaryFile("w", -1, "utf-8", "", ".csv", dir=scratch, delete=False, errors="replace") as file:
+    with NamedTemporaryFile(
+        "w", encoding="utf-8", errors="replace", newline="", suffix=".csv", dir=scratch, delete=False
+    ) as file:
         yield ScratchCsv(file.file, delimiter)
 
 
 class Refusals:
+    """The malformed rows of a file, for `RawTable.refused`."""
+
     def __init__(self, file: ScratchCsv) -> None:
         self._file = file
         self._any = False
@@ -63,6 +69,12 @@ class Refusals:
         scan = self._file.scan({"line": "BIGINT", "reason": "VARCHAR", "cells": "VARCHAR"})
         cells = """from_json(cells, '["VARCHAR"]')"""
         return f"(SELECT line, reason, {cells} AS cells FROM {scan})" if self._any else NO_REFUSALS
+
+
+@contextmanager
+def refusing(scratch: Path) -> Iterator[Refusals]:
+    with scratch_csv(scratch) as file:
+        yield Refusals(file)
 
 
 def text_columns(count: int) -> dict[str, str]:

@@ -47,7 +47,8 @@ def closing_row(rows: Sequence[Row], connection: DuckDBPyConnection, above: Call
     if large and gaps and 0 not in figures and any(map(_TOTAL.search, labels)):
         return Closing(True)
     says_so = any(map(_SAYS_TOTAL.search, labels))
-    if not (likely := amounts if says_so else large):
+    likely = amounts if says_so else large
+    if not likely:
         return Closing(False)
     summed = _summed(likely, connection, above(), says_so)
     lost_its_name = not labels and 0 in gaps
@@ -56,12 +57,8 @@ def closing_row(rows: Sequence[Row], connection: DuckDBPyConnection, above: Call
 
 def _amounts(row: Row) -> list[_Amount]:
     """Each way to read each of its numbers, as the decimal mark is not known yet."""
-    return [
-        _Amount(at, mark, value)
-        for at, cell in enumerate(row.cells)
-        for mark in ".,"
-        if (value := _number(cell, mark)) is not None
-    ]
+    readings = ((at, mark, _number(cell, mark)) for at, cell in enumerate(row.cells) for mark in ".,")
+    return [_Amount(at, mark, value) for at, mark, value in readings if value is not None]
 
 
 def _number(cell: str, mark: str) -> float | None:

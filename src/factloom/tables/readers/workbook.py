@@ -12,7 +12,8 @@ from factloom.documents.document import ENCRYPTED
 from factloom.errors import Error
 from factloom.tables.matching import listed, loose
 from factloom.tables.raw import RawTable
-from factloom.tables.readers.grid import Job, grid_table, without_gaps
+from factloom.tables.readers.grid import grid_table, without_gaps
+from factloom.tables.readers.job import Job
 from factloom.tables.readers.layout import HEAD_ROWS, Row, find_layout
 from factloom.tables.readers.text import open_bytes
 
@@ -36,7 +37,8 @@ def _tables(job: Job, book: CalamineWorkbook) -> list[RawTable]:
             raise Error(f"The sheet {job.options.sheet!r} is empty. Its sheets are: {listed(book.sheet_names)}.")
         return [table]
     shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    read = {name: table for name in shown if (table := _table(job, book, name))}
+    tables = {name: _table(job, book, name) for name in shown}
+    read = {name: table for name, table in tables.items() if table}
     if not read:
         raise Error("It has no sheet with anything in it.")
     kept = {name: table for name, table in read.items() if not _is_notes(name, table, job)} or read
@@ -50,11 +52,12 @@ def _tables(job: Job, book: CalamineWorkbook) -> list[RawTable]:
 
 
 def _chosen(names: list[str], wanted: str) -> str:
-    """By its name, or else by its number."""
+    """The sheet that the user means: by its name, or else by its number."""
     choices = {str(number): name for number, name in enumerate(names, 1)} | {loose(name): name for name in names}
-    if (found := wanted if wanted in names else choices.get(loose(str(wanted)))) is None:
+    chosen = wanted if wanted in names else choices.get(loose(str(wanted)))
+    if chosen is None:
         raise Error(f"It has no sheet {wanted!r}. Its sheets are: {listed(names)}.")
-    return found
+    return chosen
 
 
 def _is_notes(name: str, table: RawTable, job: Job) -> bool:
@@ -85,5 +88,5 @@ def _text(cell: object) -> str:
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(abs(cell).total_seconds(), 60)
         clock = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
-        return "-" * (cell.days < 0) + clock
+        return f"-{clock}" if cell.days < 0 else clock
     return cell.value if isinstance(cell, CellError) else str(cell)

@@ -9,11 +9,12 @@ from xml.parsers import expat
 from factloom.errors import Error
 from factloom.tables.matching import listed
 from factloom.tables.raw import RawTable
-from factloom.tables.readers.grid import Job
+from factloom.tables.readers.job import Job
 from factloom.tables.readers.records import KeyPath, Record, record_table
 from factloom.tables.readers.text import open_text
 
 _DEEPEST = 100
+_MOST_PATHS = 20_000
 _NAMED_CELLS = ("field", "column", "col", "cell", "property", "attribute")
 
 
@@ -55,21 +56,24 @@ class _Outline:
 def read_xml(job: Job, encoding: str) -> RawTable:
     outline = _Outline()
     for _ in _parse(job, encoding, outline.add):
-        if len(outline.sizes) > 20_000:
-            raise Error("It has over 20,000 kinds of element, so it is not a table.")
+        if len(outline.sizes) > _MOST_PATHS:
+            raise Error(f"It has over {_MOST_PATHS:,} kinds of element, so it is not a table.")
     given = job.options.record_path
     path = _given_path(given, outline) if given else _record_path(outline)
     table = record_table(job, _records(job, encoding, path, outline.repeated))
+    # The siblings of the records, and of each element that they are in.
     left_out = [
-        other for other in outline.sizes if other[:-1] == path[: len(other) - 1] and other != path[: len(other)]
+        "/".join(other)
+        for other in outline.sizes
+        if len(other) <= len(path) and other[:-1] == path[: len(other) - 1] and other != path[: len(other)]
     ]
-    if not given and (names := ["/".join(other) for other in left_out if len(other) <= len(path)]):
-        table.note(f"The rows are {'/'.join(path)!r}. Left out: {listed(names)}. For others, give record_path.")
+    if left_out and not given:
+        table.note(f"The rows are {'/'.join(path)!r}. Left out: {listed(left_out)}. For others, give record_path.")
     return table
 
 
 def _given_path(given: str, outline: _Outline) -> KeyPath:
-    for steps in (re.split("/", given), re.split("[/.]", given)):
+    for steps in (given.split("/"), re.split("[/.]", given)):
         end = tuple(step.rpartition(":")[2] for step in steps if step not in ("", "."))
         if found := [path for path in outline.sizes if path[-len(end) :] == end]:
             return outline.heaviest(found)
@@ -95,8 +99,9 @@ def _records(job: Job, encoding: str, path: KeyPath, repeated: set[KeyPath]) -> 
     def close(element: _Element, parent: _Element) -> None:
         if element.path == path:
             value = _value(element, repeated)
-            values = value if isinstance(value, dict) else {"": value} if value else {}
-            ready.append(Record(element.line, {name or path[-1]: value for name, value in values.items()}))
+            if not isinstance(value, dict):
+                value = {"": value} if value else {}
+            ready.append(Record(element.line, {name or path[-1]: cell for name, cell in value.items()}))
         elif element.path[: len(path)] == path:
             parent.children.setdefault(element.path[-1], []).append(_value(element, repeated))
             parent.texts += element.texts
@@ -125,8 +130,7 @@ def _parse(job: Job, encoding: str, close: Callable[[_Element, _Element], None])
         name = tag.rpartition(":")[2]
         if attributes:
             name = attributes.pop("name", name) if name in _NAMED_CELLS and len(stack) > 2 else name
-            plain = ((key, value) for key, value in attributes.items() if not key.startswith(("xmlns", "xsi:")))
-            attributes = dict(plain)
+            attributes = {key: value for key, value in attributes.items() if not key.startswith(("xmlns", "xsi:"))}
         if len(stack) > _DEEPEST:
             raise Error(f"Line {parser.CurrentLineNumber}: it is nested over {_DEEPEST} deep, so it is not a table.")
         stack.append(_Element((*stack[-1].path, name), parser.CurrentLineNumber, attributes))
