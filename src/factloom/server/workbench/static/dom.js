@@ -31,7 +31,11 @@ export function markCurrent(elements, current) {
 
 /** Calls back once, when the element is on the page and has a size. */
 export function whenShown(element, callback) {
-  const observer = new ResizeObserver(() => element.clientWidth && (observer.disconnect(), callback()));
+  const observer = new ResizeObserver(() => {
+    if (!element.clientWidth) return;
+    observer.disconnect();
+    callback();
+  });
   observer.observe(element);
 }
 

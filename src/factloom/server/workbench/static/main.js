@@ -44,7 +44,11 @@ function signInPage(problem) {
   shown?.leaving.abort();
   caller = shown = undefined;
   const input = h("input", { type: "password", required: true, autocomplete: "off" });
-  const onsubmit = (event) => (event.preventDefault(), keepToken(input.value), start());
+  function onsubmit(event) {
+    event.preventDefault();
+    keepToken(input.value);
+    start();
+  }
   const help = [
     "Open the link that ",
     h("code", "factloom serve"),
@@ -61,6 +65,11 @@ function signInPage(problem) {
   ];
   fill(document.body, h("main.gate", h("form.card.stack", { onsubmit }, content, h("button.primary", "Sign in"))));
   input.focus();
+}
+
+function signOut(problem) {
+  forgetToken();
+  signInPage(problem);
 }
 
 async function show() {
@@ -82,7 +91,11 @@ async function show() {
   }
   document.title = `${capital(view)} · ${collection} · factloom`;
   document.querySelector("dialog")?.close();
-  const follow = (listener) => signal.aborted || (state.listener = listener)(route().params);
+  function follow(listener) {
+    if (signal.aborted) return;
+    state.listener = listener;
+    listener(route().params);
+  }
   load(main, async () => {
     const content = await VIEWS[view]({ params, signal, follow });
     requestAnimationFrame(() => (main.querySelector(".start") ?? main).focus({ preventScroll: true }));
@@ -98,7 +111,6 @@ function drawSide(view, collection) {
   const onchange = (event) => go("", { collection: event.target.value });
   const entry = (name) =>
     h("a", { href: link(name), "aria-current": name === view && "page" }, icon(name), capital(name));
-  const signOut = () => (forgetToken(), signInPage());
   fill(
     side,
     brand(link("")),
@@ -111,7 +123,7 @@ function drawSide(view, collection) {
     h(
       ".account",
       h("p", caller.name, h("small", `${caller.role} · ${caller.workspace}`)),
-      iconButton("leave", "Sign out", signOut),
+      iconButton("leave", "Sign out", () => signOut()),
     ),
   );
 }
@@ -134,7 +146,7 @@ if (address.searchParams.has("token")) {
   history.replaceState(null, "", address);
 }
 addEventListener("hashchange", () => caller && show());
-addEventListener("refused", (event) => (forgetToken(), signInPage(event.detail)));
+addEventListener("refused", (event) => signOut(event.detail));
 addEventListener("unhandledrejection", (event) => (event.preventDefault(), toast(event.reason.message, true)));
 // A file that misses its drop zone must not take the page's place.
 for (const type of ["dragover", "drop"])

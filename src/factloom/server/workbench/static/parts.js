@@ -81,12 +81,12 @@ export function prompt(picture, label, placeholder, verb, submit) {
   return { input, form: h("form.card.prompt", { onsubmit }, icon(picture), input, h("button.primary", verb)) };
 }
 
-export const tabs = (label, entries) =>
-  h(
-    "nav.tabs",
-    { "aria-label": label },
-    entries.map(({ text, href, current }) => h("a", { href, "aria-current": current }, text)),
-  );
+/** An entry is {text, href, current}, with a `size` if it has a number to show. */
+export function tabs(label, entries) {
+  const tab = ({ text, size, href, current }) =>
+    h("a", { href, "aria-current": current }, text, size !== undefined && h("small", number(size)));
+  return h("nav.tabs", { "aria-label": label }, entries.map(tab));
+}
 
 /** Cells are values or elements. A column is a name, or {content, sort}. */
 export function table(columns, rows) {

@@ -6,11 +6,17 @@ import { fill, h, svg, whenShown } from "./dom.js";
 import { number } from "./parts.js";
 import { link } from "./routes.js";
 
-const [LINE, HEIGHT, GAP, PADDING, LONGEST_LABEL, MOST_OPENED] = [38, 30, 56, 24, 34, 12];
+const LINE = 38;
+const HEIGHT = 30;
+const GAP = 56;
+const PADDING = 24;
+const LONGEST_LABEL = 34;
+const MOST_OPENED = 12;
 const ruler = new OffscreenCanvas(0, 0).getContext("2d");
 
 export function picture(neighbourhood, pages) {
   const classes = new Map();
+  // Steps of the golden angle keep any number of hues apart.
   const hue = (iri) => 265 + 137.5 * [...classes.keys()].indexOf(iri);
   const stage = h(".scroll", { tabindex: 0 });
   const legend = h(".row");

@@ -8,8 +8,12 @@ import { link } from "./routes.js";
 const MARGIN = 1500;
 const STEP = 20000;
 
-const spot = ({ page, line }) => (page ? `page ${page}` : line ? `line ${line}` : "");
-export const place = (evidence) => [lastPart(evidence.source), spot(evidence)].filter(Boolean).join(", ");
+function spot({ page, line }) {
+  if (page) return `page ${page}`;
+  return line ? `line ${line}` : "";
+}
+
+const place = (evidence) => [lastPart(evidence.source), spot(evidence)].filter(Boolean).join(", ");
 
 /** `others` are marked more faintly. A table's row has a quote but no offsets, as a table's text is not kept. */
 export async function reader(evidence, others = []) {

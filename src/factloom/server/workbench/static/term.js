@@ -68,7 +68,7 @@ export function term(one, terms) {
         h("code.soft", one.iri),
       ),
       one.description && h("p.description", one.description),
-      figures(one, isClass),
+      figures(one),
       h(
         "dl",
         facts.map(([title, parts]) => parts.length > 0 && [h("dt", title), h("dd.row", parts)]),
@@ -81,7 +81,7 @@ export function term(one, terms) {
 
 const joined = (parts, word) => parts.flatMap((part, i) => (i ? [h("small", word), part] : [part]));
 
-function figures({ used, coverage }, isClass) {
+function figures({ used, coverage }) {
   const figure = (value, what) => h("p", h("span.headline", value), h("small", what));
   return h(
     ".figures",

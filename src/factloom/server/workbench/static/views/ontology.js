@@ -26,7 +26,7 @@ export default async function ontology({ follow }) {
   });
   let kind, chosen;
 
-  /** A term with several parents is opened under one of them. `above` stops a cycle. */
+  /** A term and its kinds, opened along `path`. With no path it stands alone. `above` stops a cycle. */
   function branch(one, path, above = []) {
     const children = path ? terms.childrenOf(one).filter((child) => !above.includes(child)) : [];
     const inner = h("ul");
@@ -74,7 +74,8 @@ export default async function ontology({ follow }) {
     kind = chosen?.kind ?? (now.kind === "properties" ? "properties" : "classes");
     chosen ??= terms.roots(kind)[0];
     const tab = (key, text) => ({
-      text: [text, h("small", number(terms[key].length))],
+      text,
+      size: terms[key].length,
       href: link("ontology", { kind: key }),
       current: key === kind,
     });
@@ -111,7 +112,6 @@ function indexed(found, coverage) {
   return {
     classes,
     properties,
-    parentsOf,
     get: (iri) => all.get(iri),
     childrenOf: (one) => (below.get(one) ?? []).map((pair) => pair.one),
     roots: (kind) => ({ classes, properties })[kind].filter((one) => !parentsOf(one).length),

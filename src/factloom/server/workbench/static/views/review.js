@@ -32,17 +32,15 @@ const title = ({ fact, entities: [one, other] }, name) =>
 export default async function review({ params: { kind }, signal }) {
   const [kinds, body, list, detail, actions] = [h(""), h(""), h("ol.choices.queue"), h(".stack"), h(".row.actions")];
   const ticked = new Set();
-  let [items, at, busy] = [[], 0, false];
+  let items = [];
+  let at = 0;
+  let busy = false;
 
   async function refresh() {
     let counts;
     [items, counts] = await Promise.all([call("review_queue", { kind, limit: PAGE }), call("review_counts")]);
     const total = Object.values(counts).reduce((a, b) => a + b, 0);
-    const tab = (text, size, key) => ({
-      text: [text, h("small", number(size))],
-      href: link("review", { kind: key }),
-      current: key === kind,
-    });
+    const tab = (text, size, key) => ({ text, size, href: link("review", { kind: key }), current: key === kind });
     fill(
       kinds,
       tabs("Kind", [

@@ -1,6 +1,6 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { empty, heading, lastPart, number, pager, table, tabs } from "../parts.js";
+import { empty, heading, lastPart, pager, table, tabs } from "../parts.js";
 import { go, link } from "../routes.js";
 
 const PAGE = 50;
@@ -14,11 +14,7 @@ export default async function tables({ params }) {
       empty("tables", "No tables yet", "Rows from CSV, spreadsheet, JSON and Parquet files appear here."),
     ];
   const name = params.name ?? names[0];
-  const tab = (one) => ({
-    text: [one, h("small", number(counts[one]))],
-    href: link("tables", { name: one }),
-    current: one === name,
-  });
+  const tab = (text) => ({ text, size: counts[text], href: link("tables", { name: text }), current: text === name });
   return [heading("Tables"), tabs("Tables", names.map(tab)), await page(name, counts[name], params)];
 }
 
