@@ -33,9 +33,8 @@ class KnowledgeBaseStore(SimpleMemory):
             return
         for row in self._run(f"SELECT ?s ?p ?o {{ {where} }}", _name(context)).bindings:
             triple = tuple(row.get(Variable(name), term) for name, term in zip("spo", triple_pattern, strict=True))
-            if all(
-                found == term for found, term in zip(triple, triple_pattern, strict=True) if isinstance(term, BNode)
-            ):
+            pairs = zip(triple, triple_pattern, strict=True)
+            if all(found == wanted for found, wanted in pairs if isinstance(wanted, BNode)):
                 yield triple, iter([context if context is not None else Graph(self, DATASET_DEFAULT_GRAPH_ID)])
 
     def __len__(self, context: Graph | None = None) -> int:
@@ -90,7 +89,10 @@ def _name(graph: object) -> str | None:
 
 
 def _where(pattern: Any) -> str | None:
-    """None if nothing can match. SPARQL cannot name a blank node, so those are picked out afterwards."""
+    """A triple pattern in SPARQL, or None if nothing can match it.
+
+    SPARQL cannot name a blank node, so any is matched here, and the caller picks the right one out.
+    """
     if isinstance(pattern[0], Literal) or isinstance(pattern[1], Literal | BNode):
         return None
     places = list(zip(_PLACES, pattern, strict=True))

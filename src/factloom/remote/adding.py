@@ -43,7 +43,8 @@ class Adding:
         **options: Any,
     ) -> Report:
         """Takes what `KnowledgeBase.add` takes."""
-        form = {key: json.dumps(value) for key in _JOB_OPTIONS if (value := options.pop(key, None)) is not None}
+        of_job = {key: options.pop(key, None) for key in _JOB_OPTIONS}
+        form = {key: json.dumps(value) for key, value in of_job.items() if value is not None}
         read = read_options(mapping, options)
         form["mapping"] = json.dumps(asdict(read))
         with ExitStack() as stack:
@@ -65,36 +66,38 @@ class Adding:
         self, form: dict[str, str], inputs: Sequence[Input | TableInput], unsent: Mapping[str, str], gone: list[str]
     ) -> Report:
         files = [_described(input, unsent.get(input.name)) for input in inputs]
-        form, boundary = form | {"manifest": json.dumps(asdict(Manifest(files, gone)))}, secrets.token_hex(16)
-        body = partial(_multipart, boundary, form, [one for one in inputs if one.name not in unsent])
-        kind = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
-        with self._connection.request("POST", "/v1/jobs", body, kind) as response:
-            job: Job = self._connection.read(response.read())
+        form = form | {"manifest": json.dumps(asdict(Manifest(files, gone)))}
+        boundary = secrets.token_hex(16)
+        body = partial(_multipart, boundary, form, [input for input in inputs if input.name not in unsent])
+        headers = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
+        job: Job = self._connection.result("POST", "/v1/jobs", body, headers)
         try:
             job = self._follow(job)
         except KeyboardInterrupt:
-            with suppress(Error), self._connection.request("DELETE", f"/v1/jobs/{job.id}"):
-                pass
+            with suppress(Error):
+                self._connection.result("DELETE", f"/v1/jobs/{job.id}")
             raise
         if job.error:
             raise raised(job.error.type, job.error.message)
         return job.report or Report()
 
     def _follow(self, job: Job) -> Job:
+        """Pass the job's progress on until it has ended."""
         seen = Job(job.id, job.title, job.collection, job.created)
         while True:
             for note in job.notes[len(seen.notes) :]:
                 self._progress.note(note)
             if job.estimate and not seen.estimate:
                 self._progress.estimated(*job.estimate)
-            if anew := (job.stage, job.total) != (seen.stage, seen.total):
+            if (job.stage, job.total) != (seen.stage, seen.total):
                 self._progress.started(job.stage, job.total)
-            if (steps := job.done - (0 if anew else seen.done)) > 0:
-                self._progress.advanced(job.source, steps)
+                seen.done = 0
+            if job.done > seen.done:
+                self._progress.advanced(job.source, job.done - seen.done)
             if job.ended:
                 return job
-            with self._connection.request("GET", f"/v1/jobs/{job.id}", wait=_SECONDS_BETWEEN_LOOKS) as response:
-                seen, job = job, self._connection.read(response.read())
+            seen = job
+            job = self._connection.result("GET", f"/v1/jobs/{job.id}", wait=_SECONDS_BETWEEN_LOOKS)
 
 
 def _sorted_out(found: Found, stored: Mapping[str, str]) -> tuple[list[Input | TableInput], dict[str, str]]:
@@ -113,12 +116,13 @@ def _sorted_out(found: Found, stored: Mapping[str, str]) -> tuple[list[Input | T
 
 def _described(input: Input | TableInput, digest: str | None) -> Sent:
     if isinstance(input, Input):
-        return Sent(input.name, False, None, digest)
-    return Sent(input.name, True, os.fsencode(input.path.name).decode(errors="replace"), digest)
+        return Sent(input.name, table=False, digest=digest)
+    file_name = os.fsencode(input.path.name).decode(errors="replace")
+    return Sent(input.name, table=True, file_name=file_name, digest=digest)
 
 
 def _joined(first: Report, second: Report) -> Report:
-    """The second covers every source, but takes what the first added for unchanged."""
+    """One report for an `add` that took two jobs. The second's takes what the first added for unchanged."""
     added = set(first.added)
     second.added = list(dict.fromkeys([*first.added, *second.added]))
     second.unchanged = [name for name in second.unchanged if name not in added]
@@ -129,7 +133,7 @@ def _joined(first: Report, second: Report) -> Report:
 
 
 def _multipart(boundary: str, form: Mapping[str, str], inputs: Sequence[Input | TableInput]) -> Iterator[bytes]:
-    """The client's own encoder wants every file open at once."""
+    """The body of an upload, a piece at a time. The HTTP library's encoder would open every file at once."""
     head = f"--{boundary}\r\nContent-Disposition: form-data; name="
     yield "".join(f'{head}"{name}"\r\n\r\n{value}\r\n' for name, value in form.items()).encode()
     for input in inputs:

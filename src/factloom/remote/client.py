@@ -1,39 +1,37 @@
 """The facade's methods, called on a server."""
 
-import os
-from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property, wraps
-from inspect import Parameter
-from math import inf
+from functools import cached_property, partial, wraps
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 from factloom.errors import Error, NotFound
-from factloom.facts.candidates import Candidate
 from factloom.files import output_file
 from factloom.knowledge_base import KnowledgeBase
+from factloom.knowledge_base.backups import opened_backup
 from factloom.knowledge_base.core import PathLike
-from factloom.ontology.files.reading import FileContent, OntologyFile, imported_files
-from factloom.pipeline.inputs import find_inputs
 from factloom.progress import Progress
 from factloom.remote.adding import Adding
+from factloom.remote.arguments import request_body
 from factloom.remote.connection import Connection, raised
-from factloom.remote.restoring import send_backup
 from factloom.results import Report
 from factloom.server.operations import OPERATIONS, UNLISTED, Operation
 from factloom.server.wire import EVENTS, RESULT, dump_tagged
 from factloom.settings import Settings
 from factloom.status import Backup
-from factloom.tables.schema import Schema, schema_json
 
 _JSON = {"Content-Type": "application/json", "Accept": EVENTS}
+_ZIP = {"Content-Type": "application/zip"}
 _EVENTS = ("started", "advanced", "estimated", "note")
 
 
 class Remote:
-    """With `local`, the server is on this machine, and what gains nothing from it is done here."""
+    """Has the methods of `KnowledgeBase`, each made from its entry in the server's list of operations.
+
+    If the server is on this machine, `local` opens its home. Methods that read or write files then run on that, since
+    sending the files would gain nothing.
+    """
 
     def __init__(
         self,
@@ -56,9 +54,9 @@ class Remote:
         self.close()
 
     def __getattr__(self, name: str) -> Any:
-        operation = OPERATIONS.get(name)
         if name.startswith("_"):
             raise AttributeError(name)
+        operation = OPERATIONS.get(name)
         if self._local and (operation is None or {"file", "output"} & {*operation.passing.values()}):
             return getattr(self._local(), name)
         if operation is None:
@@ -79,9 +77,8 @@ class Remote:
     def settings(self) -> Settings:
         """Those that a workspace can choose. The others have their defaults here, whatever the server's are."""
         values = self.configuration().values
-        return Settings(
-            **{name: values[name] for name in Settings.model_fields.keys() & values.keys() - {"llm_prompt"}}
-        )
+        names = (Settings.model_fields.keys() & values.keys()) - {"llm_prompt"}
+        return Settings(**{name: values[name] for name in names})
 
     def add(self, *paths: PathLike | BinaryIO, **options: Any) -> Report:
         return Adding(self._connection, self._progress, self.source_digests, self._home).add(*paths, **options)
@@ -89,23 +86,22 @@ class Remote:
     def restore(self, file: PathLike | BinaryIO, *, replace: bool = False, source: str | None = None) -> Backup:
         if self._local:
             return self._local().restore(file, replace=replace, source=source)
-        return send_backup(self._connection, file, replace, source)
+        with opened_backup(file) as archive:
+
+            def pieces() -> Iterator[bytes]:
+                archive.seek(0)
+                return iter(partial(archive.read, 1 << 20), b"")
+
+            options = {"replace": str(replace).lower(), "source": source or ""}
+            restored: Backup = self._connection.result("PUT", "/v1/restore", pieces, _ZIP, **options)
+        return restored
 
     def close(self) -> None:
         self._connection.close()
 
     def _call(self, operation: Operation, given: dict[str, Any]) -> Any:
-        body: dict[str, Any] = {}
-        for name, value in given.items():
-            if operation.signature.parameters[name].kind is Parameter.VAR_KEYWORD:
-                body |= value
-            elif (passing := operation.passing[name]) == "file":
-                body[name] = _with_files(value, operation.imports, name in operation.names)
-            elif passing == "output":
-                body[name] = Path(value).name if isinstance(value, str | os.PathLike) else ""
-            elif passing != "text":
-                body[name] = _plain(value)
-        if "output" in operation.passing.values():
+        body = request_body(operation, given)
+        if operation.gives_file:
             return self._download(operation, body, given["to"])
         try:
             return self._send(operation, body, given.get("on_text"))
@@ -139,7 +135,7 @@ class Remote:
 
 
 def _lines(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    """The client's own splitting also breaks at characters that JSON leaves as they are, such as U+2028."""
+    """Split a reply at line feeds only. The HTTP library also splits at characters such as U+2028, which JSON keeps."""
     start: list[bytes] = []
     for piece in pieces:
         *ends, rest = piece.split(b"\n")
@@ -147,38 +143,3 @@ def _lines(pieces: Iterator[bytes]) -> Iterator[bytes]:
             yield b"".join([*start, end])
             start = []
         start.append(rest)
-
-
-def _plain(value: Any) -> Any:
-    """Our own classes travel as the JSON that users write for them."""
-    if isinstance(value, list | tuple | Iterator):
-        return [_plain(item) for item in value]
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, Candidate | FileContent | OntologyFile):
-        return vars(value)
-    return schema_json(value) if isinstance(value, Schema) else value
-
-
-def _with_files(value: Any, imports: bool, names: bool) -> Any:
-    if isinstance(value, list | tuple):
-        return [_with_files(file, imports, names) for item in value for file in ([item] if names else _inside(item))]
-    if not isinstance(value, str | os.PathLike) or (names and isinstance(value, str)):
-        return _plain(value)
-    path = Path(value).expanduser().resolve()
-    return _file(path) | {"beside": [_file(other) for other in (imported_files(path) if imports else ())]}
-
-
-def _inside(item: Any) -> list[Any]:
-    """A folder stands for the files that `add` would find in it."""
-    if not (isinstance(item, str | os.PathLike) and Path(item).expanduser().is_dir()):
-        return [item]
-    found = find_inputs([Path(item)], None, inf, False)
-    return [*(input.name for input in found.inputs), *(table.path for table in found.tables)]
-
-
-def _file(path: Path) -> dict[str, object]:
-    try:
-        return {"name": str(path), "base64": b64encode(path.read_bytes()).decode()}
-    except OSError as error:
-        raise Error(f"{path} cannot be read: {error.strerror}.") from error

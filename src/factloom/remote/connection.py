@@ -48,7 +48,7 @@ class Connection:
         headers: Mapping[str, str] | None = None,
         **params: float | str,
     ) -> Iterator[httpx2.Response]:
-        """At the rate limit it waits, and makes the `content` again."""
+        """Make a request, and give its reply as a stream. At the rate limit it waits, and calls `content` again."""
         if self._client.is_closed:
             raise Error("This knowledge base is closed. Open it again with factloom.open.")
         try:
@@ -63,6 +63,18 @@ class Connection:
                 time.sleep(1)
         except httpx2.HTTPError as error:
             raise Error(f"The server at {self.url} did not answer ({error}). Check that it is running.") from None
+
+    def result(
+        self,
+        method: str,
+        path: str,
+        content: Callable[[], bytes | Iterable[bytes]] = bytes,
+        headers: Mapping[str, str] | None = None,
+        **params: float | str,
+    ) -> Any:
+        """Make a request, and read the value in its reply."""
+        with self.request(method, path, content, headers, **params) as response:
+            return self.read(response.read())
 
     def read(self, data: bytes | str) -> Any:
         try:

@@ -30,7 +30,7 @@ def settings_digest(arguments: Mapping[str, str]) -> str:
 
 @contextmanager
 def holding(home: Path) -> Iterator[None]:
-    """One server a home. The system frees the lock when it dies, however it dies."""
+    """Hold the lock that allows one server a home. The system frees it when the server dies, however it dies."""
     lock = FileLock(home / _LOCK, timeout=1)
     try:
         lock.acquire()
@@ -38,7 +38,7 @@ def holding(home: Path) -> Iterator[None]:
         place = f", at {address.url}" if (address := find_server(home)) else ""
         raise Error(f"Another server holds {home}{place}. Use that one, or stop it first.") from None
     try:
-        (home / _FILE).unlink(missing_ok=True)
+        withdraw(home)  # A server that was killed has left its address.
         yield
     finally:
         lock.release()
@@ -46,6 +46,7 @@ def holding(home: Path) -> Iterator[None]:
 
 @contextmanager
 def announcing(home: Path, address: Address) -> Iterator[None]:
+    """Leave the server's address in the home, in a file that only this user can read."""
     with open(home / _FILE, "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         json.dump(asdict(address), file)
     try:
@@ -59,9 +60,13 @@ def withdraw(home: Path) -> None:
 
 
 def find_server(home: Path) -> Address | None:
-    """The file counts only if it is this user's own and its server lives: another program may have the port by now."""
+    """The address of the server that is running on a home, if any.
+
+    Its file counts only if it is this user's own and the lock is held: another program may have the port by now.
+    """
     try:
-        status, address = (home / _FILE).stat(), Address(**json.loads((home / _FILE).read_bytes()))
+        status = (home / _FILE).stat()
+        address = Address(**json.loads((home / _FILE).read_bytes()))
         if os.name == "posix" and (status.st_uid != os.getuid() or status.st_mode & 0o077):
             return None
         with FileLock(home / _LOCK, timeout=0):

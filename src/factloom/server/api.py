@@ -46,6 +46,8 @@ BATCH = TypeAdapter(Batch)
 
 
 class _Events(Progress):
+    """Turns a call's progress into events. Each is the name of a method here, with its arguments."""
+
     def __init__(self, emit: Callable[[dict[str, object]], object]) -> None:
         self._emit = emit
 
@@ -77,13 +79,14 @@ def routes(service: Service) -> list[Route]:
 
 async def _single(service: Service, request: Request) -> Response:
     caller = await caller_of(service, request)
-    operation, data = _named(request.path_params["method"]), await request.body()
+    operation = _named(request.path_params["method"])
+    data = await request.body()
 
     def run(events: _Events = _UNHEARD) -> object:
         body = partial(parsed, data, TAGGED in request.headers)
         return _run(service, caller, collection_of(request), operation, body, events)
 
-    if EVENTS in request.headers.get("accept", "") and "output" not in operation.passing.values():
+    if EVENTS in request.headers.get("accept", "") and not operation.gives_file:
         return await _with_events(service, request, run)
     return await service.turns.run(lambda: _result(request, run()))
 
@@ -92,17 +95,19 @@ async def _batch(service: Service, request: Request) -> Response:
     await caller_of(service, request)
     token, data = token_of(request), await request.body()
 
-    def outcome(one: Call) -> Done | Failed:
+    def outcome(asked: Call) -> Done | Failed:
         try:
-            operation = _named(one.method)
-            if "output" in operation.passing.values():
-                raise Denied(f"{one.method} gives a file, so it cannot be in a batch. Call it alone.", 400)
-            return Done(_run(service, service.caller(token), collection_of(request), operation, lambda: one.arguments))
+            operation = _named(asked.method)
+            if operation.gives_file:
+                raise Denied(f"{asked.method} gives a file, so it cannot be in a batch. Call it alone.", 400)
+            caller = service.caller(token)  # Again, so that each call counts against the rate limit.
+            return Done(_run(service, caller, collection_of(request), operation, lambda: asked.arguments))
         except Error as error:
             return Failed(fault_of(error))
 
     def run() -> Response:
-        return reply(request, [*map(outcome, validated(BATCH, parsed(data, TAGGED in request.headers)).calls)])
+        batch = validated(BATCH, parsed(data, TAGGED in request.headers))
+        return reply(request, [outcome(asked) for asked in batch.calls])
 
     return await service.turns.run(run)
 
@@ -139,8 +144,12 @@ def _pieces(file: BinaryIO) -> Iterator[bytes]:
 
 
 async def _with_events(service: Service, request: Request, run: Callable[[_Events], object]) -> Response:
-    """A call that ends before its first event gets an ordinary reply, or an ordinary error."""
-    loop, lines = asyncio.get_running_loop(), asyncio.Queue[bytes | None]()
+    """Reply with a line for each event, and then one with the result or the error.
+
+    A call that fails before its first event gets an ordinary error, with its status.
+    """
+    loop = asyncio.get_running_loop()
+    lines = asyncio.Queue[bytes | None]()
 
     def line(event: object) -> bytes:
         return dumped(request, event) + b"\n"
@@ -155,6 +164,7 @@ async def _with_events(service: Service, request: Request, run: Callable[[_Event
         yield first
         while event := await lines.get():
             yield event
-        yield line({"error": vars(fault_of(error))}) if (error := work.exception()) else work.result()
+        error = work.exception()
+        yield line({"error": vars(fault_of(error))}) if error else work.result()
 
     return StreamingResponse(stream(), media_type=EVENTS)

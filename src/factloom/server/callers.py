@@ -29,11 +29,15 @@ class Caller:
 
 
 def owner_token(secret: str, workspace: str) -> str:
-    """Whoever can read the home can read all its workspaces, so the secret that a server leaves there opens each."""
+    """A token for the owner of the home: the secret that the server leaves there, and a workspace's name.
+
+    The one secret opens every workspace, as whoever can read the home can read them all.
+    """
     return f"{secret}.{workspace.encode(errors='replace').hex()}"
 
 
 def owner(secret: str, token: str) -> Caller | None:
+    """The caller of an `owner_token`, or None if this is no such token."""
     given, _, workspace = token.partition(".")
     if not secrets.compare_digest(given.encode(errors="replace"), secret.encode()):
         return None

@@ -43,7 +43,7 @@ class MainFile(File):
 
 @dataclass(frozen=True)
 class Download:
-    """An open file that has no name any more."""
+    """A file that a method wrote, and what the method returned. The file is open, and already deleted."""
 
     file: BinaryIO
     result: object
@@ -57,6 +57,7 @@ def hints(method: str) -> dict[str, Any]:
 
 @cache
 def request_model(operation: Operation) -> TypeAdapter[BaseModel]:
+    """The model of a method's request, with a field for each parameter."""
     fields: dict[str, Any] = {}
     parameters = operation.signature.parameters
     for name, parameter in parameters.items():
@@ -86,35 +87,37 @@ def validated(model: TypeAdapter[T], body: object) -> T:
         raise Denied(f"{place}: {problem['msg']}. /openapi.json describes each request.", 422) from None
 
 
-def call(
-    operation: Operation, kb: KnowledgeBase, body: object, on_text: Callable[[str], object] | None = None
-) -> object:
+def call(operation: Operation, kb: KnowledgeBase, body: object, on_text: Callable[[str], object]) -> object:
+    """Check a request's body, and call the method with it. A method that writes a file gives a `Download`."""
     request = validated(request_model(operation), body)
     with ExitStack() as stack:
-        folder = Folder(stack)
-        given: dict[str, Any] = {}
-        for name, parameter in operation.signature.parameters.items():
-            if parameter.kind is Parameter.VAR_KEYWORD:
-                given[name] = {key: value for key, value in (request.model_extra or {}).items() if key != "self"}
-            elif operation.passing[name] == "text":
-                given[name] = on_text
-            elif operation.passing[name] == "output":
-                given[name] = folder.path_for(f"{name}{PurePosixPath(getattr(request, f'{name}_')).suffix[:20]}")
-            else:
-                value = getattr(request, f"{name}_")
-                given[name] = folder.unpack(value) if operation.passing[name] == "file" else value
+        folder = _Folder(stack)
+        given = {name: _argument(operation, name, request, folder, on_text) for name in operation.passing}
         bound = BoundArguments(operation.signature, given)
         try:
             result = getattr(kb, operation.name)(*bound.args, **bound.kwargs)
         except Error as error:
             error.args = (folder.hidden_in(str(error)),)
             raise
-        output = next((given[name] for name, passing in operation.passing.items() if passing == "output"), None)
-        return Download(output.open("rb"), result) if output else result
+        return Download(given["to"].open("rb"), result) if operation.gives_file else result
 
 
-class Folder:
-    """Where a request's files are, once it has any."""
+def _argument(
+    operation: Operation, name: str, request: BaseModel, folder: "_Folder", on_text: Callable[[str], object]
+) -> Any:
+    if operation.signature.parameters[name].kind is Parameter.VAR_KEYWORD:
+        return {key: value for key, value in (request.model_extra or {}).items() if key != "self"}
+    passing = operation.passing[name]
+    if passing == "text":
+        return on_text
+    value = getattr(request, f"{name}_")
+    if passing == "output":
+        return folder.path_for(name + PurePosixPath(value).suffix[:20])
+    return folder.unpack(value) if passing == "file" else value
+
+
+class _Folder:
+    """A temporary folder for a request's files. It is made when the first one is."""
 
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
@@ -122,6 +125,7 @@ class Folder:
         self._names: dict[str, str] = {}
 
     def unpack(self, value: object) -> object:
+        """Write any files in a value to the folder, and put their paths in their place."""
         if isinstance(value, list):
             return [self.unpack(item) for item in value]
         if not isinstance(value, File):
@@ -145,19 +149,25 @@ class Folder:
         return path
 
     def hidden_in(self, message: str) -> str:
+        """The message with each file under the name that its sender gave it."""
         for path, name in self._names.items():
             message = message.replace(path, name)
         return message
 
 
 def _in_json(kind: Any, files: bool, names: bool) -> Any:
-    """The type without what JSON cannot say. Where it takes `files`, text stays only for `names`."""
+    """A parameter's type without what JSON cannot say.
+
+    If it takes `files`, a path becomes a `MainFile`, and text is then allowed only if it also takes `names`.
+    """
     origin = get_origin(kind)
     if origin in (Union, UnionType):
         members = [member for member in get_args(kind) if member not in (BinaryIO, Schema)]
         if any(get_origin(member) is os.PathLike for member in members):
             dropped = (os.PathLike, str) if files and not names else (os.PathLike,)
-            members = [MainFile] * files + [one for one in members if (get_origin(one) or one) not in dropped]
+            members = [member for member in members if (get_origin(member) or member) not in dropped]
+            if files:
+                members.insert(0, MainFile)
         union = reduce(operator.or_, [_in_json(member, files, names) for member in members])
         # A file would otherwise pass for the JSON that it holds.
         rivals = MainFile in members and any(get_origin(member) is Mapping for member in members)

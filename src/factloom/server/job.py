@@ -1,4 +1,4 @@
-"""Work that goes on in the background, as clients see it."""
+"""Work that goes on in the background, as clients see it. Stored jobs name these classes, so they must not move."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -37,6 +37,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Sent:
+    """One file of an upload."""
+
     name: str
     """The source's name."""
     table: bool | None = None

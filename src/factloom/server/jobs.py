@@ -51,11 +51,13 @@ _RESUMABLE = "Nothing stored is lost, and the same request goes on from there."
 
 
 class _Stopped(BaseException):
-    """Like Ctrl-C, it passes the code that turns one source's error into a line of the report."""
+    """Ends a job. It is no Exception, so that like Ctrl-C it is not taken for one source's failure."""
 
 
 @dataclass
 class _Task(Progress):
+    """A job that this server has. Its work reports progress to it, and is stopped at those calls."""
+
     caller: Caller
     job: Job
     work: Callable[[KnowledgeBase], Report]
@@ -67,11 +69,11 @@ class _Task(Progress):
 
     def started(self, stage: str, steps: int) -> None:
         self.job.stage, self.job.source, self.job.done, self.job.total = stage, "", 0, steps
-        self.go_on()
+        self.stop_if_asked()
 
     def advanced(self, source: str, steps: int = 1) -> None:
         self.job.source, self.job.done = source, self.job.done + steps
-        self.go_on()
+        self.stop_if_asked()
 
     def estimated(self, chunks: int, seconds: float, tokens: int) -> None:
         self.job.estimate = chunks, seconds, tokens
@@ -79,7 +81,7 @@ class _Task(Progress):
     def note(self, text: str) -> None:
         self.job.notes.append(text)
 
-    def go_on(self) -> None:
+    def stop_if_asked(self) -> None:
         if self.stop:
             raise _Stopped(f"{self.stop} {_RESUMABLE}")
 
@@ -100,11 +102,12 @@ class Jobs:
             raise Denied("The server is stopping. Try again when it is back.", 503)
         if sum(task.caller.workspace == caller.workspace for task in list(self._tasks.values())) >= _MOST_WAITING:
             raise Denied(f"This workspace has {_MOST_WAITING} jobs waiting. Try again when some are done.", 429)
-        task = _Task(caller, Job(f"{self._presence.id}x{secrets.token_hex(6)}", title, collection, timestamp()), work)
+        id = f"{self._presence.id}x{secrets.token_hex(6)}"  # It tells which server has the job.
+        task = _Task(caller, Job(id, title, collection, timestamp()), work)
         task.ended.set_running_or_notify_cancel()  # So that no one who waits for it can cancel it.
-        add_job(self._record(caller, collection), task.job.id, task.job.created, _text(task.job))
+        add_job(self._record(caller, collection), id, task.job.created, _text(task.job))
         with self._lock:
-            self._tasks[task.job.id] = task
+            self._tasks[id] = task
             queue = self._queues.setdefault((caller.workspace, collection), deque())
             queue.append(task)
             if len(queue) == 1:
@@ -112,7 +115,7 @@ class Jobs:
         return task.job
 
     def get(self, caller: Caller, id: str) -> Job:
-        if task := self._own(caller, id):
+        if task := self._task_of(caller, id):
             return task.job
         if id.isalnum() and (stored := stored_job(self._service.database, caller.workspace, id)):
             return self._stored(stored)
@@ -124,8 +127,8 @@ class Jobs:
         return [live[job.id].job if job.id in live and not job.ended else job for job in jobs]
 
     def ending(self, caller: Caller, id: str) -> Future[Job]:
-        """Gives the job once it has ended, unless another server is still running it."""
-        if task := self._own(caller, id):
+        """A future for the job's end. That of a job which another server is running is never completed."""
+        if task := self._task_of(caller, id):
             return task.ended
         ended = Future[Job]()
         if (job := self.get(caller, id)).ended:
@@ -134,7 +137,7 @@ class Jobs:
 
     def cancel(self, caller: Caller, id: str) -> Job:
         caller.require("write")
-        if task := self._own(caller, id):
+        if task := self._task_of(caller, id):
             task.stop = _CANCELLED
         elif not self.get(caller, id).ended:
             cancel_job(self._service.database, id)
@@ -143,7 +146,8 @@ class Jobs:
     def drain(self, seconds: float) -> bool:
         """Let the jobs finish, and then stop those that have not. Returns whether all have ended."""
         if not self.draining:
-            self.draining, tasks = True, list(self._tasks.values())
+            self.draining = True
+            tasks = list(self._tasks.values())
             wait([task.ended for task in tasks], seconds)
             for task in tasks:
                 task.stop = "The server was stopped before this job ended."
@@ -152,16 +156,17 @@ class Jobs:
         return not self._tasks
 
     def _stored(self, text: str) -> Job:
+        """Read a job from the record. If its server has died, it is first marked as failed."""
         job: Job = json.loads(text, object_hook=read_result)
         server = job.id.partition("x")[0]
         if job.ended or server == self._presence.id or self._presence.is_alive(server):
             return job
         fault = Fault("Stopped", f"The server was killed before this job ended. {_RESUMABLE}")
-        return self._stored(
-            abandon_job(self._service.database, job.id, _text(replace(job, state="failed", error=fault)))
-        )
+        failed = replace(job, state="failed", error=fault)
+        return self._stored(abandon_job(self._service.database, job.id, _text(failed)))
 
     def _share(self) -> None:
+        """Once a second: take cancellations from the record, and leave there how far each job has come."""
         for id in cancelled_jobs(self._service.database):
             if task := self._tasks.get(id):
                 task.stop = _CANCELLED
@@ -171,7 +176,7 @@ class Jobs:
                     update_job(self._service.database, task.job.id, text)
                     task.shared = text
 
-    def _own(self, caller: Caller, id: str) -> _Task | None:
+    def _task_of(self, caller: Caller, id: str) -> _Task | None:
         task = self._tasks.get(id)
         return task if task and task.caller.workspace == caller.workspace else None
 
@@ -188,10 +193,10 @@ class Jobs:
             return task.work(self._service.knowledge_base(task.caller, task.job.collection, "write"))
 
     def _await_turn(self, task: _Task, turn: ExitStack) -> None:
-        """Another server may be running a job of this collection."""
+        """Take the collection's lock for jobs, which another server may be holding."""
         record = self._record(task.caller, task.job.collection)
         while True:
-            task.go_on()
+            task.stop_if_asked()
             with suppress(Locked):
                 return turn.enter_context(record.database.lock(f"{record.folder_name}.jobs", patience=1))
 

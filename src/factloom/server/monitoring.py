@@ -40,11 +40,13 @@ class Monitor:
         self.metrics = Metrics()
         self.tally = self.metrics.tally
         # The provider sends what is left when the process ends.
-        self._tracer = (provider := tracer_provider()) and provider.get_tracer("factloom")
+        provider = tracer_provider()
+        self._tracer = provider.get_tracer("factloom") if provider else None
 
     @contextmanager
     def stage(self, stage: telemetry.Stage) -> Iterator[None]:
-        started, failed = time.perf_counter(), True
+        started = time.perf_counter()
+        failed = True
         with self.span(stage) as span:
             try:
                 yield
@@ -58,7 +60,7 @@ class Monitor:
                     span.set_status(StatusCode.ERROR)
 
     def span(self, name: str, request: Scope | None = None) -> AbstractContextManager[Span]:
-        """An error's message may quote a user's text, so a span is told only its class."""
+        """A span in the trace, if there is one. It records no error's message, as that may quote a user's text."""
         if not self._tracer:
             return nullcontext(INVALID_SPAN)
         parent = request and {"traceparent": Headers(scope=request).get("traceparent", "")}
@@ -72,13 +74,16 @@ class Monitor:
 
 
 class _Watching:
+    """Times each HTTP request, and gives it a span."""
+
     def __init__(self, app: ASGIApp, monitor: Monitor) -> None:
         self._app, self._monitor = app, monitor
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in _PROBES:
             return await self._app(scope, receive, send)
-        started, status = time.perf_counter(), 500
+        started = time.perf_counter()
+        status = 500
 
         async def noting(message: Message) -> None:
             nonlocal status

@@ -20,8 +20,10 @@ from factloom.server.web import UPLOADS, Failed
 
 Json = dict[str, Any]
 
-_JSON, _TEXT = "application/json", {"type": "string"}
+_JSON = "application/json"
+_TEXT = {"type": "string"}
 _FILE = {"type": "string", "format": "binary"}
+_BINARY = {"application/octet-stream": _FILE}
 
 
 def _parameter(name: str, schema: Json = _TEXT, required: bool = False, place: str = "query") -> Json:
@@ -53,12 +55,18 @@ class _Types:
 def document() -> Json:
     types = _Types()
     paths = {f"/v1/{name}": {"post": _method(operation, types)} for name, operation in OPERATIONS.items()}
-    paths |= _others(types)
+    batch = _route(
+        "batch",
+        "Several calls, in order. One that fails stops no other.",
+        {_JSON: types.of(list[Done | Failed])},
+        {_JSON: types.of(BATCH, "validation")},
+    )
+    paths |= {"/v1/batch": {"post": batch}} | _job_paths(types) | _protocol_paths(types)
     paths["/v1/restore"]["put"] = _route(
         "put_restore",
         "As POST, for an archive of any size.",
         {_JSON: types.of(hints("restore")["return"])},
-        {"application/octet-stream": _FILE},
+        _BINARY,
         [_parameter("replace", {"type": "boolean"}), _parameter("source")],
     )
     failure = {"description": "What is wrong, and what to do next.", "content": _content({_JSON: types.of(Failed)})}
@@ -76,26 +84,19 @@ def document() -> Json:
 
 
 def _method(operation: Operation, types: _Types) -> Json:
-    text = f"{inspect.getdoc(getattr(KnowledgeBase, operation.name)) or ''}\n\nIt needs the role {operation.role}."
-    as_file = "output" in operation.passing.values()
-    gives = {"application/octet-stream": _FILE} if as_file else {_JSON: types.of(hints(operation.name)["return"])}
-    return _route(operation.name, text.strip(), gives, {_JSON: types.of(request_model(operation), "validation")})
+    text = f"{inspect.getdoc(getattr(KnowledgeBase, operation.name))}\n\nIt needs the role {operation.role}."
+    gives = _BINARY if operation.gives_file else {_JSON: types.of(hints(operation.name)["return"])}
+    return _route(operation.name, text, gives, {_JSON: types.of(request_model(operation), "validation")})
 
 
-def _others(types: _Types) -> Json:
-    job, id = {_JSON: types.of(Job)}, _parameter("id", required=True, place="path")
+def _job_paths(types: _Types) -> Json:
+    job = {_JSON: types.of(Job)}
+    id = _parameter("id", required=True, place="path")
     wait = _parameter("wait", {"type": "number", "minimum": 0, "maximum": LONGEST_WAIT})
     fields = {**AddOptions.model_json_schema()["properties"], "files": {"type": "array", "items": _FILE}}
     fields |= {name: _TEXT | {"contentMediaType": _JSON} for name in ("mapping", "manifest")}
     upload = {"multipart/form-data": {"type": "object", "properties": fields, "required": ["files"]}}
-    query = _parameter("query", required=True)
-    graphs = [_parameter(f"{kind}-graph-uri", {"type": "array", "items": _TEXT}) for kind in ("default", "named")]
-    sparql = {SPARQL: _TEXT, FORM: {"type": "object", "properties": {"query": _TEXT}, "required": ["query"]}}
-    results: Json = {"*/*": {}}
-    answer = {_JSON: {"type": "object"}}
-    batch = {_JSON: types.of(list[Done | Failed])}, {_JSON: types.of(BATCH, "validation")}
     return {
-        "/v1/batch": {"post": _route("batch", "Several calls, in order. One that fails stops no other.", *batch)},
         UPLOADS: {
             "post": _route("add", "Add files, in the background. It needs the role write.", job, upload, status=202),
             "get": _route("jobs", "The collection's latest jobs, the newest first.", {_JSON: types.of(list[Job])}),
@@ -104,6 +105,16 @@ def _others(types: _Types) -> Json:
             "get": _route("job", "A job, once it has ended or `wait` seconds have passed.", job, None, [id, wait]),
             "delete": _route("cancel", "Stop a job at its next step. It needs the role write.", job, None, [id]),
         },
+    }
+
+
+def _protocol_paths(types: _Types) -> Json:
+    query = _parameter("query", required=True)
+    graphs = [_parameter(f"{kind}-graph-uri", {"type": "array", "items": _TEXT}) for kind in ("default", "named")]
+    sparql = {SPARQL: _TEXT, FORM: {"type": "object", "properties": {"query": _TEXT}, "required": ["query"]}}
+    results: Json = {"*/*": {}}
+    answer = {_JSON: {"type": "object"}}
+    return {
         "/sparql": {
             "get": _route("get_sparql", "The SPARQL 1.1 Protocol.", results, None, [_COLLECTION, query, *graphs]),
             "post": _route("post_sparql", "The SPARQL 1.1 Protocol.", results, sparql, [_COLLECTION, *graphs]),
@@ -123,6 +134,7 @@ def _route(
     parameters: list[Json] | None = None,
     status: int = 200,
 ) -> Json:
+    """`gives` and `takes` have a schema for each media type."""
     responses = {
         str(status): {"description": "The result.", "content": _content(gives)},
         "default": {"$ref": "#/components/responses/Error"},

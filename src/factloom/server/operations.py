@@ -8,7 +8,8 @@ from typing import Literal
 from factloom.knowledge_base import KnowledgeBase
 from factloom.stores.record.access import Role
 
-Passing = Literal["value", "source", "file", "output", "text"]
+Passing = Literal["value", "file", "output", "text"]
+"""How an argument travels: as JSON, as a file's content, or back to the caller as a file or as pieces of text."""
 
 
 @dataclass(frozen=True)
@@ -22,21 +23,26 @@ class Operation:
 
     @cached_property
     def signature(self) -> inspect.Signature:
+        """The method's, without `self`."""
         whole = inspect.signature(getattr(KnowledgeBase, self.name))
         return whole.replace(parameters=list(whole.parameters.values())[1:])
 
     @cached_property
     def passing(self) -> dict[str, Passing]:
-        """How each argument travels. Whatever could be a path travels as a file's content, unless it is a `source`."""
-        special: dict[str, Passing] = {"source": "source", "to": "output"}
-        return {
-            name: "text"
-            if name == "on_text"
-            else special.get(name, "file")
-            if "PathLike" in str(parameter.annotation)
-            else "value"
-            for name, parameter in self.signature.parameters.items()
-        }
+        return {name: _passing(parameter) for name, parameter in self.signature.parameters.items()}
+
+    @cached_property
+    def gives_file(self) -> bool:
+        return "output" in self.passing.values()
+
+
+def _passing(parameter: inspect.Parameter) -> Passing:
+    """A server opens no path that a client gives, so a file's content is sent. A `source` is only a stored name."""
+    if parameter.name == "on_text":
+        return "text"
+    if parameter.name == "source" or "PathLike" not in str(parameter.annotation):
+        return "value"
+    return "output" if parameter.name == "to" else "file"
 
 
 _LIST = [

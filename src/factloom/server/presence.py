@@ -11,7 +11,11 @@ _SECONDS_BETWEEN_ROUNDS = 1
 
 
 class Presence:
-    """It calls `each_round`, which must use the record, so that a lock lost with its connection is taken again."""
+    """Holds this server's lock in a thread, which also calls `each_round` every second.
+
+    `each_round` must use the record: its failure is how a lock that was lost with its connection is noticed, and taken
+    again.
+    """
 
     def __init__(self, database: Database, each_round: Callable[[], None]) -> None:
         self.id = secrets.token_hex(4)

@@ -75,10 +75,11 @@ def _preferred(accept: str) -> list[str]:
     for entry in accept.lower().replace(" ", "").split(","):
         media_type, *parameters = entry.split(";")
         try:
-            weights[media_type] = next((float(one[2:]) for one in parameters if one.startswith("q=")), 1.0)
+            weights[media_type] = next((float(part[2:]) for part in parameters if part.startswith("q=")), 1.0)
         except ValueError:
             continue
-    return sorted((one for one in weights if weights[one] > 0), key=lambda one: (-weights[one], one.count("*")))
+    wanted = [media_type for media_type, weight in weights.items() if weight > 0]
+    return sorted(wanted, key=lambda media_type: (-weights[media_type], media_type.count("*")))
 
 
 async def _graphql(service: Service, request: Request) -> Response:
@@ -89,7 +90,8 @@ async def _graphql(service: Service, request: Request) -> Response:
         with service.audited(caller, "graphql", collection):
             query = request.query_params
             body = {**query, "variables": parsed(query.get("variables", ""))} if data is None else parsed(data)
-            asked, kb = validated(GRAPHQL, body), service.knowledge_base(caller, collection, "read")
+            asked = validated(GRAPHQL, body)
+            kb = service.knowledge_base(caller, collection, "read")
             return reply(request, kb.graphql(asked.query, asked.variables, asked.operationName))
 
     return await service.turns.run(run)

@@ -11,6 +11,7 @@ _listener: ContextVar[Progress] = ContextVar("listener", default=Progress())  # 
 
 @contextmanager
 def listening(progress: Progress) -> Iterator[None]:
+    """Send the progress of this thread's or task's work, on any knowledge base with a `Relay`, to `progress`."""
     earlier = _listener.set(progress)
     try:
         yield

@@ -22,6 +22,7 @@ from factloom.server.callers import owner_token
 from factloom.server.service import Service
 
 _SECONDS_FOR_REQUESTS = 30
+_SECONDS_TO_SEE_JOBS_END = 0.3
 
 
 class _Server(uvicorn.Server):
@@ -58,7 +59,8 @@ class _Server(uvicorn.Server):
             if self.force_exit:
                 os._exit(130)
             had_jobs = True
-        await asyncio.sleep(0.3 * had_jobs)
+        if had_jobs:
+            await asyncio.sleep(_SECONDS_TO_SEE_JOBS_END)
         await super().shutdown(sockets)
 
 
@@ -74,11 +76,14 @@ def serve(home: Path, settings: dict[str, str], workspace: str, host: str, port:
         url = _url(listener)
 
         def welcome() -> None:
-            first = not service.tokens.of(workspace)
-            token = service.tokens.create(workspace, "owner", "admin").secret if first else None
-            life = "Keep it: it is shown only once" if first else "It is good until this server stops"
+            if service.tokens.of(workspace):
+                token = owner_token(service.secret, workspace)
+                life = "It is good until this server stops"
+            else:
+                token = service.tokens.create(workspace, "owner", "admin").secret
+                life = "Keep it: it is shown only once"
             print(f"Serving {service.home}. This link holds an admin's token. {life}.", file=sys.stderr)
-            print(f"{url}/?token={token or owner_token(service.secret, workspace)}", flush=True)
+            print(f"{url}/?token={token}", flush=True)
 
         with announcing(service.home, Address(url, service.secret, settings_digest(settings))):
             _Server(service, welcome).run([listener])

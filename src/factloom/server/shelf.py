@@ -25,10 +25,14 @@ class _Entry:
 
 
 class Shelf:
-    """One that is put away is not closed, as a request may still be using it. It owns nothing but memory."""
+    """Keeps the most recently used ones, and opens one again when its settings change.
+
+    One that is dropped is not closed, as a request may still be using it. It owns nothing but memory.
+    """
 
     def __init__(self, home: Path, arguments: dict[str, Any]) -> None:
-        self._home, self._arguments, self._file = home, arguments, home / "factloom.toml"
+        self._home, self._arguments = home, arguments
+        self._file = home / "factloom.toml"
         self._read_at = _changed(self._file)
         self._settings = load_settings(home, "", arguments)
         check_prompt(self._settings)
@@ -48,7 +52,8 @@ class Shelf:
         return self._settings
 
     def get(self, workspace: str, collection: str) -> KnowledgeBase:
-        key, chosen = (workspace, collection), chosen_settings(self.engines.database, workspace)
+        key = workspace, collection
+        chosen = chosen_settings(self.engines.database, workspace)
         read_at = _changed(self._file)
         with self._lock:
             entry = self._entries.get(key)
@@ -78,6 +83,7 @@ class Shelf:
 
 
 def _stamp(kb: KnowledgeBase, read_at: object, chosen: dict[str, Any]) -> object:
+    """Changes whenever the settings' file, the workspace's choices or the prompt's file does."""
     return read_at, chosen, kb.settings.llm_prompt and _changed(kb.settings.llm_prompt)
 
 

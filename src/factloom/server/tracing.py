@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 
 def tracer_provider() -> TracerProvider | None:
-    """It is not made the global one, as libraries would then add spans of their own, with URLs and messages in them."""
+    """A provider that exports spans, or None if no variable asks for that.
+
+    It is not made the global one, as libraries would then add spans of their own, with URLs and messages in them.
+    """
     exporter = os.getenv("OTEL_TRACES_EXPORTER", "").lower()
     asked = exporter or _otlp_variable("ENDPOINT")
     if not asked or exporter == "none" or os.getenv("OTEL_SDK_DISABLED", "").lower() == "true":

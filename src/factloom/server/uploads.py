@@ -119,7 +119,8 @@ class _Upload:
             raise Denied("Send one or more files, in fields named files: with a manifest, those that it lists.", 422)
         as_tables = read_options(form.mapping, form.model_extra or {}).names_tables
         self._options = form.model_dump(by_alias=True, exclude={"manifest"}) | {"sync": bool(manifest.gone)}
-        self._found.gone, contents = manifest.gone, (path for _, path in self._files)
+        self._found.gone = manifest.gone
+        contents = (path for _, path in self._files)
         for number, sent in enumerate(manifest.files):
             # A table's reader goes by the file's name.
             path = Path(self.folder.name, str(number), plain_name(sent.file_name or sent.name))
@@ -132,10 +133,9 @@ class _Upload:
     def add(self, kb: KnowledgeBase) -> Report:
         report = kb.add(self._found, **self._options)
         paths = {table.name: str(table.path) for table in self._found.tables}
-        report.failed = [
-            replace(one, reason=one.reason.replace(paths[one.source], one.source)) if one.source in paths else one
-            for one in report.failed
-        ]
+        for at, failure in enumerate(report.failed):
+            if path := paths.get(failure.source):  # The client knows the file only by its name.
+                report.failed[at] = replace(failure, reason=failure.reason.replace(path, failure.source))
         return report
 
     def _field(self, field: multipart.Field) -> None:

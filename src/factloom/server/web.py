@@ -20,6 +20,7 @@ from factloom.server.service import Caller, Service
 from factloom.server.wire import TAGGED, dump_tagged, read_value
 
 UPLOADS = "/v1/jobs"
+RESTORE = "/v1/restore"
 _STATUS: dict[type, int] = {NotFound: 404, NotAcceptable: 406, Unavailable: 503, Error: 400, Exception: 500}
 _HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="factloom"'}, 429: {"Retry-After": "1"}}
 
@@ -40,7 +41,7 @@ def token_of(connection: HTTPConnection) -> str | None:
 
 
 async def caller_of(service: Service, connection: HTTPConnection) -> Caller:
-    """In a thread, or a slow record would stop every connection, and /health too."""
+    """Look the token up. That is done in a thread, or a slow record would stop every connection, and /health too."""
     return await asyncio.to_thread(service.caller, token_of(connection))
 
 
@@ -49,6 +50,7 @@ def collection_of(connection: HTTPConnection) -> str:
 
 
 def parsed(data: bytes | str, tagged: bool = False) -> Any:
+    """Read a body of JSON. If it is `tagged`, its values have Python's types, as `wire` writes them."""
     try:
         # Unlike the standard parser, this one refuses deep nesting and halves of characters.
         plain = from_json(data or b"{}", allow_inf_nan=tagged)
@@ -69,21 +71,24 @@ def reply(request: Request, value: object, status: int = 200) -> Response:
 
 async def error_reply(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        fault, status = Fault("Denied", f"{error.detail}. /openapi.json lists the routes."), error.status_code
-        headers = error.headers
+        fault = Fault("Denied", f"{error.detail}. /openapi.json lists the routes.")
+        status, headers = error.status_code, error.headers
     else:
-        status = error.status if isinstance(error, Denied) else _status_of(error)
-        fault, headers = fault_of(error), _HEADERS.get(status)
+        fault = fault_of(error)
+        status = _status_of(error)
+        headers = _HEADERS.get(status)
     body = json.dumps({"error": vars(fault)}, ensure_ascii=False).encode(errors="replace")
     return Response(body, status, headers, "application/json")
 
 
 def _status_of(error: Exception) -> int:
+    if isinstance(error, Denied):
+        return error.status
     return next(status for kind, status in _STATUS.items() if isinstance(error, kind))
 
 
 class BodyLimit:
-    """Counts a body's bytes as a route reads them, so one that is streamed has the same limit."""
+    """Refuses a body that is too large. It counts bytes as they are read, so a streamed body has the same limit."""
 
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app, self._service = app, service
@@ -91,16 +96,18 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        is_archive = (scope["method"], scope["path"]) == ("PUT", "/v1/restore")
+        is_archive = (scope["method"], scope["path"]) == ("PUT", RESTORE)
         setting = "max_upload_mb" if scope["path"] == UPLOADS or is_archive else "max_request_mb"
-        megabytes, size = getattr(self._service.settings, setting), 0
+        megabytes = getattr(self._service.settings, setting)
         declared = int(dict(scope["headers"]).get(b"content-length", 0))
+        received = 0
 
         async def limited() -> Message:
-            nonlocal size
+            nonlocal received
             if declared <= megabytes * 1e6:
                 message = await receive()
-                if (size := size + len(message.get("body", b""))) <= megabytes * 1e6:
+                received += len(message.get("body", b""))
+                if received <= megabytes * 1e6:
                     return message
             raise Denied(f"The request is over the limit of {megabytes:g} MB. Split it, or raise {setting}.", 413)
 

@@ -23,6 +23,7 @@ RESULT = "Factloom-Result"
 
 _PLAIN = frozenset((str, int, float, bool, type(None)))
 _TEXT = frozenset((str,))
+# How each type is written as plain JSON, and read back.
 _FORMS: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     **{kind: (str, kind) for kind in (Decimal, float, UUID, IPv4Address, IPv6Address)},
     **{kind: (kind.isoformat, kind.fromisoformat) for kind in (datetime, date, time)},
@@ -59,6 +60,7 @@ def _writer(kind: type) -> Callable[[Any], Any]:
 
 
 def _list(items: list[Any]) -> Any:
+    """A list of tuples, such as a query's rows, gets one tag in all."""
     if items and all(type(item) is tuple for item in items):
         return {"$": "rows", "is": list(map(_items, items))}
     return _items(items)

@@ -134,7 +134,7 @@ def add_text(
     if report.failed:
         raise Error(report.failed[0].reason)
     held = [f"{fact}: {fact.reason}" for fact in report.held]
-    return reply({"accepted": report.accepted, "held": held, "rejected": [one.reason for one in report.rejected]}, 25)
+    return reply({"accepted": report.accepted, "held": held, "rejected": [item.reason for item in report.rejected]}, 25)
 
 
 def mcp_server(lend: Lend, writable: bool) -> MCPServer:

@@ -68,7 +68,8 @@ def list_keys(workspace: Workspace, asked: OfType) -> Reply:
 
 def everything(workspace: Workspace, asked: Message) -> Reply:
     types = sorted({SCHEMA, ONTOLOGY, *(item.type for item in workspace.config.since()[0])})
-    return _reply(workspace, config={type: found for type in types if (found := values(workspace, type))})
+    by_type = {type: values(workspace, type) for type in types}
+    return _reply(workspace, config={type: items for type, items in by_type.items() if items})
 
 
 def values(workspace: Workspace, type: str, keys: Container[str] | None = None) -> dict[str, str]:
@@ -87,20 +88,28 @@ def schema_named(workspace: Workspace, name: str) -> Schema:
 
 
 def _items(workspace: Workspace, type: str) -> dict[str, Callable[[], str]]:
-    """What was put, just as it was put; and the schemas or ontologies that collections were given directly."""
-    found: dict[str, Callable[[], str]] = {k: partial(str, value) for k, value in workspace.config.values(type).items()}
-    for kb in workspace.all() if type in (SCHEMA, ONTOLOGY) else ():
-        if type == SCHEMA:
-            found = {schema.name: partial(_for_clients, schema) for schema in kb.schemas()} | found
-        else:
-            found = {name: partial(kb.export_ontology, name, "trustgraph") for name in ontology_names(kb)} | found
-    return {key: found[key] for key in sorted(found)}
+    """What was put, just as it was put; and the schemas or ontologies that collections were given directly.
+
+    Each value is a function, as exporting an ontology is slow, and few requests need them all.
+    """
+    items: dict[str, Callable[[], str]] = {}
+    for key, value in workspace.config.values(type).items():
+        items[key] = partial(str, value)
+    if type == SCHEMA:
+        for kb in workspace.all():
+            for schema in kb.schemas():
+                items.setdefault(schema.name, partial(_for_clients, schema))
+    elif type == ONTOLOGY:
+        for kb in workspace.all():
+            for name in ontology_names(kb):
+                items.setdefault(name, partial(kb.export_ontology, name, "trustgraph"))
+    return {key: items[key] for key in sorted(items)}
 
 
 def _change(workspace: Workspace, items: Sequence[ConfigItem]) -> Reply:
     """Every collection checks every item. Then one transaction settles the change, and the collections follow."""
     new_schemas = [read_schema(key, value) for type, key, value in items if type == SCHEMA and value is not None]
-    files = [file for type, key, value in items if type == ONTOLOGY and (file := read_ontology(key, value))]
+    files = list(filter(None, (read_ontology(key, value) for type, key, value in items if type == ONTOLOGY)))
     with workspace.configuring:
         if "default" not in workspace.config.followers():
             follow(workspace, workspace.create("default"))
@@ -135,6 +144,6 @@ def _for_clients(schema: Schema) -> str:
     types = {"text": "string", "bigint": "integer", "double": "float"}
     names = {"exact_indexes": "query-indexes", "fuzzy_indexes": "vector-indexes"}
     data = schema_json(replace(schema, inferred=False, version=0))
-    indexes = {name: [",".join(index) for index in data.pop(own)] for own, name in names.items() if own in data}
+    indexes = {name: [",".join(index) for index in data.pop(ours)] for ours, name in names.items() if ours in data}
     fields = [field | {"type": types.get(field["type"], field["type"])} for field in data["fields"]]
     return json.dumps(data | indexes | {"fields": fields})

@@ -143,7 +143,11 @@ def load_text(workspace: Workspace, asked: Text) -> Reply:
             text = data.decode(asked.charset)
         except (LookupError, ValueError) as error:
             raise Error(f"The text cannot be read as {asked.charset!r}: {error}. Give its charset.") from None
-    return _extract(workspace, asked.collection, asked.id, lambda name, s, kb: kb.add_text(text, name, schema=s))
+
+    def add(source: str, schema: str | None, kb: KnowledgeBase) -> Report:
+        return kb.add_text(text, source, schema=schema)
+
+    return _extract(workspace, asked.collection, asked.id, add)
 
 
 def load_document(workspace: Workspace, asked: Data) -> Reply:
@@ -156,7 +160,7 @@ def load_document(workspace: Workspace, asked: Data) -> Reply:
 def _extract(
     workspace: Workspace, collection: str, name: str, add: Callable[[str, str | None, KnowledgeBase], Report]
 ) -> Reply:
-    """A document gives facts if there is an ontology, and otherwise rows of each schema."""
+    """Start the jobs that add a document. It gives facts if there is an ontology, and else rows of each schema."""
     kb = workspace.open(collection)
     is_data = is_table_name(name) or name.lower().endswith(tuple(RDF_SUFFIXES))
     sources: dict[str, str | None] = {name: None}

@@ -18,7 +18,8 @@ def following(workspace: Workspace, work: Work) -> Work:
     """The same work, on a collection that is first brought up to date."""
 
     def run(kb: KnowledgeBase) -> Report:
-        faults, report = follow(workspace, kb), work(kb)
+        faults = follow(workspace, kb)
+        report = work(kb)
         report.notes += faults
         return report
 
@@ -36,11 +37,12 @@ def _follow(workspace: Workspace, kb: KnowledgeBase) -> list[str]:
     items, version = workspace.config.since(reached or 0)
     if version == reached:
         return []
-    own = {SCHEMA: set(kb.row_counts()), ONTOLOGY: ontology_names(kb)}
+    stored = {SCHEMA: set(kb.row_counts()), ONTOLOGY: ontology_names(kb)}
     faults = []
-    # Ontologies come first, as a schema can name their terms. A newcomer keeps what it has under the same names.
+    # Ontologies come first, as a schema can name their terms. A collection that is new to the config keeps
+    # what it already has under the same names.
     for type, key, value in items:
-        if type not in own or (reached is None and key in own[type]):
+        if type not in stored or (reached is None and key in stored[type]):
             continue
         if type == ONTOLOGY and (file := read_ontology(key, value)):
             kb.add_ontology(file, key)
@@ -49,8 +51,9 @@ def _follow(workspace: Workspace, kb: KnowledgeBase) -> list[str]:
                 kb.add_schema(read_schema(key, value))
             except Error as error:
                 faults.append(f"The schema {key!r} has not taken effect in the collection {kb.collection!r}. {error}")
-        elif key in own[type]:
-            (kb.remove_schema if type == SCHEMA else kb.remove_ontology)(key)
+        elif key in stored[type]:
+            remove = kb.remove_schema if type == SCHEMA else kb.remove_ontology
+            remove(key)
     workspace.config.reached(kb.collection, version)
     return faults
 

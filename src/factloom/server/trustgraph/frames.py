@@ -50,9 +50,8 @@ class Rows(Frame):
         return self.schema_name
 
     def lines(self) -> bytes:
-        return b"".join(
-            to_json(row) + b"\n" for row in ([self.values] if isinstance(self.values, dict) else self.values)
-        )
+        rows = [self.values] if isinstance(self.values, dict) else self.values
+        return b"".join(to_json(row) + b"\n" for row in rows)
 
     def load(self, workspace: Workspace, kb: KnowledgeBase, lines: BinaryIO) -> Report:
         """As in TrustGraph, a row takes the place of one with its key. Rows with no key are always added."""

@@ -19,10 +19,15 @@ class Gateway:
         self.queueing = defaultdict[str, asyncio.Lock](asyncio.Lock)
         """A workspace's imports become jobs in the order in which they came."""
         self._imports = defaultdict[str, dict[asyncio.Future[None], str]](dict)
+        """By workspace: each import that is not stored yet, and its collection."""
 
     def expect(self, workspace: str, collection: str) -> asyncio.Future[None]:
-        """Nothing tells a client when its import is stored. So requests wait, for a while, until this is cancelled."""
-        loop, imports = asyncio.get_running_loop(), self._imports[workspace]
+        """Hold back the requests for a collection until the future is cancelled, or some seconds have passed.
+
+        Nothing tells a client when its import is stored, so its next request must not get ahead of it.
+        """
+        loop = asyncio.get_running_loop()
+        imports = self._imports[workspace]
         pending: asyncio.Future[None] = loop.create_future()
         imports[pending] = collection
         pending.add_done_callback(imports.pop)
@@ -33,7 +38,8 @@ class Gateway:
         collection = envelope.request.get("collection")
         # The last part of an import can be handed over while the one before is waited for.
         for _ in range(2):
-            if due := [f for f, its in self._imports[caller.workspace].items() if collection in (None, its)]:
+            imports = self._imports[caller.workspace]
+            if due := [pending for pending, into in imports.items() if collection in (None, into)]:
                 await asyncio.wait(due)
         return await run_in_threadpool(self._answer, caller, envelope)
 

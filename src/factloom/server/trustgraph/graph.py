@@ -46,9 +46,7 @@ def triples(workspace: Workspace, asked: Pattern) -> Reply:
     # The other named graphs only repeat what was loaded, source by source.
     for graph in ("", SOURCE_GRAPH) if asked.g is None else (asked.g,):
         if room := min(asked.limit, kb.settings.query_rows + 1) - len(found):
-            named = PROVENANCE if graph == SOURCE_GRAPH else graph and Term(t="i", i=graph).iri()
-            where = f"GRAPH {named} {{ {pattern} }}" if graph else pattern
-            for row in solutions(kb, f"SELECT ?s ?p ?o {{ {where} }} LIMIT {room}"):
+            for row in solutions(kb, f"SELECT ?s ?p ?o {{ {_in_graph(graph, pattern)} }} LIMIT {room}"):
                 found.append(_triple((s or row[0], p or row[1], o or row[2])) | ({"g": graph} if graph else {}))
     return {"response": found}
 
@@ -76,6 +74,14 @@ def solutions(kb: KnowledgeBase, select: str) -> QuerySolutions:
     rows = parse_query_results(result.text, QueryResultsFormat.JSON)
     assert isinstance(rows, QuerySolutions)
     return rows
+
+
+def _in_graph(graph: str, pattern: str) -> str:
+    """To clients, "" is the default graph, and SOURCE_GRAPH that of provenance."""
+    if not graph:
+        return pattern
+    name = PROVENANCE if graph == SOURCE_GRAPH else Term(t="i", i=graph).iri()
+    return f"GRAPH {name} {{ {pattern} }}"
 
 
 def _refuse_cut(kb: KnowledgeBase, is_cut: bool) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from tempfile import TemporaryFile
@@ -50,16 +51,19 @@ class Importing:
 
         Frames that are queued at the close are taken without a pause, so they are expected before the next request.
         """
-        is_open = True
-        while is_open:
-            try:
-                async with asyncio.timeout(_SECONDS_TO_GATHER):
-                    while is_open and self._bytes < _MOST_BYTES and len(self._batches) < _MOST_BATCHES:
-                        if is_open := (data := await receive()) is not None:
-                            self._take(data)
-            except TimeoutError:
-                pass
+        while await self._gather(receive):
             await self._hand_over()
+        await self._hand_over()
+
+    async def _gather(self, receive: Callable[[], Awaitable[str | bytes | None]]) -> bool:
+        """Take frames until there are enough, or time is up. Returns whether more may come."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SECONDS_TO_GATHER):
+                while self._bytes < _MOST_BYTES and len(self._batches) < _MOST_BATCHES:
+                    if (data := await receive()) is None:
+                        return False
+                    self._take(data)
+        return True
 
     def _take(self, data: object) -> None:
         self._frames += 1
@@ -78,7 +82,9 @@ class Importing:
             self._bytes += self._batches[key].lines.write(lines)
 
     async def _hand_over(self) -> None:
-        jobs: list[tuple[str, str, Work]] = [(c, f"Import {topic}", b.load) for (c, topic), b in self._batches.items()]
+        jobs: list[tuple[str, str, Work]] = [
+            (collection, f"Import {topic}", batch.load) for (collection, topic), batch in self._batches.items()
+        ]
         if faults := self._faults:
             jobs.append((self._collection, "Frames that were not imported", lambda kb: Report(failed=faults)))
         self._batches, self._faults, self._bytes = {}, [], 0

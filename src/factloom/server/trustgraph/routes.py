@@ -26,7 +26,8 @@ from factloom.server.web import caller_of, parsed, reply, token_of
 
 
 def add_trustgraph(app: FastAPI, service: Service) -> None:
-    gateway, others = Gateway(service), app.router.lifespan_context
+    gateway = Gateway(service)
+    earlier_lifespan = app.router.lifespan_context
     app.router.routes += [
         Route("/api/v1/{service}", partial(_rest, gateway), methods=["POST"]),
         Route("/api/v1/flow/{flow}/service/{service}", partial(_rest, gateway), methods=["POST"]),
@@ -38,7 +39,7 @@ def add_trustgraph(app: FastAPI, service: Service) -> None:
     async def lifespan(app: FastAPI) -> AsyncIterator[Any]:
         url = service.settings.gateway_url
         dialling = asyncio.create_task(dial(gateway, str(url))) if url else None
-        async with others(app) as state:
+        async with earlier_lifespan(app) as state:
             yield state
         if dialling:
             dialling.cancel()
@@ -68,7 +69,8 @@ async def _socket(gateway: Gateway, socket: WebSocket) -> None:
 
 
 async def _import(gateway: Gateway, socket: WebSocket) -> None:
-    token, kind = socket.query_params.get("token") or token_of(socket), socket.path_params["kind"]
+    token = socket.query_params.get("token") or token_of(socket)
+    kind = socket.path_params["kind"]
 
     def admit() -> Workspace:
         workspace = Workspace(gateway.service, gateway.service.caller(token), "write")

@@ -48,7 +48,9 @@ def format_of(text: str) -> Format:
     start = text.removeprefix(_BOM).lstrip()[:1]
     if not start:
         raise Error("The sample is empty. Send the start of a CSV, JSON or XML file.")
-    return "xml" if start == "<" else "json" if start in "[{" else "csv"
+    if start == "<":
+        return "xml"
+    return "json" if start in "[{" else "csv"
 
 
 def read_sample(text: str, format: Format | None = None) -> Sample:
@@ -64,7 +66,8 @@ def fit(sample: Sample, schema: Schema) -> Fit:
     names = {words(field.name) for field in schema.fields}
     # In a file of customers, "Customer ID" is the field id, and "ID" the field customer_id.
     owners = (words(schema.name), words(schema.name).removesuffix("s"))
-    spelt, unclaimed = [], names - set(map(words, sample.columns))
+    unclaimed = names - set(map(words, sample.columns))
+    spelt = []
     for column in sample.columns:
         name = words(column)
         others = (other for owner in owners for other in (name.removeprefix(f"{owner} "), f"{owner} {name}"))
@@ -124,7 +127,7 @@ def _json(text: str) -> _Layout:
         raise Error(f"The sample is not JSON: {error}.") from error
     lists = {key: _keys(value) for key, value in data.items()} if isinstance(data, Mapping) else {}
     if any(lists.values()):
-        key = max(lists, key=lambda key: (bool(lists[key]), len(lists[key])))
+        key = max(lists, key=lambda key: len(lists[key]))
         return {"root_path": f"$.{key}"}, lists[key]
     return {}, _keys(data if isinstance(data, list) else [data])
 
@@ -143,7 +146,8 @@ def _xml(text: str) -> _Layout:
         root = etree.fromstring(whole_tags.encode(errors="replace"), parser)
     except etree.XMLSyntaxError as error:
         raise Error(f"The sample is not XML: {error.msg}.") from error
-    names, cells = defaultdict[str, list[str]](list), set[str]()
+    names = defaultdict[str, list[str]](list)  # Of the values in the elements at each path.
+    cells = set[str]()  # The paths whose values are written as <field name="...">.
     for element in () if root is None else root.iterdescendants("*"):
         path = "/".join(str(step.tag) for step in reversed([element, *element.iterancestors()][:-1]))
         children = list(element.iterchildren("*"))

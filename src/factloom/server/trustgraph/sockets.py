@@ -95,9 +95,11 @@ async def dial(gateway: Gateway, url: str) -> None:
                 reported = ""
                 await Conversation(gateway, socket.send).hold(socket, remembers=False)
         except (OSError, WebSocketException) as error:
-            if reported != (reported := str(error) or type(error).__name__):
+            reason = str(error) or type(error).__name__
+            if reason != reported:
                 again = f"It is dialled again every {_SECONDS_TO_REDIAL} s."
-                logging.getLogger("factloom").warning("No connection to the gateway: %s. %s", reported, again)
+                logging.getLogger("factloom").warning("No connection to the gateway: %s. %s", reason, again)
+            reported = reason
         await asyncio.sleep(_SECONDS_TO_REDIAL)
 
 

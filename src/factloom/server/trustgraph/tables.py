@@ -40,7 +40,8 @@ class Nearest(InCollection):
 
 
 def rows(workspace: Workspace, asked: RowsQuery) -> Reply:
-    kb, request = workspace.open(asked.collection), (asked.query, asked.variables, asked.operation_name)
+    kb = workspace.open(asked.collection)
+    request = asked.query, asked.variables, asked.operation_name
     if kb.row_counts():
         return kb.graphql(*request)
     return kb.try_graphql(list(config.schemas(workspace).values()), *request)
@@ -53,12 +54,16 @@ def nlp_query(workspace: Workspace, asked: Question) -> Reply:
     errors = []
     for kb in filled or [workspace.open(asked.collection)]:
         try:
-            found = kb.translate(asked.question, asked.max_results)
+            translation = kb.translate(asked.question, asked.max_results)
         except Error as error:
             errors.append(error)
         else:
-            said = {"graphql_query": found.query, "variables": found.variables}
-            return said | {"detected_schemas": found.schemas, "confidence": found.confidence}
+            return {
+                "graphql_query": translation.query,
+                "variables": translation.variables,
+                "detected_schemas": translation.schemas,
+                "confidence": translation.confidence,
+            }
     raise errors[0]
 
 

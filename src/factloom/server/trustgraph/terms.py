@@ -13,6 +13,8 @@ from factloom.server.trustgraph.wire import Message, Reply
 
 
 class Term(Message):
+    """`t` is its kind: an IRI `i`, a literal `v` with datatype `dt` or language `ln`, a blank node `d`, or a triple."""
+
     t: OneOf["i", "l", "b", "t"]
     i: str = ""
     v: str = ""

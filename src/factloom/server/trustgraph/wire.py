@@ -54,5 +54,5 @@ def parse(kind: type[M], data: object, what: str = "The request") -> M:
 
 
 def failure(error: Error) -> Reply:
-    kind = "unknown-service" if isinstance(error, Unknown) else "denied" if isinstance(error, Denied) else None
-    return {"error": {"type": kind or "request-error", "message": str(error)}}
+    kind = "denied" if isinstance(error, Denied) else "request-error"
+    return {"error": {"type": "unknown-service" if isinstance(error, Unknown) else kind, "message": str(error)}}

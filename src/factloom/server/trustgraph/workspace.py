@@ -58,10 +58,11 @@ class Workspace:
         return kb
 
     def all(self) -> list[KnowledgeBase]:
-        """The default collection comes first."""
-        return [self.open(name) for name in sorted(self.open("default").collections(), key="default".__ne__)]
+        """The workspace's collections, the default one first."""
+        names = self.open("default").collections()
+        return [self.open(name) for name in sorted(names, key=lambda name: name != "default")]
 
     def start(self, collection: str, title: str, work: Work) -> Future[Job]:
-        """Gives the job once it has ended."""
+        """Start a job. The future gives it once it has ended."""
         jobs = self.service.jobs
         return jobs.ending(self.caller, jobs.start(self.caller, collection, title, work).id)
