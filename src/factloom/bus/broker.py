@@ -27,7 +27,7 @@ class Received(NamedTuple):
     body: bytes
     properties: dict[str, str]
     order: str
-    """When it was first sent, and then its place in the topic."""
+    """Sorts messages by when they were first sent, and then by their place in the topic."""
     receipt: Any
 
     @property
@@ -35,6 +35,7 @@ class Received(NamedTuple):
         return {"id": self.properties.get("id", "")}
 
     def count(self, name: str) -> int:
+        """The number in one of its properties, or 0."""
         value = self.properties.get(name, "")[:9]
         return int(value) if value.isdecimal() else 0
 
@@ -62,7 +63,7 @@ class Broker:
             raise Error(f"pulsar_url is not valid: {error}. Write it as pulsar://HOST:6650.") from None
 
     def topic(self, kind: type[Message]) -> str:
-        """It is named after the record, so that two knowledge bases never take each other's messages."""
+        """The full name of a kind's topic. It has the record's identity, so two knowledge bases never share one."""
         domain = "non-persistent" if kind.delivery == "notice" else "persistent"
         return f"{domain}://{self._settings.pulsar_namespace}/factloom-{self._database.identity[:12]}-{kind.topic}"
 
@@ -72,7 +73,7 @@ class Broker:
     def send_body(
         self, kind: type[Message], body: bytes, properties: Mapping[str, str] | None = None, delay: float = 0
     ) -> None:
-        """Returns once the broker has stored it."""
+        """Send a message that is already encoded, and return once the broker has stored it."""
         producer = self.producer(kind)
         with self.explained():
             producer.send(body, dict(properties or {}), deliver_after=timedelta(seconds=delay) if delay else None)
@@ -101,6 +102,7 @@ class Broker:
 
     @contextmanager
     def explained(self) -> Iterator[None]:
+        """Turn Pulsar's exceptions in this block into Errors."""
         try:
             yield
         except pulsar.MessageTooBig:

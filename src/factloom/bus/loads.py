@@ -1,9 +1,8 @@
 """What the sender of a load and its workers both know: what was asked for, and what became of each source."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
 from time import sleep
 from typing import Self, TypeVar
 
@@ -25,6 +24,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Order:
+    """What a load was asked to do."""
+
     options: Options
     read: ReadOptions
     sender: Metadata | None = None
@@ -59,10 +60,11 @@ class Outcome:
 _ORDER, _OUTCOME = TypeAdapter(Order), TypeAdapter(Outcome)
 
 
-def gather_report(report: Report, record: Record, load: Load, tickets: Iterable[Ticket]) -> Report:
-    """In the local runner's order, which reads every source before it writes a document."""
-    overruled, stages = set(), zip(*((ticket.reading, ticket.writing) for ticket in tickets), strict=True)
-    for outcome in (_OUTCOME.validate_json(text) for stage in stages for text in stage if text):
+def gather_report(report: Report, record: Record, load: Load, tickets: Sequence[Ticket]) -> Report:
+    """Fill a report from a load's tickets, in the local runner's order: all the reading, then all the writing."""
+    overruled = set()
+    texts = [ticket.reading for ticket in tickets] + [ticket.writing for ticket in tickets]
+    for outcome in (_OUTCOME.validate_json(text) for text in texts if text):
         report.added += outcome.added
         report.unchanged += outcome.unchanged
         report.failed += outcome.failed
@@ -73,7 +75,7 @@ def gather_report(report: Report, record: Record, load: Load, tickets: Iterable[
 
 
 def stop_load(record: Record, load: int, reason: str) -> bool:
-    """Nothing more is done for it. Returns whether anything was left to do."""
+    """End all of a load's tickets, so that no more is done for it. Returns whether anything was left to do."""
     with record.database.writing():
         if left := [ticket for ticket in record.tickets.all(load) if not ticket.ended]:
             record.loads.fail(load, reason)
@@ -82,14 +84,11 @@ def stop_load(record: Record, load: int, reason: str) -> bool:
     return bool(left)
 
 
-def back_off(tries: int) -> float:
-    return min(2.0 ** min(tries, 6), 60)
-
-
 def patiently(act: Callable[[], T]) -> T:
-    """For what must not be dropped while a database or the broker is away."""
-    tries = count(-2)
+    """Try until it works, for what must not be dropped while a database or the broker is away."""
+    pause = 0.25
     while True:
         with suppress(Unavailable):
             return act()
-        sleep(back_off(min(next(tries), 2)))
+        sleep(pause)
+        pause = min(pause * 2, 4)

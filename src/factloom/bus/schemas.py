@@ -11,7 +11,7 @@ _PLAIN = {str: "string", int: "long", float: "double", bool: "boolean", NoneType
 
 
 def avro_record(model: type[BaseModel], defined: set[type]) -> Any:
-    """A record is defined once, and after that named."""
+    """A model as an Avro record. One that has been `defined` already is only named."""
     if model in defined:
         return model.__name__
     defined.add(model)
@@ -23,11 +23,9 @@ def _field(name: str, info: FieldInfo, defined: set[type]) -> dict[str, Any]:
     """The broker takes a later version of a schema only if its new fields have defaults."""
     is_json = any(isinstance(note, PlainSerializer) for note in info.metadata)
     field = {"name": name, "type": ["null", "string"] if is_json else _type(info.annotation, defined)}
-    return (
-        field
-        if info.is_required()
-        else field | {"default": to_jsonable_python(info.get_default(call_default_factory=True))}
-    )
+    if not info.is_required():
+        field["default"] = to_jsonable_python(info.get_default(call_default_factory=True))
+    return field
 
 
 def _type(annotation: Any, defined: set[type]) -> Any:

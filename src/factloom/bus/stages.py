@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from factloom.bus.broker import Broker
 from factloom.bus.loads import Order
@@ -25,6 +25,11 @@ if TYPE_CHECKING:
 NewRun = Callable[[ReadOptions, Options, Report], Run[Any]]
 
 
+class OpenTicket(NamedTuple):
+    ticket: Ticket
+    load: Load
+
+
 @dataclass(frozen=True)
 class Stages:
     broker: Broker
@@ -37,20 +42,21 @@ class Stages:
         return self.rows.record
 
     def write_lock(self) -> AbstractContextManager[None]:
-        """The wait is short, as other collections' messages are behind this one."""
+        """The collection's write lock. The wait for it is short, as other collections' messages are behind this one."""
         return write_lock(self.record, "worker", min(self.rows.settings.lock_timeout, 2), lambda text: None)
 
     def run(self, order: Order, report: Report) -> Run[Any]:
         return self.new_run(order.read, order.options, report)
 
-    def open_ticket(self, id: int | None) -> tuple[Ticket, Load] | None:
-        """None if it has ended, or has given way to a removal or a newer submission."""
+    def open_ticket(self, id: int | None) -> OpenTicket | None:
+        """A ticket with its load, or None if it has ended, or given way to a removal or a newer submission."""
         with self.record.database.reading():
             ticket = self.record.tickets.numbered(id)
             load = self.record.loads.numbered(ticket.load) if ticket and not ticket.ended else None
-        return (ticket, load) if ticket and load else None
+        return OpenTicket(ticket, load) if ticket and load else None
 
     def about(self, load: int | None, ticket: Ticket | None = None, chunk: int | None = None) -> Metadata:
+        """The metadata for a message about a load, or about one of its sources or chunks."""
         place = Metadata(workspace=self.record.workspace, collection=self.record.collection, load=load, chunk=chunk)
         return place.model_copy(update={"id": ticket.name, "ticket": ticket.id}) if ticket else place
 

@@ -39,7 +39,7 @@ class Submission:
         self._broker, self._record, self._progress, self._order, self._report = broker, record, progress, order, report
         self._files: dict[str, _File] = {}
         self._sent: set[int] = set()
-        self._shown = ("", 0)
+        self._stage, self._steps_shown = "", 0
         self._told: set[str] = set()
 
     def run(self, inputs: Sequence[Input | TableInput]) -> Report:
@@ -72,20 +72,24 @@ class Submission:
                 self._report.failed.append(Failure(input.name, str(error)))
 
     def _file(self, input: Input | TableInput, known: str | None, copy: Path) -> _File:
-        """One that the record has is sent only if a worker finds that it must be read again."""
+        """An input's entry, and how to open it. If its digest is `known`, it is sent only when a worker asks for it."""
         if isinstance(input, TableInput):
-            content, file_name = input.digest(), os.fsencode(input.path.name).decode(errors="replace")
+            content = input.digest()
+            file_name = os.fsencode(input.path.name).decode(errors="replace")
             entry = Entry(input.name, "table", file_name, content, "arrived" if content == known else "wanted")
             return _File(entry, lambda: input.path.open("rb"))
-        kind: Kind = "text" if input.verbatim else "rdf" if input.is_rdf else "document"
+        kind = _kind_of(input)
         data = b"" if input.claimed else input.read()
-        if (content := input.claimed or digest(data)) == known or input.claimed:
+        content = input.claimed or digest(data)
+        if input.claimed or content == known:
             return _File(Entry(input.name, kind, "", content, "arrived"), lambda: BytesIO(input.read()))
         copy.write_bytes(data)  # A pipe can be read only once.
         return _File(Entry(input.name, kind, "", content), lambda: copy.open("rb"))
 
     def _register(self) -> int:
-        record, entries, request = self._record, [file.entry for file in self._files.values()], self._order.dump()
+        """Start a load, or find the unfinished one that the same call started. Returns its id."""
+        record, request = self._record, self._order.dump()
+        entries = [file.entry for file in self._files.values()]
         key = digest(dump([request, [(entry.name, entry.kind, entry.digest) for entry in entries]]).encode())
         with record.database.writing():
             if earlier := record.loads.latest(key):
@@ -99,7 +103,10 @@ class Submission:
         return load
 
     def _follow(self, load: int, roll_call: "_RollCall") -> None:
-        tickets, started, announced = self._record.tickets, time.monotonic(), None
+        """Send each file that the workers want, and show their progress, until every ticket has ended."""
+        tickets = self._record.tickets
+        started = time.monotonic()
+        announced = None
         while True:
             try:
                 with self._record.database.reading():
@@ -114,7 +121,8 @@ class Submission:
                 if tally.ended == tally.sources:
                     return
                 if time.monotonic() - started > 1:
-                    self._tell_of(roll_call.absent("read", "write", *["extract"] * bool(tally.waiting)))
+                    needed = ("read", "write", "extract") if tally.waiting else ("read", "write")
+                    self._tell_of(roll_call.absent(*needed))
             except Unavailable as error:
                 announced = None
                 self._tell(f"Waiting. {error}")
@@ -135,16 +143,15 @@ class Submission:
     def _send(self, ticket: Ticket) -> None:
         metadata = self._about(ticket.load).model_copy(update={"id": ticket.name, "ticket": ticket.id})
         with self._files[ticket.name].open() as file:
-            pieces = max(1, -(-file.seek(0, os.SEEK_END) // PIECE_BYTES))
+            pieces = max(1, math.ceil(file.seek(0, os.SEEK_END) / PIECE_BYTES))
             file.seek(0)
             for piece in range(1, pieces + 1):
-                data, read = b64encode(file.read(PIECE_BYTES)).decode(), self._order.read
                 self._broker.send(
                     DataSubmission(
                         metadata=metadata,
-                        format=read.format,
-                        schema_name=read.schema,
-                        data=data,
+                        format=self._order.read.format,
+                        schema_name=self._order.read.schema,
+                        data=b64encode(file.read(PIECE_BYTES)).decode(),
                         piece=piece,
                         pieces=pieces,
                     )
@@ -154,13 +161,13 @@ class Submission:
     def _show(self, tally: Tally) -> None:
         is_extracting = tally.read == tally.sources and tally.chunks > 0
         stage, done = ("Extracting", tally.chunks - tally.waiting) if is_extracting else ("Reading", tally.read)
-        if stage != self._shown[0]:
+        if stage != self._stage:
             if is_extracting:
                 self._progress.estimated(tally.chunks, tally.seconds, tally.tokens)
             self._progress.started(stage, tally.chunks if is_extracting else tally.sources)
-            self._shown = (stage, 0)
-        self._progress.advanced("", done - self._shown[1])
-        self._shown = (stage, done)
+            self._stage, self._steps_shown = stage, 0
+        self._progress.advanced("", done - self._steps_shown)
+        self._steps_shown = done
 
     def _tell_of(self, absent: Sequence[str]) -> None:
         if absent:
@@ -190,8 +197,14 @@ class Submission:
         return Metadata(collection=self._record.collection, workspace=self._record.workspace, load=load)
 
 
+def _kind_of(input: Input) -> Kind:
+    if input.verbatim:
+        return "text"
+    return "rdf" if input.is_rdf else "document"
+
+
 class _RollCall:
-    """It starts to listen when it is first asked."""
+    """Tells which stages have no worker. It starts to listen for them when it is first asked."""
 
     def __init__(self, broker: Broker, stack: ExitStack) -> None:
         self._broker, self._stack = broker, stack

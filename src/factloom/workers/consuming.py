@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 from factloom.bus.broker import Broker, Received, Subscription
-from factloom.bus.loads import back_off
 from factloom.bus.messages import Unreadable
 from factloom.bus.requests import Request
 from factloom.errors import Error, Unavailable
@@ -39,25 +38,32 @@ class Consumer:
         self._route.handle(self._shelf.get(message.metadata.workspace, message.metadata.collection), message, received)
 
     def _conclude(self, received: Received, error: BaseException | None) -> None:
-        kind, faults = self._route.kind, received.count("faults") + 1
         if error:
+            kind = self._route.kind
             tally("errors", kind.topic, type(error).__name__)
             _log.warning("%s: %s", kind.topic, error, exc_info=None if isinstance(error, Error) else error)
-        if error is None or kind.delivery != "queue":
-            pass
-        elif issubclass(kind, Request) and isinstance(error, Error):
+            if kind.delivery == "queue":
+                self._deal_with(received, error)
+        self._subscription.acknowledge(received)
+
+    def _deal_with(self, received: Received, error: BaseException) -> None:
+        """An outage is waited out, a user's error is reported, and a fault of ours is tried a few times."""
+        faults = received.count("faults") + 1
+        if issubclass(self._route.kind, Request) and isinstance(error, Error):
             self._failures.report(received, error)  # The caller is waiting, and can ask again.
         elif isinstance(error, Unavailable | EmbeddingFailed):
             self._again(received, {})
-        elif isinstance(error, Error) and not isinstance(error, Unreadable):
+        elif isinstance(error, Unreadable):
+            self._failures.bury(received, error)
+        elif isinstance(error, Error):
             self._failures.report(received, error)
-        elif isinstance(error, Unreadable) or faults >= self._shelf.settings.worker_attempts:
+        elif faults >= self._shelf.settings.worker_attempts:
             self._failures.bury(received, error)
         else:
             self._again(received, {"faults": str(faults)})
-        self._subscription.acknowledge(received)
 
     def _again(self, received: Received, more: dict[str, str]) -> None:
         tries = received.count("tries") + 1
         properties = received.properties | more | {"tries": str(tries), "order": received.order}
-        self._broker.send_body(self._route.kind, received.body, properties, back_off(tries))
+        delay = min(2 ** min(tries, 6), 60)
+        self._broker.send_body(self._route.kind, received.body, properties, delay)

@@ -18,11 +18,14 @@ _NUMBERS = 100_000
 
 
 def find_unembedded(stages: Stages, message: EmbedStep, sent: str) -> None:
-    """One look serves every load that has ended since the last. The lock waits for the writer to say so."""
+    """Send out the texts that have no vector. One look serves every load that has ended since the last."""
     record = stages.record
+    # The writer sends this message just before it marks the load as closed, and holds the lock until then.
     with stages.write_lock(), record.database.reading():
         loads = record.loads.closed()
-    for (schema, name), corpus in stages.finder().embedded().items() if loads else ():
+    if not loads:
+        return
+    for (schema, name), corpus in stages.finder().embedded().items():
         for batch in _batches(stages.finder().indexes.unembedded(corpus, None)):
             entities = [
                 Context(entity="" if schema else key, context=text, index_value=list(corpus.values(text, key)))
@@ -37,7 +40,7 @@ def find_unembedded(stages: Stages, message: EmbedStep, sent: str) -> None:
 
 
 def embed(stages: Stages, message: EntityContexts, sent: str) -> None:
-    """Texts that have been embedded or removed meanwhile are passed over."""
+    """Send on a vector for each text. Those that have been embedded or removed meanwhile are passed over."""
     corpus = stages.finder().embedded().get((message.schema_name, message.index_name))
     values = {entity.context: entity.index_value for entity in message.entities}
     texts = [entry.text for entry in stages.finder().indexes.unembedded(corpus, list(values))] if corpus else []
@@ -62,10 +65,10 @@ def store_vectors(stages: Stages, message: RowEmbeddings, sent: str) -> None:
         raise Error("The vectors of one message must be of one length.")
     corpora = stages.finder().embedded()
     for name in {embedding.index_name for embedding in message.embeddings}:
-        own = [embedding for embedding in message.embeddings if embedding.index_name == name and embedding.vector]
-        if own and (corpus := corpora.get((message.schema_name, name))):
-            vectors = unit_rows(np.array([embedding.vector for embedding in own], np.float32))
-            stages.finder().indexes.put(corpus, message.model, [embedding.text for embedding in own], vectors)
+        of_index = [embedding for embedding in message.embeddings if embedding.index_name == name and embedding.vector]
+        if of_index and (corpus := corpora.get((message.schema_name, name))):
+            vectors = unit_rows(np.array([embedding.vector for embedding in of_index], np.float32))
+            stages.finder().indexes.put(corpus, message.model, [embedding.text for embedding in of_index], vectors)
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:

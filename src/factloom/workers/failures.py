@@ -47,7 +47,7 @@ class Failures:
         self._database, self._broker, self._kind = shelf.engines.database, broker, kind
 
     def report(self, received: Received, error: Error) -> None:
-        """As in the local runner, an error that is not one source's own ends the load."""
+        """Tell the sender of an error. As in the local runner, one that is no single source's ends the load."""
         about, record = self._place(received)
         if not self._is_of_load(about):
             self._answer(received, about, Fault(type=type(error).__name__, message=str(error)))
@@ -55,20 +55,21 @@ class Failures:
             self._broker.send(WriteStep(metadata=about))
 
     def bury(self, received: Received, error: BaseException) -> None:
+        """Give up on a message: keep it as a dead letter, fail its source, and tell its sender."""
         about, record = self._place(received)
         cause = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
         cause = cause[:1000].encode(errors="replace").decode()
         properties = json.dumps(received.reply_to | {"order": received.order})
         letter = Letter(
-            timestamp(),
-            self._kind.topic,
-            cause,
-            record.key,
-            "",
-            None,
-            about.chunk,
-            properties,
-            b64encode(received.body).decode(),
+            time=timestamp(),
+            topic=self._kind.topic,
+            reason=cause,
+            collection=record.key,
+            source=about.id,
+            ticket=None,
+            chunk=about.chunk,
+            properties=properties,
+            body=b64encode(received.body).decode(),
         )
         with self._database.writing():
             blamed = self._blamed(record, about) if self._is_of_load(about) else []
@@ -81,7 +82,7 @@ class Failures:
                     record.tickets.end(ticket.id, writing=Outcome(failed=[Failure(ticket.name, reason)]).dump())
             # A message for a source that has been removed is not kept.
             if not (blamed or about.ticket):
-                put_letter(self._database, letter._replace(source=about.id))
+                put_letter(self._database, letter)
         if blamed:
             self._broker.send(WriteStep(metadata=Metadata(**about.model_dump(exclude={"id", "ticket", "chunk"}))))
         elif isinstance(error, Error):
@@ -93,12 +94,14 @@ class Failures:
         return bool(about.ticket or (about.load and self._kind is WriteStep))
 
     def _blamed(self, record: Record, about: Metadata) -> list[Ticket]:
+        """The tickets that a message was for. A write step is for those that the writer would take next."""
         if about.ticket:
             ticket = record.tickets.numbered(about.ticket)
             return [ticket] if ticket and not ticket.ended else []
+        if data := record.tickets.open_data(about.load or 0):
+            return [ticket for ticket in data if ticket.kind == "table"] or data[:1]
         first = record.tickets.first_open(about.load or 0)
-        tables = [ticket for ticket in record.tickets.open_data(about.load or 0) if ticket.kind == "table"]
-        return tables or record.tickets.open_data(about.load or 0)[:1] or ([first] if first else [])
+        return [first] if first else []
 
     def _answer(self, received: Received, about: Metadata, fault: Fault) -> None:
         if issubclass(self._kind, Request):
@@ -107,7 +110,7 @@ class Failures:
             self._broker.send(LoadReport(metadata=about, error=fault))
 
     def _place(self, received: Received) -> tuple[Metadata, Record]:
-        """Whatever else is wrong with a message, its metadata may be readable."""
+        """A message's metadata, which may be readable whatever else is wrong with it, and the record that it names."""
         about = Metadata()
         with suppress(ValueError, TypeError, KeyError, RecursionError):
             about = Metadata.model_validate(json.loads(received.body)["metadata"])
@@ -120,7 +123,7 @@ def dead_letters(database: Database) -> list[DeadLetter]:
 
 
 def retry(database: Database, broker: Broker, id: int) -> None:
-    """Send it again. Its source goes on from where it failed."""
+    """Send a dead letter again. Its source goes on from where it failed."""
     with database.writing():
         letter = _letter(database, id)
         if letter.ticket:

@@ -41,13 +41,13 @@ READING = TypeAdapter(Reading)
 
 
 def receive(stages: Stages, message: DataSubmission, sent: str) -> None:
+    """Store one piece of a file. With the last, the load's writer is prompted."""
     try:
         b64decode(message.data, validate=True)
     except ValueError:
         raise Error("The data is not in base64.") from None
-    if message.piece > message.pieces or (
-        message.pieces > 1 and not (message.metadata.load or message.metadata.submission)
-    ):
+    is_labelled = message.metadata.load or message.metadata.submission
+    if message.piece > message.pieces or (message.pieces > 1 and not is_labelled):
         raise Error("The pieces of a file are numbered from 1 to `pieces`, and share a metadata.submission.")
     record = stages.record
     with record.database.writing():
@@ -64,7 +64,7 @@ def receive(stages: Stages, message: DataSubmission, sent: str) -> None:
 
 
 def receive_whole(stages: Stages, message: Message, kind: Kind, schema: str | None, sent: str) -> None:
-    """Another program's triples or rows wait their turn as a file does."""
+    """Store another program's triples or rows as a file of one piece, which waits its turn as any other does."""
     body, record = message.encoded(), stages.record
     entry = Entry(message.metadata.id or f"{kind}-{digest(body)[:12]}", kind)
     order = Order(Options(), read_mapping({"schema": schema}), message.metadata)
@@ -75,17 +75,14 @@ def receive_whole(stages: Stages, message: Message, kind: Kind, schema: str | No
 
 
 def read(stages: Stages, message: ReadStep, sent: str) -> None:
-    if (found := stages.open_ticket(message.metadata.ticket)) and found[0].state in ("arrived", "queued"):
-        _split(stages, found[0], Order.parse(found[1].request))
-    tickets, found = stages.record.tickets, stages.open_ticket(message.metadata.ticket)
-    if found and (ticket := found[0]).state == "split":
-        with stages.record.database.reading():
-            chunks = [chunk.chunk for chunk in tickets.chunks(ticket.id) if not chunk.done]
-        for chunk in chunks:
-            stages.broker.send_body(Chunk, chunk.encode())
-        with stages.record.database.writing():
-            tickets.move(ticket, "extracting")
-    if not (found and found[0].waiting):
+    """Split a document, and send out its chunks. If that was begun before, it goes on from there."""
+    opened = stages.open_ticket(message.metadata.ticket)
+    if opened and opened.ticket.state in ("arrived", "queued"):
+        _split(stages, opened.ticket, Order.parse(opened.load.request))
+    opened = stages.open_ticket(message.metadata.ticket)
+    if opened and opened.ticket.state == "split":
+        _send_chunks(stages, opened.ticket)
+    if not (opened and opened.ticket.waiting):
         stages.step(message.metadata.load)
 
 
@@ -111,13 +108,15 @@ def input_of(stages: Stages, ticket: Ticket) -> Input:
         for piece in pieces_of(stages, ticket):
             data += piece
             refuse_size(len(data), stages.rows.settings.max_file_mb, "It")
-        check_digest(ticket, digest(whole := bytes(data)))
+        whole = bytes(data)
+        check_digest(ticket, digest(whole))
         return whole
 
     return Input(ticket.name, content, ticket.kind == "text", ticket.digest or None)
 
 
 def ask_for(stages: Stages, ticket: Ticket) -> None:
+    """Have the sender send a file that it held back."""
     with stages.record.database.writing():
         if (now := stages.record.tickets.numbered(ticket.id)) and not now.pieces:
             stages.record.tickets.move(now, "wanted")
@@ -142,9 +141,11 @@ def _split(stages: Stages, ticket: Ticket, order: Order) -> None:
         )
         for number, chunk in (work.chunks.items() if work else ())
     ]
-    cost, outcome = run.cost(work) if work else None, Outcome.of(report).dump()
+    cost = run.cost(work) if work else None
+    outcome = Outcome.of(report).dump()
     with record.database.writing():
-        if not ((now := stages.open_ticket(ticket.id)) and now[0].state in ("arrived", "queued")):
+        now = stages.open_ticket(ticket.id)
+        if not (now and now.ticket.state in ("arrived", "queued")):
             return
         if work and cost:
             document = READING.dump_json(Reading(work.edition, work.document)).decode()
@@ -154,9 +155,23 @@ def _split(stages: Stages, ticket: Ticket, order: Order) -> None:
             record.tickets.end(ticket.id, outcome)
 
 
+def _send_chunks(stages: Stages, ticket: Ticket) -> None:
+    record = stages.record
+    with record.database.reading():
+        bodies = [stored.chunk for stored in record.tickets.chunks(ticket.id) if not stored.done]
+    for body in bodies:
+        stages.broker.send_body(Chunk, body.encode())
+    with record.database.writing():
+        record.tickets.move(ticket, "extracting")
+
+
 def _ticket_for(stages: Stages, message: Message, entry: Entry, order: Order, sent: str) -> Ticket | None:
-    """For another program's message: made on first sight, unless the name has been submitted or removed since."""
-    record, key = stages.record, dump([entry.name, message.metadata.submission or sent])
+    """The ticket for another program's message.
+
+    It is made when the message is first seen, unless the source has been submitted again or removed since it was sent.
+    """
+    record = stages.record
+    key = dump([entry.name, message.metadata.submission or sent])
     earlier = record.loads.latest(key)
     ticket = next(iter(record.tickets.all(earlier.id)), None) if earlier else None
     is_piece = isinstance(message, DataSubmission) and message.pieces > 1
@@ -180,7 +195,8 @@ def _entry(message: DataSubmission) -> Entry:
     if format and f".{format}" not in SUFFIXES | RDF_SUFFIXES:
         known = sorted({*get_args(Format), *(suffix[1:] for suffix in SUFFIXES | RDF_SUFFIXES)})
         raise Error(f"{format!r} is not a format. The formats are: {', '.join(known)}.")
-    name += f".{format}" if format and PurePath(name).suffix.lower() != f".{format}" else ""
+    if format and PurePath(name).suffix.lower() != f".{format}":
+        name += f".{format}"
     return Entry(name, "rdf" if PurePath(name).suffix.lower() in RDF_SUFFIXES else "document")
 
 
@@ -192,6 +208,5 @@ def _order(message: DataSubmission, kind: Kind) -> Order:
         problem = error.errors()[0]
         raise Error(f"The option {problem['loc'][0]} is not valid: {problem['msg']}.") from None
     named = {"schema": message.schema_name, "format": (message.format or "").lower() if kind == "table" else None}
-    return Order(
-        options, read_mapping(given | {name: value for name, value in named.items() if value}), message.metadata
-    )
+    given |= {name: value for name, value in named.items() if value}
+    return Order(options, read_mapping(given), message.metadata)

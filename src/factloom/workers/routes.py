@@ -20,6 +20,7 @@ class Route(NamedTuple):
 
 
 def _stage(kind: type[M], work: Callable[[Stages, M, str], None]) -> Route:
+    """`work` is also told when the message was first sent, which decides between rival submissions of a source."""
     return Route(kind, lambda kb, message, received: work(kb.stages(), message, received.order))
 
 
@@ -32,7 +33,7 @@ def _service(kind: type[M], answer: Callable[[KnowledgeBase, M], requests.Respon
 
 
 def _follow_settings(kb: KnowledgeBase, message: messages.ConfigChange, received: Received) -> None:
-    """`kb` has just been opened under them."""
+    """Only logs the change: `kb` has just been opened under the new settings."""
     changes = ", ".join(message.changes)
     logging.getLogger("factloom").info("The workspace %r has new settings: %s.", kb.workspace, changes)
 

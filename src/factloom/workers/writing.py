@@ -1,5 +1,6 @@
 """The `write` stage. It takes a load's sources in the local runner's order, so that the result is the same."""
 
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -31,7 +32,7 @@ from factloom.progress import Progress
 from factloom.results import LISTED_REFUSALS, Failure, RefusedRow, Rejection, Report
 from factloom.stores.record.loads import Load
 from factloom.stores.record.tickets import Ticket
-from factloom.workers.extracting import candidates_of, chunk_of, rows_of
+from factloom.workers.contents import candidates_of, chunk_of, rows_of
 from factloom.workers.receiving import READING, Unsent, ask_for, check_digest, input_of, pieces_of, receive_whole
 
 
@@ -70,23 +71,26 @@ def advance(stages: Stages, message: WriteStep, sent: str) -> None:
 
 
 def _take(stages: Stages, message: Triples | ExtractedRows, found: str) -> None:
+    """Store what was found in a chunk. With a document's last chunk, the load's writer is prompted."""
     about = message.metadata
     with stages.record.database.writing():
         if before := stages.open_ticket(about.ticket):
-            stages.record.tickets.settle_chunk(before[0].id, about.chunk, message.key, found)
+            stages.record.tickets.settle_chunk(before.ticket.id, about.chunk, message.key, found)
         after = stages.open_ticket(about.ticket)
-    if not (after and after[0].waiting):
+    if not (after and after.ticket.waiting):
         stages.step(about.load)
 
 
 def _load_data(stages: Stages, order: Order, tickets: Sequence[Ticket]) -> bool:
-    """Tables and RDF come first, as extractors use their individuals. Returns whether all are in."""
+    """Load the tables and RDF, which come first as extractors use their individuals. Returns whether all are in."""
     if any(ticket.state == "wanted" for ticket in tickets):
         return False
-    if (tables := [ticket for ticket in tickets if ticket.kind == "table"]) and not _load_tables(stages, order, tables):
+    tables = [ticket for ticket in tickets if ticket.kind == "table"]
+    if tables and not _load_tables(stages, order, tables):
         return False
     for ticket in (ticket for ticket in tickets if ticket.kind != "table"):
-        run = stages.run(order, report := Report())
+        report = Report()
+        run = stages.run(order, report)
         try:
             if ticket.kind == "rdf":
                 for input in run.readable([input_of(stages, ticket)]):
@@ -107,7 +111,7 @@ def _load_data(stages: Stages, order: Order, tickets: Sequence[Ticket]) -> bool:
 
 
 def _load_tables(stages: Stages, order: Order, tickets: Sequence[Ticket]) -> bool:
-    """They are loaded together, as references between new tables are looked for at the end."""
+    """Load the tables together, as references between new ones are looked for at the end. Returns whether it could."""
     report = Report()
     loading = Loading(stages.rows, order.read, order.options, Progress(), report)
     with TemporaryDirectory(prefix="factloom-") as folder:
@@ -144,16 +148,20 @@ def _save(stages: Stages, ticket: Ticket, path: Path) -> None:
 
 
 def _shared_out(report: Report, inputs: dict[Ticket, TableInput]) -> dict[Ticket, Outcome]:
-    """Each source keeps its own lines, which then go when it is removed. The last has the notes on references."""
-    outcomes, notes = {}, list(reversed(report.notes))
-    added, unchanged, failed = set(report.added), set(report.unchanged), {f.source: f for f in report.failed}
+    """Split a report by source, so that a source's lines go when it is removed. The last gets the other notes."""
+    outcomes = {}
+    notes = deque(report.notes)
+    added, unchanged = set(report.added), set(report.unchanged)
+    failed = {failure.source: failure for failure in report.failed}
     for ticket, input in inputs.items():
         name = input.name
-        outcome = outcomes[ticket] = Outcome([name] * (name in added), [name] * (name in unchanged))
+        outcome = outcomes[ticket] = Outcome(
+            added=[name] if name in added else [], unchanged=[name] if name in unchanged else []
+        )
         if failure := failed.get(name):
             outcome.failed.append(replace(failure, reason=failure.reason.replace(str(input.path), name)))
-        while notes and (notes[-1].startswith(f"{name}: ") or len(outcomes) == len(inputs)):
-            outcome.notes.append(notes.pop())
+        while notes and (notes[0].startswith(f"{name}: ") or len(outcomes) == len(inputs)):
+            outcome.notes.append(notes.popleft())
     return outcomes
 
 
@@ -169,17 +177,20 @@ def _start_reading(stages: Stages, load: Load) -> None:
 
 
 def _publish(stages: Stages, order: Order, ticket: Ticket) -> None:
-    record, run = stages.record, stages.run(order, report := Report())
+    record, report = stages.record, Report()
+    run = stages.run(order, report)
     with record.database.reading():
-        if not (found := stages.open_ticket(ticket.id)):
+        if not (opened := stages.open_ticket(ticket.id)):
             return
-        reading, chunks = READING.validate_json(record.tickets.document(ticket.id)), record.tickets.chunks(ticket.id)
+        reading = READING.validate_json(record.tickets.document(ticket.id))
+        chunks = record.tickets.chunks(ticket.id)
     work = Work[object](*reading, {chunk.number: chunk_of(Chunk.decoded(chunk.chunk)) for chunk in chunks})
     for chunk in chunks:
         if chunk.key is not None and chunk.found is not None:
             work.results[chunk.number] = run.encoding.load(chunk.found)
             work.keys.add(chunk.key)
-        elif chunk.failure != found[1].capped or all(earlier.reason != chunk.failure for earlier in work.failed):
+        # The token cap stops many chunks, and is reported once.
+        elif chunk.failure != opened.load.capped or all(earlier.reason != chunk.failure for earlier in work.failed):
             work.failed.append(Failure(ticket.name, chunk.failure or "", chunk.number))
     report.failed += work.failed
     run.publish(work)
@@ -188,6 +199,7 @@ def _publish(stages: Stages, order: Order, ticket: Ticket) -> None:
 
 
 def _close(stages: Stages, id: int) -> None:
+    """End a load: report to the program that sent it, if that is not ours, and have its texts embedded."""
     record = stages.record
     with record.database.reading():
         load = record.loads.numbered(id)
@@ -199,8 +211,8 @@ def _close(stages: Stages, id: int) -> None:
                 metadata=sender,
                 accepted=report.accepted,
                 held=[Verdict(item=str(fact), reason=fact.reason) for fact in report.held[:LISTED_REFUSALS]],
-                rejected=[Verdict(item=_shown(one), reason=one.reason) for one in report.rejected[:LISTED_REFUSALS]],
-                failed=[Verdict(item=one.source, reason=one.reason) for one in report.failed[:LISTED_REFUSALS]],
+                rejected=[Verdict(item=_shown(item), reason=item.reason) for item in report.rejected[:LISTED_REFUSALS]],
+                failed=[Verdict(item=item.source, reason=item.reason) for item in report.failed[:LISTED_REFUSALS]],
                 error=Fault(type="Error", message=load.error) if load.error else None,
             )
         )
@@ -211,9 +223,5 @@ def _close(stages: Stages, id: int) -> None:
 
 
 def _shown(item: Rejection | RefusedRow) -> str:
-    parts = (
-        [cell or "" for cell in item.cells]
-        if isinstance(item, RefusedRow)
-        else (item.subject, item.predicate, item.object)
-    )
-    return " | ".join(parts)[:500]
+    parts = item.cells if isinstance(item, RefusedRow) else (item.subject, item.predicate, item.object)
+    return " | ".join(part or "" for part in parts)[:500]
