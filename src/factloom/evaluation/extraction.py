@@ -68,10 +68,10 @@ def evaluate_extraction(
         runs += [_recorded(gold, cases, name, replies) for name, replies in gold.replies.items()]
     scores = [_score(run.folder, [run]) for run in runs]
     if len(golds) > 1:
-        by_extractor = (
-            [run for run in runs if run.extractor == name] for name in dict.fromkeys(r.extractor for r in runs)
-        )
-        scores += [_score("(all)", group) for group in by_extractor if len(group) == len(golds)]
+        for name in dict.fromkeys(run.extractor for run in runs):
+            group = [run for run in runs if run.extractor == name]
+            if len(group) == len(golds):
+                scores.append(_score("(all)", group))
     return scores
 
 
@@ -91,7 +91,7 @@ def _extract(
                 progress.note(f"{gold.name}, case {case.id}, {name}: {error}")
                 run.outcomes.append(_Outcome(case, failed=True))
             else:
-                accepted, held = (_triples(f for f in facts if f.status == status) for status in ("accepted", "held"))
+                accepted, held = _triples(facts, "accepted"), _triples(facts, "held")
                 run.outcomes.append(_Outcome(case, accepted, held, seconds=time.perf_counter() - started))
             progress.advanced(gold.name)
     return run
@@ -101,8 +101,9 @@ def _recorded(gold: Gold, cases: Sequence[Case], name: str, replies: Mapping[str
     return _Run(gold.name, f"recorded {name}", [_Outcome(case, replies.get(case.id, ())) for case in cases])
 
 
-def _triples(facts: Iterable[Fact]) -> list[Triple]:
-    return [(fact.subject.label, fact.predicate.label.replace(" ", "_"), fact.object.label) for fact in facts]
+def _triples(facts: Iterable[Fact], status: str) -> list[Triple]:
+    chosen = (fact for fact in facts if fact.status == status)
+    return [(fact.subject.label, fact.predicate.label.replace(" ", "_"), fact.object.label) for fact in chosen]
 
 
 def _score(folder: str, runs: Sequence[_Run]) -> ExtractionScore:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from factloom.errors import Error
+from factloom.evaluation.common import files_in
 from factloom.evaluation.extraction import evaluate_extraction
 from factloom.evaluation.matching import evaluate_matching
 from factloom.evaluation.questions import evaluate_questions
@@ -37,5 +38,5 @@ def evaluate_folders(
 
 
 def _kind(folder: Path) -> str:
-    names = {path.name.lower() for path in folder.glob("*")}
+    names = files_in(folder)
     return next((kind for name, kind in _TELLING_FILES.items() if name in names), "facts")

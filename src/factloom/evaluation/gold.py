@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict
 
 from factloom.errors import Error
+from factloom.evaluation.common import files_in
 from factloom.evaluation.metrics import Triple
 from factloom.json_lines import read_lines
 
@@ -56,7 +57,7 @@ class _ReplyLine(_Line):
 def read_gold(folder: Path) -> Gold:
     if not folder.is_dir():
         raise Error(f"{folder} is not a folder. Name one that holds cases.jsonl and an ontology such as ontology.ttl.")
-    files = {path.name.lower(): path for path in sorted(folder.iterdir()) if path.is_file()}
+    files = files_in(folder)
     # Beside a real ontology, ontology.json tends to be some tool's own description of it.
     ontologies = sorted((name for name in files if name.startswith("ontology.")), key=lambda n: n.endswith(".json"))
     if not ontologies:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from factloom.decoding import any_text
 from factloom.errors import Error
-from factloom.evaluation.common import mean, spread
+from factloom.evaluation.common import files_in, mean, spread
 from factloom.knowledge_base.scratch import scratch_knowledge_base
 from factloom.progress import Progress
 from factloom.settings import Settings
@@ -78,7 +78,8 @@ def _score(gold: _Gold, settings: Settings, progress: Progress) -> MatchingScore
         started = time.perf_counter()
         for start in range(0, len(gold.queries), _AT_ONCE):
             texts = [text for text, _ in gold.queries[start : start + _AT_ONCE]]
-            found += [[{row["id"] for row in one.rows} for one in matches] for matches in kb.find_all(texts, "values")]
+            for matches in kb.find_all(texts, "values"):
+                found.append([{row["id"] for row in match.rows} for match in matches])
             progress.advanced(gold.name, len(texts))
         seconds = time.perf_counter() - started
     pairs = [(wanted, ids) for (_, wanted), ids in zip(gold.queries, found, strict=True)]
@@ -96,7 +97,7 @@ def _score(gold: _Gold, settings: Settings, progress: Progress) -> MatchingScore
 
 
 def _read_gold(folder: Path, limit: int | None) -> _Gold:
-    files = {path.name.lower(): path for path in folder.glob("*")}
+    files = files_in(folder)
     values, queries = (_read_columns(files.get(name, folder / name), columns) for name, columns in _FILES.items())
     ids = {"", *(id for id, _ in values)}
     if unknown := [wanted for _, wanted in queries if wanted not in ids]:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from factloom.errors import Error
-from factloom.evaluation.common import extractor_settings, mean, spread
+from factloom.evaluation.common import extractor_settings, files_in, mean, spread
 from factloom.json_lines import read_lines
 from factloom.knowledge_base import KnowledgeBase
 from factloom.knowledge_base.scratch import scratch_knowledge_base
@@ -64,28 +64,40 @@ class _Outcome(NamedTuple):
 def evaluate_questions(
     folders: Sequence[Path], planners: Sequence[str], settings: Settings, limit: int | None, progress: Progress
 ) -> list[QuestionScore]:
+    """A score for each planner and folder; with several folders, also one for all their questions together."""
     choices = extractor_settings(planners, settings)
-    golds = [(f, spread([case for _, case in read_lines(f / "questions.jsonl", _Case, _LINE)], limit)) for f in folders]
-    if empty := next((folder for folder, cases in golds if not cases), None):
-        raise Error(f"{empty / 'questions.jsonl'} has no questions. Write one a line, like {_LINE}")
-    progress.started("Scoring", sum(len(cases) for _, cases in golds) * len(choices))
+    golds = {folder: spread(_read_cases(folder), limit) for folder in folders}
+    progress.started("Scoring", sum(map(len, golds.values())) * len(choices))
     scores = []
     for name, chosen in choices.items():
-        own = chosen | {"planner": chosen["extractor"], "wording_model": None}
-        own |= {"planner_model": chosen["llm_model"]} if ":" in name else {}
-        outcomes = {folder: list(_outcomes(folder, cases, own, progress)) for folder, cases in golds}
-        scores += [_score(folder.resolve().name, name, found) for folder, found in outcomes.items()]
-        scores += [_score("(all)", name, [one for found in outcomes.values() for one in found])] * (len(golds) > 1)
+        planning = chosen | {"planner": chosen["extractor"], "wording_model": None}
+        if ":" in name:
+            planning["planner_model"] = chosen["llm_model"]
+        together = []
+        for folder, cases in golds.items():
+            outcomes = list(_outcomes(folder, cases, planning, progress))
+            scores.append(_score(folder.resolve().name, name, outcomes))
+            together += outcomes
+        if len(golds) > 1:
+            scores.append(_score("(all)", name, together))
     return scores
 
 
-def same_rows(rows: Rows, gold: Rows, ordered: bool) -> bool:
-    """Whatever the order of the columns, and of the rows unless that was asked for."""
+def _read_cases(folder: Path) -> list[_Case]:
+    path = files_in(folder)["questions.jsonl"]
+    if cases := [case for _, case in read_lines(path, _Case, _LINE)]:
+        return cases
+    raise Error(f"{path} has no questions. Write one a line, like {_LINE}")
+
+
+def _same_rows(rows: Rows, gold: Rows, ordered: bool) -> bool:
+    """Whether they are equal, whatever the order of the columns, and of the rows unless they are `ordered`."""
     ours, theirs = ([tuple(map(_plain, row)) for row in side] for side in (rows, gold))
     if not (ours and theirs) or (len(ours), len(ours[0])) != (len(theirs), len(theirs[0])):
         return ours == theirs
     columns = [Counter(column) for column in zip(*ours, strict=True)]
-    places = [[at for at, own in enumerate(columns) if own == Counter(column)] for column in zip(*theirs, strict=True)]
+    wanted = [Counter(column) for column in zip(*theirs, strict=True)]
+    places = [[at for at, column in enumerate(columns) if column == cells] for cells in wanted]
     for order in islice((order for order in product(*places) if len(set(order)) == len(order)), 1000):
         arranged = [tuple(row[at] for at in order) for row in ours]
         if arranged == theirs or (not ordered and Counter(arranged) == Counter(theirs)):
@@ -103,8 +115,8 @@ def _outcomes(folder: Path, cases: Sequence[_Case], settings: dict[str, Any], pr
                 started = time.perf_counter()
                 answer = kb.ask(case.question)
                 seconds = time.perf_counter() - started
-                golds = filter(None, [case.answer, case.canonical])
-                right = answer.answered and any(same_rows(answer.rows, gold, case.ordered) for gold in golds)
+                golds = [case.answer] if case.canonical is None else [case.answer, case.canonical]
+                right = answer.answered and any(_same_rows(answer.rows, gold, case.ordered) for gold in golds)
                 yield _Outcome(answer, right, 1.0 if right else _f1(answer.rows, case.answer), seconds)
                 progress.advanced(folder.name)
 

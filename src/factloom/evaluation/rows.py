@@ -11,13 +11,13 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from factloom.errors import ChunkFailed, Error, did_you_mean
-from factloom.evaluation.common import extractor_settings, mean, spread
+from factloom.evaluation.common import extractor_settings, files_in, mean, spread
 from factloom.evaluation.metrics import Tally
 from factloom.json_lines import read_lines
 from factloom.knowledge_base.scratch import scratch_knowledge_base
 from factloom.progress import Progress
 from factloom.settings import Settings
-from factloom.tables.schema import NUMBER_TYPES, Field, Schema, parse_schema, schema_json
+from factloom.tables.schema import NUMBER_TYPES, Field, Schema, parse_schema
 
 _LINE = '{"text": "Tern has 40 berths.", "rows": [{"name": "Tern", "berths": 40}]}'
 
@@ -71,21 +71,25 @@ def evaluate_rows(
     progress.started("Scoring", sum(len(gold.cases) for gold in golds) * len(choices))
     runs = [(gold, name, _run(gold, name, chosen, progress)) for gold in golds for name, chosen in choices.items()]
     scores = [_score(gold.name, name, outcomes) for gold, name, outcomes in runs]
-    for name in choices if len(golds) > 1 else ():
-        scores.append(_score("(all)", name, [each for _, own, outcomes in runs if own == name for each in outcomes]))
+    if len(golds) > 1:
+        for name in choices:
+            together = [outcome for _, extractor, outcomes in runs if extractor == name for outcome in outcomes]
+            scores.append(_score("(all)", name, together))
     return scores
 
 
 def _read_gold(folder: Path, limit: int | None) -> _Gold:
-    files = {path.name.lower(): path for path in folder.iterdir()} if folder.is_dir() else {}
+    files = files_in(folder)
     if not {"schema.json", "cases.jsonl"} <= files.keys():
         raise Error(f"{folder} must be a folder with schema.json and cases.jsonl, whose lines look like {_LINE}")
     schema, path = parse_schema(files["schema.json"]), files["cases.jsonl"]
-    cases, known = list(read_lines(path, _Case, _LINE)), {field.name for field in schema.fields}
+    cases = list(read_lines(path, _Case, _LINE))
+    known = {field.name for field in schema.fields}
     if not cases:
         raise Error(f"{path} has no cases. Write one a line, like {_LINE}")
     for number, case in cases:
-        for name in sorted({name for row in case.rows for name in row} - known):
+        if unknown := {name for row in case.rows for name in row} - known:
+            name = min(unknown)
             raise Error(f"{path}, line {number}: schema.json has no field {name!r}.{did_you_mean(name, known)}")
     return _Gold(folder.resolve().name, schema, dict(spread(cases, limit)))
 
@@ -93,9 +97,10 @@ def _read_gold(folder: Path, limit: int | None) -> _Gold:
 def _run(gold: _Gold, name: str, settings: dict[str, object], progress: Progress) -> list[_Outcome]:
     outcomes, schema = [], gold.schema
     with scratch_knowledge_base(settings) as kb:
-        kb.add_schema(schema_json(schema))
+        kb.add_schema(schema)
         for line, case in gold.cases.items():
-            expected, started = [_cells(schema, row) for row in case.rows], time.perf_counter()
+            expected = [_cells(schema, row) for row in case.rows]
+            started = time.perf_counter()
             try:
                 rows = [row.values for row in kb.extract_rows(case.text, schema=schema.name)]
             except ChunkFailed as error:
