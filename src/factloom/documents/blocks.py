@@ -131,7 +131,7 @@ def _kind(opening: re.Match[str], above: Block | None) -> Kind:
 
 
 def _goes_on(above: Block) -> bool:
-    """Some files give each paragraph one long line, with no blank line after it."""
+    """Whether a next line continues the block. Some files give each paragraph one long line, and no blank one."""
     last = above.lines[-1]
     return above.kind in ("prose", "item") and not (len(last) > _WIDEST_WRAP and ends_sentence(last))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import groupby
+from itertools import groupby, pairwise
 from zlib import crc32
 
 from factloom.documents.sentences import Sentence, readable_sentences
@@ -27,7 +27,7 @@ class Chunk:
 
 
 def opens_with_header(text: str, rows: Sequence[Sentence]) -> bool:
-    """A header has a rule under it, which the readable text leaves as a blank line."""
+    """Whether a table's first row has a rule under it, which the readable text leaves as a blank line."""
     return len(rows) > 1 and text.count("\n", rows[0].end, rows[1].start) > 1
 
 
@@ -49,29 +49,35 @@ def split_chunks(text: str, size: int) -> list[Chunk]:
     plain, whole = readable_sentences(text)
     sentences = [piece for sentence in whole for piece in _cut(sentence, plain, size)]
     runs = list(_runs(sentences, plain, size))
-    headers, chunks = _headers(whole, plain), []
+    headers = _headers(whole, plain)
+    chunks = []
     heading = ""
-    for run, following in zip(runs, [*runs[1:], None], strict=False):
+    for run, following in pairwise([*runs, []]):
         titles = [" ".join(plain[s.start : s.end].split()) for s in run if s.kind == "heading"]
-        start, paragraph = run[0].start, run[0].paragraph
-        if not (len(run) == len(titles) == 1 and following and following[0].kind != "heading"):
-            own = tuple(Sentence(s.start - start, s.end - start, s.paragraph - paragraph, s.kind) for s in run)
+        only_heads_the_next = len(run) == len(titles) == 1 and following and following[0].kind != "heading"
+        if not only_heads_the_next:
             opening = titles[0] if run[0].kind == "heading" else heading
-            top = headers.get(paragraph)
-            header = plain[top.start : top.end] if top and top.end <= start else ""
-            chunks.append(Chunk(start, plain[start : run[-1].end], own, opening, header))
+            chunks.append(_chunk(run, plain, opening, headers.get(run[0].paragraph)))
         heading = titles[-1] if titles else heading
     return chunks
 
 
+def _chunk(run: list[Sentence], plain: str, heading: str, header_row: Sentence | None) -> Chunk:
+    start, paragraph = run[0].start, run[0].paragraph
+    sentences = tuple(Sentence(s.start - start, s.end - start, s.paragraph - paragraph, s.kind) for s in run)
+    header = plain[header_row.start : header_row.end] if header_row and header_row.end <= start else ""
+    return Chunk(start, plain[start : run[-1].end], sentences, heading, header)
+
+
 def _headers(sentences: Sequence[Sentence], plain: str) -> dict[int, Sentence]:
-    """By the number of the paragraph that the table is."""
+    """The header row of each table that has one, by the table's paragraph number."""
     rows = (sentence for sentence in sentences if sentence.kind == "row")
     tables = (list(table) for _, table in groupby(rows, key=lambda row: row.paragraph))
     return {table[0].paragraph: table[0] for table in tables if opens_with_header(plain, table)}
 
 
 def _cut(sentence: Sentence, plain: str, size: int) -> Iterator[Sentence]:
+    """The sentence in pieces of at most `size` characters, parted at spaces where it has any."""
     start = sentence.start
     while sentence.end - start > size:
         space = plain.rfind(" ", start, start + size + 1)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from unicodedata import normalize
 
 ENCRYPTED = "It is encrypted. Save a copy without the password."
@@ -28,25 +29,25 @@ def tidy(words: str) -> str:
 
 
 def raised(words: str) -> str:
-    """Keeps a power or a footnote's number from reading as further digits of the number before it."""
+    """With superscript digits, so that a power or a footnote's number does not join the number before it."""
     return words.translate(_SUPERSCRIPTS)
 
 
 def paragraph(words: str, mark: str = "") -> str:
-    """`mark` is "# " for a heading and "- " for a list item. No words give no paragraph."""
+    """One line of Markdown, or nothing for no words. `mark` is "# " for a heading and "- " for a list item."""
     words = tidy(words)
     if not mark and _LOOKS_LIKE_MARKUP.match(words):
         mark = "\\"
     return mark + words if words else ""
 
 
-def row(cells: Sequence[str]) -> str:
+def _row(cells: Sequence[str]) -> str:
     cells = [tidy(cell).replace("|", "\\|") for cell in cells]
     return f"| {' | '.join(cells)} |" if any(cells) else ""
 
 
 def table(rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(filter(None, map(row, rows)))
+    return "\n".join(filter(None, map(_row, rows)))
 
 
 def code(source: str) -> str:
@@ -63,4 +64,4 @@ def gap(before: str, after: str) -> str:
 
 def joined(blocks: Iterable[str]) -> str:
     written = [block for block in blocks if block]
-    return "".join(gap(before, block) + block for before, block in zip(["", *written], written, strict=False))
+    return "".join(gap(before, block) + block for before, block in pairwise(["", *written]))

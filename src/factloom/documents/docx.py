@@ -65,7 +65,7 @@ def _part(archive: ZipFile, name: str) -> Element:
 
 
 def _attribute(element: Element | None, name: str = "val") -> str:
-    """Whatever its namespace, which differs between the strict and the usual format."""
+    """An attribute's value, whatever its namespace, which differs between the strict and the usual format."""
     if element is None:
         return ""
     return next((value for key, value in element.items() if key.endswith("}" + name)), "")

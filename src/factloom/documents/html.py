@@ -116,7 +116,7 @@ def _contents(element: Element) -> Iterator[str | Element]:
 
 
 def _holds_data(element: Element) -> bool:
-    """Old pages and e-mails use tables for layout."""
+    """False for a table that is only there for layout, as in old pages and e-mails."""
     return (
         element.get("role") != "presentation"
         and next(element.iterdescendants("table", "pre", "h1", "h2", "h3"), None) is None
@@ -141,7 +141,8 @@ def _rows(element: Element) -> Iterator[list[str]]:
                 hanging[column] = cells[column], number + height
             column += min(_span(cell, "colspan"), _WIDEST_SPAN)
         row = [cells.get(column, "") for column in range(max(cells, default=-1) + 1)]
-        if (room := room - len(" | ".join(row))) < 0:
+        room -= len(" | ".join(row))
+        if room < 0:
             raise Error(f"Merged cells make a table's text over {_MOST_GROWTH} times its size. Split those cells.")
         yield row
 

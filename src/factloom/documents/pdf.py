@@ -65,8 +65,11 @@ def _read(document: pdfium.PdfDocument) -> Document:
             page = Page(1, 1, [])
             damaged.append(number)
         pages.append(page)
-    notes = [f"Pictures were not read on {name_pages(pictures)}. {ocr.HOW_TO_INSTALL}"] if pictures else []
-    notes += [f"Damage kept {name_pages(damaged)} from being read. Download or export it again."] if damaged else []
+    notes = []
+    if pictures:
+        notes.append(f"Pictures were not read on {name_pages(pictures)}. {ocr.HOW_TO_INSTALL}")
+    if damaged:
+        notes.append(f"Damage kept {name_pages(damaged)} from being read. Download or export it again.")
     return read_pages(pages, tuple(notes))
 
 

@@ -39,12 +39,14 @@ def split_sentences(text: str) -> list[Sentence]:
 
 
 def readable_sentences(text: str) -> tuple[str, list[Sentence]]:
-    """Both of the above, for the cost of one."""
-    blocks, sentences = split_blocks(text), []
+    """What `readable` and `split_sentences` give, in one pass."""
+    blocks = split_blocks(text)
     whole = _readable(text, blocks)
+    sentences = []
     for block in blocks:
         plain = whole[block.start : block.start + sum(map(len, block.lines)) + len(block.lines) - 1]
-        for start, end in [(0, len(plain))] if block.kind in ("heading", "row") else _spans(plain):
+        spans = [(0, len(plain))] if block.kind in ("heading", "row") else _spans(plain)
+        for start, end in spans:
             words = plain[start:end]
             if _WORD.search(words):
                 first = block.start + end - len(words.lstrip())

@@ -101,7 +101,7 @@ _by_tables: WeakKeyDictionary[Tables, Api] = WeakKeyDictionary()
 
 
 def api_of(tables: Tables) -> Api:
-    """Made once for each set of schemas."""
+    """The API of these tables, which is made once for each set of schemas."""
     if tables not in _by_tables:
         _by_tables[tables] = _by_schemas(tuple(tables.schemas.values()))
     return _by_tables[tables]

@@ -41,7 +41,10 @@ Layout = Mapping[str, "Cell | Nested | Layout"]
 
 
 class Compiled:
-    """Its plan has no limit yet. GraphQL's own validation has done the work of `check`."""
+    """A field's `plan`, which has no limit yet, and the `layout` of its results. `via` leads to it from its parent.
+
+    GraphQL's own validation has done the work of `check`.
+    """
 
     def __init__(
         self, table: Table, selection: Selection, gives: Gives, similar: Similar, via: Reference | None
@@ -54,16 +57,20 @@ class Compiled:
         self.parent_key = _join_key(via.theirs, via) if via else None
         self.parent_cell = self._join_cell(via.theirs, via) if via else None
         where = self.filters.condition(table, ROW, arguments.get("where", {}))
-        self.layout = self._row(selection.children) if gives == "rows" else self._summary(selection.children)
-        if gives != "rows":
-            self._cell(call("count"), "bigint")
-        order = self._row_order(arguments, where) if gives == "rows" else self._group_order(arguments)
+        if gives == "rows":
+            self.layout = self._row(selection.children)
+            order, keys = self._row_order(arguments, where), []
+        else:
+            self.layout = self._summary(selection.children)
+            self._cell(call("count"), "bigint")  # It makes the plan aggregate, whatever else is asked for.
+            order = self._group_order(arguments)
+            keys = [self.parent_key] if self.parent_key else self._keys
+        columns = tuple(Column(str(index), value) for value, index in self._columns.items())
         self.plan = Plan(
             nodes=(Node(ROW, table.schema.name),),
             where=where,
-            select=tuple(Column(str(index), value) for value, index in self._columns.items())
-            or (Column("0", Ref(ROW)),),
-            group_by=() if gives == "rows" else (self.parent_key,) if self.parent_key else tuple(self._keys),
+            select=columns or (Column("0", Ref(ROW)),),
+            group_by=tuple(keys),
             having=Call("and", tuple(self._having(arguments["having"]))) if "having" in arguments else None,
             order_by=tuple(order),
             offset=arguments.get("offset", 0),

@@ -36,6 +36,8 @@ Template = Callable[[Sequence[str]], Any]
 
 
 class Invalid(Exception):
+    """All that is wrong with a request, where that may be more than one thing."""
+
     def __init__(self, errors: Sequence[GraphQLError]) -> None:
         self.errors = errors
 

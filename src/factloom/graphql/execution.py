@@ -44,6 +44,7 @@ class Execution:
         self.truncated: list[Json] = []
 
     def root(self, table: Table, selection: Selection, gives: Gives) -> Json | list[Json]:
+        """The value of one of the request's top fields."""
         try:
             path = (selection.key,)
             compiled = self._compile(table, selection, gives, None, path)
@@ -52,7 +53,8 @@ class Execution:
             if len(rows) > limit:
                 self._note(path, limit, reason)
                 del rows[limit:]
-            results = self._results(compiled.layout, rows, self._spend([1] * len(rows)), path)
+            self._spend(len(rows))
+            results = self._results(compiled.layout, rows, [1] * len(rows), path)
             return results[0] if gives == "aggregate" else results
         except Unavailable:
             raise
@@ -83,15 +85,15 @@ class Execution:
         return self._tables.execute(render_sql(plan, self._vocabulary, self._tables, per=per, most_rows=most_rows).sql)
 
     def _results(self, layout: Layout, rows: Sequence[Row], times: Sequence[int], path: Path) -> list[Json]:
-        """`times` says how often each row is in the answer. A column at a time is much quicker than a row at a time."""
-        columns = [
-            self._values(entry, rows)
-            if isinstance(entry, Cell)
-            else self._nested(entry, rows, times, (*path, key))
-            if isinstance(entry, Nested)
-            else self._results(entry, rows, times, (*path, key))
-            for key, entry in layout.items()
-        ]
+        """The JSON of each row, made a column at a time for speed. `times` is how often each is in the answer."""
+        columns = []
+        for key, entry in layout.items():
+            if isinstance(entry, Cell):
+                columns.append(self._values(entry, rows))
+            elif isinstance(entry, Nested):
+                columns.append(self._nested(entry, rows, times, (*path, key)))
+            else:
+                columns.append(self._results(entry, rows, times, (*path, key)))
         if not columns:
             return [{} for _ in rows]
         return list(map(dict, map(zip, repeat(tuple(layout)), zip(*columns, strict=True))))
@@ -105,6 +107,7 @@ class Execution:
         return [None if value is None else to_json(value) for value in values] if to_json else values
 
     def _nested(self, nested: Nested, parents: Sequence[Row], times: Sequence[int], path: Path) -> list[Any]:
+        """For each parent, the value of a field that follows a reference."""
         keys = self._values(nested.key, parents)
         wanted: Counter[Any] = Counter()
         for key, count in zip(keys, times, strict=True):
@@ -115,7 +118,9 @@ class Execution:
         plan = replace(compiled.plan, where=all_of(compiled.plan.where, among))
         rows = self._run(plan) if nested.gives == "aggregate" else self._pages(plan, nested, compiled, path)
         owners = self._values(compiled.parent_cell, rows)
-        results = self._results(compiled.layout, rows, self._spend([wanted[owner] for owner in owners]), path)
+        times = [wanted[owner] for owner in owners]
+        self._spend(sum(times))
+        results = self._results(compiled.layout, rows, times, path)
         if nested.gives == "aggregate":
             empty = self._results(compiled.layout, [_of_no_rows(plan)], [0], path)[0]
             return list(map(dict(zip(owners, results, strict=True)).get, keys, repeat(empty)))
@@ -132,8 +137,10 @@ class Execution:
         target = nested.reference.target.schema
         if nested.reference.to_one and target.key and not target.inferred:
             return self._run(replace(plan, order_by=()))
-        one = (1, "Several rows have the value that is referred to, and the first is given.")
-        limit, reason = one if nested.reference.to_one else self._limit(nested.selection)
+        if nested.reference.to_one:
+            limit, reason = 1, "Several rows have the value that is referred to, and the first is given."
+        else:
+            limit, reason = self._limit(nested.selection)
         # Each parent may bring one row too many, which only shows that there are more.
         rows = self._run(replace(plan, limit=limit + bool(reason)), compiled.parent_key, 2 * self._rows_left + 1)
         index, kept = compiled.parent_cell.index, []
@@ -146,12 +153,11 @@ class Execution:
             self._note(path, limit, reason)
         return kept
 
-    def _spend(self, times: list[int]) -> list[int]:
-        self._rows_left -= sum(times)
+    def _spend(self, rows: int) -> None:
+        self._rows_left -= rows
         if self._rows_left < 0:
             most = self._most_rows * _ANSWER_FACTOR
             raise Error(f"The answer would have more than {most:,} rows in all. Lower a `limit`, or raise query_rows.")
-        return times
 
     def _note(self, path: Path, limit: int, message: str) -> None:
         self.truncated.append({"path": list(path), "limit": limit, "message": message})
@@ -159,8 +165,10 @@ class Execution:
 
 def _of_no_rows(plan: Plan) -> Row:
     """What an aggregating plan gives for a parent that has no rows, and so no group."""
-    values = (column.value for column in plan.select)
-    return tuple(
-        value.value if isinstance(value, Value) else 0 if isinstance(value, Call) and "count" in value.op else None
-        for value in values
-    )
+
+    def cell(value: Expression) -> object:
+        if isinstance(value, Value):
+            return value.value
+        return 0 if isinstance(value, Call) and value.op in ("count", "count_distinct") else None
+
+    return tuple(cell(column.value) for column in plan.select)

@@ -40,12 +40,13 @@ class Filters:
         return Call("and", tuple(self._entry(table, var, name, test) for name, test in given(where)))
 
     def tests(self, tested: Expression, tests: Mapping[str, Any], of: tuple[Table, TableColumn] | None) -> Expression:
+        """All the tests of one value. `of` is its table and column, unless it is an aggregate."""
         fold = bool(tests.get("ignore_case"))
-        return Call(
-            "and", tuple(self._test(tested, *test, fold, of) for test in given(tests) if test[0] != "ignore_case")
-        )
+        asked = ((name, operand) for name, operand in given(tests) if name != "ignore_case")
+        return Call("and", tuple(self._test(tested, name, operand, fold, of) for name, operand in asked))
 
     def best_first(self, var: str) -> Iterator[Order]:
+        """The order that puts the values most like a `similar` text first."""
         for tested, values in self.found:
             if isinstance(tested, Ref) and tested.var == var and len(values) > 1:
                 ranks = (call("if", call("=", tested, value), Value(n), Value(None)) for n, value in enumerate(values))
@@ -88,7 +89,8 @@ class Filters:
     def _similar(self, tested: Expression, text: str, of: tuple[Table, TableColumn] | None) -> Expression:
         if of is None or of[1].type != "text":
             raise Error("`similar` can be used only in `where`, on a text field.")
-        found = self.similar(of[0].schema.name, of[1].attribute.field, text)
+        table, column = of
+        found = self.similar(table.schema.name, column.attribute.field, text)
         self.cut_off |= len(found) > MOST_SIMILAR
         values = [Value(value) for value, _ in found[:MOST_SIMILAR]]
         self.found.append((tested, values))
@@ -96,7 +98,7 @@ class Filters:
 
 
 def given(entries: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """To ignore a null would let every row through, where the user may have meant the rows with no value."""
+    """A filter's entries. A null is refused: it would let every row through, and may mean those with no value."""
     for name, value in entries.items():
         if value is None:
             raise Error(f"`{name}` is null in a filter. Leave it out, or use `is_null: true` to find missing values.")

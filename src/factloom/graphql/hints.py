@@ -11,6 +11,7 @@ _BARE_VALUE = re.compile(r"Expected value of type '(?:String|Int|Float|Boolean|D
 
 
 def with_hint(message: str, tables: Iterable[Table]) -> str:
+    """An error message of graphql-core, with advice if there is any."""
     if _BARE_VALUE.match(message):
         return f"{message} Put the value in a test, such as {{eq: ...}}."
     references = [(table, name, reference) for table in tables for name, reference in table.references.items()]

@@ -36,10 +36,11 @@ class GraphqlRequest:
 
 
 class _Unsayable(Exception):
-    pass
+    """GraphQL cannot say the plan, at least from the table that was tried as its root."""
 
 
 def render_graphql(query: Query, api: Api) -> GraphqlRequest | None:
+    """None if GraphQL cannot say the query."""
     if not isinstance(query, Plan) or query.limit == 0:
         return None
     for root in query.nodes:
@@ -60,8 +61,13 @@ class _Renderer:
         paths, where = self._pattern(plan, root, to_one=True)
         outputs = [column.value for column in plan.select]
         grouped = plan.is_grouped()
-        keys = [] if not (grouped or plan.distinct) else plan.group_keys() if grouped else outputs
-        gives: Gives = "groups" if keys else "aggregate" if grouped else "rows"
+        gives: Gives
+        if grouped:
+            keys = plan.group_keys()
+            gives = "groups" if keys else "aggregate"
+        else:
+            keys = outputs if plan.distinct else []
+            gives = "groups" if keys else "rows"
         if (grouped and plan.distinct) or (gives == "aggregate" and (plan.having or plan.offset)):
             raise _Unsayable
         if gives == "rows":
@@ -76,17 +82,17 @@ class _Renderer:
             _merge(having, _nested(self._measure(tested, root), entry))
         ways = ("DESC" if key.descending else "ASC" for key in plan.order_by)
         names = {column.name: name for name, column in self._tables[root].value_names.items()}
-        values = {
+        values: Json = {
             "by": [names.get(self._column(key, root).name) for key in keys],
             "where": where,
             "having": having,
-            "order": list(map(_nested, order, ways)) if gives != "aggregate" else [],
         }
-        paging = (
-            []
-            if gives == "aggregate"
-            else [f"limit: {plan.limit or 0}", *[f"offset: {plan.offset}"] * bool(plan.offset)]
-        )
+        paging = []
+        if gives != "aggregate":
+            values["order"] = list(map(_nested, order, ways))
+            paging.append(f"limit: {plan.limit or 0}")
+            if plan.offset:
+                paging.append(f"offset: {plan.offset}")
         return self._written(self._tables[root], gives, {k: v for k, v in values.items() if v}, paging, shown)
 
     def _written(
@@ -112,8 +118,10 @@ class _Renderer:
         steps = self._tree(pattern, root, to_one)
         filters: dict[str, list[Json]] = {var: [] for var in (root, *steps)}
         for test in conjuncts(pattern.where):
-            if len(used := _variables(test)) != 1 or (var := used.pop()) not in filters:
+            used = _variables(test)
+            if len(used) != 1 or not used <= filters.keys():
                 raise _Unsayable
+            [var] = used
             filters[var].append(self._condition(test, var))
         for var, (parent, name) in reversed(steps.items()):
             filters[parent].append({name: self._all(filters[var], var)})
@@ -159,7 +167,8 @@ class _Renderer:
         """What is tested, and its filter."""
         if not (isinstance(test, Call) and test.op in (*_TESTS, "in", "is_null")):
             raise _Unsayable
-        (tested, *operands), name = test.args, _TESTS.get(test.op, test.op)
+        tested, *operands = test.args
+        name = _TESTS.get(test.op, test.op)
         if isinstance(tested, Value) and test.op in _MIRRORED:
             tested, operands, name = operands[0], [tested], _MIRRORED[test.op]
         entry: Json = {}
@@ -169,7 +178,9 @@ class _Renderer:
             tested, operands, entry = lowered, list(map(_inside_lower, operands)), {"ignore_case": True}
         kind = self._column(tested, var).attribute.kind if isinstance(tested, Ref) else "any"
         values = [_constant(operand, kind) for operand in operands]
-        return tested, {name: values if name == "in" else values[0] if values else True} | entry
+        if name == "is_null":
+            return tested, {name: True} | entry
+        return tested, {name: values if name == "in" else values[0]} | entry
 
     def _column(self, ref: Expression, var: str) -> TableColumn:
         table = self._tables[var]
@@ -184,8 +195,8 @@ class _Renderer:
         """A row itself is shown by all its fields."""
         if not isinstance(output, Ref):
             raise _Unsayable
-        own = self._tables[output.var].value_names.values()
-        columns = [self._column(output, output.var)] if output.attribute else own
+        every_column = self._tables[output.var].value_names.values()
+        columns = [self._column(output, output.var)] if output.attribute else every_column
         return [(*paths[output.var], column.name) for column in columns]
 
     def _measure(self, output: Expression, var: str) -> Path:
@@ -193,13 +204,14 @@ class _Renderer:
             return ("count",)
         op, of = (output.op, output.args[0]) if isinstance(output, Call) and output.args else (None, output)
         name = next((name for known, name in _MEASURES.items() if known == op), "")
-        if not (name and MEASURES[name].type_of(column := self._column(of, var))):
+        column = self._column(of, var)
+        if not (name and MEASURES[name].type_of(column)):
             raise _Unsayable
         return name, column.name
 
 
 def _variables(condition: Expression) -> set[str]:
-    """Those from around it that it uses."""
+    """The variables that a condition uses and does not itself introduce."""
     used = set()
     for part in parts(condition):
         if isinstance(part, Ref):

@@ -102,7 +102,8 @@ def _float(value: float) -> float | str:
 
 
 def _decimal(value: Decimal) -> float | str:
-    return number if Decimal(repr(number := float(value))) == value else decimal_form(value)
+    number = float(value)
+    return number if Decimal(repr(number)) == value else decimal_form(value)
 
 
 def _duration(value: timedelta) -> str:

@@ -38,6 +38,7 @@ class Root:
 
 
 def roots(tables: Mapping[str, Table]) -> dict[str, Root]:
+    """The top fields of a query, by name: three for each table."""
     taken = {table.name for table in tables.values()}
     found = {}
     for table in tables.values():

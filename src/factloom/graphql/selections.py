@@ -76,7 +76,8 @@ class Request:
         type = None if name.startswith("__") else get_named_type(parent.fields[name].type)
         if not isinstance(type, GraphQLObjectType):
             return Selection(key, name, parent.name, nodes, {})
-        self._tables += type.name.endswith(("Type", "Aggregate", "Group"))
+        if type.name.endswith(("Type", "Aggregate", "Group")):
+            self._tables += 1
         if self._tables > MOST_TABLES:
             raise GraphQLError(
                 f"The query reads tables more than {MOST_TABLES} times. Split it, or use `in`.", nodes[0]
@@ -124,12 +125,14 @@ class Request:
 
 
 def check_form(values: Mapping[str, Any]) -> None:
+    """Refuses values that graphql-core cannot take: those nested too deep, or with keys that are not text."""
     level: list[Any] = [values]
     for _ in range(_MOST_VARIABLE_DEPTH):
         if not all(isinstance(key, str) for part in level if isinstance(part, Mapping) for key in part):
             raise GraphQLError("The keys of a variable or a filter must be text.")
         items = (item for part in level for item in (part.values() if isinstance(part, Mapping) else part))
-        if not (level := [item for item in items if isinstance(item, dict | list | tuple)]):
+        level = [item for item in items if isinstance(item, dict | list | tuple)]
+        if not level:
             return
     raise GraphQLError(f"A value is nested more than {_MOST_VARIABLE_DEPTH} deep. Simplify it.")
 

@@ -73,6 +73,7 @@ class Reference:
     target: Table
     own: TableColumn
     theirs: TableColumn
+    """The columns that are joined: that of the table which has the reference, and the target's."""
     as_text: bool
     """The two columns' types differ, so their values meet as text."""
     to_one: bool
@@ -96,7 +97,7 @@ class Table:
 
 
 def graphql_tables(schemas: Sequence[Schema], vocabulary: Vocabulary) -> dict[str, Table]:
-    """By their schemas' names."""
+    """The tables, with their references, by their schemas' names."""
     names = graphql_names(sorted(schema.name for schema in schemas), set())
     by_name = {schema.name: schema for schema in schemas}
     tables = {name: Table(shown, by_name[name], _columns(by_name[name], vocabulary)) for name, shown in names.items()}
@@ -116,33 +117,35 @@ def graphql_tables(schemas: Sequence[Schema], vocabulary: Vocabulary) -> dict[st
 def _columns(schema: Schema, vocabulary: Vocabulary) -> dict[str, TableColumn]:
     names = graphql_names((field.name for field in schema.fields), set(_OWN))
     columns = {}
-    for own in schema.fields:
-        name, attribute = names[own.name], vocabulary.attribute(own.name, schema.name)
+    for stored in schema.fields:
+        name = names[stored.name]
+        attribute = vocabulary.attribute(stored.name, schema.name)
         assert attribute
-        description = own.description if name == own.name else f"The field {own.name!r}. {own.description}".strip()
-        columns[name] = TableColumn(name, attribute, own.type, description, schema.requires(own))
+        description = stored.description
+        if name != stored.name:
+            description = f"The field {stored.name!r}. {description}".strip()
+        columns[name] = TableColumn(name, attribute, stored.type, description, schema.requires(stored))
     for name, (attribute, type, description) in _OWN.items():
         columns[name] = TableColumn(name, attribute, type, description or attribute.description)
     return columns | {name: columns.get(name, columns[f"_{name}"]) for name in ("source", "line")}
 
 
 def _refer(relation: Relation, source: Table, target: Table, only_one: bool) -> None:
-    """The only reference between two tables is named after the table that it leads to; others, after their field."""
+    """Lets each of the two tables follow the relation to the other."""
     own, theirs = source.column_of(relation.field), target.column_of(relation.target_field)
     as_text = not joinable(source.schema.field(relation.field), target.schema.field(relation.target_field))
     to_one = target.schema.key in ((relation.target_field,), ())
-    for table, reference, fallback in (
-        (
-            source,
-            Reference(relation, False, target, own, theirs, as_text, to_one),
-            f"{own.name}_row{'s' * (not to_one)}",
-        ),
-        (target, Reference(relation, True, source, theirs, own, as_text, False), f"{source.name}_by_{own.name}"),
-    ):
-        taken = {*table.columns, *table.references, *table.summaries}
-        name = unique_name(
-            reference.target.name if only_one and reference.target.name not in taken else fallback, taken
-        )
-        table.references[name] = reference
-        if not reference.to_one:
-            table.summaries[unique_name(f"{name}_aggregate", taken)] = reference
+    forwards = Reference(relation, False, target, own, theirs, as_text, to_one)
+    _offer(source, forwards, only_one, f"{own.name}_row" if to_one else f"{own.name}_rows")
+    backwards = Reference(relation, True, source, theirs, own, as_text, False)
+    _offer(target, backwards, only_one, f"{source.name}_by_{own.name}")
+
+
+def _offer(table: Table, reference: Reference, only_one: bool, by_field: str) -> None:
+    """The only reference between two tables is named after the table that it leads to; others, after their field."""
+    taken = {*table.columns, *table.references, *table.summaries}
+    by_table = reference.target.name
+    name = unique_name(by_table if only_one and by_table not in taken else by_field, taken)
+    table.references[name] = reference
+    if not reference.to_one:
+        table.summaries[unique_name(f"{name}_aggregate", taken)] = reference

@@ -61,8 +61,10 @@ def describe_restriction(ontology: Ontology, restriction: Restriction) -> str:
         amount = "only"
     elif high is None:
         amount = f"at least {low}"
+    elif low == high:
+        amount = f"exactly {high}"
     else:
-        amount = f"exactly {high}" if low == high else f"{low} to {high}" if low else f"at most {high}"
+        amount = f"{low} to {high}" if low else f"at most {high}"
     name = ("inverse of " if restriction.inverse else "") + ontology.label(restriction.property)
     filler = _alternatives(ontology, restriction.classes, restriction.individuals, restriction.values)
     return f"{name}: {amount} {' or '.join(filler)}".rstrip()

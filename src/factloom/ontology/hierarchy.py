@@ -74,8 +74,13 @@ class Ontology:
         return frozenset(kept)
 
     def meets(self, types: Iterable[str], requirement: Requirement) -> bool:
+        """Whether a thing with these types meets the requirement."""
         closure = self.closure(types)
         return all(not closure.isdisjoint(group) for group in requirement)
+
+    def is_within(self, narrow: Requirement, wide: Requirement) -> bool:
+        """Whether all that meets the first requirement meets the second."""
+        return all(any(all(self.meets([iri], (group,)) for iri in some) for some in narrow) for group in wide)
 
     def disjoint_pair(self, types: Iterable[str]) -> tuple[str, str] | None:
         """Two disjoint classes that a thing with these types would belong to, if there are any."""

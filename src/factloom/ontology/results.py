@@ -7,6 +7,8 @@ from factloom.ontology.hierarchy import Ontology, SomeTerm
 from factloom.ontology.terms import Class, Individual, Property
 from factloom.results import Fact
 
+Side = Literal["domain", "range"]
+
 
 @dataclass(frozen=True)
 class Terms:

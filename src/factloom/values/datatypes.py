@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+from calendar import monthrange
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -90,7 +91,7 @@ def family(datatype: str) -> str:
 
 
 def canonical(lexical: str, datatype: str) -> str | None:
-    """None when the form is not one of the datatype's. A datatype that is not known takes any form as it is."""
+    """The value's canonical form, or None if it is not one of the datatype's. An unknown datatype takes any form."""
     normalise = _CANONICAL.get(datatype)
     if normalise is None:
         return lexical
@@ -98,11 +99,11 @@ def canonical(lexical: str, datatype: str) -> str | None:
 
 
 def is_day(year: int, month: int, day: int) -> bool:
-    leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
-    return 1 <= month <= 12 and 1 <= day <= (28 + leap if month == 2 else 30 if month in (4, 6, 9, 11) else 31)
+    return 1 <= month <= 12 and 1 <= day <= monthrange(year, month)[1]
 
 
 def decimal_form(number: Decimal) -> str:
+    """With no exponent, and no zeros at the end of its fraction."""
     digits = f"{number:f}" if number else "0"
     return digits.rstrip("0").removesuffix(".") if "." in digits else digits
 
@@ -121,16 +122,21 @@ def duration_form(length: Duration) -> str:
     minutes, seconds = divmod(abs(length.seconds), 60)
     hours, minutes = divmod(minutes, 60)
     days, hours = divmod(hours, 24)
-    calendar, clock = (
-        "".join(decimal_form(count) + unit for count, unit in zip(counts, units, strict=True) if count)
-        for counts, units in (((years, months, days), "YMD"), ((hours, minutes, seconds), "HMS"))
-    )
+    calendar = _in_units(Y=years, M=months, D=days)
+    clock = _in_units(H=hours, M=minutes, S=seconds)
     sign = "-" if length.months < 0 or length.seconds < 0 else ""
     return f"{sign}P{calendar}{'T' if clock else ''}{clock}" if calendar or clock else "PT0S"
 
 
+def _in_units(**counts: Decimal) -> str:
+    return "".join(decimal_form(count) + unit for unit, count in counts.items() if count)
+
+
 def _integer(low: float, high: float, lexical: str) -> str | None:
-    return str(number) if _INTEGER.fullmatch(lexical) and low <= (number := int(lexical)) <= high else None
+    if not _INTEGER.fullmatch(lexical):
+        return None
+    number = int(lexical)
+    return str(number) if low <= number <= high else None
 
 
 def _decimal(lexical: str) -> str | None:
@@ -148,9 +154,8 @@ def _floating(single: bool, lexical: str) -> str | None:
     shortest = repr(number)
     if single:
         stored = struct.pack("f", number)
-        shortest = next(
-            form for places in range(17) if struct.pack("f", float(form := f"{number:.{places}e}")) == stored
-        )
+        forms = (f"{number:.{places}e}" for places in range(17))
+        shortest = next(form for form in forms if struct.pack("f", float(form)) == stored)
     mantissa, exponent = f"{Decimal(shortest).normalize():E}".split("E")
     return f"{mantissa}{'' if '.' in mantissa else '.0'}E{int(exponent)}"
 

@@ -63,14 +63,15 @@ class FoundDate(NamedTuple):
 
 
 def find_dates(text: str) -> list[FoundDate]:
-    """In order. The two ends of "5–7 March 2023" share one span."""
+    """The dates in a text, in order. The two ends of "5–7 March 2023" share one span."""
     text = narrowed(text)
     return [found for year in _YEAR.finditer(text) for found in _around(text, year)]
 
 
 def _around(text: str, match: re.Match[str]) -> Iterator[FoundDate]:
     start, end = match.span()
-    year, full = int(match[0]), end - start == 4
+    year = int(match[0])
+    full = end - start == 4
     if full and (found := _year_first(text, start, end, year) or _numeric(text, start, end, year)):
         if found.readings:
             yield found

@@ -52,10 +52,10 @@ def _bounds(value: Value, data_range: DataRange) -> str | None:
         (data_range.max_exclusive, operator.lt, "is not below"),
     ):
         if bound is not None:
-            own, limit = _position(value.lexical, value.datatype), _position(bound, value.datatype)
-            if own is None or limit is None:
+            position, limit = _position(value.lexical, value.datatype), _position(bound, value.datatype)
+            if position is None or limit is None:
                 return f"cannot be compared with the bound {bound}"
-            if not holds(own, limit):
+            if not holds(position, limit):
                 return f"{fault} {bound}"
     return None
 
@@ -94,8 +94,8 @@ def _pattern(value: Value, data_range: DataRange, written: str) -> str | None:
 def _same(value: Value, member: str) -> bool:
     if member == value.lexical or canonical(member, value.datatype) == value.lexical:
         return True
-    own = _position(value.lexical, value.datatype) if family(value.datatype) in NUMERIC else None
-    return own is not None and own == _position(member, value.datatype)
+    position = _position(value.lexical, value.datatype) if family(value.datatype) in NUMERIC else None
+    return position is not None and position == _position(member, value.datatype)
 
 
 def _position(lexical: str, datatype: str) -> Decimal | None:

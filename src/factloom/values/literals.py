@@ -49,14 +49,14 @@ class InvalidValue(Error):
 
 
 def read_value(written: Written, ranges: Sequence[DataRange]) -> Value:
-    """The best of the alternative ranges that fits: typed ones before strings. No range allows any literal."""
+    """The value in the first range that fits, typed ones before strings. With no ranges, any literal is allowed."""
     text = _text(written)
     if not text:
         raise InvalidValue("the value is empty")
     if len(ranges) == 1:
         return _read(written, text, ranges[0], ())
-    ranked = sorted(ranges or [DataRange()], key=lambda one: (_RANKS.get(family(one.datatype), 50), one.datatype))
-    kinds = [family(one.datatype) for one in ranked]
+    ranked = sorted(ranges or [DataRange()], key=_rank)
+    kinds = [family(data_range.datatype) for data_range in ranked]
     reasons = []
     for data_range in ranked:
         try:
@@ -72,8 +72,8 @@ def fits(value: Value, data_range: DataRange) -> bool:
     if lexical is None:
         return False
     if wanted not in (ANY_LITERAL, value.datatype):
-        own, kind = family(value.datatype), family(wanted)
-        related = own == kind or {own, kind} == {xsd.INTEGER, xsd.DECIMAL}
+        kinds = {family(value.datatype), family(wanted)}
+        related = len(kinds) == 1 or kinds == {xsd.INTEGER, xsd.DECIMAL}
         tagged = value.datatype == RDF + "langString" and wanted != RDF + "PlainLiteral"
         if tagged or not related or (wanted != OWL + "real" and canonical(lexical, wanted) is None):
             return False
@@ -90,6 +90,10 @@ def python_value(value: Value) -> object:
         return value.lexical if lexical is None else convert(lexical)
     except (ValueError, ArithmeticError):
         return value.lexical
+
+
+def _rank(data_range: DataRange) -> tuple[int, str]:
+    return _RANKS.get(family(data_range.datatype), 50), data_range.datatype
 
 
 def _text(written: Written) -> str:

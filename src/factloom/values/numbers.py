@@ -45,7 +45,7 @@ def narrowed(text: str) -> str:
 
 
 def find_numbers(text: str) -> list[FoundNumber]:
-    """In order and without overlap. A span takes in the sign and a scale word, but no unit."""
+    """The numbers in a text, in order and without overlap. A span takes in the sign and a scale word, but no unit."""
     text = narrowed(text)
     found: list[FoundNumber] = []
     for match in _DIGITS.finditer(text):

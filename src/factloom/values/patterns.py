@@ -29,6 +29,7 @@ class UnusablePattern(Error):
 
 
 def matches(pattern: str, text: str) -> bool:
+    """Whether the whole text matches."""
     try:
         return _compile(pattern).fullmatch(text, timeout=_SECONDS) is not None
     except TimeoutError:
@@ -57,7 +58,10 @@ def _compile(pattern: str) -> regex.Pattern[str]:
             translated.append("\\" + piece)
         else:
             translated.append(r"[^\n\r]" if piece == "." and not depth else _escape(piece))
-        depth += (piece in ("[", "-[")) - (piece == "]" and depth > 0)
+        if piece in ("[", "-["):
+            depth += 1
+        elif piece == "]" and depth:
+            depth -= 1
     return regex.compile("".join(translated), regex.VERSION1)
 
 

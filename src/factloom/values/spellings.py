@@ -42,10 +42,10 @@ class Unreadable(Error):
 def lexical_form(text: str, datatype: str) -> str | None:
     """A form for `canonical` to check, or None when the text is no value of this kind."""
     kind = xsd.family(datatype)
-    if kind not in _READERS:
-        return " ".join(text.split()) if kind == xsd.STRING and datatype != xsd.STRING else text
     if kind == xsd.ANY_URI:
         return text if _ADDRESS.match(text) else None
+    if kind not in _READERS:
+        return " ".join(text.split()) if kind == xsd.STRING and datatype != xsd.STRING else text
     text = narrowed(text)
     if xsd.canonical(text, datatype):
         return text
@@ -155,5 +155,4 @@ _READERS: dict[str, Callable[[str], str | None]] = {
     xsd.TIME: _time,
     xsd.DATE_TIME: _date_time,
     xsd.DURATION: _duration,
-    xsd.ANY_URI: str,
 }

@@ -60,7 +60,7 @@ def _clock(match: re.Match[str]) -> str:
 
 
 def find_durations(text: str) -> list[FoundDuration]:
-    """Such as "PT90M", "1:30:00", "1.5 hours" and "1 hour and 30 minutes"."""
+    """The durations in a text, such as "PT90M", "1:30:00", "1.5 hours" and "1 hour and 30 minutes"."""
     text = narrowed(text)
     found: list[FoundDuration] = []
     last_unit = (0, 0)

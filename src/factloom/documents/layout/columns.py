@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from factloom.documents.layout.page import Page, Piece, Row, rows_of, usual_size
 
@@ -18,7 +19,16 @@ class Column:
     """Where its lines wrap."""
 
 
+class _Split(NamedTuple):
+    """A stretch of rows that a gutter parts into two columns."""
+
+    gutter: float
+    start: int
+    stop: int
+
+
 def columns_of(page: Page) -> list[Column]:
+    """In reading order. Text that runs across the page, above or below columns, is a column too."""
     # A page of short lines does not show where a long one would have wrapped.
     return list(_columns(page.pieces, 0.7 * page.width, depth=8))
 
@@ -28,7 +38,7 @@ def _columns(pieces: list[Piece], least_right: float, depth: int) -> Iterator[Co
         return
     rows = rows_of(pieces)
     splits = [
-        (stop - start, -gutter, start, stop)
+        _Split(gutter, start, stop)
         for gutter in (_gutters(rows, usual_size(pieces)) if depth else ())
         for start, stop in _stretches(rows, gutter)
         if _are_columns(*_sides(rows[start:stop], gutter))
@@ -37,9 +47,9 @@ def _columns(pieces: list[Piece], least_right: float, depth: int) -> Iterator[Co
         right = max(piece.right for piece in pieces)
         yield Column(rows, right if len(rows) > 4 and _runs_on(pieces) else max(right, least_right))
         return
-    _, gutter, start, stop = max(splits)
+    gutter, start, stop = max(splits, key=lambda split: (split.stop - split.start, -split.gutter, split.start))
     yield from _columns([piece for row in rows[:start] for piece in row], least_right, depth - 1)
-    for side in _sides(rows[start:stop], -gutter):
+    for side in _sides(rows[start:stop], gutter):
         yield from _columns(side, 0, depth - 1)
     yield from _columns([piece for row in rows[stop:] for piece in row], least_right, depth - 1)
 
@@ -61,7 +71,7 @@ def _stretches(rows: list[Row], gutter: float) -> Iterator[tuple[int, int]]:
             last = rows[stop - 1]
             under = start + 1 < stop < len(rows) and last[-1].right < gutter
             apart = under and last[0].baseline - rows[stop - 2][0].baseline > 1.7 * rows[stop - 2][0].size
-            yield start, stop - apart
+            yield start, stop - 1 if apart else stop
         start = stop
 
 

@@ -37,6 +37,7 @@ _Block = list[_Line] | _Insert
 
 
 def read_pages(pages: list[Page], notes: tuple[str, ...] = ()) -> Document:
+    """The pages as Markdown, with the offset at which each starts."""
     parts = list(_parts(without_margins(pages)))
     lines = [part for part in parts if isinstance(part, _Line)]
     speller = Speller([line.piece.text for line in lines])

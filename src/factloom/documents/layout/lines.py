@@ -25,12 +25,12 @@ def lines_of(column: Column) -> Iterator[Piece | Table]:
     start = 0
     while start < len(rows):
         records, stop = _records(rows, start)
+        stop = max(stop, start + 1)
         if len(records) > 1 and _line_up(records):
             yield Table(_aligned(records))
-            start = stop
         else:
-            yield from map(_line, rows[start : max(stop, start + 1)])
-            start = max(stop, start + 1)
+            yield from map(_line, rows[start:stop])
+        start = stop
 
 
 def _line(row: Row) -> Piece | Table:
@@ -115,8 +115,8 @@ def _spans(records: list[Row]) -> list[float]:
 
 
 def _line_up(records: list[Row]) -> bool:
-    """The loose spaces of justified text do not fall under each other."""
-    return len(_spans(records)) > 1 or len(_spans(records[1:])) > 1 < len(records) - 1
+    """Whether the cells form columns, at least below a header. The loose spaces of justified text do not."""
+    return len(_spans(records)) > 1 or (len(records) > 2 and len(_spans(records[1:])) > 1)
 
 
 def _aligned(records: list[Row]) -> list[list[str]]:
@@ -124,5 +124,5 @@ def _aligned(records: list[Row]) -> list[list[str]]:
     edges = _spans(records)
     if len(edges) < max(map(len, records)):
         return [[cell.text for cell in record] for record in records]
-    bounds = list(zip([float("-inf"), *edges], edges, strict=False))
+    bounds = list(pairwise([float("-inf"), *edges]))
     return [[" ".join(c.text for c in record if low < c.right <= high) for low, high in bounds] for record in records]

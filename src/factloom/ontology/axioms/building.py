@@ -26,6 +26,8 @@ def build_ontology(files: Sequence[OntologyFile], language: str = "en") -> Ontol
 
 
 class Builder:
+    """For those who need the `graph`, `inventory` or `expressions` as well as the ontology."""
+
     def __init__(self, files: Sequence[OntologyFile], language: str) -> None:
         ntriples = merged_ntriples(files)
         self.graph = Graph(parse(ntriples, RdfFormat.N_TRIPLES, lenient=True))
@@ -52,16 +54,18 @@ class Builder:
                 for member in known.intersection(graph.listed(definition, _UNION, OWL + "disjointUnionOf")):
                     parents[member] |= {iri} - {member}
         # What a named superclass demands is inherited through the hierarchy.
-        own = {iri: [node for node in demands[iri] if node == iri or node not in known] for iri in known}
-        disjoint = self._disjoint(own)
+        direct = {iri: [node for node in demands[iri] if node == iri or node not in known] for iri in known}
+        disjoint = self._disjoint(direct)
         return {
             iri: Class(
                 **self._naming.fields(iri),
                 parents=parents[iri],
                 equivalents=known.intersection(equivalents.get(iri, ())) - {iri},
                 disjoint=known.intersection(disjoint.get(iri, ())),
-                restrictions=tuple(dict.fromkeys(r for node in own[iri] for r in self.expressions.restrictions(node))),
-                members=self._members(own[iri]),
+                restrictions=tuple(
+                    dict.fromkeys(r for node in direct[iri] for r in self.expressions.restrictions(node))
+                ),
+                members=self._members(direct[iri]),
                 keys=self._keys(iri),
             )
             for iri in sorted(known)
@@ -129,9 +133,9 @@ class Builder:
 
     def _individuals(self, classes: Collection[Class]) -> dict[str, Individual]:
         types = {iri: set(self.graph.nodes(iri, TYPE)) for iri in self.inventory.individuals}
-        for term in classes:
+        for term in (term for term in classes if term.members):
             # A class that only lies within a list of individuals need not hold them all.
-            for definition in (term.iri, *self.graph.nodes(term.iri, OWL + "equivalentClass")) if term.members else ():
+            for definition in (term.iri, *self.graph.nodes(term.iri, OWL + "equivalentClass")):
                 for member in term.members.intersection(self.graph.listed(definition, OWL + "oneOf")):
                     types[member].add(term.iri)
         known = self.inventory.classes

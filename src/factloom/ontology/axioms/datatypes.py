@@ -68,12 +68,13 @@ def intersect(first: DataRange, second: DataRange) -> DataRange | None:
         return None
     limits: dict[str, Any] = {}
     for facet in (*BOUNDS.values(), *COUNTS.values()):
-        own, other = getattr(first, facet), getattr(second, facet)
-        if own is None or other is None:
-            limits[facet] = other if own is None else own
+        ours, theirs = getattr(first, facet), getattr(second, facet)
+        if ours is None or theirs is None:
+            limits[facet] = theirs if ours is None else ours
         else:
-            lower = own <= other if isinstance(own, int) else _at_most(own, other, first.datatype)
-            limits[facet] = other if lower == facet.startswith("min") else own
+            is_in_order = ours <= theirs if isinstance(ours, int) else _at_most(ours, theirs, first.datatype)
+            low, high = (ours, theirs) if is_in_order else (theirs, ours)
+            limits[facet] = high if facet.startswith("min") else low
     return replace(first, patterns=tuple(dict.fromkeys(first.patterns + second.patterns)), one_of=one_of, **limits)
 
 

@@ -6,7 +6,7 @@ What those terms cannot say is weakened, never strengthened, so that no fact whi
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import product
+from itertools import product, starmap
 from math import prod
 from typing import Any
 
@@ -57,6 +57,7 @@ class Expressions:
         return self._usable[node]
 
     def as_stated(self, node: str, depth: int = 0) -> Filler:
+        """The same with its faulty facets, for the checks to report."""
         if depth > _MAX_NESTING:
             return _UNKNOWN
         if node not in self._fillers:
@@ -119,7 +120,7 @@ class Expressions:
         if filler.values or not datatype:
             return filler
         # schema:Date is ISO 8601's date, which may lack the day or the month.
-        partial = (XSD + "gYearMonth", XSD + "gYear") if datatype == XSD + "date" != node else ()
+        partial = (XSD + "gYearMonth", XSD + "gYear") if datatype == XSD + "date" and node != datatype else ()
         return Filler(values=tuple(DataRange(datatype=each) for each in (datatype, *partial)))
 
     def _facet(self, node: str) -> DataRange:
@@ -134,6 +135,7 @@ class Expressions:
 
 
 def any_of(parts: Sequence[Filler]) -> Filler:
+    """The union of the parts."""
     if len(parts) == 1:
         return parts[0]
     if not all(parts):
@@ -154,7 +156,7 @@ def any_of(parts: Sequence[Filler]) -> Filler:
 
 
 def all_of(parts: Sequence[Filler]) -> Filler:
-    """Parts that share nothing are taken as alternatives, which is what their author must have meant."""
+    """The intersection. Parts that share nothing are taken as alternatives, as their author must have meant."""
     if len(parts) == 1:
         return parts[0]
     exact = all(part.exact for part in parts)
@@ -167,9 +169,10 @@ def all_of(parts: Sequence[Filler]) -> Filler:
 
 
 def shared_values(first: Sequence[DataRange], second: Sequence[DataRange]) -> tuple[DataRange, ...]:
+    """The literals that both lists of alternatives allow."""
     if len(first) * len(second) > _MAX_PARTS:
         return tuple(first)
-    return tuple(dict.fromkeys(shared for pair in product(first, second) if (shared := intersect(*pair))))
+    return tuple(dict.fromkeys(filter(None, starmap(intersect, product(first, second)))))
 
 
 def _enumeration(items: Sequence[Value]) -> Filler:
@@ -191,5 +194,6 @@ def _filled(restriction: Restriction, filler: Filler) -> Restriction:
 
 
 def counts(literals: Iterable[Literal]) -> list[int]:
+    """The values of those literals that are whole numbers, and not negative."""
     texts = (literal.value.strip().removeprefix("+") for literal in literals)
     return [int(text) for text in texts if text.isdecimal() and len(text) < 20]

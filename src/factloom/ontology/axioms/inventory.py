@@ -52,9 +52,9 @@ def take_inventory(graph: Graph) -> Inventory:
     types = {iri for thing in things for iri in graph.nodes(thing, TYPE)}
     # A property that is used where a class belongs is a slip, not a class.
     slips = graph.instances(*_PROPERTY_TYPES) - graph.instances(OWL + "Class", RDFS + "Class")
-    classes = _own(_class_uses(graph) | types).difference(datatypes, slips, schema_org("DataType"))
+    classes = _users_terms(_class_uses(graph) | types).difference(datatypes, slips, schema_org("DataType"))
     individuals = things & graph.instances(OWL + "NamedIndividual", OWL + "Thing", *classes)
-    individuals |= _own(graph.objects(OWL + "hasValue") | _all_listed(graph, OWL + "oneOf"))
+    individuals |= _users_terms(graph.objects(OWL + "hasValue") | _all_listed(graph, OWL + "oneOf"))
     return Inventory(classes, properties, frozenset(individuals), datatypes)
 
 
@@ -69,12 +69,11 @@ def _datatypes(graph: Graph) -> dict[str, str]:
 
     data_properties = graph.instances(OWL + "DatatypeProperty") - graph.instances(OWL + "ObjectProperty")
     used = {iri for iri in graph.objects(*_FILLERS) if iri.startswith(XSD)}
-    used |= graph.objects(OWL + "onDatatype", OWL + "onDataRange")
-    used |= graph.objects(OWL + "datatypeComplementOf")
+    used |= graph.objects(OWL + "onDatatype", OWL + "onDataRange", OWL + "datatypeComplementOf")
     guessed = {iri for name in data_properties for iri in graph.nodes(name, RANGE)}
     guessed -= graph.instances(OWL + "Class", RDFS + "Class") | graph.objects(DOMAIN, SUBCLASS_OF)
     defined = graph.subjects(OWL + "onDatatype") | graph.instances(RDFS + "Datatype")
-    return {iri: iri for iri in STANDARD_DATATYPES | used | _own(guessed) | defined if is_named(iri)} | derived
+    return {iri: iri for iri in STANDARD_DATATYPES | used | _users_terms(guessed) | defined if is_named(iri)} | derived
 
 
 def _properties(graph: Graph) -> frozenset[str]:
@@ -86,7 +85,7 @@ def _properties(graph: Graph) -> frozenset[str]:
     for link in graph.links(SUBPROPERTY_OF, OWL + "equivalentProperty", *INVERSE_OF):
         if annotations.isdisjoint(link):
             found.update(link)
-    return _own(found - annotations)
+    return _users_terms(found - annotations)
 
 
 def _class_uses(graph: Graph) -> set[str]:
@@ -107,5 +106,5 @@ def _all_listed(graph: Graph, *predicates: str) -> set[str]:
     return {item for head in graph.objects(*predicates) for item in graph.items(head) if isinstance(item, str)}
 
 
-def _own(nodes: set[str]) -> frozenset[str]:
+def _users_terms(nodes: set[str]) -> frozenset[str]:
     return frozenset(node for node in nodes if is_named(node) and not is_built_in(node))

@@ -69,14 +69,17 @@ class Naming:
         if not literals:
             return []
         ranked = sorted(literals, key=self._rank) if len(literals) > 1 else literals
-        return [text for literal in ranked if (text := " ".join(literal.value.split()))]
+        return list(filter(None, (" ".join(literal.value.split()) for literal in ranked)))
 
     def _rank(self, literal: Literal) -> int:
         if (tag := literal.language) is None:
             return _UNTAGGED
         if tag == self._language:
             return _ASKED
-        return {"en": _ENGLISH, self._language.partition("-")[0]: _VARIANT}.get(tag.partition("-")[0], _OTHER)
+        language = tag.partition("-")[0]
+        if language == self._language.partition("-")[0]:
+            return _VARIANT
+        return _ENGLISH if language == "en" else _OTHER
 
 
 def _deprecated(graph: Graph) -> set[str]:

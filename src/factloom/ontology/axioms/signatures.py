@@ -22,13 +22,12 @@ class Signatures:
         self._expressions = expressions
         self._ontology = ontology
         self._stated: dict[tuple[str, ...], Filler] = {}
-        self._functional = {
-            (iri, kind == "InverseFunctional")
-            for kind in ("Functional", "InverseFunctional")
-            for iri in graph.instances(f"{OWL}{kind}Property")
-        }
+        # An inverse-functional property is one that is functional when it is read backwards.
+        self._functional = {(iri, False) for iri in graph.instances(OWL + "FunctionalProperty")}
+        self._functional |= {(iri, True) for iri in graph.instances(OWL + "InverseFunctionalProperty")}
 
     def complete(self, term: Property) -> Property:
+        """The property with its domain, range, values and characteristics filled in."""
         iri = term.iri
         above = self._above(iri) if term.parents or term.equivalents or term.inverses else []
         roles = [(iri, False), *above]
@@ -37,7 +36,8 @@ class Signatures:
         takes_entities, values = self._kinds(roles)
         for filler in objects[1:]:
             narrower = shared_values(values, filler.values)
-            values = narrower if narrower and narrower == tuple(map(usable, narrower)) else values
+            if narrower and narrower == tuple(map(usable, narrower)):
+                values = narrower
         listed = [filler for filler in objects if filler.individuals and takes_entities]
         return replace(
             term,
@@ -106,6 +106,6 @@ class Signatures:
         for group in reversed(groups):
             if any(reached[iri] > 1 for iri in group):
                 others = tuple(other for other in groups if other != group)
-                if any(all(ontology.meets([iri], (group,)) for iri in other) for other in others):
+                if ontology.is_within(others, (group,)):
                     groups = others
         return groups

@@ -35,7 +35,7 @@ _UNENFORCED = {f"<{OWL}{kind}Property>" for kind in ("Asymmetric", "Reflexive", 
 
 
 def diff(old: OntologyFile, new: OntologyFile, language: str = "en") -> list[Change]:
-    """Those that can retract facts come first."""
+    """The changes from one ontology to the other. Those that can retract facts come first."""
     both = _Comparison(build_ontology([old], language), build_ontology([new], language))
     changes = [
         *both.terms("class", both.old.classes, both.new.classes, both.classes),
@@ -48,11 +48,6 @@ def diff(old: OntologyFile, new: OntologyFile, language: str = "en") -> list[Cha
         Change(iri, f"{topic} of {both.new.label(iri)} changed") for iri, topic in sorted(rest) if iri not in told
     ]
     return sorted(changes, key=lambda change: not change.can_retract)
-
-
-def is_within(ontology: Ontology, narrow: Requirement, wide: Requirement) -> bool:
-    """Whether all that meets the first meets the second."""
-    return all(any(all(ontology.meets([iri], (group,)) for iri in some) for some in narrow) for group in wide)
 
 
 def _is_extra(statement: Statement) -> bool:
@@ -86,27 +81,26 @@ class _Comparison:
                 yield from (Change(iri, message, can_retract) for message, can_retract in said)
 
     def classes(self, old: Class, new: Class) -> _Said:
-        for phrase, before, after in (
-            ("a kind of", old.parents, new.parents),
-            ("the same as", old.equivalents, new.equivalents),
-        ):
-            # Classes that are the same gain and lose each other's demands.
-            gains = self._demands if phrase == "a kind of" else lambda _: self._demands(new.iri)
-            yield from self._links(new, phrase, before, after, gains, self._no_longer_above(new))
+        def is_lost(iri: str) -> bool:
+            return iri not in self.new.ancestors(new.iri)
+
+        yield from self._links(new, "a kind of", old.parents, new.parents, self._demands, is_lost)
+        # Classes that are the same gain and lose each other's demands.
+        yield from self._links(
+            new, "the same as", old.equivalents, new.equivalents, lambda _: self._demands(new.iri), is_lost
+        )
         yield from self._links(new, "disjoint with", old.disjoint, new.disjoint, lambda _: True, lambda _: False)
         if old.members != new.members:
-            before_text, after_text = (
-                _listed(ontology, term.members) or "any" for ontology, term in ((self.old, old), (self.new, new))
-            )
+            before, after = _listed(self.old, old.members) or "any", _listed(self.new, new.members) or "any"
             wider = not new.members or bool(old.members and old.members <= new.members)
-            yield f"members of {new.label} changed from {before_text} to {after_text}", not wider
-        for word, ontology, one, other in (("no longer", self.old, old, new), ("now", self.new, new, old)):
-            kept = set(map(_unordered, other.restrictions))
-            for rule in (rule for rule in one.restrictions if _unordered(rule) not in kept):
+            yield f"members of {new.label} changed from {before} to {after}", not wider
+        for word, ontology, having, lacking in (("no longer", self.old, old, new), ("now", self.new, new, old)):
+            kept = set(map(_unordered, lacking.restrictions))
+            for rule in (rule for rule in having.restrictions if _unordered(rule) not in kept):
                 message = f'{new.label} {word} demands "{describe_restriction(ontology, rule)}"'
-                yield message, one is new and _limits(rule)
+                yield message, having is new and _limits(rule)
             # A key decides which mentions are one entity, and so which values compete.
-            for key in (key for key in one.keys if key not in other.keys):
+            for key in (key for key in having.keys if key not in lacking.keys):
                 yield f"{new.label} is {word} identified by {_listed(ontology, key)}", True
 
     def properties(self, old: Property, new: Property) -> _Said:
@@ -174,10 +168,8 @@ class _Comparison:
             else:
                 yield f"{term.label} is no longer {phrase} {self.old.label(iri)}", loss_retracts(iri)
 
-    def _no_longer_above(self, term: Class) -> Callable[[str], bool]:
-        return lambda iri: iri not in self.new.ancestors(term.iri)
-
     def _demands(self, iri: str) -> bool:
+        """Whether the class now demands anything of its members that a fact could break."""
         above = [self.new.classes[each] for each in self.new.ancestors(iri)]
         return any(term.disjoint or term.members or term.keys or any(map(_limits, term.restrictions)) for term in above)
 
@@ -190,7 +182,7 @@ class _Comparison:
         choice = any(
             len(group) > 1 and not any(self.new.meets([iri], (group - {iri},)) for iri in group) for group in new
         )
-        return is_within(self.new, old, new) and not (choice and all(len(group) == 1 for group in old))
+        return self.new.is_within(old, new) and not (choice and all(len(group) == 1 for group in old))
 
     def _takes_all_it_took(self, old: Property, new: Property) -> bool:
         listed = not new.range_individuals or bool(

@@ -1,6 +1,5 @@
 """Several ontologies as one, with all that they disagree on."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,10 +25,10 @@ from factloom.ontology.describing import describe_objects, describe_requirement
 from factloom.ontology.files.imports import iri_key
 from factloom.ontology.files.reading import OntologyFile, as_ntriples, merged_prefixes
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.results import Conflict
+from factloom.ontology.results import Conflict, Side
 from factloom.ontology.terms import Term
 
-_SIDES = {"domain": (DOMAIN, *DOMAIN_INCLUDES), "range": (RANGE, *RANGE_INCLUDES)}
+_SIDES: dict[Side, tuple[str, ...]] = {"domain": (DOMAIN, *DOMAIN_INCLUDES), "range": (RANGE, *RANGE_INCLUDES)}
 _HEADER = f"<{OWL}Ontology>"
 
 
@@ -59,15 +58,19 @@ class _Part:
 def merge(
     files: Sequence[OntologyFile], preferred: int = 0, language: str = "en"
 ) -> tuple[OntologyFile, list[Conflict]]:
-    """The result has the first one's IRI. In each conflict the preferred one wins, and after it the earlier one."""
+    """The ontologies as one, under the first one's IRI, and their conflicts.
+
+    In each conflict the preferred one wins, and after it the earlier one.
+    """
     parts = [_Part(file.name, _without_headers(statements(file), keep=files[0].iri), language) for file in files]
     whole = parts.pop(preferred)
     conflicts: list[Conflict] = []
     for part in parts:
         for settle in (_kinds, _signatures, _labels, _contradictions):
-            found, said = settle(whole, part)
-            conflicts += found
-            part = replace(part, said=said) if found else part
+            settled, said = settle(whole, part)
+            if settled:
+                conflicts += settled
+                part = replace(part, said=said)
         whole = replace(whole.plus(part.said), name=f"{whole.name} + {part.name}")
     present = {iri_key(file.iri) for file in files if file.iri}
     missing = sorted({iri for file in files for iri in file.missing_imports if iri_key(iri) not in present})
@@ -88,6 +91,7 @@ def _without_headers(said: list[Statement], keep: str | None) -> list[Statement]
 
 
 def _kinds(winner: _Part, loser: _Part) -> _Settled:
+    """Terms that are a class in one and a property in the other."""
     ours, theirs = (
         dict.fromkeys(part.terms.classes, "a class") | dict.fromkeys(part.terms.properties, "a property")
         for part in (winner, loser)
@@ -106,7 +110,7 @@ def _kinds(winner: _Part, loser: _Part) -> _Settled:
 
 
 def _signatures(winner: _Part, loser: _Part) -> _Settled:
-    """Together, two ranges would demand both, which neither ontology meant."""
+    """Properties given two domains or two ranges. Together these would demand both, which neither ontology meant."""
     ours, theirs = ({(each.subject, each.predicate) for each in part.said} for part in (winner, loser))
     conflicts, dropped = [], set[tuple[str, str]]()
     kinds = {(iri, f"<{OWL}{kind}Property>") for iri in winner.terms.properties for kind in ("Object", "Datatype")}
@@ -117,16 +121,16 @@ def _signatures(winner: _Part, loser: _Part) -> _Settled:
             stated = {(iri, predicate) for predicate in predicates}
             in_both = not (stated.isdisjoint(ours) or stated.isdisjoint(theirs))
             if side == "domain" and in_both and set(first.domain) != set(second.domain):
-                one, other = (describe_requirement(p.terms, p.terms.properties[iri].domain) for p in (winner, loser))
+                kept, lost = (describe_requirement(p.terms, p.terms.properties[iri].domain) for p in (winner, loser))
             elif side == "range" and (in_both or opposed) and objects_of(first) != objects_of(second):
-                one, other = describe_objects(winner.terms, first), describe_objects(loser.terms, second)
+                kept, lost = describe_objects(winner.terms, first), describe_objects(loser.terms, second)
                 dropped.add((iri, TYPE))
             else:
                 continue
             dropped |= stated
-            one, other = one or "anything", other or "anything"
-            message = f"the {side} of {first.label} is {one} in {winner.name}, and {other} in {loser.name}"
-            conflicts.append(Conflict("domain" if side == "domain" else "range", iri, message, f"{one} is kept"))
+            kept, lost = kept or "anything", lost or "anything"
+            message = f"the {side} of {first.label} is {kept} in {winner.name}, and {lost} in {loser.name}"
+            conflicts.append(Conflict(side, iri, message, f"{kept} is kept"))
     return conflicts, [
         each
         for each in loser.said
@@ -136,7 +140,7 @@ def _signatures(winner: _Part, loser: _Part) -> _Settled:
 
 
 def _labels(winner: _Part, loser: _Part) -> _Settled:
-    """An extractor could not tell the two apart. That is no matter if they are declared to be the same."""
+    """Different terms with one label, which an extractor could not tell apart, unless they are declared the same."""
     conflicts, renamed = [], dict[str, str]()
     pairs = [
         *_namesakes(winner.terms.classes.values(), loser.terms.classes.values()),
@@ -169,6 +173,7 @@ def _are_equated(ontology: Ontology, first: str, second: str) -> bool:
 
 
 def _contradictions(winner: _Part, loser: _Part) -> _Settled:
+    """Errors that the two have only together. The loser's statements that cause them are left out."""
     known = winner.faults.keys() | loser.faults.keys()
     both = winner.plus(loser.said)
     new = [problem for key, problem in both.faults.items() if key not in known]
@@ -176,11 +181,10 @@ def _contradictions(winner: _Part, loser: _Part) -> _Settled:
         return [], loser.said
     concerned = {problem.term for problem in new}
     concerned |= both.terms.closure(concerned)
-    by_suspicion: dict[bool, list[Statement]] = defaultdict(list)
-    for each in loser.said:
-        by_suspicion[not concerned.isdisjoint(each.mentions())].append(each)
+    innocent = [each for each in loser.said if concerned.isdisjoint(each.mentions())]
+    suspect = [each for each in loser.said if not concerned.isdisjoint(each.mentions())]
     kept: list[Statement] = []
-    for batch in (by_suspicion[False], by_suspicion[True]):
+    for batch in (innocent, suspect):
         _admit(batch, kept, lambda said: winner.plus(said).faults.keys() <= known)
     left_out = set(loser.said).difference(kept)
     conflicts = []

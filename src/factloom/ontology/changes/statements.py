@@ -27,6 +27,7 @@ class Statement:
 
 
 def statements(file: OntologyFile) -> list[Statement]:
+    """All that the file says, each statement once."""
     triples = [quad.triple for quad in parse(file.ntriples, RdfFormat.N_TRIPLES, lenient=True)]
     about: dict[BlankNode, list[Triple]] = defaultdict(list)
     for triple in triples:
@@ -62,7 +63,7 @@ def same_statements(first: OntologyFile, second: OntologyFile) -> bool:
 
 
 def _digest(start: BlankNode, about: Mapping[BlankNode, list[Triple]], digests: dict[BlankNode, str]) -> str:
-    """Without recursion, since a list is as deep as it is long."""
+    """A digest of all that is said of a blank node. It does not recurse, since a list is as deep as it is long."""
     waiting = [(start, False)]
     while waiting:
         node, ready = waiting.pop()

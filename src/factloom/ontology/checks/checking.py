@@ -21,8 +21,6 @@ from factloom.ontology.files.imports import iri_key
 from factloom.ontology.files.reading import OntologyFile
 from factloom.ontology.hierarchy import reachable
 
-__all__ = ["Problem", "check_ontology"]
-
 # Finding a near miss means comparing with every name, so only this many terms get one.
 _MOST_SUGGESTIONS = 50
 

@@ -8,10 +8,7 @@ from factloom.ontology.axioms.datatypes import facet_faults
 from factloom.ontology.axioms.expressions import counts, shared_values
 from factloom.ontology.axioms.graph import is_named
 from factloom.ontology.axioms.signatures import Signatures
-from factloom.ontology.axioms.vocabulary import (
-    LANGUAGE_TERMS,
-    RANGE,
-)
+from factloom.ontology.axioms.vocabulary import LANGUAGE_TERMS, RANGE
 from factloom.ontology.checks.problems import Case, Problem
 from factloom.ontology.describing import describe_requirement, describe_restriction, describe_values
 from factloom.ontology.hierarchy import Ontology
@@ -23,8 +20,7 @@ def _impossible_classes(case: Case) -> Iterator[Problem]:
     ontology = case.ontology
     for iri, term in ontology.classes.items():
         pair = ontology.disjoint_pair([iri])
-        strictly_above = (parent for parent in term.parents if iri not in ontology.ancestors(parent))
-        if pair and not any(ontology.disjoint_pair([parent]) for parent in strictly_above):
+        if pair and not any(ontology.disjoint_pair([parent]) for parent in _strictly_above(ontology, term)):
             message = f"Nothing can be {term.label}: {_clash(ontology, pair)}. Remove a parent or the disjointness."
             yield Problem("error", "disjoint-classes", iri, message)
 
@@ -158,5 +154,9 @@ def _excludes(ontology: Ontology, limit: Restriction, need: Restriction) -> bool
 
 
 def _inherits_both(ontology: Ontology, term: Class, *restrictions: Restriction) -> bool:
-    strictly_above = (parent for parent in term.parents if term.iri not in ontology.ancestors(parent))
-    return any(set(restrictions) <= set(ontology.restrictions([parent])) for parent in strictly_above)
+    return any(set(restrictions) <= set(ontology.restrictions([parent])) for parent in _strictly_above(ontology, term))
+
+
+def _strictly_above(ontology: Ontology, term: Class) -> list[str]:
+    """The parents that do not lie on a cycle with the class."""
+    return [parent for parent in term.parents if term.iri not in ontology.ancestors(parent)]

@@ -27,7 +27,7 @@ _SUFFIXES = ("", *sorted(RDF_SUFFIXES), ".xml", ".json")
 
 
 @dataclass(frozen=True)
-class Document:
+class RdfFile:
     """One file, without its imports."""
 
     path: Path
@@ -35,7 +35,7 @@ class Document:
     prefixes: dict[str, str]
 
     @classmethod
-    def read(cls, path: Path) -> "Document":
+    def read(cls, path: Path) -> "RdfFile":
         try:
             return cls(path, *parse_rdf(path.read_bytes(), str(path)))
         except OSError as error:
@@ -71,12 +71,13 @@ def searched_folders(importer: Path) -> list[Path]:
 
 class ImportFinder:
     def __init__(self) -> None:
-        self._documents: dict[Path, Document | None] = {}
+        self._documents: dict[Path, RdfFile | None] = {}
         self._neighbours: dict[Path, list[Path]] = {}
         self.faults: list[str] = []
         """Why files that were named like an import could not be read."""
 
-    def find(self, iri: str, importer: Path) -> Document | None:
+    def find(self, iri: str, importer: Path) -> RdfFile | None:
+        """The file that a catalog gives for the IRI, or else one named like it, or else a neighbour that has it."""
         folders = searched_folders(importer)
         folder = folders[0]
         for path in _catalogued(iri, folders):
@@ -94,10 +95,10 @@ class ImportFinder:
                 return document
         return unnamed
 
-    def _read(self, path: Path, expected: bool = False) -> Document | None:
+    def _read(self, path: Path, expected: bool = False) -> RdfFile | None:
         if path not in self._documents:
             try:
-                self._documents[path] = Document.read(path)
+                self._documents[path] = RdfFile.read(path)
             except Error as error:
                 self._documents[path] = None
                 if expected:

@@ -20,7 +20,9 @@ TRIPLE_QUOTES = re.compile(r"(<<)|(>>)|<[^>]*+>?|#[^\r\n]*+|\\.|" + _TURTLE_STRI
 
 
 def text_depth(text: str, brackets: re.Pattern[str]) -> int:
-    return max(accumulate(bool(match[1]) - bool(match[2]) for match in brackets.finditer(text)), default=0)
+    """How deep the brackets nest, by one of the patterns above."""
+    steps = (bool(match[1]) - bool(match[2]) for match in brackets.finditer(text))
+    return max(accumulate(steps), default=0)
 
 
 def refuse_depth(depth: int, name: str) -> None:

@@ -3,11 +3,11 @@
 import io
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import PurePath
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import quote
 
 import pyoxigraph
@@ -35,8 +35,6 @@ RDF_FORMATS = {
     "trig": RdfFormat.TRIG,
 }
 
-Parsed = tuple[list[Triple], dict[str, str]]
-
 _HEAD_BYTES = 65536
 _COMMENTS = r"(?:\s|[#!][^\n]*+)*+"
 _XML = re.compile(r"\s*+<(?:[?!]|[\w:.-]++\s++[\w:.-]++\s*+=)")
@@ -49,6 +47,11 @@ _OWL_SYNTAXES: dict[OwlSyntax, re.Pattern[str]] = {
 _PARSER_POSITION = re.compile(r"^Parser error [^:]*: ")
 
 
+class Parsed(NamedTuple):
+    triples: list[Triple]
+    prefixes: dict[str, str]
+
+
 def parse_rdf(data: bytes, name: str) -> Parsed:
     """The triples of all graphs, and the prefixes. Blank nodes are labelled by the content, so never shared."""
     try:
@@ -57,7 +60,7 @@ def parse_rdf(data: bytes, name: str) -> Parsed:
         if "buffer" not in str(error):  # This is how the parsers say that their buffer is full.
             raise
         raise term_too_long(name) from error
-    return triples, valid_prefixes(prefixes)
+    return Parsed(triples, valid_prefixes(prefixes))
 
 
 def term_too_long(name: str) -> Error:
@@ -82,8 +85,9 @@ def _parse_any(data: bytes, name: str) -> Parsed:
     if "<<" in text:
         refuse_depth(text_depth(text, TRIPLE_QUOTES), name)
     # TriG takes in Turtle and N-Triples.
-    formats = (RdfFormat.TRIG, RdfFormat.N_QUADS)
-    return _parse_text(text, name, *(formats[::-1] if name.lower().endswith((".nq", ".nt")) else formats))
+    if name.lower().endswith((".nq", ".nt")):
+        return _parse_text(text, name, RdfFormat.N_QUADS, RdfFormat.TRIG)
+    return _parse_text(text, name, RdfFormat.TRIG, RdfFormat.N_QUADS)
 
 
 def serialize(statements: Iterable[Triple | Quad], format: str, prefixes: Mapping[str, str], output: BinaryIO) -> None:
@@ -116,10 +120,9 @@ def _parse_xml(data: bytes, name: str) -> Parsed:
     document = XmlDocument(data, name)
     if document.is_owl_xml:
         refuse_depth(document.depth, name)
-        rdfxml, prefixes = owl_to_rdfxml(document.content.decode(), "owx", name, document.line_at)
-        return _parse_text(rdfxml, name, RdfFormat.RDF_XML)[0], prefixes
+        return _parse_owl(document.content.decode(), "owx", name, document.line_at)
     try:
-        return _parse(document.content, name, RdfFormat.RDF_XML)[0], document.prefixes
+        return Parsed(_parse(document.content, name, RdfFormat.RDF_XML).triples, document.prefixes)
     except SyntaxError as error:
         line = document.line_at(_offset_of_fault(document.content, name))
         raise Error(f"{name}, line {line}: not valid RDF/XML: {error.msg}. Correct the file.") from error
@@ -130,8 +133,12 @@ def _parse_owl_text(text: str, syntax: OwlSyntax, name: str) -> Parsed:
         refuse_depth(text_depth(text, PARENTHESES), name)
         # OWL predeclares these prefixes, but the parser does not.
         text = "".join(f"Prefix({prefix}:=<{iri}>) " for prefix, iri in OWL_PREFIXES.items()) + text
-    rdfxml, prefixes = owl_to_rdfxml(text, syntax, name, lambda offset: text.encode().count(b"\n", 0, offset) + 1)
-    return _parse_text(rdfxml, name, RdfFormat.RDF_XML)[0], prefixes
+    return _parse_owl(text, syntax, name, lambda offset: text.encode().count(b"\n", 0, offset) + 1)
+
+
+def _parse_owl(text: str, syntax: OwlSyntax, name: str, line_at: Callable[[int], int]) -> Parsed:
+    rdfxml, prefixes = owl_to_rdfxml(text, syntax, name, line_at)
+    return Parsed(_parse_text(rdfxml, name, RdfFormat.RDF_XML).triples, prefixes)
 
 
 def _parse_json(text: str, name: str) -> Parsed:
@@ -141,7 +148,7 @@ def _parse_json(text: str, name: str) -> Parsed:
     from factloom.ontology.files.trustgraph import read_trustgraph
 
     triples, prefixes = read_trustgraph(text, name, _base(name))
-    return label_blank_nodes(triples, sha256(text.encode()).hexdigest()), prefixes
+    return Parsed(label_blank_nodes(triples, sha256(text.encode()).hexdigest()), prefixes)
 
 
 def _parse_text(text: str, name: str, *formats: RdfFormat) -> Parsed:
@@ -170,7 +177,7 @@ def _parse(content: bytes, name: str, format: RdfFormat) -> Parsed:
             triples = [mend_triple(quad.triple) for quad in parser]
         except (SyntaxError, ValueError):
             raise fault from None
-    return label_blank_nodes(triples, sha256(content).hexdigest()), parser.prefixes
+    return Parsed(label_blank_nodes(triples, sha256(content).hexdigest()), parser.prefixes)
 
 
 def _base(name: str) -> str:

@@ -11,7 +11,7 @@ from factloom.files import is_file
 from factloom.ontology.axioms.graph import Graph
 from factloom.ontology.axioms.inventory import take_inventory
 from factloom.ontology.axioms.vocabulary import SUBCLASS_OF, SUBPROPERTY_OF, is_built_in
-from factloom.ontology.files.imports import CATALOG, Document, ImportFinder, iri_key, searched_folders
+from factloom.ontology.files.imports import CATALOG, ImportFinder, RdfFile, iri_key, searched_folders
 from factloom.ontology.files.nesting import refuse_deep_hierarchy
 from factloom.ontology.files.rdf import MAX_TERM_MB, RDF_SUFFIXES, parse_rdf, term_too_long
 from factloom.ontology.files.tidying import valid_prefixes
@@ -40,13 +40,16 @@ class FileContent:
 
 
 def load_ontology(given: Path | FileContent | OntologyFile) -> OntologyFile:
-    """Only for a path is the disk read. An `OntologyFile` may have come from anywhere, so it is parsed again."""
+    """A checked ontology, from any form that a user gives it in.
+
+    Only for a path is the disk read. An `OntologyFile` may have come from anywhere, so it is parsed again.
+    """
     if isinstance(given, Path):
         return read_ontology(given.expanduser())
     if not (given.name.strip() and given.name.isprintable()):
         raise Error(f"{given.name!r} cannot be an ontology's name. Use printable text.")
     if isinstance(given, FileContent):
-        return _assembled(Document(Path(given.name), *parse_rdf(given.content, given.name)), None)
+        return _assembled(RdfFile(Path(given.name), *parse_rdf(given.content, given.name)), None)
     file = load_ontology(FileContent(f"{given.name}.nt", given.ntriples.encode(errors="replace")))
     try:
         iri = given.iri and NamedNode(given.iri).value
@@ -58,10 +61,11 @@ def load_ontology(given: Path | FileContent | OntologyFile) -> OntologyFile:
 
 
 def read_ontology(path: Path) -> OntologyFile:
-    return _assembled(Document.read(path), ImportFinder())
+    """The file, with the imports that are found near it."""
+    return _assembled(RdfFile.read(path), ImportFinder())
 
 
-def _assembled(main: Document, finder: ImportFinder | None) -> OntologyFile:
+def _assembled(main: RdfFile, finder: ImportFinder | None) -> OntologyFile:
     path = main.path
     documents, missing = _with_imports(main, finder)
     triples = [triple for document in documents for triple in document.triples]
@@ -70,10 +74,7 @@ def _assembled(main: Document, finder: ImportFinder | None) -> OntologyFile:
     if max(map(len, ntriples.encode().split(b"\n"))) >= MAX_TERM_MB * 2**20:
         raise term_too_long(str(path))
     inventory = take_inventory(graph)
-    files = "their files" if len(missing) > 1 else "its file"
-    advice = f"Put {files} beside it; nothing is downloaded." if finder else f"Add {files} too."
-    notes = [f"{path.name} imports what was not found: {', '.join(missing)}. {advice}"] if missing else []
-    notes += finder.faults if finder else []
+    notes = _import_notes(path, missing, finder)
     if not (inventory.classes or inventory.properties or inventory.individuals):
         raise Error(f"{path} has no class, property or individual. {' '.join(notes) or 'Give an OWL ontology.'}")
     return OntologyFile(
@@ -88,7 +89,7 @@ def _assembled(main: Document, finder: ImportFinder | None) -> OntologyFile:
 
 def imported_files(path: Path) -> list[Path]:
     """The other files that reading this one needs: its imports, and the catalogs that may name them."""
-    documents = _with_imports(Document.read(path), ImportFinder())[0]
+    documents = _with_imports(RdfFile.read(path), ImportFinder())[0]
     catalogs = {folder / CATALOG for document in documents for folder in searched_folders(document.path)}
     return [document.path.resolve() for document in documents[1:]] + sorted(filter(is_file, catalogs))
 
@@ -108,7 +109,8 @@ def merged_prefixes(files: Sequence[OntologyFile]) -> dict[str, str]:
     return _first_prefixes(file.prefixes for file in sorted(files, key=lambda file: (file.name, file.ntriples)))
 
 
-def _with_imports(main: Document, finder: ImportFinder | None) -> tuple[list[Document], list[str]]:
+def _with_imports(main: RdfFile, finder: ImportFinder | None) -> tuple[list[RdfFile], list[str]]:
+    """The file and all that it imports, directly or not, and the IRIs of the imports that were not found."""
     documents, missing = [main], []
     settled = set(map(iri_key, main.iris))
     for document in documents:  # grows as imports are found
@@ -116,12 +118,22 @@ def _with_imports(main: Document, finder: ImportFinder | None) -> tuple[list[Doc
             if iri_key(iri) in settled or is_built_in(iri.rstrip("#") + "#"):
                 continue
             settled.add(iri_key(iri))
-            if finder is None or (found := finder.find(iri, document.path)) is None:
+            imported = finder.find(iri, document.path) if finder else None
+            if imported is None:
                 missing.append(iri)
-            elif not any(found.path.samefile(known.path) for known in documents):
-                documents.append(found)
+            elif not any(imported.path.samefile(known.path) for known in documents):
+                documents.append(imported)
     present = {iri_key(iri) for document in documents for iri in document.iris}
     return documents, sorted(iri for iri in missing if iri_key(iri) not in present)
+
+
+def _import_notes(path: Path, missing: list[str], finder: ImportFinder | None) -> list[str]:
+    notes = []
+    if missing:
+        files = "their files" if len(missing) > 1 else "its file"
+        advice = f"Put {files} beside it; nothing is downloaded." if finder else f"Add {files} too."
+        notes.append(f"{path.name} imports what was not found: {', '.join(missing)}. {advice}")
+    return notes + finder.faults if finder else notes
 
 
 def _stem(path: Path) -> str:

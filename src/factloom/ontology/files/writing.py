@@ -27,7 +27,7 @@ _REDECLARED = {
 
 
 def export_ontology(files: Sequence[OntologyFile], format: str) -> str:
-    """`format` is one of EXPORT_FORMATS, or a file suffix."""
+    """The ontologies as one text. `format` is one of EXPORT_FORMATS, or a file suffix."""
     key = format_key(format)
     prefixes = OWL_PREFIXES | merged_prefixes(files)
     if key in RDF_FORMATS:
@@ -62,7 +62,7 @@ def _as_owl(files: Sequence[OntologyFile], syntax: OwlSyntax, prefixes: dict[str
     triples = [*_under_one_header(_triples(files), builder.graph, main), *_spelled_out(ontology, builder.graph)]
     kept = [triple for triple in dict.fromkeys(triples) if not _mixes_kinds(triple, ontology)]
     text = rdfxml_to_owl(_as_rdf(kept, "rdfxml", {}), syntax, prefixes)
-    written = as_ntriples(parse_rdf(text.encode(), "the export")[0])
+    written = as_ntriples(parse_rdf(text.encode(), "the export").triples)
     lost = _axioms(ontology) - _axioms(build_ontology([OntologyFile("export", main, written, {})]))
     if not lost:
         return text
@@ -130,8 +130,6 @@ def _as_trustgraph(files: Sequence[OntologyFile]) -> str:
 
     builder = Builder(files, "en")
     ontology = builder.ontology()
-    labels: dict[str, list[Literal]] = {
-        iri: builder.graph.literals(iri, *LABEL_PROPERTIES) for iri in (*ontology.classes, *ontology.properties)
-    }
+    labels = {iri: builder.graph.literals(iri, *LABEL_PROPERTIES) for iri in (*ontology.classes, *ontology.properties)}
     name = ", ".join(sorted(file.name for file in files))
     return write_trustgraph(ontology, name, files[0].iri if len(files) == 1 else None, labels)

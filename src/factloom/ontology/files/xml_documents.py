@@ -28,9 +28,8 @@ class XmlDocument:
     @property
     def is_owl_xml(self) -> bool:
         """RDF/XML may also start with owl:Ontology, but then in RDF's terms."""
-        return bool(self._root.tag == f"{{{OWL}}}Ontology") and not any(
-            "rdf-syntax" in key for key in self._root.attrib
-        )
+        has_rdf_attributes = any("rdf-syntax" in key for key in self._root.attrib)
+        return bool(self._root.tag == f"{{{OWL}}}Ontology") and not has_rdf_attributes
 
     @property
     def depth(self) -> int:

@@ -135,7 +135,8 @@ def _is_title(row: Row, below: Sequence[Row]) -> bool:
         return is_detail and any(other.after_gap for other in near[:10])
     names, body = near[at], below[at + 1 :]
     set_apart = any(other.after_gap for other in near[: at + 1])
-    if row.filled[0].startswith("# ") or (set_apart and filled == 1 < len(names.filled) - (len(row.cells) > 1)):
+    least_names = 3 if len(row.cells) > 1 else 2
+    if row.filled[0].startswith("# ") or (set_apart and filled == 1 and len(names.filled) >= least_names):
         return True
     is_even = sum(len(other.cells) == len(names.cells) for other in body) >= len(body) / 2
     lacks_only_corner = filled == len(row.cells) - 1 and not row.cells[0].strip()
