@@ -78,20 +78,18 @@ class SourceMethods(Writing):
             )
             run = self._run(read, wanted, report)
             inputs: list[Input | TableInput] = [*found.tables, *found.inputs]
-            if self._engines.broker and inputs and not sample:
+            if sample:
+                self._load(found, run, read, wanted, report)
+            elif self._engines.broker and inputs:
                 if sync:
                     with self._writing("add"):
                         report.removed = self._sync(found)
                 self._submit(inputs, wanted, read, report)
             else:
-                if not sample:
-                    stack.enter_context(self._adding(inputs))
-                    report.removed = self._sync(found) if sync else []
-                if found.tables:
-                    from factloom.pipeline.table_loading import Loading
-
-                    Loading(self._rows, read, wanted, self._progress, report).files(found.tables)
-                run.extract(found.inputs)
+                with self._adding(inputs):
+                    if sync:
+                        report.removed = self._sync(found)
+                    self._load(found, run, read, wanted, report)
         report.failed[:0] = found.failed
         report.notes[:0] = found.notes
         return report
@@ -173,6 +171,14 @@ class SourceMethods(Writing):
         assert self._engines.broker
         return Stages(self._engines.broker, self._rows, lambda: self._finder, self._run)
 
+    def _load(self, found: Found, run: FactRun | RowRun, read: ReadOptions, options: Options, report: Report) -> None:
+        """Tables come first, as extractors use their individuals."""
+        if found.tables:
+            from factloom.pipeline.table_loading import Loading
+
+            Loading(self._rows, read, options, self._progress, report).files(found.tables)
+        run.extract(found.inputs)
+
     def _submit(
         self, inputs: Sequence[Input | TableInput], options: Options, read: ReadOptions, report: Report
     ) -> Report:
@@ -193,7 +199,7 @@ class SourceMethods(Writing):
     def _find(
         self, paths: Sequence[PathLike | BinaryIO | Found], name: str | None, read: ReadOptions, stack: ExitStack
     ) -> Found:
-        """A server gives what it was sent as one `Found`."""
+        """The inputs that these paths and streams stand for. A server gives what it was sent as one `Found`."""
         given = [path for path in paths if not isinstance(path, Found)]
         sent = next((path for path in paths if isinstance(path, Found)), None)
         return sent or gather(given, name, self.home, self.settings.max_file_mb, read.names_tables, stack)

@@ -29,8 +29,8 @@ _EVENTS = ("started", "advanced", "estimated", "note")
 class Remote:
     """Has the methods of `KnowledgeBase`, each made from its entry in the server's list of operations.
 
-    If the server is on this machine, `local` opens its home. Methods that read or write files then run on that, since
-    sending the files would gain nothing.
+    If the server is on this machine, `local` opens its home. But for `add`, methods that read or write files then run
+    on that, since sending the files would gain nothing.
     """
 
     def __init__(
