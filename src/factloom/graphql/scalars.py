@@ -82,12 +82,8 @@ INT.name = "Int"
 
 SCALARS: dict[FieldType, GraphQLScalarType] = {
     **dict.fromkeys(INTEGER_TYPES, INT),
-    "text": GraphQLString,
-    "uuid": GraphQLString,
-    "inet": GraphQLString,
-    "blob": GraphQLString,
-    "float": GraphQLFloat,
-    "double": GraphQLFloat,
+    **dict.fromkeys(("text", "uuid", "inet", "blob"), GraphQLString),
+    **dict.fromkeys(("float", "double"), GraphQLFloat),
     "boolean": GraphQLBoolean,
     "decimal": _scalar("Decimal", "number", "An exact number. It is text where a JSON number would lose digits."),
     "date": _scalar("Date", "date", "A date, such as 2024-03-31."),

@@ -84,11 +84,8 @@ class SchemaBuilder:
     def __init__(self, found: Mapping[str, Root]) -> None:
         self._roots = found
         self._types: dict[tuple[Table, str], Any] = {}
-        self._taken = {
-            "Query",
-            _DIRECTION.name,
-            *(f"{s.name}{end}" for s in SCALARS.values() for end in ("", "Filter")),
-        }
+        scalars = (scalar.name + end for scalar in SCALARS.values() for end in ("", "Filter"))
+        self._taken = {"Query", _DIRECTION.name, *scalars}
 
     def schema(self) -> GraphQLSchema:
         makers = {"rows": self._rows, "aggregate": self._aggregate, "groups": self._groups}

@@ -6,21 +6,9 @@ from datetime import date
 from decimal import Decimal
 
 from factloom.namespaces import XSD
+from factloom.values import datatypes as xsd
 from factloom.values.data_range import DataRange
-from factloom.values.datatypes import (
-    DATE,
-    DATE_TIME,
-    DOUBLE,
-    DURATION,
-    MOMENT_FORMS,
-    NUMERIC,
-    YEAR,
-    YEAR_MONTH,
-    Value,
-    canonical,
-    family,
-    parse_duration,
-)
+from factloom.values.datatypes import Value, canonical, family
 
 _SECONDS_IN_A_MONTH = 2_629_746
 
@@ -39,7 +27,7 @@ def breach(value: Value, data_range: DataRange, written: str) -> str | None:
         reason = _pattern(value, data_range, written)
     if not reason:
         return None
-    if family(value.datatype) in NUMERIC:
+    if family(value.datatype) in xsd.NUMERIC:
         return f"{written if len(written) <= 80 else quoted(written)} {reason}"
     return f"{quoted(value.lexical)} {reason}"
 
@@ -94,22 +82,22 @@ def _pattern(value: Value, data_range: DataRange, written: str) -> str | None:
 def _same(value: Value, member: str) -> bool:
     if member == value.lexical or canonical(member, value.datatype) == value.lexical:
         return True
-    position = _position(value.lexical, value.datatype) if family(value.datatype) in NUMERIC else None
+    position = _position(value.lexical, value.datatype) if family(value.datatype) in xsd.NUMERIC else None
     return position is not None and position == _position(member, value.datatype)
 
 
 def _position(lexical: str, datatype: str) -> Decimal | None:
     """Where a value lies among those of its kind. A moment with no time zone counts as UTC."""
     kind, lexical = family(datatype), lexical.strip()
-    if kind in NUMERIC:
-        usable = canonical(lexical, DOUBLE) not in (None, "NaN") and len(lexical.upper().partition("E")[2]) < 9
+    if kind in xsd.NUMERIC:
+        usable = canonical(lexical, xsd.DOUBLE) not in (None, "NaN") and len(lexical.upper().partition("E")[2]) < 9
         return Decimal(lexical) if usable else None
-    if kind == DURATION:
-        length = parse_duration(lexical)
+    if kind == xsd.DURATION:
+        length = xsd.parse_duration(lexical)
         return length.months * _SECONDS_IN_A_MONTH + length.seconds if length else None
-    if kind in MOMENT_FORMS:
-        for form in (kind, DATE_TIME, DATE, YEAR_MONTH, YEAR):
-            if canonical(lexical, form) and (match := re.fullmatch(MOMENT_FORMS[form], lexical)):
+    if kind in xsd.MOMENT_FORMS:
+        for form in (kind, xsd.DATE_TIME, xsd.DATE, xsd.YEAR_MONTH, xsd.YEAR):
+            if canonical(lexical, form) and (match := re.fullmatch(xsd.MOMENT_FORMS[form], lexical)):
                 return _seconds(match)
     return None
 

@@ -34,20 +34,8 @@ SCALES = {word: 10**power for power, words in _POWERS.items() for word in words.
 _ENGLISH_SCALES = ("hundred", "thousand", "million", "billion", "trillion", "dozen")
 
 _CJK_DIGITS = {digit: number for number, digit in enumerate("〇一二三四五六七八九")} | {"零": 0, "两": 2, "兩": 2}
-_CJK_POWERS = {
-    "十": 1,
-    "百": 2,
-    "千": 3,
-    "万": 4,
-    "萬": 4,
-    "亿": 8,
-    "億": 8,
-    "兆": 12,
-    "백": 2,
-    "천": 3,
-    "만": 4,
-    "억": 8,
-}
+_CJK_MARKS = {1: "十", 2: "百백", 3: "千천", 4: "万萬만", 8: "亿億억", 12: "兆"}
+_CJK_POWERS = {mark: power for power, marks in _CJK_MARKS.items() for mark in marks}
 CJK_SCALES = "".join(_CJK_POWERS)
 CJK_NUMERALS = "".join(_CJK_DIGITS) + "十"
 _CJK_PART = re.compile(rf"[\d.,{''.join(_CJK_DIGITS)}]+|[{CJK_SCALES}]")

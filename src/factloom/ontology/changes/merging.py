@@ -9,14 +9,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from factloom.names import words
 from factloom.namespaces import OWL, RDFS
 from factloom.ontology.axioms.building import build_ontology
-from factloom.ontology.axioms.vocabulary import (
-    DOMAIN,
-    DOMAIN_INCLUDES,
-    LABEL_PROPERTIES,
-    RANGE,
-    RANGE_INCLUDES,
-    TYPE,
-)
+from factloom.ontology.axioms.vocabulary import DOMAIN, DOMAIN_INCLUDES, LABEL_PROPERTIES, RANGE, RANGE_INCLUDES, TYPE
 from factloom.ontology.changes.diff import objects_of
 from factloom.ontology.changes.statements import Statement, statements
 from factloom.ontology.checks.checking import check_ontology

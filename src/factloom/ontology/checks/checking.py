@@ -100,11 +100,4 @@ def _misspelt_keywords(case: Case) -> Iterator[Problem]:
                 yield Problem("error", "dangling", iri, message)
 
 
-_RULES = (
-    _missing_imports,
-    _cycles,
-    _dangling_terms,
-    _mistyped_namespaces,
-    _misspelt_keywords,
-    *CONTRADICTIONS,
-)
+_RULES = (_missing_imports, _cycles, _dangling_terms, _mistyped_namespaces, _misspelt_keywords, *CONTRADICTIONS)

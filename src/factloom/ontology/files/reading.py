@@ -1,5 +1,6 @@
 """An ontology file and its imports, as triples that can be stored."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -147,7 +148,4 @@ def _sorted_lines(lines: Iterable[str]) -> str:
 
 
 def _first_prefixes(tables: Iterable[dict[str, str]]) -> dict[str, str]:
-    merged: dict[str, str] = {}
-    for table in tables:
-        merged = table | merged
-    return dict(sorted(merged.items()))
+    return dict(sorted(ChainMap(*tables).items()))
