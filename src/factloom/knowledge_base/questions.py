@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import pickle
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -109,11 +109,13 @@ class QuestionMethods(Linking, Targets):
         tally_cache("answers", bool(cached))
         if cached:
             tally("questions", "repeated", "answered")
-            return deepcopy(cached[0])
+            repeated: Answer = pickle.loads(cached[0])
+            return repeated
         answer = self._fresh_answer(asking)
         # After a failure of the model or a time-out, the next try may go better. Held facts change no target.
         if answer.answered and answer.citations and not asking.notes:
-            cached.append(deepcopy(replace(answer, model_calls=0, tokens=0)))
+            # A caller may change its answer, so a copy is kept. Pickling makes one far sooner than deepcopy.
+            cached.append(pickle.dumps(replace(answer, model_calls=0, tokens=0)))
         return answer
 
     def _fresh_answer(self, asking: Asking) -> Answer:
@@ -143,7 +145,7 @@ class QuestionMethods(Linking, Targets):
         return Asking(question, Means(targets, self._link, self._near, self._phrases, model, cache, approved))
 
     @cached_property
-    def _answers(self) -> Callable[..., list[Answer]]:
+    def _answers(self) -> Callable[..., list[bytes]]:
         """Gives a list to keep the answer in, for a question and its targets. Each write replaces the targets."""
         return lru_cache(maxsize=_CACHED_ANSWERS)(lambda *key: [])
 
