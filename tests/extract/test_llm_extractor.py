@@ -97,7 +97,7 @@ def test_only_a_stated_fact_is_confident_enough_to_accept(server, how):
     ("types", "how", "chosen"),
     [
         (["Company", "Ferry"], "stated", S + "Ferry"),
-        (["Company"], "stated", None),
+        (["Company"], "stated", S + "Company"),
         (["Ferry"], "misfit", S + "Ferry"),
         (["Zeppelin"], "stated", "Zeppelin"),
         (["Zeppelin", "Ship"], "stated", S + "Ship"),
@@ -130,6 +130,16 @@ def test_a_reviewer_is_told_why_the_model_s_fact_is_not_accepted(server, tmp_pat
         report = kb.add_text(TEXT, name="a.txt")
     assert report.accepted == (outcome == "accepted")
     assert reason is None or getattr(report, outcome)[0].reason.startswith(reason)
+
+
+def test_misfits_can_be_accepted_and_suggest_a_wider_domain(server, tmp_path):
+    server.reply = lambda prompt: json.dumps(reply_of(fact(), Tern=["Company"], Oda=["Port"]))
+    with factloom.open(tmp_path, llm_model="tiny", llm_url=server.url, search_embeddings=False) as kb:
+        kb.add_ontology(SHIPS_FILE)
+        [held] = kb.add_text(TEXT, name="a.txt").held
+        assert "wider domain of calls at: also Company" in kb.suggest_ontology(min_count=1).turtle
+        kb.accept(held.id)
+        assert [list(fact.subject.types) for fact in kb.facts()] == [[S + "Ship"]]
 
 
 def test_a_text_that_repeats_its_subject_s_name_does_not_take_its_type(server, tmp_path):

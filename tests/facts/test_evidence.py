@@ -52,6 +52,15 @@ def test_part_of_a_word_is_not_the_name(name, text):
         cited(text, name, None)
 
 
+@pytest.mark.parametrize(
+    ("written", "is_the_company"),
+    [("Norline", True), ("Norline Corp", True), ("Norline AB", False), ("Norline Asia", False), ("New Norline", False)],
+)
+def test_a_company_that_was_named_in_full_is_found_without_its_legal_form(written, is_the_company):
+    text = f"Norline Corporation is old.\n\nGull is new.\n\nTern was sold by {written} today."
+    assert (cited(text, "Norline Corporation", "Tern")[1] is None) == is_the_company
+
+
 def test_any_name_will_do_and_the_missing_one_is_named():
     text = SourceText("Tern calls at Oda.")
     assert text.support(["MV Tern II", "Tern"], ["Oda"]).doubt is None

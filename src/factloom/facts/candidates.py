@@ -22,7 +22,7 @@ class Candidate:
     quote: str | None = None
     confidence: float = 1.0
     doubt: str | None = None
-    """Why the confidence is low. A reviewer is shown it if the fact is held for that."""
+    """Why a reviewer should look, if the fact is held. With one, a type outside the domain or range is held too."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.subject, str) and isinstance(self.predicate, str)):

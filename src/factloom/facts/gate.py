@@ -1,6 +1,6 @@
 """The gate's first half: what a source's own text and the ontology say of each candidate."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from hashlib import blake2b
 from urllib.parse import quote
@@ -10,11 +10,12 @@ from factloom.facts.candidates import Candidate
 from factloom.facts.claims import TYPE, Assertion, Claim, Decision, Mention, Proposal, Status
 from factloom.facts.evidence.source_text import NoEvidence, SourceText, Support
 from factloom.facts.kinship import akin
+from factloom.facts.misfits import without_misfit_types
 from factloom.facts.namesakes import tell_namesakes_apart
+from factloom.facts.plurals import Lookup, declared_singular
 from factloom.facts.readings import Reading, Refusal, classes, readings
 from factloom.names import name_key, words
 from factloom.ontology.hierarchy import Ontology
-from factloom.ontology.terms import Individual
 from factloom.settings import Settings
 from factloom.values.data_range import DataRange
 from factloom.values.literals import InvalidValue, Value, read_value
@@ -23,9 +24,6 @@ LONGEST_NAME = 300
 _ANY_VALUE = (DataRange(),)
 _TYPE_NAMES = frozenset({"rdf:type", "a", TYPE})
 _PRONOUNS = frozenset({"he", "she", "it", "they", "him", "her", "them", "this", "that", "these", "those", "we", "you"})
-
-# The declared individuals that have this name or IRI.
-Lookup = Callable[[str], Sequence[Individual]]
 
 
 def decision_key(assertion: Assertion) -> str:
@@ -47,7 +45,7 @@ class Gate:
         self._settings = settings
         self._lookup = cache(lookup)
         self._decisions = decisions
-        self._mention = cache(partial(_mention, self._lookup))
+        self._mention = cache(partial(_mention, ontology, self._lookup))
 
     def judge(self, proposals: Iterable[Proposal]) -> list[Claim]:
         claims = [self._judge(proposal) for proposal in proposals]
@@ -56,6 +54,8 @@ class Gate:
 
     def _judge(self, proposal: Proposal) -> Claim:
         candidate = proposal.candidate
+        if candidate.doubt:
+            candidate = without_misfit_types(self._ontology, candidate)
         try:
             assertion = self._resolve(candidate, insist=False)
             decision = self._decisions.get(decision_key(assertion)) if self._decisions else None
@@ -179,7 +179,7 @@ class OpenGate(Gate):
         return (self._term(name),) if name else ()
 
 
-def _mention(lookup: Lookup, written: str, types: tuple[str, ...], assumed: bool) -> Mention:
+def _mention(ontology: Ontology, lookup: Lookup, written: str, types: tuple[str, ...], assumed: bool) -> Mention:
     name = " ".join(written.split())
     if not name_key(name) or (name_key(name) in _PRONOUNS and not name.isupper()):
         raise Refusal(f'"{name}" is not a name')
@@ -188,6 +188,8 @@ def _mention(lookup: Lookup, written: str, types: tuple[str, ...], assumed: bool
     for individual in lookup(name):
         if individual.iri == name:
             return Mention(individual.label, types, assumed, iri=name)
+    if not lookup(name) and (singular := declared_singular(ontology, lookup, name, types)):
+        return Mention(singular.label, types, assumed, iri=singular.iri)
     return Mention(name, types, assumed)
 
 

@@ -1,5 +1,6 @@
 """What the ontology demands of one statement. Each rule gives the reason why it is broken, or nothing."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,6 +11,8 @@ from factloom.ontology.hierarchy import Ontology, Role
 from factloom.ontology.terms import Requirement, Restriction
 from factloom.values.data_range import DataRange
 from factloom.values.literals import InvalidValue, Value, fits, read_value
+
+_VOWEL_SOUND = re.compile(r"(?!uni[^dmn]|us[aeu]|ut[ei]|eu)[aeiou]", re.IGNORECASE)
 
 
 class Node(NamedTuple):
@@ -116,7 +119,11 @@ def not_listed(ontology: Ontology, node: Node, enumerations: Iterable[frozenset[
 
 def one_of(ontology: Ontology, classes: Iterable[str], joint: str = " or ") -> str:
     labels = sorted(map(ontology.label, classes))
-    return joint.join(f"{'an' if label[:1].lower() in 'aeiou' else 'a'} {label}" for label in labels)
+    return joint.join(map(with_article, labels))
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if _VOWEL_SOUND.match(noun) else 'a'} {noun}"
 
 
 def _broken_at_end(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from factloom.facts.claims import TYPE, Declared, Edge
+from factloom.facts.plurals import plural_keys
 from factloom.names import name_key
 from factloom.stores.record.record import Record
 
@@ -41,7 +42,7 @@ class Redeclaration:
         self._former_synonyms = {name.key for name in self._names if counts[name.iri] > 1}
 
     def readers(self) -> set[int]:
-        """The documents to judge again. The gate takes an individual's IRI or synonym for its name."""
+        """The documents to judge again. The gate takes an individual's IRI, synonym or plural for its name."""
         record = self._record
 
         @cache
@@ -64,5 +65,9 @@ class Redeclaration:
             for key in record.mentions.keys_among(self._renamed_keys)
             for stored in record.mentions.named(key)
             if stored.resolution and (stored.mention.iri in self._renamed or has_synonyms(key))
+        }
+        plurals = record.mentions.keys_among({plural for key in self._renamed_keys for plural in plural_keys(key)})
+        entities |= {
+            stored.resolution.iri for key in plurals for stored in record.mentions.named(key) if stored.resolution
         }
         return sources | {claim.source for iri in entities for claim in record.claims.about(iri) if not claim.loaded}

@@ -9,16 +9,14 @@ from typing import NamedTuple
 
 import regex
 
+from factloom.facts.evidence.tokens import LEGAL_FORMS
 from factloom.facts.kinship import akin
 from factloom.facts.namesakes import identifying_keys
 from factloom.names import name_key
 from factloom.stores.directory import Directory
 from factloom.stores.record.record import Record
 
-_LEGAL_FORMS = regex.compile(
-    r"(?: (?:and co|ltd|limited|inc|incorporated|llc|llp|plc|corp|corporation|co|company|gmbh|ag|sa|as|asa|ab|oy|bv|nv"
-    r"|spa|srl|pty)){1,3}$"
-)
+_LEGAL_FORMS = regex.compile(r"(?: (?:and co|\L<forms>)){1,3}$", forms=LEGAL_FORMS)
 _ACCENT = regex.compile(r"(?<=\p{Latin})\p{M}+")
 _NUMBERING = regex.compile(r"\d+|[+#]+|\b(?:[ivx]+|one|two|three|four|five|six|seven|eight|nine|ten)\b")
 _SMALL_WORDS = frozenset({"of", "for", "and", "the"})

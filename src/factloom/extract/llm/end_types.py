@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from factloom.facts import rules
+from factloom.facts.misfits import lacking_class
 from factloom.facts.readings import readings
 from factloom.names import name_key
 from factloom.ontology.hierarchy import Ontology
@@ -17,16 +18,14 @@ class Thing(NamedTuple):
 
 
 class EndTypes(NamedTuple):
-    """An end with no type takes the class that the property asks for."""
-
     subject_type: str | None
     object_type: str | None
     misfits: Sequence[str] = ()
-    """For each end that is not of that class, though it could be, the reason to show a reviewer."""
+    """For each end that is not of the property's class, though it could be, the reason to show a reviewer."""
 
 
 def type_ends(ontology: Ontology, predicate: str, subject: Thing, object: Thing) -> EndTypes:
-    """Domains are often too narrow, so a misfit goes untyped, to be held. The gate would reject it with its type."""
+    """An end that gets no type takes the class that the property asks for."""
     term = next(iter(ontology.properties_named(predicate)), None)
     if term is None:
         return EndTypes(_best_type(ontology, subject, ()), _best_type(ontology, object, ()))
@@ -37,10 +36,11 @@ def type_ends(ontology: Ontology, predicate: str, subject: Thing, object: Thing)
     allowed, _ = readings(ontology, term.iri, subject_type, object_type, False)
     if allowed and [] not in (subject.types, object.types):
         return EndTypes(subject_type, object_type)
-    subject_misfit = _misfit(ontology, subject, "subject", term, term.domain)
-    object_misfit = _misfit(ontology, object, "object", term, term.range)
-    misfits = [reason for reason in (subject_misfit, object_misfit) if reason]
-    return EndTypes(None if subject_misfit else subject_type, None if object_misfit else object_type, misfits)
+    reasons = (
+        _misfit(ontology, subject, "subject", term, term.domain),
+        _misfit(ontology, object, "object", term, term.range),
+    )
+    return EndTypes(subject_type, object_type, [reason for reason in reasons if reason])
 
 
 def _is_value(ontology: Ontology, term: Property, subject: Thing, object: Thing) -> bool:
@@ -68,8 +68,8 @@ def _misfit(ontology: Ontology, thing: Thing, end: str, term: Property, requirem
     classes = _classes(ontology, thing)
     if thing.types is None or (thing.types and not classes):
         return None
-    wanted = rules.unmet_group(ontology, classes, requirement)
-    if wanted is None or not ontology.satisfiable((*requirement, *(frozenset({iri}) for iri in classes))):
+    wanted = lacking_class(ontology, classes, requirement)
+    if wanted is None:
         return None
     node = rules.Node(thing.name, tuple(ontology.most_specific(classes)))
     return rules.wrong_type(ontology, node, end, term.iri, wanted)

@@ -10,10 +10,11 @@ from factloom.extract.llm.end_types import Thing, type_ends
 from factloom.extract.llm.shapes import array_schema, choice_schema, items_of, object_schema, objects_of, text_of
 from factloom.extract.llm.vocabulary import Vocabulary
 from factloom.facts.candidates import Candidate
+from factloom.facts.misfits import MISFIT_CONFIDENCE
 from factloom.models.language_model import JsonObject
 from factloom.names import name_key
 
-CONFIDENCE = {"stated": 0.95, "misfit": 0.65, "implied": 0.6, "hedged": 0.4, "denied": 0.1}
+CONFIDENCE = {"stated": 0.95, "misfit": MISFIT_CONFIDENCE, "implied": 0.6, "hedged": 0.4, "denied": 0.1}
 UNSTATED_CONFIDENCE = 0.5
 _DOUBTS = {
     "implied": "the model says that the text only implies it",
@@ -68,10 +69,13 @@ def read_candidates(vocabulary: Vocabulary, reply: JsonObject) -> list[Candidate
 def _candidate(vocabulary: Vocabulary, fact: JsonObject, quote: str, types: Mapping[str, Sequence[str]]) -> Candidate:
     subject, written, object, how = (text_of(fact.get(member)) for member in ("s", "p", "o", "how"))
     predicate = vocabulary.property_iris.get(written, written)
-    ends = (Thing(name, types.get(name_key(name))) for name in (subject, object))
+    ends = [Thing(name, types.get(name_key(name))) for name in (subject, object)]
     typing = type_ends(vocabulary.ontology, predicate, *ends)
     how = how.lower()
     confidence = CONFIDENCE.get(how, UNSTATED_CONFIDENCE)
+    # The gate sees a misfit by its type, so it cannot see one that has none.
+    if typing.misfits and any(end.types == [] for end in ends):
+        confidence = min(confidence, MISFIT_CONFIDENCE)
     doubts = [_DOUBTS[how]] if how in _DOUBTS else []
     return Candidate(
         subject,
@@ -80,6 +84,6 @@ def _candidate(vocabulary: Vocabulary, fact: JsonObject, quote: str, types: Mapp
         typing.subject_type,
         typing.object_type,
         quote or None,
-        confidence=min(confidence, CONFIDENCE["misfit"]) if typing.misfits else confidence,
+        confidence,
         doubt="; ".join([*doubts, *typing.misfits]) or None,
     )

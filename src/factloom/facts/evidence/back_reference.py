@@ -11,12 +11,11 @@ from factloom.facts.evidence.clauses import (
     clause_end,
     is_finite,
     pauses,
-    word_set,
 )
 from factloom.facts.evidence.occurrences import Occurrences
 from factloom.facts.evidence.relations import related_stems
 from factloom.facts.evidence.text_index import Line, Span, TextIndex
-from factloom.facts.evidence.tokens import FUNCTION_WORDS, stem
+from factloom.facts.evidence.tokens import FUNCTION_WORDS, stem, word_set
 
 _MOST_SENTENCES = 12
 _DEFINITE = word_set("the this these der die das le la les el het det den dette denne")

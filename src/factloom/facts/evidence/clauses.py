@@ -3,12 +3,7 @@
 import re
 
 from factloom.facts.evidence.text_index import Line, Span
-from factloom.facts.evidence.tokens import FUNCTION_WORDS, stem
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
+from factloom.facts.evidence.tokens import FUNCTION_WORDS, stem, word_set
 
 FARTHEST = 80
 """No clause is followed for more words than this, so that an endless sentence costs no more than a long one."""

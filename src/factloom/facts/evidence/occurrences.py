@@ -9,6 +9,7 @@ from functools import cached_property
 
 from factloom.documents.sentences import readable
 from factloom.facts.evidence import tokens
+from factloom.facts.evidence.clauses import after_name
 from factloom.facts.evidence.meanings import Reader, meaning_of
 from factloom.facts.evidence.text_index import Span, TextIndex
 from factloom.values import datatypes as xsd
@@ -130,7 +131,23 @@ class Finder:
         if not places and len(words) < 12:
             places = [(at, at + len(form)) for form in self._respaced(words) for at in find(form)]
         line_at = self._index.line_at
-        return [(at, end) for at, end in places if line_at[at] == line_at[end - 1] or self._runs_on(name, at, end)]
+        places = [(at, end) for at, end in places if line_at[at] == line_at[end - 1] or self._runs_on(name, at, end)]
+        if places and words[-1] in tokens.LEGAL_FORMS:
+            places += self._without_legal_form(words)
+        return places
+
+    def _without_legal_form(self, words: list[str]) -> Iterator[Span]:
+        """Once named, Norline Corporation is also "Norline" and "Norline Corp", but not "Norline AB" or "Norline 2"."""
+        index = self._index
+        *bare, legal_form = words
+        for start in index.find(bare):
+            line = index.lines[index.line_at[start]]
+            first, after = start - line.first, start - line.first + len(bare)
+            following = line.word(after)
+            if following in tokens.LEGAL_FORMS and following != legal_form and legal_form.startswith(following):
+                yield start, start + len(bare) + 1
+            elif line.is_capitalised(first) and after_name(line, first) == after and not line.is_capitalised(first - 1):
+                yield start, start + len(bare)
 
     def _forms(self, name: str, words: list[str]) -> list[list[str]]:
         index, last = self._index, len(words) - 1

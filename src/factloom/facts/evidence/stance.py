@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from factloom.facts.evidence import clauses
-from factloom.facts.evidence.clauses import FARTHEST, pauses, word_set
+from factloom.facts.evidence.clauses import FARTHEST, pauses
 from factloom.facts.evidence.cues import CUES, INVERTING, LONGEST, STARTS, TRIGGERS, Cue, cue_form
 from factloom.facts.evidence.text_index import Line, Span
-from factloom.facts.evidence.tokens import FUNCTION_WORDS, label_stems, stem
+from factloom.facts.evidence.tokens import FUNCTION_WORDS, label_stems, stem, word_set
 
 _QUESTION = re.compile(r"[?？؟][\s!\"'”’»)」]{0,4}$")
 _KANA = re.compile("[ぁ-ヿ]")

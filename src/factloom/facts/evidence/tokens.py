@@ -28,18 +28,23 @@ _KOREAN_PARTICLES = re.compile(
 _RUSSIAN_ENDINGS = "а я у ю е ы и ом ем ой ей ою ым им ого его ому ую ая ий ый ь й ов ах ам ами".split()  # noqa: SIM905
 _RUSSIAN_ENDING = re.compile("(?<=..)(?:[иы]й|ая|[аяьйоеыи])$")
 
-FUNCTION_WORDS = frozenset(
-    re.findall(
-        r"\S+",
-        """a about above according across after against all along also although among an and another any are around as
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+LEGAL_FORMS = word_set(
+    "ltd limited inc incorporated llc llp plc corp corporation co company gmbh ag sa as asa ab oy bv nv spa srl pty"
+)
+FUNCTION_WORDS = word_set(
+    """a about above according across after against all along also although among an and another any are around as
         at be because been before behind being below besides between both but by can despite did do does during each
         either every few following for from had has have he hence her here his however i if in inside instead into is
         it its later like many meanwhile more moreover most much my near neither next no nor not now of off on once one
         only onto or other our out outside over per several she since so some soon still such than that the their then
         there therefore these they this those though through throughout thus to today together too toward towards under
         unlike until up upon via was we were what when where whereas which while who whom whose will with within without
-        yet you your""",
-    )
+        yet you your"""
 )
 
 

@@ -22,13 +22,16 @@ _FROM_PHRASES = (
 
 
 def from_refusals(record: Record, base: OntologyFile | None, least: int, settings: Settings) -> Suggestions:
-    """Without a `base`, the ontology that grows is the one that has most of the terms concerned."""
+    """Suggests the terms and widenings that the gate's refusals have wanted at least `least` times.
+
+    Without a `base`, the ontology that grows is the one that has most of the terms concerned.
+    """
     needs, files = Needs(record.ontology()), record.ontology_files()
     sightings = [
         sighting
         for source in record.sources.all()
-        if source.edition.kind == "document" and (refused := record.claims.rejected(source.id))
-        for sighting in in_claims(record.sources.document(source.id).text, [each for each, _ in refused], settings)
+        if source.edition.kind == "document"
+        for sighting in _refused_in(record, source.id, settings)
     ]
     wanted = needs.recurring(sightings, least)
     if not wanted:
@@ -51,7 +54,10 @@ def from_refusals(record: Record, base: OntologyFile | None, least: int, setting
 
 
 def first_draft(record: Record, more_texts: Iterable[str], least: int, settings: Settings) -> Suggestions:
-    """Of unchecked documents it takes the terms that a language model chose, and of the others their phrases."""
+    """Drafts an ontology from the tables and documents.
+
+    Of unchecked documents it takes the terms that a language model chose, and of the others their phrases.
+    """
     kinds = {source.id: source.edition.kind for source in record.sources.all()}
     seen = [
         sighting
@@ -72,6 +78,13 @@ def first_draft(record: Record, more_texts: Iterable[str], least: int, settings:
     extension = Extension(OntologyFile("draft", f"{settings.base_iri.rstrip('#')}ontology", "", {}), needs, sightings)
     notes = [] if set(phrases).isdisjoint(recurring) else [_FROM_PHRASES]
     return Suggestions(extension.turtle(), extension.suggestions(), notes)
+
+
+def _refused_in(record: Record, source: int, settings: Settings) -> Iterable[Sighting]:
+    """A model's misfits are held, not rejected, but show a narrow domain or range just as well."""
+    refused = [proposal for proposal, _ in record.claims.rejected(source)]
+    refused += [proposal for proposal in record.claims.proposals(source) if proposal.candidate.doubt]
+    return in_claims(record.sources.document(source).text, refused, settings) if refused else ()
 
 
 def _most_concerned(files: Sequence[OntologyFile], needs: Needs, sightings: Sequence[Sighting]) -> OntologyFile:
