@@ -3,6 +3,7 @@
 import pytest
 from helpers import TURTLE, queried, state
 
+from factloom.namespaces import FACTLOOM
 from factloom.stores.graph import folders
 
 ODD = r""":a :tows [ :tows [ :crew 07, 1.50, 1e400, "x"^^xsd:integer,
@@ -33,3 +34,22 @@ def test_a_small_graph_that_is_cut_short_is_built_again(kb, open_kb):
     [file] = kb.home.rglob("*.nq")
     file.write_bytes(b"".join(file.read_bytes().splitlines(keepends=True)[:3]))
     assert queried(open_kb(ontology=False)) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "rows", "names_graph"),
+    [
+        ("SELECT ?from { ?from :callsAt ?paragraph } # FROM <urn:graph>", 1, False),
+        ("SELECT * { ?s :callsAt ?o FILTER(?o != 'GRAPH ?g {' && ?o != <http://graph.example/from>) }", 1, False),
+        ("SELECT * { ?s prov:value ?quote }", 0, False),
+        ("SELECT * { GRAPH ?g { ?s prov:value ?quote } }", 1, True),
+        ("SELECT*{FILTER(0<1)graph#>\n?g{?s prov:value ?quote}}", 1, True),
+        (r'SELECT * { GRAPH ?g { ?s prov:value ?quote FILTER(?quote != "\\u0061") } }', 1, True),
+        (f"SELECT*from<{FACTLOOM}provenance>{{ ?s prov:value ?quote }}", 1, True),
+    ],
+)
+def test_provenance_is_indexed_only_for_a_query_that_names_a_graph(kb, query, rows, names_graph):
+    state(kb, "a.txt", "Tern callsAt Oda")
+    assert len(kb.sparql(query).rows) == rows
+    [file] = kb.home.rglob("*.nq")
+    assert (b"prov#value" in file.read_bytes()) == names_graph

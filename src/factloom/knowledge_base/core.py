@@ -16,14 +16,13 @@ from factloom.pipeline.publisher import Publisher
 from factloom.pipeline.sync import within
 from factloom.progress import Progress
 from factloom.settings import Settings, load_settings
-from factloom.stores.graph.index import build_graph
+from factloom.stores.graph.index import graph_snapshots
 from factloom.stores.graph.sparql import Sparql
 from factloom.stores.record.choices import chosen_settings
 from factloom.stores.record.record import Record
 from factloom.stores.record.sources import StoredSource
 from factloom.stores.rows.store import RowStore
 from factloom.stores.rows.view import stored_table
-from factloom.stores.snapshots import Snapshots
 from factloom.tables.schema import Schema
 
 if TYPE_CHECKING:
@@ -68,9 +67,10 @@ class Core:
         self._record = self._record_of(collection)
         self._rows = RowStore(self._record, self.home, self.settings)
         self._publisher = Publisher(self._rows)
-        self._graph = Snapshots(self._record, self.home, "graph", build_graph)
+        self._graph = graph_snapshots(self._record, self.home, provenance=False)
         self._cassandra_graph = self._cassandra_graph_of(self._record, self.settings)
-        self._sparql = Sparql(self._cassandra_graph or self._graph, self.settings, self._engines.workers)
+        all_graphs = self._cassandra_graph or graph_snapshots(self._record, self.home, provenance=True)
+        self._sparql = Sparql(self._cassandra_graph or self._graph, all_graphs, self.settings, self._engines.workers)
         self._cypher_stores = self._cypher_stores_of(self._record, self.settings)
         self._selector = lru_cache(maxsize=1)(self._new_selector)
         self._extractor = lru_cache(maxsize=1)(self._new_extractor)

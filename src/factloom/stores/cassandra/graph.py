@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
-from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from factloom.errors import Replaced
@@ -12,6 +11,7 @@ from factloom.settings import Settings
 from factloom.stores.cassandra.graph_pages import FOR_GOOD, TABLES, CassandraPages, Version
 from factloom.stores.cassandra.session import Keyspace, open_keyspace
 from factloom.stores.graph.index import changes
+from factloom.stores.graph.ntriples import quads_of
 from factloom.stores.graph.sorted_quads import SortedQuads
 from factloom.stores.graph.statements import Statements
 from factloom.stores.graph.tree import EMPTY, LAST, Root, Tree
@@ -125,7 +125,7 @@ class CassandraGraph:
         pages, statements = self._pages(secrets.token_hex(12)), Statements(self._record)
         cql = "INSERT INTO graph_trees (owner, tree, epoch) VALUES (?, ?, ?)"
         _keyspace(self._settings).run(cql, [self._owner(), pages.tree, state.epoch])
-        quads = SortedQuads.build(pages, chain(statements.of(self._record.claims.all()), statements.of_tables()))
+        quads = SortedQuads.build(pages, quads_of(statements.all()))
         version = Version(state.version, quads.tree.root)
         pages.publish(version, [])
         return self._snapshot(pages.tree, version)

@@ -1,18 +1,18 @@
 """The graph as an RDF file, written from the record."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
-from itertools import chain, islice
-from typing import BinaryIO, TypeVar
-
-from pyoxigraph import Quad, Triple
+from itertools import chain, groupby
+from typing import BinaryIO
 
 from factloom.namespaces import PREFIXES
 from factloom.ontology.files.rdf import RDF_FORMATS, format_key, serialize
+from factloom.stores.graph.closure import batched
+from factloom.stores.graph.ntriples import Batch, quads_of
 from factloom.stores.graph.statements import UNCHECKED, Statements
 from factloom.stores.record.record import Record
 
-T = TypeVar("T", Triple, Quad)
 _SORTED_AT_ONCE = 100_000
 
 
@@ -21,22 +21,19 @@ def prefixes(record: Record) -> dict[str, str]:
 
 
 def export_graph(record: Record, output: BinaryIO, format: str, provenance: bool, ontology: bool) -> None:
-    statements = Statements(record, provenance, ontology)
-    quads = chain(statements.of(record.claims.all()), statements.of_tables())
+    batches = Statements(record, provenance).all(ontology)
     chosen = RDF_FORMATS.get(format_key(format))
     if chosen and not chosen.supports_datasets:
         # With no named graph to mark them, unchecked facts would pass for checked ones.
-        tidy = _tidied((quad.triple for quad in quads if quad.graph_name != UNCHECKED), str)
-    else:
-        tidy = _tidied(quads, lambda quad: f"{quad.graph_name} {quad}")
-    serialize(tidy, format, prefixes(record), output)
+        batches = (Batch("", triples) for graph, triples in batches if graph != str(UNCHECKED))
+    serialize(quads_of(_tidied(batches)), format, prefixes(record), output)
 
 
-def _tidied(statements: Iterator[T], spelling: Callable[[T], str]) -> Iterator[Triple | Quad]:
-    """Each once, and with the others of its subject. Sorting in batches bounds the memory."""
-    seen: set[bytes] = set()
-    while batch := {spelling(statement): statement for statement in islice(statements, _SORTED_AT_ONCE)}:
-        for text in sorted(batch):
-            if (digest := blake2b(text.encode(), digest_size=12).digest()) not in seen:
-                seen.add(digest)
-                yield batch[text]
+def _tidied(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Each triple once in its graph, and with the others of its subject. Sorting in batches bounds the memory."""
+    digests: dict[str, set[bytes]] = defaultdict(set)
+    for graph, run in groupby(batches, lambda batch: batch.graph):
+        for triples in batched(chain.from_iterable(batch.triples for batch in run), _SORTED_AT_ONCE):
+            by_digest = {blake2b(triple.encode(), digest_size=12).digest(): triple for triple in triples}
+            yield Batch(graph, sorted([triple for digest, triple in by_digest.items() if digest not in digests[graph]]))
+            digests[graph].update(by_digest)

@@ -1,4 +1,4 @@
-"""Keeps SPARQL from reaching other servers, and says what is wrong with a query that cannot be parsed."""
+"""What a query would reach, be it another server or a named graph, and what is wrong with one that is not valid."""
 
 import os
 import re
@@ -7,31 +7,63 @@ from collections.abc import Mapping
 from pyoxigraph import Store
 
 _UPDATE = re.compile(r"\b(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|COPY|MOVE|ADD)\s", re.IGNORECASE)
-_ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U(000[0-9A-Fa-f]{5})")
+_ESCAPE = re.compile(r"\\\\|\\u([0-9A-Fa-f]{4})|\\U(000[0-9A-Fa-f]{5})")
+# Each matches the start of its keywords, up to the place for a typo.
+_SERVICE = re.compile("serv(?=ice)", re.IGNORECASE)
+_GRAPH = re.compile("gr(?=aph)|fr(?=om)", re.IGNORECASE)
+_KEYWORD_LETTERS = "servicegraphfromSERVICEGRAPHFROM"
 # Unforeseeable, so that no query can declare a prefix that exists only once it is misspelt.
 _TYPO = os.urandom(6).hex()
 
 
 def refuse_service(query: str, prefixes: Mapping[str, str]) -> None:
-    """Raises SyntaxError, by the word of Oxigraph's own parser.
+    """Raises SyntaxError if the query has the keyword SERVICE, which Oxigraph would follow."""
+    if _SERVICE.search(_unescaped(query)):
+        _parse_without(_SERVICE, query, prefixes)
 
-    Oxigraph follows SERVICE, and shows no syntax tree. So the query is first parsed with that word misspelt
-    wherever it occurs: in a name, an IRI, a string or a comment that is harmless, and as a keyword it is an error.
+
+def may_name_graph(query: str) -> bool:
+    return bool(_GRAPH.search(_unescaped(query)))
+
+
+def names_graph(query: str, prefixes: Mapping[str, str]) -> bool:
+    """Whether it is a valid query with the keyword GRAPH or FROM. No other can read a named graph."""
+    try:
+        _parse_without(_SERVICE, query, prefixes)
+    except (SyntaxError, UnicodeEncodeError):
+        return False
+    try:
+        _parse_without(re.compile(f"{_SERVICE.pattern}|{_GRAPH.pattern}", re.IGNORECASE), query, prefixes)
+    except SyntaxError:
+        return True
+    return False
+
+
+def _parse_without(keywords: re.Pattern[str], query: str, prefixes: Mapping[str, str]) -> None:
+    """Raises SyntaxError if the query has one of these keywords, by the word of Oxigraph's own parser.
+
+    Oxigraph shows no syntax tree. So the query is parsed with those words misspelt wherever they occur: in a name,
+    an IRI, a string or a comment that is harmless, and in a keyword it is an error.
     """
-    if _TYPO in (misspelt := _misspelt(query)):
-        Store().query(misspelt, prefixes={_misspelt(name): iri for name, iri in prefixes.items()})
+    Store().query(_misspelt(keywords, query), prefixes={_misspelt(keywords, name): prefixes[name] for name in prefixes})
 
 
-def _misspelt(query: str) -> str:
+def _misspelt(keywords: re.Pattern[str], text: str) -> str:
+    return keywords.sub(lambda start: start[0] + _TYPO, _unescaped(text))
+
+
+def _unescaped(query: str) -> str:
+    """With the letters that a keyword may be hidden behind."""
+
     def letter(escape: re.Match[str]) -> str:
-        character = chr(int(escape[1] or escape[2], 16))
-        return character if character in "serviceSERVICE" else escape[0]
+        code = escape[1] or escape[2]
+        return chr(int(code, 16)) if code and chr(int(code, 16)) in _KEYWORD_LETTERS else escape[0]
 
-    return re.sub("(?i)serv(?=ice)", lambda start: start[0] + _TYPO, _ESCAPE.sub(letter, query))
+    return _ESCAPE.sub(letter, query)
 
 
 def syntax_advice(query: str, prefixes: Mapping[str, str], error: SyntaxError) -> str:
-    if re.search(rf"(?i)(?<![\w?$:/#])serv{_TYPO}ice\s*(silent\b|[<?$]|[\w-]*:)", _misspelt(query)):
+    if re.search(rf"(?i)(?<![\w?$:/#])serv{_TYPO}ice\s*(silent\b|[<?$]|[\w-]*:)", _misspelt(_SERVICE, query)):
         return "SERVICE is refused: a query can read only this collection. Add the other data with `factloom add`."
     code = re.sub(r'"[^"\n]*"|<[^<>\s]*>|#.*', " ", query)
     if _UPDATE.search(code) and not re.search(r"(?i)\b(SELECT|ASK|CONSTRUCT|DESCRIBE)\b", code):

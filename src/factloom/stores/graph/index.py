@@ -1,7 +1,8 @@
 """Builds the Oxigraph store that SPARQL runs on, and works out how any store of quads has to change."""
 
 from collections.abc import Collection, Iterator
-from itertools import chain, product
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +11,30 @@ from pyoxigraph import NamedNode, Quad, Store
 from factloom.facts.claims import Status
 from factloom.namespaces import PROV, RDF
 from factloom.stores.graph.folders import save_changed, save_graph
+from factloom.stores.graph.ntriples import quads_of
 from factloom.stores.graph.sorted_quads import SortedQuads
 from factloom.stores.graph.statements import PROVENANCE, Statements, iri, resource
 from factloom.stores.record.claims import StoredClaim
 from factloom.stores.record.record import Record
+from factloom.stores.snapshots import Snapshots
 
 Quads = Store | SortedQuads
 
 
-def build_graph(record: Record, folder: Path, earlier: tuple[Path, set[str]] | None) -> None:
+def graph_snapshots(record: Record, home: Path, provenance: bool) -> Snapshots:
+    """Provenance takes many times longer to store than the facts do, so a graph with it is a separate index."""
+    return Snapshots(record, home, "graph" if provenance else "default-graph", partial(_build, provenance))
+
+
+def _build(provenance: bool, record: Record, folder: Path, earlier: tuple[Path, set[str]] | None) -> None:
     if earlier is None:
-        statements = Statements(record)
-        save_graph(chain(statements.of(record.claims.all()), statements.of_tables()), folder)
+        save_graph(quads_of(Statements(record, provenance).all()), folder)
     else:
-        save_changed(earlier[0], lambda store: _patch(store, record, earlier[1]), folder)
+        snapshot, nodes = earlier
+        save_changed(snapshot, lambda store: _patch(store, *changes(store, record, nodes, provenance)), folder)
 
 
-def _patch(store: Store, record: Record, nodes: set[str]) -> None:
-    stale, new = changes(store, record, nodes)
+def _patch(store: Store, stale: set[Quad], new: set[Quad]) -> None:
     for quad in stale:
         store.remove(quad)
     store.extend(new)
@@ -36,12 +43,13 @@ def _patch(store: Store, record: Record, nodes: set[str]) -> None:
             store.remove_graph(graph)
 
 
-def changes(store: Quads, record: Record, nodes: set[str]) -> tuple[set[Quad], set[Quad]]:
+def changes(store: Quads, record: Record, nodes: set[str], provenance: bool = True) -> tuple[set[Quad], set[Quad]]:
     """The quads to remove, and those to add after that, now that these nodes have changed."""
-    wanted = set(Statements(record).of(sorted(_describing(record, nodes), key=lambda claim: claim.source)))
+    statements = Statements(record, provenance)
+    wanted = set(quads_of(statements.of(_describing(record, nodes))))
     subjects = list(map(resource, nodes))
-    statements = [quad.subject for quad in _matching(store, None, iri(RDF + "subject"), subjects, PROVENANCE)]
-    present = set(_matching(store, subjects + statements, None, None, None))
+    reified = [quad.subject for quad in _matching(store, None, iri(RDF + "subject"), subjects, PROVENANCE)]
+    present = set(_matching(store, subjects + reified, None, None, None))
     stale = present - wanted
     # A source or an extractor is described only while a statement comes from it.
     for origin in _origins(stale) - _origins(wanted):
@@ -51,7 +59,7 @@ def changes(store: Quads, record: Record, nodes: set[str]) -> tuple[set[Quad], s
         )
         if all(quad in stale for quads in uses for quad in quads):
             stale.update(store.quads_for_pattern(origin, None, None, PROVENANCE))
-    of_tables = set(Statements(record).of_tables())
+    of_tables = set(quads_of(statements.of_tables()))
     present.update(_matching(store, {quad.subject for quad in of_tables}, None, None, PROVENANCE))
     return stale - of_tables - wanted, (wanted | of_tables) - present
 

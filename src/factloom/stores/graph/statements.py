@@ -1,24 +1,23 @@
-"""What the record's claims are as RDF: facts with their closure, entities, and provenance."""
+"""What the record's claims are as RDF: the facts, and beside them their provenance."""
 
-import json
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from hashlib import blake2b
-from itertools import chain, islice
+from itertools import groupby
 from urllib.parse import quote
 
-from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode
 
 from factloom.facts.claims import TYPE, Edge
-from factloom.namespaces import FACTLOOM, OWL, PROV, RDF, RDFS, SKOS, XSD
+from factloom.namespaces import FACTLOOM, PROV, RDF, RDFS, XSD
 from factloom.stores.citations import Citations
-from factloom.stores.directory import Directory
+from factloom.stores.graph.closure import Closure, batched
+from factloom.stores.graph.ntriples import Batch, quoted, write_term, write_triple
 from factloom.stores.record.claims import StoredClaim
 from factloom.stores.record.record import Record
 
 PROVENANCE = NamedNode(FACTLOOM + "provenance")
 UNCHECKED = NamedNode(FACTLOOM + "unchecked")
-_CLAIMS_AT_ONCE = 2000
 
 Graph = NamedNode | DefaultGraph
 Term = NamedNode | BlankNode | Literal
@@ -38,126 +37,96 @@ def source_iri(base: str, name: str) -> str:
     return f"{base}source/{quote(name, safe='')}"
 
 
-# JSON's strings are also those of N-Quads.
-_text = json.JSONEncoder(ensure_ascii=False).encode
-
-
-def _node(name: str) -> str:
-    return name if name.startswith("_:") else f"<{name}>"
-
-
-def _object(edge: Edge) -> str:
-    _, _, object, datatype = edge
-    if not datatype:
-        return _node(object)
-    return _text(object) + (datatype if datatype.startswith("@") else f"^^<{datatype}>")
-
-
-def _parsed(lines: Iterable[str]) -> Iterator[Quad]:
-    return parse("".join(lines), RdfFormat.N_QUADS, lenient=True)
-
-
 class Statements:
-    """The same quad can come more than once. Quads are written as text and parsed, the quickest way to make them."""
+    """The same triple can come more than once."""
 
-    def __init__(self, record: Record, provenance: bool = True, ontology: bool = True) -> None:
+    def __init__(self, record: Record, provenance: bool = True) -> None:
         self._record = record
         self._base = record.state().base_iri
         self._with_provenance = provenance
-        self._with_ontology = ontology
-        self._directory = Directory(record)
-        self._ontology = self._directory.ontology
+        self._accepted, self._unchecked = Closure(record), Closure(record)
         self._citations = Citations(record)
-        self._source_iri = cache(lambda id: source_iri(self._base, self._citations.source(id).edition.name))
-        self._agent = cache(self._agent_of)
-        self._described: set[tuple[str, str] | int] = set()
+        self._source_iri = cache(self._new_source_iri)
+        self._agent_iri = cache(self._new_agent_iri)
 
-    def of(self, claims: Iterable[StoredClaim]) -> Iterator[Quad]:
-        remaining = iter(claims)
-        batches = iter(lambda: list(islice(remaining, _CLAIMS_AT_ONCE)), [])
-        return chain.from_iterable(_parsed(self._lines(batch)) for batch in batches)
+    def all(self, with_ontology: bool = True) -> Iterator[Batch]:
+        for edges in self._accepted.of_accepted(with_ontology):
+            yield _batch("", edges)
+        for edges in batched(self._record.claims.extracted_edges("unchecked")):
+            yield _batch(str(UNCHECKED), self._unchecked.of_extracted(edges))
+        yield from self._provenance(self._record.claims.all())
+        yield from self.of_tables()
 
-    def of_tables(self) -> Iterator[Quad]:
+    def of(self, claims: Iterable[StoredClaim]) -> Iterator[Batch]:
+        ordered = sorted(claims, key=lambda claim: claim.source)
+        accepted = [claim for claim in ordered if claim.status == "accepted"]
+        unchecked = [claim.edge for claim in ordered if claim.status == "unchecked"]
+        yield _batch("", self._accepted.of_loaded([claim.edge for claim in accepted if claim.loaded]))
+        yield _batch("", self._accepted.of_extracted([claim.edge for claim in accepted if not claim.loaded]))
+        yield _batch(str(UNCHECKED), self._unchecked.of_extracted(unchecked))
+        yield from self._provenance(ordered)
+
+    def of_tables(self) -> Iterator[Batch]:
         """The sources of rows, which a row's URI leads to whether or not the rows are facts."""
-        ids = self._record.tables.source_names() if self._with_provenance else ()
-        return _parsed(line for id in ids for line in self._source(id))
+        return map(self._source, self._record.tables.source_names() if self._with_provenance else ())
 
-    def _lines(self, claims: Iterable[StoredClaim]) -> Iterator[str]:
-        for claim in claims:
-            if claim.status not in ("accepted", "unchecked"):
-                continue
-            from_ontology = claim.loaded and self._citations.source(claim.source).edition.kind == "ontology"
-            if from_ontology and not self._with_ontology:
-                continue
-            graph = "" if claim.status == "accepted" else str(UNCHECKED)
-            subject, object = _node(claim.edge.subject), _object(claim.edge)
-            yield from self._closure(subject, claim.edge, object, graph)
-            for node in () if claim.loaded else claim.edge.nodes:
-                if (node, graph) not in self._described:
-                    yield from self._entity(node, graph)
-            if self._with_provenance and not from_ontology:
-                if claim.source not in self._described:
-                    yield from self._source(claim.source)
-                yield self._provenance(claim, subject, object)
-
-    def _closure(self, subject: str, edge: Edge, object: str, graph: str) -> Iterator[str]:
-        if edge.predicate == TYPE and not edge.datatype:
-            for above in self._ontology.ancestors(edge.object):
-                yield f"{subject} <{TYPE}> {_node(above)} {graph}.\n"
+    def _provenance(self, claims: Iterable[StoredClaim]) -> Iterator[Batch]:
+        """The claims come source by source."""
+        if not self._with_provenance:
             return
-        for predicate, backwards in self._ontology.implied((edge.predicate, False)):
-            if not backwards:
-                yield f"{subject} <{predicate}> {object} {graph}.\n"
-            elif not edge.datatype:
-                yield f"{object} <{predicate}> {subject} {graph}.\n"
+        in_graph = (claim for claim in claims if claim.status in ("accepted", "unchecked"))
+        for (source, loaded), its_claims in groupby(in_graph, lambda claim: (claim.source, claim.loaded)):
+            if self._citations.source(source).edition.kind == "ontology":
+                continue
+            yield self._source(source)
+            for batch in batched(its_claims):
+                if loaded:
+                    # A graph named after the source costs one quad a statement, where a description costs twelve.
+                    yield _batch(self._source_iri(source), [claim.edge for claim in batch])
+                else:
+                    yield Batch(str(PROVENANCE), [triple for claim in batch for triple in self._statement(claim)])
 
-    def _entity(self, name: str, graph: str) -> Iterator[str]:
-        self._described.add((name, graph))
-        node, profile = _node(name), self._directory.profile(name)
-        for above in self._ontology.closure(profile.types):
-            yield f"{node} <{TYPE}> {_node(above)} {graph}.\n"
-        if not profile.declared:
-            yield f"{node} <{RDFS}label> {_text(profile.label)} {graph}.\n"
-        for merged in profile.merged_names:
-            yield f"{node} <{SKOS}altLabel> {_text(merged)} {graph}.\n"
-        for alias in profile.aliases:
-            yield f"{node} <{OWL}sameAs> <{alias}> {graph}.\n"
-
-    def _provenance(self, claim: StoredClaim, subject: str, object: str) -> str:
-        source = self._source_iri(claim.source)
-        if claim.loaded:
-            # A graph named after the source costs one quad a statement, where a description would cost twelve.
-            return f"{subject} <{claim.edge.predicate}> {object} <{source}> .\n"
-        evidence = self._citations.evidence(claim)
-        digest = blake2b(repr((source, *claim.edge, claim.start, claim.end)).encode(), digest_size=12)
+    def _statement(self, claim: StoredClaim) -> list[str]:
+        edge, source, evidence = claim.edge, self._source_iri(claim.source), self._citations.evidence(claim)
+        digest = blake2b(repr((source.strip("<>"), *edge, claim.start, claim.end)).encode(), digest_size=12)
         place, number = ("page", evidence.page) if evidence.page else ("line", evidence.line or 0)
         return _described_as(
             f"<{self._base}statement/{digest.hexdigest()}>",
             f"<{TYPE}> <{RDF}Statement>",
             f"<{TYPE}> <{PROV}Entity>",
-            f"<{RDF}subject> {subject}",
-            f"<{RDF}predicate> <{claim.edge.predicate}>",
-            f"<{RDF}object> {object}",
-            f"<{PROV}wasDerivedFrom> <{source}>",
-            f"<{PROV}value> {_text(evidence.quote)}",
+            f"<{RDF}subject> {write_term(edge.subject)}",
+            f"<{RDF}predicate> <{edge.predicate}>",
+            f"<{RDF}object> {write_term(edge.object, edge.datatype)}",
+            f"<{PROV}wasDerivedFrom> {source}",
+            f"<{PROV}value> {quoted(evidence.quote)}",
             f'<{FACTLOOM}confidence> "{round(claim.confidence, 3):g}"^^<{XSD}double>',
             f'<{FACTLOOM}start> "{evidence.start}"^^<{XSD}integer>',
             f'<{FACTLOOM}end> "{evidence.end}"^^<{XSD}integer>',
             f'<{FACTLOOM}{place}> "{number}"^^<{XSD}integer>',
-            f"<{PROV}wasAttributedTo> {self._agent(claim.source)}",
+            f"<{PROV}wasAttributedTo> {self._agent_iri(claim.source)}",
         )
 
-    def _source(self, id: int) -> Iterator[str]:
-        self._described.add(id)
-        name, extractor = self._citations.source(id).edition.name, self._citations.source(id).edition.extractor
-        yield _described_as(f"<{self._source_iri(id)}>", f"<{TYPE}> <{PROV}Entity>", f"<{RDFS}label> {_text(name)}")
-        if extractor:
-            yield _described_as(self._agent(id), f"<{TYPE}> <{PROV}SoftwareAgent>", f"<{RDFS}label> {_text(extractor)}")
+    def _source(self, id: int) -> Batch:
+        edition = self._citations.source(id).edition
+        triples = _named(self._source_iri(id), "Entity", edition.name)
+        if edition.extractor:
+            triples += _named(self._agent_iri(id), "SoftwareAgent", edition.extractor)
+        return Batch(str(PROVENANCE), triples)
 
-    def _agent_of(self, id: int) -> str:
+    def _new_source_iri(self, id: int) -> str:
+        return f"<{source_iri(self._base, self._citations.source(id).edition.name)}>"
+
+    def _new_agent_iri(self, id: int) -> str:
         return f"<{self._base}extractor/{quote(self._citations.source(id).edition.extractor, safe='')}>"
 
 
-def _described_as(node: str, *properties: str) -> str:
-    end = f" {PROVENANCE} .\n"
-    return "".join([f"{node} {property}{end}" for property in properties])
+def _batch(graph: str, edges: list[Edge]) -> Batch:
+    return Batch(graph, list(map(write_triple, edges)))
+
+
+def _named(node: str, prov_class: str, label: str) -> list[str]:
+    return _described_as(node, f"<{TYPE}> <{PROV}{prov_class}>", f"<{RDFS}label> {quoted(label)}")
+
+
+def _described_as(node: str, *properties: str) -> list[str]:
+    return [f"{node} {property}" for property in properties]

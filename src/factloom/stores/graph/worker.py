@@ -15,7 +15,7 @@ from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, Store
 from factloom.errors import Error, Replaced
 from factloom.stores.graph.folders import open_graph
 from factloom.stores.graph.formats import written
-from factloom.stores.graph.guard import refuse_service, syntax_advice
+from factloom.stores.graph.guard import names_graph, refuse_service, syntax_advice
 from factloom.values.datatypes import STRING
 from factloom.values.literals import Value, python_value
 
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 _DAMAGE = re.compile("Corruption|(IO error: )?No such file")
 _PARTS = ("subject", "predicate", "object")
-_store = lru_cache(maxsize=1)(open_graph)
+# One with provenance, and one without.
+_store = lru_cache(maxsize=2)(open_graph)
 
 # The fields of a QueryResult or of a WrittenResult.
 Answer = tuple[list[str], list[Any], bool] | tuple[str, str, bool]
@@ -46,6 +47,14 @@ class Request(NamedTuple):
     media_types: Sequence[str] | None = None
     default_graphs: Sequence[str] = ()
     named_graphs: Sequence[str] = ()
+
+
+class NamesGraph(NamedTuple):
+    """Asks whether a query reads a named graph. Even parsing is done here, as it can overflow the stack."""
+
+    seconds: float
+    query: str
+    prefixes: dict[str, str]
 
 
 def answer(request: Request) -> Answer:
@@ -110,14 +119,14 @@ def serve(megabytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20 if hard < 0 else min(megabytes << 20, hard), hard))
     # It ends, with EOFError, when the caller closes the pipe.
     while True:
-        request = Request(*pickle.load(sys.stdin.buffer))
-        reply: Answer | Exception
+        request: Request | NamesGraph = pickle.load(sys.stdin.buffer)
+        reply: Answer | bool | Exception
         try:
-            if not isinstance(request.snapshot, Path):
+            if isinstance(request, Request) and not isinstance(request.snapshot, Path):
                 request.snapshot.open()  # The time that it takes to connect is not the query's.
             # This watchdog needs no interpreter lock, and still fires if the caller has been killed.
             faulthandler.dump_traceback_later(request.seconds, exit=True)
-            reply = answer(request)
+            reply = answer(request) if isinstance(request, Request) else names_graph(request.query, request.prefixes)
         except Error as error:
             reply = error
         except (OSError, RuntimeError) as error:
@@ -126,7 +135,3 @@ def serve(megabytes: int) -> None:
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(reply, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-
-
-if __name__ == "__main__":
-    serve(int(sys.argv[1]))

@@ -13,6 +13,8 @@ from factloom.stores.record.claim_writing import AT_END, AT_ENDS, EDGE, IS_EDGE,
 from factloom.stores.record.encoding import AMONG, dump, load_proposal
 
 _HAS_RIVALS = "CAST(coalesce(rivals, '[]') != '[]' AS INTEGER)"
+_OF_ALL = "source IN (SELECT id FROM sources WHERE collection = ?)"
+_OF_DOCUMENTS = "source IN (SELECT id FROM sources WHERE collection = ? AND kind IN ('document', 'unchecked'))"
 _OF_USERS = "source IN (SELECT id FROM sources WHERE collection = ? AND kind != 'ontology')"
 
 
@@ -42,10 +44,7 @@ class Waiting(NamedTuple):
 class Claims(ClaimWriting):
     def all(self) -> Iterator[StoredClaim]:
         """Source by source."""
-        sources = "SELECT id FROM sources WHERE collection = ?"
-        return self._select(
-            f"source IN ({sources}) AND subject IS NOT NULL ORDER BY source", self._collection, many=True
-        )
+        return self._select(f"{_OF_ALL} AND subject IS NOT NULL ORDER BY source", self._collection, many=True)
 
     def of_source(self, source: int) -> Iterator[StoredClaim]:
         return self._select("source = ? AND subject IS NOT NULL ORDER BY id", source, many=True)
@@ -81,6 +80,13 @@ class Claims(ClaimWriting):
         sql = f"SELECT {EDGE} FROM claims WHERE source = ? AND status = 'accepted'"
         return map(Edge._make, self._database.stream(sql, [source]))
 
+    def loaded_edges(self, with_ontology: bool) -> Iterator[Edge]:
+        """The collection's accepted statements of RDF and of rows."""
+        return self._edges(f"{_OF_ALL if with_ontology else _OF_USERS} AND proposal IS NULL", "accepted")
+
+    def extracted_edges(self, status: Status) -> Iterator[Edge]:
+        return self._edges(f"{_OF_DOCUMENTS} AND subject IS NOT NULL", status)
+
     def any_can_be_overruled(self) -> bool:
         """Not where all is RDF, as nothing then is ever held."""
         sql = (
@@ -96,10 +102,9 @@ class Claims(ClaimWriting):
 
     def count_held(self, nodes: Collection[str], predicates: Collection[str]) -> int:
         """How many held statements have one of the predicates, and one of the nodes at either end."""
-        among = "IN (SELECT value FROM json_each(?))"
         sql = (
             "SELECT count(DISTINCT fact) FROM claims INDEXED BY claims_waiting WHERE collection = ? "
-            f"AND status = 'held' AND predicate {among} AND (subject {among} OR object {among})"
+            f"AND status = 'held' AND predicate {AMONG} AND (subject {AMONG} OR object {AMONG})"
         )
         listed = dump(list(predicates)), *[dump(list(nodes))] * 2
         return int(self._database.run(sql, [self._collection, *listed]).fetchone()[0])
@@ -206,6 +211,10 @@ class Claims(ClaimWriting):
         )
         rows = self._database.run(sql, [self._collection, node, role[0]])
         return [(Edge._make(row[:4]), Backing._make(row[4:])) for row in rows]
+
+    def _edges(self, condition: str, status: Status) -> Iterator[Edge]:
+        sql = f"SELECT {EDGE} FROM claims WHERE {condition} AND status = ?"
+        return map(Edge._make, self._database.stream(sql, [self._collection, status]))
 
     def _select(self, condition: str, *parameters: object, many: bool = False) -> Iterator[StoredClaim]:
         sql = (
