@@ -8,7 +8,8 @@ from urllib.parse import quote
 from factloom.facts import rules
 from factloom.facts.candidates import Candidate
 from factloom.facts.claims import TYPE, Assertion, Claim, Decision, Mention, Proposal, Status
-from factloom.facts.evidence.source_text import NoEvidence, SourceText, Support
+from factloom.facts.evidence.sentence_support import Support
+from factloom.facts.evidence.source_text import NoEvidence, SourceText
 from factloom.facts.kinship import akin
 from factloom.facts.misfits import without_misfit_types
 from factloom.facts.namesakes import tell_namesakes_apart
@@ -141,11 +142,11 @@ class Gate:
 
     def _support(self, assertion: Assertion, proposal: Proposal) -> Support:
         object = assertion.object
-        target = self._names(object) if isinstance(object, Mention) else object if isinstance(object, Value) else None
-        label = self._ontology.label(object if isinstance(object, str) else assertion.predicate)
-        return self._text.support(
-            self._names(assertion.subject), target, proposal.candidate.quote, proposal.window, label
-        )
+        subject, quote = self._names(assertion.subject), proposal.candidate.quote
+        if isinstance(object, str):
+            return self._text.support(subject, None, quote, proposal.window, self._ontology.label(object))
+        target = self._names(object) if isinstance(object, Mention) else object
+        return self._text.support(subject, target, quote, proposal.window, self._ontology.label(assertion.predicate))
 
     def _names(self, mention: Mention) -> tuple[str, ...]:
         declared = self._lookup(mention.iri or mention.name)

@@ -16,7 +16,8 @@ from factloom.extract.builtin.patterns import echoes
 from factloom.extract.builtin.proposal import Proposal, rivals
 from factloom.extract.builtin.questions import ENTAILMENT_OPTIONS, entailment_prompt, question_prompt
 from factloom.extract.builtin.ranking import Ranker, Ranking
-from factloom.extract.builtin.slots import THINGS, Shape, Slot
+from factloom.extract.builtin.shapes import THINGS, Shape
+from factloom.extract.builtin.slots import Slot
 from factloom.models.reader import Reader
 
 # For each name or value: how many properties are weighed, how many are kept, and how many statements are checked.
@@ -30,6 +31,7 @@ _OBJECT_TOKENS = 8
 
 
 def propose(passages: Sequence[Passage], ranker: Ranker, classifier: Classifier, reader: Reader) -> list[Proposal]:
+    """The facts that grammar finds, then the likely ones that the reader has checked, each with its confidence."""
     parsed: dict[tuple[Passage, str], list[Proposal]] = {}
     unsure: list[Proposal] = []
     questions: list[tuple[Ranking, Slot]] = []
@@ -40,16 +42,11 @@ def propose(passages: Sequence[Passage], ranker: Ranker, classifier: Classifier,
         ranking = ranker.rank(passage)
         worded = _closest([each for slot in echoed for each in _echoed(ranking, slot) if fit_of(each, classifier)])
         for vocabulary in ranker.vocabularies:
-            own = [each for each in worded if each.slot.vocabulary == vocabulary]
-            sure = parsed[passage, vocabulary] = [each for each in own if each.parsed]
+            in_vocabulary = [each for each in worded if each.slot.vocabulary == vocabulary]
+            parsed[passage, vocabulary] = [each for each in in_vocabulary if each.parsed]
             if passage.restated:
                 continue
-            taken = {each.object.end for each in sure}
-            loose = (each for each in own if not each.parsed and each.object.end not in taken)
-            found = [*loose, *_guesses(ranking, vocabulary, sure, classifier)]
-            for proposal in found:
-                proposal.odds = confidence.object_odds(proposal)
-            kept = [each for group in rivals(found) for each in group[:_MOST_KEPT] if each.odds > _WORTH_KEEPING]
+            kept = _unsure(ranking, vocabulary, in_vocabulary, classifier)
             likely = (each.slot for each in sorted(kept, key=lambda p: -p.odds) if each.odds > _WORTH_A_QUESTION)
             questions += [(ranking, slot) for slot in islice(dict.fromkeys(likely), _MOST_QUESTIONS)]
             unsure += kept
@@ -65,6 +62,17 @@ def propose(passages: Sequence[Passage], ranker: Ranker, classifier: Classifier,
     return stated + _checked(_worth_checking(whole), classifier, reader)
 
 
+def _unsure(ranking: Ranking, vocabulary: str, worded: Sequence[Proposal], classifier: Classifier) -> list[Proposal]:
+    """The likeliest proposals for the objects that grammar has not settled."""
+    parsed = [each for each in worded if each.parsed]
+    taken = {each.object.end for each in parsed}
+    loose = (each for each in worded if not each.parsed and each.object.end not in taken)
+    proposals = [*loose, *_guesses(ranking, vocabulary, parsed, classifier)]
+    for proposal in proposals:
+        proposal.odds = confidence.object_odds(proposal)
+    return [each for group in rivals(proposals) for each in group[:_MOST_KEPT] if each.odds > _WORTH_KEEPING]
+
+
 def _closest(proposals: Sequence[Proposal]) -> list[Proposal]:
     """Where the same words suit several properties of a namespace, those that are worded most nearly so."""
 
@@ -73,7 +81,7 @@ def _closest(proposals: Sequence[Proposal]) -> list[Proposal]:
         return proposal.slot.vocabulary, proposal.echo.start, ends
 
     def distance(proposal: Proposal) -> tuple[int, bool]:
-        return proposal.remove, proposal.subject is not None and proposal.subject.start > proposal.object.start
+        return proposal.distance, proposal.subject is not None and proposal.subject.start > proposal.object.start
 
     least = {place(each): distance(each) for each in sorted(proposals, key=distance, reverse=True)}
     return [each for each in proposals if distance(each) == least[place(each)]]
@@ -101,7 +109,9 @@ def _echoed(ranking: Ranking, slot: Slot) -> list[Proposal]:
                 continue  # Who "hired 40 employees" has more than that.
             subject = next((name for name in mentions.names(passage) if name.start == subject_of(passage.tags)), None)
         is_parsed = bool(subject) and echo.exact
-        found.setdefault((value, subject), Proposal(ranking, slot, value, subject, echo.words, is_parsed, echo.remove))
+        found.setdefault(
+            (value, subject), Proposal(ranking, slot, value, subject, echo.words, is_parsed, echo.distance)
+        )
     parsed = [proposal for proposal in found.values() if proposal.parsed]
     return parsed or list(found.values())
 
@@ -150,7 +160,8 @@ def _ask_objects(questions: Sequence[tuple[Ranking, Slot]], reader: Reader) -> I
 
 
 def _topic(passage: Passage) -> str:
-    return "it" if (at := topic_of(passage.tags)) is None else passage.tokens[at].text
+    at = topic_of(passage.tags)
+    return "it" if at is None else passage.tokens[at].text
 
 
 def _with_subjects(proposal: Proposal, parsed: Sequence[Proposal], classifier: Classifier) -> Iterator[Proposal]:

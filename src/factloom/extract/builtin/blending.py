@@ -8,7 +8,7 @@ from factloom.extract.builtin.classes import Classifier
 from factloom.extract.builtin.fitting import identify
 from factloom.extract.builtin.learning import Guess, Learnt
 from factloom.extract.builtin.passages import Passage
-from factloom.extract.builtin.slots import THINGS
+from factloom.extract.builtin.shapes import THINGS
 from factloom.facts.calibration import log_odds, logistic
 from factloom.facts.candidates import Candidate
 

@@ -8,7 +8,7 @@ from factloom.extract.builtin.grammar import subject_of
 from factloom.extract.builtin.kinds import Kind
 from factloom.extract.builtin.mentions import Mention, with_siblings
 from factloom.extract.builtin.proposal import Proposal
-from factloom.extract.builtin.slots import THINGS, Shape
+from factloom.extract.builtin.shapes import THINGS, Shape
 from factloom.facts.candidates import Candidate
 from factloom.models.reader import Reader
 from factloom.names import name_key
@@ -30,7 +30,7 @@ def make_candidates(proposals: Sequence[Proposal], classifier: Classifier, reade
         for name, typing, sentence in classifier.statements()
         if typing.iri
     ]
-    for proposal in sorted(proposals, key=_turn):
+    for proposal in sorted(proposals, key=_precedence):
         for candidate in _candidates(proposal, classifier):
             if candidate.confidence >= _SURE and proposal.parsed:
                 classifier.learn(candidate.subject, candidate.subject_type)
@@ -42,7 +42,7 @@ def make_candidates(proposals: Sequence[Proposal], classifier: Classifier, reade
     return [candidate for candidate in best.values() if candidate.confidence >= WORTH_A_REVIEW]
 
 
-def _turn(proposal: Proposal) -> tuple[bool, float, int]:
+def _precedence(proposal: Proposal) -> tuple[bool, float, int]:
     """The surest go first, since the classes that they give things help to judge the rest."""
     choices = len(proposal.slot.domain.classes) + len(proposal.slot.range.classes)
     return any(token.referents for token in proposal.passage.tokens), -proposal.confidence, choices

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from factloom.extract.builtin.english import singular
 from factloom.extract.builtin.kinds import Kind, Kinds, head_word, kind_of_noun
 from factloom.extract.builtin.passages import Discourse
-from factloom.extract.builtin.slots import Side, Slot, Slots, namespace, value_shape
+from factloom.extract.builtin.shapes import value_shape
+from factloom.extract.builtin.slots import Side, Slot, Slots
 from factloom.models.reader import Reader
 from factloom.names import name_key
+from factloom.ontology.axioms.vocabulary import namespace_of
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Individual
 
@@ -67,11 +69,11 @@ class Classifier:
                 is_role = noun.endswith(("er", "or", "ist", "ian")) and self._kinds.is_personal(name)
                 kind = kind_of_noun(noun) or (Kind.PERSON if is_role else None)
                 for iri in self._slots.classes_of_kind(kind):
-                    if namespace(iri) not in map(namespace, called) and self._agrees(name, kind):
+                    if namespace_of(iri) not in map(namespace_of, called) and self._agrees(name, kind):
                         yield name, Typing(iri, Fit.STATED), description.sentence
                 for iri in called:
                     # A broad ontology's Series or Role is seldom what a text means by that word.
-                    sure = not self._slots.is_broad(namespace(iri)) or self._is_concrete(name, iri)
+                    sure = not self._slots.is_broad(namespace_of(iri)) or self._is_concrete(name, iri)
                     yield name, Typing(iri, Fit.STATED if sure else Fit.DOUBTFUL), description.sentence
 
     def is_broad(self, vocabulary: str) -> bool:
@@ -105,13 +107,16 @@ class Classifier:
                 self._looks_human[name] = is_person
 
     def classify(self, name: str, side: Side, slot: Slot, is_name: bool, is_entry: bool) -> Typing:
+        """The class that a thing would have at this side of a property, and how well that suits it."""
         # What another ontology calls the thing has no bearing on this one's properties.
-        related = {slot.vocabulary, *map(namespace, side.classes)}
+        related = {slot.vocabulary, *map(namespace_of, side.classes)}
         stated = self._stated.get(name_key(name), set())
         broad = self.is_broad(slot.vocabulary)
         if not side.classes:
-            iri = self._narrowest(iri for iri in stated if namespace(iri) in related)
-            return Typing(iri, Fit.PLAUSIBLE if is_name or iri else Fit.WRONG if broad else Fit.DOUBTFUL)
+            iri = self._narrowest(iri for iri in stated if namespace_of(iri) in related)
+            if is_name or iri:
+                return Typing(iri, Fit.PLAUSIBLE)
+            return Typing(None, Fit.WRONG if broad else Fit.DOUBTFUL)
         if iri := self._narrowest(stated, side):
             return Typing(iri, Fit.STATED)
         options = [iri for iri in side.classes if self._ontology.meets([iri], side.requirement)] or side.classes
@@ -120,14 +125,16 @@ class Classifier:
         }
         chosen = max(options, key=lambda iri: (fits[iri], self._share(name, iri), -len(self._ontology.ancestors(iri))))
         fit, learnt = fits[chosen], self._learnt.get(name_key(name), set())
-        own = self._classes_called(name.lower().split(" of ")[0].split()) if " " in name else []
-        own = [iri for iri in own if not broad or (is_name and self._is_concrete(name, iri))]
-        if narrower := self._narrowest([*learnt, *own], side):
-            chosen, fit = narrower, max(fit, Fit.PLAUSIBLE) if is_name else fit
+        in_name = self._classes_called(name.lower().split(" of ")[0].split()) if " " in name else []
+        in_name = [iri for iri in in_name if not broad or (is_name and self._is_concrete(name, iri))]
+        if narrower := self._narrowest([*learnt, *in_name], side):
+            chosen = narrower
+            if is_name:
+                fit = max(fit, Fit.PLAUSIBLE)
         if fit is Fit.WRONG and broad and is_name and not stated:
             trusted = [iri for iri in options if is_entry or (slot.is_everyday and self._is_general(iri))]
             return self._by_relation(name, trusted)
-        others = {iri for iri in stated or learnt if namespace(iri) in related}
+        others = {iri for iri in stated or learnt if namespace_of(iri) in related}
         if others and not any(self._can_be_both(chosen, other) for other in others):
             fit = min(fit, Fit.DOUBTFUL)
         # Where a property demands two classes at once, neither alone will do, and the gate supplies both.
@@ -159,7 +166,9 @@ class Classifier:
     def _is_general(self, iri: str) -> bool:
         """As Product and Event are, which have only Thing above them."""
         is_concrete = kind_of_noun(head_word(self._slots.class_noun(iri))) is not None
-        return is_concrete and sum(namespace(each) == namespace(iri) for each in self._ontology.ancestors(iri)) <= 2
+        return (
+            is_concrete and sum(namespace_of(each) == namespace_of(iri) for each in self._ontology.ancestors(iri)) <= 2
+        )
 
     def _is_concrete(self, name: str, iri: str) -> bool:
         """Whether the class is named by an everyday noun of a kind that suits the name."""
@@ -200,7 +209,9 @@ class Classifier:
         if broad or iri in classes or (classes and singular(phrase.lower()) != phrase.lower()):
             return Fit.WRONG
         belief = self._memberships.get((phrase.lower(), self._slots.class_noun(iri)), _MEMBER)
-        return Fit.PLAUSIBLE if belief >= _MEMBER else Fit.DOUBTFUL if belief >= _PERHAPS_MEMBER else Fit.WRONG
+        if belief >= _MEMBER:
+            return Fit.PLAUSIBLE
+        return Fit.DOUBTFUL if belief >= _PERHAPS_MEMBER else Fit.WRONG
 
     def _said_kind(self, name: str) -> Kind | None:
         nouns = [description.words[-1] for description in self._discourse.descriptions.get(name, ())]
@@ -226,5 +237,5 @@ class Classifier:
             phrase = " ".join([*words[start:-1], singular(words[-1])])
             for term in named(phrase) or named(_SYNONYMS.get(phrase, phrase)):
                 if term.is_offered and not value_shape(phrase) and not self._slots.is_outside(term.iri):
-                    found.setdefault(namespace(term.iri), term.iri)
+                    found.setdefault(namespace_of(term.iri), term.iri)
         return list(found.values())

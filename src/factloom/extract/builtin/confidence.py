@@ -12,7 +12,7 @@ from factloom.extract.builtin.english import root
 from factloom.extract.builtin.grammar import is_apart, topic_of
 from factloom.extract.builtin.mentions import Mention
 from factloom.extract.builtin.proposal import Proposal
-from factloom.extract.builtin.slots import THINGS, Shape
+from factloom.extract.builtin.shapes import THINGS, Shape
 from factloom.facts.calibration import log_odds, logistic
 
 _PARSED, _PARSED_BUT_BEATEN = 0.85, 0.55
@@ -22,7 +22,8 @@ _BEATEN = 0.2
 def object_odds(proposal: Proposal) -> float:
     """The log-odds that the object has this property, before any subject is known."""
     passage, slot, value, ranking = proposal.passage, proposal.slot, proposal.object, proposal.ranking
-    near, label, tags = ranking.ranker.kinds.nearness, slot.wordings[0].phrase, passage.tags
+    near = ranking.ranker.kinds.nearness
+    label, tags = slot.wordings[0].phrase, passage.tags
     last_end = max(tags.rfind(tag, 0, value.start) for tag in "NDYQZ") + 1
     before = passage.tokens[last_end : value.start][-4:]
     nouns = (token.text.lower() for token in passage.tokens if token.tag in "wz")
@@ -69,12 +70,15 @@ def subject_odds(proposal: Proposal, subject: Mention, fit: Fit, parsed: Sequenc
 
 
 def of_parsed(proposal: Proposal, rivals: Sequence[Proposal]) -> float:
-    """Two labels' own words can share an object, as in "written and directed by"."""
+    """The confidence in what grammar found. Two labels can share an object, as in "written and directed by"."""
     beaten = any(each.promise - proposal.promise > _BEATEN * (each.echo != proposal.echo) for each in rivals)
     return _PARSED_BUT_BEATEN if beaten else _PARSED
 
 
 def of_checked(proposal: Proposal, entailment: float, broad: bool) -> float:
-    """Never as sure as grammar. The weights were not fitted under a broad ontology, so there it needs a review."""
+    """The confidence in what the reader has checked, which is never above that in grammar.
+
+    The weights were not fitted under a broad ontology, so there a fact always needs a review.
+    """
     belief = logistic(-1.6 + 0.5 * proposal.odds + 0.67 * log_odds(0.01 + 0.98 * entailment))
     return min(_PARSED * belief, _PARSED_BUT_BEATEN if broad else _PARSED)

@@ -4,11 +4,6 @@ from functools import lru_cache
 
 import regex
 
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 # Each token of a sentence has a one-letter tag, so that grammar can be written as regular expressions over tags.
 #   N name        D date         Y year          Q number       Z code, such as 09L/27R
 #   t the         d a, an        k this, some    P pronoun      s 's           i its, his     j whose
@@ -102,7 +97,9 @@ def tag_of(word: str) -> str:
     if set(parts) == {"ADV"} or (word.endswith("ly") and ("ADV" in parts or not {"NOUN", "VERB"} & set(parts))):
         return "x"
     if not parts:
-        return "v" if word.endswith("ed") else "z" if singular(word) != word else "w"
+        if word.endswith("ed"):
+            return "v"
+        return "z" if singular(word) != word else "w"
     if "VERB" in parts and infinitive(word) != word:
         if word.endswith("s"):
             return "z"

@@ -19,11 +19,12 @@ from factloom.extract.builtin.learning import Learnt
 from factloom.extract.builtin.passages import Discourse, Passage, read_discourse
 from factloom.extract.builtin.ranking import Ranker
 from factloom.extract.builtin.referents import Referents
-from factloom.extract.builtin.slots import Slots, namespace
+from factloom.extract.builtin.slots import Slots
 from factloom.extract.protocol import Cost, Extraction, Job, digest
 from factloom.facts.examples import Examples
 from factloom.models.embedder import EmbeddingFailed
 from factloom.models.reader import Reader, open_reader
+from factloom.ontology.axioms.vocabulary import namespace_of
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.selection.selecting import Selector
 from factloom.ontology.terms import Individual
@@ -95,7 +96,7 @@ class _Reading:
         self, chunk: Chunk, individuals: Sequence[Individual], examples: Examples, reader: Reader
     ) -> Extraction:
         # A broad ontology has an individual for many an everyday word, such as "completed".
-        individuals = [each for each in individuals if not self.slots.is_broad(namespace(each.iri))]
+        individuals = [each for each in individuals if not self.slots.is_broad(namespace_of(each.iri))]
         declared = sorted({name for each in individuals for name in (each.label, *each.names) if name.strip()})
         discourse = self._read(chunk, declared)
         classifier = Classifier(self._ontology, self.slots, self._kinds, discourse, individuals)

@@ -6,7 +6,8 @@ from factloom.extract.builtin.kinds import Kind
 from factloom.extract.builtin.mentions import Mention
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.proposal import Proposal
-from factloom.extract.builtin.slots import THINGS, Shape, Side, Slot
+from factloom.extract.builtin.shapes import THINGS, Shape
+from factloom.extract.builtin.slots import Side, Slot
 
 
 def identify(passage: Passage, thing: Mention, side: Side, slot: Slot, classifier: Classifier) -> tuple[str, Typing]:
@@ -26,10 +27,12 @@ def identify(passage: Passage, thing: Mention, side: Side, slot: Slot, classifie
 
 
 def fit_of(proposal: Proposal, classifier: Classifier) -> Fit:
-    """That of its worse end, going by the best of the things that may be there."""
-    passage, slot, value = proposal.passage, proposal.slot, proposal.object
+    """How well the worse of its two ends fits, going by the best of the things that may be there."""
+    passage, slot = proposal.passage, proposal.slot
     subjects = [proposal.subject] if proposal.subject else possible_subjects(proposal)
-    ends = [(subjects, slot.domain)] + [(proposal.objects, slot.range)] * (value.shape in THINGS)
+    ends = [(subjects, slot.domain)]
+    if proposal.object.shape in THINGS:
+        ends.append((proposal.objects, slot.range))
     fits = ([identify(passage, thing, side, slot, classifier)[1].fit for thing in things] for things, side in ends)
     return min(max(options, default=Fit.WRONG) for options in fits)
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import regex
 
-from factloom.extract.builtin.english import is_noun, singular, word_set
+from factloom.extract.builtin.english import is_noun, singular
 from factloom.extract.builtin.tokens import Token, spell, tags_of
+from factloom.facts.evidence.tokens import word_set
 
 # What may come before the subject: "In 1990,", "Built in Oda,", "Later".
 OPENING = r"(?:\.*+(?:[pvgcyx][^,]*+,(?:[NY],)*+|p[DY]|x|kw(?=t?N))){0,3}?\.*"
@@ -112,12 +113,13 @@ def list_around(tags: str, start: int, end: int) -> list[tuple[int, int]]:
 
 
 def _is_item(tags: str, span: tuple[int, int], items: list[tuple[int, int]], after_name: bool) -> bool:
-    own, following = tags[span[0] : span[1]], tags[span[1] :]
-    if own == "N":
+    item, following = tags[span[0] : span[1]], tags[span[1] :]
+    if item == "N":
         # "at Oda and Gull at Vik" lists two statements, not two ports.
-        return not (span == items[-1] and regex.match(r"[py]t?[NDYQ]", following) and len(items) == 2 and
-                    tags[: items[0][0]].endswith(("p", "y")) and following[0] == tags[items[0][0] - 1])  # fmt: skip
-    if own[0] in "zvg" and ((len(own) > 1 and own[0] == "z") or following[:1] not in ("", ".", ",", "a")):
+        ends_pair = len(items) == 2 and span == items[-1]
+        has_own_phrase = regex.match(r"[py]t?[NDYQ]", following)
+        return not (ends_pair and has_own_phrase and tags[: items[0][0]].endswith(following[0]))
+    if item[0] in "zvg" and ((len(item) > 1 and item[0] == "z") or following[:1] not in ("", ".", ",", "a")):
         return False
     return not after_name or len(items) > 2
 

@@ -8,7 +8,8 @@ from zlib import crc32
 import numpy as np
 import regex
 
-from factloom.extract.builtin.english import is_known, root, singular, word_set
+from factloom.extract.builtin.english import is_known, root, singular
+from factloom.facts.evidence.tokens import word_set
 from factloom.models.embedder import Vectors, unit_rows
 
 Embed = Callable[[Sequence[str]], Vectors]

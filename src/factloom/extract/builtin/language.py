@@ -2,7 +2,8 @@
 
 import regex
 
-from factloom.extract.builtin.english import is_known, word_set
+from factloom.extract.builtin.english import is_known
+from factloom.facts.evidence.tokens import word_set
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _LATIN = regex.compile(r"\p{Latin}")

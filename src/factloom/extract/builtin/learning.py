@@ -67,12 +67,12 @@ class Learnt:
         spelt = Counter(name for example in ordered for triple in example.triples for name in triple[::2])
         self._spellings = {name_key(name): name for name, _ in reversed(spelt.most_common())}
         self._numbers: dict[str, int] = {}
-        samples = [
-            sample
-            for example in (ordered if self._slots else ())
-            for passage in read(example.text)
-            if (sample := self._sample(passage, example)[1])
-        ]
+        samples = []
+        for example in ordered if self._slots else ():
+            for passage in read(example.text):
+                _, sample = self._sample(passage, example)
+                if sample:
+                    samples.append(sample)
         self._weights = np.zeros((len(self._numbers), len(self._slots) + 1), np.float32)
         self._signal_weights = np.zeros(_SIGNALS, np.float32)
         self._train(samples)
@@ -83,7 +83,7 @@ class Learnt:
         return next((self._spellings[key] for key in keys if key in self._spellings), name)
 
     def guesses(self, passage: Passage, least: float) -> Iterator[Guess]:
-        """Of overlapping mentions, only the likeliest."""
+        """The facts that are believed at least this much. Of those with overlapping mentions, only the likeliest."""
         pairs, sample = self._sample(passage, None)
         if sample is None:
             return

@@ -9,7 +9,8 @@ from factloom.extract.builtin.english import is_noun, lemmas
 from factloom.extract.builtin.grammar import list_around
 from factloom.extract.builtin.kinds import is_job
 from factloom.extract.builtin.passages import Passage
-from factloom.extract.builtin.slots import Shape, Side, Slot
+from factloom.extract.builtin.shapes import Shape
+from factloom.extract.builtin.slots import Side, Slot
 from factloom.extract.builtin.tokens import SAYS_WHAT_IT_IS, TITLES, spell
 
 _LONGEST_TEXT = 10

@@ -11,7 +11,7 @@ from factloom.extract.builtin.grammar import topic_of
 from factloom.extract.builtin.kinds import Kinds
 from factloom.extract.builtin.mentions import Mention, mention
 from factloom.extract.builtin.passages import Passage
-from factloom.extract.builtin.slots import Shape
+from factloom.extract.builtin.shapes import Shape
 from factloom.names import name_key
 from factloom.values.dates import find_dates
 from factloom.values.numbers import find_numbers

@@ -22,7 +22,7 @@ class Echo(NamedTuple):
     words: range
     exact: bool
     """False if another word narrows the label, as "youth" does in "youth club"."""
-    remove: int = 0
+    distance: int = 0
     """How far the wording is from the ontology's own: 1 if it is borrowed or says less, and 2 if it is turned round."""
 
 
@@ -81,23 +81,22 @@ _LINKING_VERBS = frozenset({"include", "includes", "included", "remain", "remain
 
 
 def echoes(passage: Passage, slot: Slot) -> list[Echo]:
+    """Each place where the passage says the property in one of its wordings."""
     found = []
     for wording in slot.wordings:
         for echo in _echoes(passage, slot, wording):
             if not wording.turned:
-                found.append(echo._replace(remove=int(wording.borrowed or wording.noun not in slot.range.noun)))
+                found.append(echo._replace(distance=int(wording.borrowed or wording.noun not in slot.range.noun)))
             elif echo.subject:
-                found.append(echo._replace(subject=echo.object, object=echo.subject, remove=2))
+                found.append(echo._replace(subject=echo.object, object=echo.subject, distance=2))
     return list(dict.fromkeys(found))
 
 
 def _echoes(passage: Passage, slot: Slot, wording: Wording) -> Iterator[Echo]:
     roots = cue_roots(wording)
-    if (
-        wording.form is Form.NOUN
-        and len(roots) == 2
-        and len(verb := [word for word in roots if word not in _WHERE]) == 1
-    ):
+    verb = [word for word in roots if word not in _WHERE]
+    if wording.form is Form.NOUN and len(roots) == 2 and len(verb) == 1:
+        # "Born in" says "birth place".
         yield from _as_verb(passage, verb, _PLACE)
     for start, end in _places(passage, roots):
         last = wording.words[-1]
@@ -112,8 +111,7 @@ def _echoes(passage: Passage, slot: Slot, wording: Wording) -> Iterator[Echo]:
         elif wording.form is Form.COMPLEMENT and regex.search(r"[zv]w$|[zvs]z$", passage.tags[: start + 1]):
             continue  # "Ada meets members of" does not make her one.
         elif last in FUNCTION_WORDS:
-            alike = _TIME if slot.takes_times else _PLACE if wording.form is Form.COMPLEMENT else ()
-            prepositions = alike if last in alike else (last,)
+            prepositions = _interchangeable(last, slot, wording)
             yield from _match(passage, start, end, prepositions, "linked")
             if wording.form is Form.COMPLEMENT and _is_verb(passage, start, wording.words[0]):
                 yield from _in_active_voice(passage, start, end, prepositions)
@@ -121,6 +119,13 @@ def _echoes(passage: Passage, slot: Slot, wording: Wording) -> Iterator[Echo]:
             yield from _match(passage, start, end, (), "direct")
             if passage.tags[start] == "v":
                 yield from _match(passage, start, end, ("by", "with"), "passive for active")
+
+
+def _interchangeable(preposition: str, slot: Slot, wording: Wording) -> tuple[str, ...]:
+    """The label's preposition, and any other that would say the same: "at" for "in" before a place."""
+    if slot.takes_times:
+        return _TIME if preposition in _TIME else (preposition,)
+    return _PLACE if wording.form is Form.COMPLEMENT and preposition in _PLACE else (preposition,)
 
 
 def _whole_label(passage: Passage, start: int, end: int, wording: Wording) -> Span:

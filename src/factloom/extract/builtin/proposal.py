@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import regex
 
-from factloom.extract.builtin.english import word_set
 from factloom.extract.builtin.mentions import Mention, with_siblings
 from factloom.extract.builtin.passages import Passage
 from factloom.extract.builtin.ranking import Ranking
-from factloom.extract.builtin.slots import THINGS, Slot
+from factloom.extract.builtin.shapes import THINGS
+from factloom.extract.builtin.slots import Slot
+from factloom.facts.evidence.tokens import word_set
 
 _BOUNDS = word_set("over under than")
 _NO_LONGER = word_set("formerly previously once originally until")
@@ -26,8 +27,8 @@ class Proposal:
     """Where the label's words are, if they stand next to the object."""
     parsed: bool = False
     """Grammar also gave the subject."""
-    remove: int = 0
-    """As in `Echo`."""
+    distance: int = 0
+    """How far the passage's wording is from the ontology's own, as in `Echo`."""
     asked: bool = False
     answer: float = 0.0
     """The reader's belief in the object, if that was its reply."""
@@ -57,6 +58,7 @@ class Proposal:
 
     @property
     def promise(self) -> float:
+        """A rough score, by which proposals that grammar found for one object are compared."""
         relevance = self.ranking.relevance(self.slot, self.object.start, self.object.end)
         return relevance + 0.25 * len(self.echo) + 0.5 * self.object.exact
 

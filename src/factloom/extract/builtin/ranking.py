@@ -10,7 +10,8 @@ import numpy as np
 from factloom.extract.builtin.english import root
 from factloom.extract.builtin.kinds import Kind, Kinds, as_named
 from factloom.extract.builtin.passages import Passage
-from factloom.extract.builtin.slots import Shape, Slot, cue_roots
+from factloom.extract.builtin.shapes import Shape
+from factloom.extract.builtin.slots import Slot, cue_roots
 from factloom.extract.builtin.tokens import Token
 from factloom.models.embedder import Vectors
 
@@ -104,9 +105,6 @@ class Ranking:
     passage: Passage
     cues: Vectors
     relevances: Vectors
-
-    def cue(self, slot: Slot, start: int, end: int) -> float:
-        return float(self.cues[start:end, self.ranker.columns[slot]].max())
 
     def relevance(self, slot: Slot, start: int, end: int) -> float:
         return max(float(self.relevances[start:end, self.ranker.columns[slot]].max()), 0.0)

@@ -7,9 +7,10 @@ from dataclasses import replace
 import regex
 
 from factloom.extract.builtin import grammar
-from factloom.extract.builtin.english import is_known, singular, tag_of, word_set
+from factloom.extract.builtin.english import is_known, singular, tag_of
 from factloom.extract.builtin.kinds import Kind, Kinds, head_word, is_job, kind_of_noun
 from factloom.extract.builtin.tokens import Token, tags_of
+from factloom.facts.evidence.tokens import word_set
 
 _MOST_REFERENTS = 4
 _HONORIFIC = regex.compile(r"^(?:Mr|Mrs|Ms|Dr|Prof|Professor|Captain|President)\.? ")

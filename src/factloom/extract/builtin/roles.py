@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import regex
 
-from factloom.extract.builtin.english import is_known, lemmas, word_set
+from factloom.extract.builtin.english import is_known, lemmas
 from factloom.extract.builtin.grammar import NOT_REALLY
 from factloom.extract.builtin.kinds import Kind, Kinds, head_word, is_job, kind_of_noun
 from factloom.extract.builtin.tokens import Token, spell, tags_of
+from factloom.facts.evidence.tokens import word_set
 
 UNPAID = word_set("founder co-founder owner")
 """Roles that are listed with job titles, but are none."""

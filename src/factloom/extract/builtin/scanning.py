@@ -66,4 +66,6 @@ def _tag(match: regex.Match[str]) -> str:
         return "w"  # Oslo-based
     if regex.match(r"\p{Ll}{2,}-(?<!al-|el-)", text):
         return tag_of(text.lower())
-    return tag_of(text) if text.islower() else "?" if any(map(str.isupper, text)) else "N"
+    if text.islower():
+        return tag_of(text)
+    return "?" if any(map(str.isupper, text)) else "N"  # A script without capitals can only be a name here.

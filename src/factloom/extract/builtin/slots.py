@@ -2,31 +2,22 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from enum import Enum
 from functools import cached_property
 
 import regex
 
-from factloom.extract.builtin.english import is_known, root, word_set
+from factloom.extract.builtin.english import is_known, root
 from factloom.extract.builtin.kinds import Kind, Kinds, head_word
 from factloom.extract.builtin.questions import Form, Wording, content_words, everyday_wordings, word_label
+from factloom.extract.builtin.shapes import THINGS, Shape, value_shape
 from factloom.facts.evidence.relations import phrases_by_label
+from factloom.facts.evidence.tokens import word_set
 from factloom.names import words
 from factloom.namespaces import XSD, local_name
+from factloom.ontology.axioms.vocabulary import namespace_of
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Class, Property, Requirement, Term
 
-
-class Shape(Enum):
-    NAME = "Tern"
-    PHRASE = "olive oil"
-    DATE = "5 March 1998"
-    YEAR = "1998"
-    NUMBER = "1,200"
-    TEXT = "any other words, or a code"
-
-
-THINGS = frozenset({Shape.NAME, Shape.PHRASE})
 _MOST_FOCUSED_PROPERTIES = 150
 _WHOLE_KINDS = {
     Kind.PERSON: ("person", "human"),
@@ -35,12 +26,6 @@ _WHOLE_KINDS = {
     Kind.WORK: ("creative work",),
     Kind.EVENT: ("event",),
 }
-_DATE_WORDS = frozenset({"date", "datetime", "datetimestamp", "gyearmonth"})
-_NUMBER_WORDS = word_set(
-    "number quantity amount count integer decimal float double int long short byte cost price length height width "
-    "depth weight distance mass duration population size"
-)
-_TEXT_WORDS = word_set("string text literal url anyuri langstring token normalizedstring plainliteral")
 _UNIT = regex.compile(r"(?: in)? (?:k?g|[kcm]?m|eur|usd)$")
 _EMPTY_WORDS = word_set("number date year total value")
 
@@ -74,7 +59,7 @@ class Slot:
     @cached_property
     def vocabulary(self) -> str:
         """Properties compete only with those of their own namespace, so one ontology never crowds out another."""
-        return namespace(self.term.iri)
+        return namespace_of(self.term.iri)
 
     @cached_property
     def cues(self) -> list[list[str]]:
@@ -115,30 +100,16 @@ class Slot:
         return self.wordings[0].ask_object(f"the {self.domain.noun}" if self.domain.noun else "it", wanted)
 
 
-def namespace(iri: str) -> str:
-    return iri[: iri.rfind(local_name(iri))]
-
-
 def cue_words(wording: Wording) -> list[str]:
     """The words that a sentence would use: "employees" for "number of employees"."""
-    found = content_words(wording.phrase) or list(wording.words)
-    return [word for word in found if word not in _EMPTY_WORDS] or found if wording.form is Form.NOUN else found
+    content = content_words(wording.phrase) or list(wording.words)
+    if wording.form is not Form.NOUN:
+        return content
+    return [word for word in content if word not in _EMPTY_WORDS] or content
 
 
 def cue_roots(wording: Wording) -> list[str]:
     return [root(word) for word in cue_words(wording)]
-
-
-def value_shape(word: str) -> Shape | None:
-    """What a datatype stands for, or a class that an ontology uses as one, such as Date or Quantity."""
-    word = word.lower()
-    if word in ("year", "gyear"):
-        return Shape.YEAR
-    if word in _DATE_WORDS:
-        return Shape.DATE
-    if word in _NUMBER_WORDS or word.endswith("integer") or word.startswith(("unsigned", "quantitative")):
-        return Shape.NUMBER
-    return Shape.TEXT if word in _TEXT_WORDS else None
 
 
 def english_names(term: Term) -> list[str]:
@@ -158,7 +129,7 @@ class Slots:
 
     @cached_property
     def has_focused(self) -> bool:
-        return not all(self.is_broad(namespace(term.iri)) for term in self._offered)
+        return not all(self.is_broad(namespace_of(term.iri)) for term in self._offered)
 
     @cached_property
     def phrases(self) -> frozenset[str]:
@@ -184,7 +155,7 @@ class Slots:
 
     @cached_property
     def _sizes(self) -> Counter[str]:
-        return Counter(map(namespace, self._ontology.properties))
+        return Counter(map(namespace_of, self._ontology.properties))
 
     @cached_property
     def _outside(self) -> set[str]:
@@ -196,7 +167,8 @@ class Slots:
             iri
             for term in terms.values()
             for iri in term.parents | term.equivalents
-            if namespace(iri) != namespace(term.iri) and self._sizes[namespace(iri)] < self._sizes[namespace(term.iri)]
+            if namespace_of(iri) != namespace_of(term.iri)
+            and self._sizes[namespace_of(iri)] < self._sizes[namespace_of(term.iri)]
         }
         bare = (terms[iri] for iri in mapped - used)
         return {term.iri for term in bare if not term.description and not (isinstance(term, Property) and term.domain)}
@@ -223,7 +195,7 @@ class Slots:
         names = english_names(term)
         # A recipe's "recipe ingredient" is its ingredient, and "weight kg" its weight.
         shorter = [_UNIT.sub("", name).removeprefix(f"{domain.noun} ") for name in names]
-        broad = self.is_broad(namespace(term.iri))
+        broad = self.is_broad(namespace_of(term.iri))
         names += [name for name in shorter if not broad or name in phrases_by_label(False)]
         wordings = [word_label(name, wanted.noun, takes_values) for name in dict.fromkeys(names)]
         everyday = next(filter(None, (everyday_wordings(label, wanted.noun, broad) for label in wordings)), [])
@@ -240,7 +212,7 @@ class Slots:
         return next(filter(None, shapes), None)
 
     def _shapes(self, term: Property) -> frozenset[Shape]:
-        """None for a truth value, which no span of the text gives."""
+        """The forms that its objects can take. A truth value has none, since no span of the text gives it."""
         declared = [value_shape(local_name(values.datatype)) for values in term.values]
         classes = [self._as_value(iri) for group in term.range for iri in group]
         shapes = {shape for shape in declared + classes if shape}

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, is_noun, lemmas, tag_of, word_set
+from factloom.extract.builtin.english import FUNCTION_WORDS, is_known, is_noun, lemmas, tag_of
 from factloom.extract.builtin.kinds import Kind, is_job, kind_of_noun
 from factloom.extract.builtin.scanning import scan
+from factloom.facts.evidence.tokens import word_set
 
 
 @dataclass(frozen=True)

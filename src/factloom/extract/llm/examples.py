@@ -25,16 +25,15 @@ class ShownExample:
 
 
 def most_like(chunk: Chunk, examples: Sequence[Example]) -> list[Example]:
-    """By the words that they share with the chunk, of which the rare count most."""
+    """The examples that share most words with the chunk. Rare words count most."""
     usable = [(example, _words(example.text)) for example in examples if len(example.text) <= _LONGEST_TEXT]
     wanted = _words(chunk.text)
-    shared = [own & wanted for _, own in usable]
-    counts = Counter(word for words in shared for word in words)
-    scored = [
-        (math.fsum(math.log(1 + len(usable) / counts[word]) for word in words) / len(own) ** 0.5, one)
-        for (one, own), words in zip(usable, shared, strict=True)
-        if words
-    ]
+    counts = Counter(word for _, words in usable for word in words & wanted)
+
+    def likeness(words: frozenset[str]) -> float:
+        return math.fsum(math.log(1 + len(usable) / counts[word]) for word in words & wanted) / math.sqrt(len(words))
+
+    scored = [(likeness(words), example) for example, words in usable if not words.isdisjoint(wanted)]
     ranked = sorted(scored, key=lambda pair: (-pair[0], pair[1].text, pair[1].triples))
     return list({example.text: example for _, example in ranked}.values())[:MOST_EXAMPLES]
 

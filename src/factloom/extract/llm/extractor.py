@@ -57,13 +57,14 @@ class LanguageModelExtractor(Asking):
 
     def prepare(self, chunk: Chunk, individuals: Sequence[Individual]) -> Job:
         vocabulary = Vocabulary(self._ontology, (), ())
-        examples = most_like(chunk, self._examples.all)
         if not vocabulary.free:
             selection = self._selector.select([chunk.text[s.start : s.end] for s in chunk.sentences], fill=True)
             if not selection.classes and not selection.properties:
                 return Job(self._digest(), lambda: Extraction(()))
             offered = {term.iri for term in selection.classes}
-            individuals = [one for one in individuals if one.types & offered or not _is_ordinary_word(one, chunk.text)]
+            individuals = [
+                known for known in individuals if known.types & offered or not _is_plain_word(known, chunk.text)
+            ]
             types = {iri for individual in individuals for iri in individual.types}
             declared = [self._ontology.classes[iri] for iri in types if iri in self._ontology.classes]
             classes = [*selection.classes, *sorted(declared, key=lambda term: term.iri)]
@@ -77,13 +78,13 @@ class LanguageModelExtractor(Asking):
             free=vocabulary.free,
         )
         schema = reply_schema(vocabulary)
-        prompt = render(examples=shown_examples(examples, vocabulary))
+        prompt = render(examples=shown_examples(most_like(chunk, self._examples.all), vocabulary))
         # Examples from review are left out of the key, so that a decision makes no chunk be paid for again.
         terms = (vocabulary.class_iris, vocabulary.property_iris)
         key = self._digest(render(examples=()), schema, *terms, self._examples.digest)
         return replace(self._job(prompt, schema, partial(read_candidates, vocabulary)), key=key)
 
 
-def _is_ordinary_word(individual: Individual, text: str) -> bool:
+def _is_plain_word(individual: Individual, text: str) -> bool:
     """Whether the text has the name only in lower case: "paid in cash" need not mean the individual Cash."""
     return individual.label not in text and individual.label.lower() in text

@@ -38,7 +38,10 @@ def reply_schema(vocabulary: Vocabulary) -> JsonObject:
 
 
 def read_candidates(vocabulary: Vocabulary, reply: JsonObject) -> list[Candidate]:
-    """A malformed fact becomes a candidate with empty parts, so that the gate reports it and no other is lost."""
+    """The reply's facts, and a type statement for each thing that is in none.
+
+    A malformed fact becomes a candidate with empty parts, so that the gate reports it and no other is lost.
+    """
     needed = "passages" if vocabulary.property_iris or vocabulary.free else "things"
     if not isinstance(reply.get(needed), list):
         raise ValueError(f'has no list of "{needed}"')

@@ -25,7 +25,9 @@ def choice_schema(ids: Collection[str]) -> JsonObject:
 
 
 def items_of(value: object) -> list[object]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if isinstance(value, list):
+        return value
+    return [] if value is None else [value]
 
 
 def objects_of(value: object) -> list[JsonObject]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import regex
 
 from factloom.namespaces import local_name
+from factloom.ontology.axioms.vocabulary import namespace_of
 from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Class, Individual, Property, Requirement, Term
 from factloom.values.data_range import ANY_LITERAL, DataRange
@@ -15,6 +16,7 @@ _SENTENCE_END = regex.compile(r"(?<=\p{Ll}{2}\.) (?=\p{Lu})")
 _ID_LENGTH = 60
 _DESCRIPTION_LENGTH = 160
 _CHOICES_SHOWN = 40
+_SMALL_UNION = 3
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ class Vocabulary:
         # A fact can only conform if the model may name a class that its property asks for.
         for term in chosen:
             for group in (*term.domain, *term.range):
-                class_iris |= group if group.isdisjoint(class_iris) or len(group) <= 3 else set()
+                if group.isdisjoint(class_iris) or len(group) <= _SMALL_UNION:
+                    class_iris |= group
         # Equivalent classes have the same ancestors, and share an id.
         distinct: dict[frozenset[str], Class] = {}
         for kind in sorted((ontology.classes[iri] for iri in class_iris), key=_described_first):
@@ -83,7 +86,7 @@ class Vocabulary:
         shown = []
         for term_id, iri in self.property_iris.items():
             term = self.ontology.properties[iri]
-            number = namespaces.setdefault(_namespace(iri), len(namespaces) + 1)
+            number = namespaces.setdefault(namespace_of(iri), len(namespaces) + 1)
             domain = self._requirement(term.domain)
             shown.append(ShownProperty(term_id, domain, self._range(term), self._gists.get(iri, ""), number))
         return shown
@@ -117,7 +120,7 @@ class Vocabulary:
 
 
 def _without_echoes(ontology: Ontology, properties: Iterable[Property]) -> list[Property]:
-    """Ontologies often link their properties to those of others, which add nothing for the model to say."""
+    """Leaves out the bare properties of other vocabularies that these are mapped to, which follow from them anyway."""
     terms = sorted(properties, key=_described_first)
     echoes: set[str] = set()
     for term in terms:
@@ -125,14 +128,15 @@ def _without_echoes(ontology: Ontology, properties: Iterable[Property]) -> list[
             continue
         for iri, backwards in ontology.implied((term.iri, False)):
             other = ontology.properties[iri]
-            if not backwards and not other.description and _namespace(iri) != _namespace(term.iri):
+            if not backwards and not other.description and namespace_of(iri) != namespace_of(term.iri):
                 equivalent = (term.iri, False) in ontology.implied((iri, False))
-                echoes |= {iri} if equivalent or not (other.domain or other.range) else set()
+                if equivalent or not (other.domain or other.range):
+                    echoes.add(iri)
     return [term for term in terms if term.iri not in echoes]
 
 
 def _by_id(terms: Iterable[Term]) -> Mapping[str, str]:
-    """In an order that is not the selection's, so that chunks with the same terms share the start of their prompts."""
+    """Each IRI under a short id. The order is fixed, so that chunks with the same terms share a prompt's start."""
     by_id: dict[str, str] = {}
     for term in sorted(terms, key=_described_first):
         first, *others = _WORD.findall(term.label) or ["term"]
@@ -147,10 +151,6 @@ def _by_id(terms: Iterable[Term]) -> Mapping[str, str]:
 
 def _described_first(term: Term) -> tuple[bool, str]:
     return not term.description, term.iri
-
-
-def _namespace(iri: str) -> str:
-    return iri.removesuffix(local_name(iri))
 
 
 def _datatype(values: DataRange) -> str:

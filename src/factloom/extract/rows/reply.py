@@ -39,7 +39,8 @@ def read_rows(schema: Schema, chunk: Chunk, reply: JsonObject) -> list[Extracted
     for proposed in objects_of(reply["rows"]):
         given = objects_of(proposed.get("values", proposed) or {})[0]
         written = {field: value for field in schema.fields if (value := text_of(given.get(field.name)))}
-        blank += not written and any(field.name in given for field in schema.fields)
+        if not written and any(field.name in given for field in schema.fields):
+            blank += 1
         how = CONFIDENCE.get(text_of(proposed.get("how")).lower(), UNSTATED_CONFIDENCE)
         places = _quoted(text_of(proposed.get("quote")), text)
         # A short quote may occur twice. The place meant is the one that holds the values.
@@ -68,7 +69,8 @@ def _supported(written: dict[Field, str], how: float, quote: Span, text: Words, 
     for field, value in written.items():
         if field.type == "boolean" or field.enum:
             choices = _BOOLEANS if field.type == "boolean" else {choice.casefold(): choice for choice in field.enum}
-            if chosen := value if value in field.enum else choices.get(value.casefold()):
+            chosen = value if value in field.enum else choices.get(value.casefold())
+            if chosen:
                 values[field.name] = chosen
         elif places := _places(field, value, text):
             nearest = min(places, key=lambda at: (quote.growth(at), at.of(text.text) != value))

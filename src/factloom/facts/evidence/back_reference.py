@@ -3,23 +3,14 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from factloom.facts.evidence.clauses import (
-    AUXILIARIES,
-    FARTHEST,
-    PRONOUNS,
-    after_name,
-    clause_end,
-    is_finite,
-    pauses,
-)
+from factloom.facts.evidence.clauses import AUXILIARIES, FARTHEST, PRONOUNS, after_name, clause_end, is_finite, pauses
 from factloom.facts.evidence.occurrences import Occurrences
 from factloom.facts.evidence.relations import related_stems
+from factloom.facts.evidence.subjects import DEFINITE, after_opening, is_subject, named_subject
 from factloom.facts.evidence.text_index import Line, Span, TextIndex
 from factloom.facts.evidence.tokens import FUNCTION_WORDS, stem, word_set
 
 _MOST_SENTENCES = 12
-_DEFINITE = word_set("the this these der die das le la les el het det den dette denne")
-_ADVERBS = word_set("later today now then meanwhile but and")
 _IMPERSONAL = word_set("cold warm hot windy dark rains rained raining snows snowed snowing")
 _OBJECT_FORMS = {"he": "him", "his": "him", "she": "her", "her": "her", "they": "them", "their": "them"}
 _ANOTHER = word_set("other second third next rival competing new old sister")
@@ -58,7 +49,7 @@ def _referring_link(
     index: TextIndex, thing: Occurrences, named_in: int, number: int, other: Span, predicate: frozenset[str]
 ) -> Link | None:
     line = index.lines[number]
-    subject = _named_subject(index, line)
+    subject = named_subject(index, line)
     if subject and not _overlap(subject, other) and not _is_part(line, subject, thing):
         return None
     part = _part_of_name(line, thing, other)
@@ -87,7 +78,7 @@ def _antecedent(
             return None
         named_in = topic
     for between in reversed(index.lines[max(named_in + 1, number - _MOST_SENTENCES) : number]):
-        if rival := _named_subject(index, between):
+        if rival := named_subject(index, between):
             if _is_part(between, rival, thing):
                 break
             if _OBJECT_FORMS.get(line.words[referring[0]]) in between.words:
@@ -105,30 +96,16 @@ def _last_as_topic(index: TextIndex, thing: Occurrences, named_in: int) -> int |
         line = index.lines[number]
         if number < named_in - _MOST_SENTENCES:
             break
-        if line.sentence.kind == "heading" or any(_is_subject(line, place) for place in thing.spans[number][:2]):
+        if line.sentence.kind == "heading" or any(is_subject(line, place) for place in thing.spans[number][:2]):
             return number
     return None
-
-
-def _is_subject(line: Line, place: Span) -> bool:
-    """Whether the name comes before the verb: "The ferry Tern is", "In 1990, Tern was", "Tern (built in Oda) is"."""
-    if place[0] <= 0:
-        return True
-    start = _after_opening(line)
-    start = 0 if start > place[0] and not any("," in gap for gap in line.gaps[place[1] : start + 1]) else start
-    if not start <= place[0] <= start + 10:
-        return False
-    aside = any("(" in gap for gap in line.gaps[start + 1 : place[0] + 1])
-    verbs = (line.words[at] in AUXILIARIES or line.words[at] in PRONOUNS for at in range(start, place[0]))
-    named = after_name(line, start)
-    return not aside and not any(verbs) and not (start < named < place[0] and is_finite(line, named))
 
 
 def _is_at_hand(line: Line, place: Span, referring: str) -> bool:
     """Whether the name is the last in its sentence, and so the nearest thing for the next sentence to take up."""
     if referring in ("he", "his", "him", "she", "her"):
         is_place_or_time = line.word(place[0] - 1) in ("in", "at", "on", "the") or not line.is_capitalised(place[0])
-        if is_place_or_time or line.word(_after_opening(line)) in ("he", "she"):
+        if is_place_or_time or line.word(after_opening(line)) in ("he", "she"):
             return False
     return not any(line.is_capitalised(at) for at in range(place[1], min(len(line.words), place[1] + FARTHEST)))
 
@@ -158,50 +135,8 @@ def _names_another(index: TextIndex, opening: int | None, heading: int, thing: O
     if opening is None or opening == heading:
         return False
     line = index.lines[opening]
-    subject = _named_subject(index, line)
+    subject = named_subject(index, line)
     return subject is not None and is_finite(line, subject[1]) and not _is_part(line, subject, thing)
-
-
-def _named_subject(index: TextIndex, line: Line) -> Span | None:
-    """The name that the sentence opens with, after any phrase such as "In 1990,"."""
-    start = _after_opening(line)
-    if line.word(start) in _DEFINITE:
-        # "The tug Gull" names its subject too.
-        for at in range(start + 1, start + 4):
-            if line.is_capitalised(at):
-                end = after_name(line, at)
-                return (at, end) if is_finite(line, end) or pauses(line, end) or at > start + 1 else None
-            if line.word(at) in FUNCTION_WORDS or (at > start + 1 and is_finite(line, at)):
-                break
-        return None
-    word, end = line.word(start), after_name(line, start)
-    if not line.is_capitalised(start) or word in FUNCTION_WORDS or word in PRONOUNS:
-        return None
-    return None if end == 1 and _is_common_word(index, line) else (start, end)
-
-
-def _is_common_word(index: TextIndex, line: Line) -> bool:
-    """Whether the first word has a capital only because it is first."""
-    word, second = line.words[0], line.word(1)
-    plural_subject = word.endswith("s") and line.word(2) in PRONOUNS and not is_finite(line, 1)
-    return second in PRONOUNS or plural_subject or word in index.lower_case_words
-
-
-def _after_opening(line: Line) -> int:
-    word = line.word(0)
-    adverbial = (
-        word in FUNCTION_WORDS or word.endswith(("ly", "ed", "ing")) or word in ("born", "built", "known", "prior")
-    )
-    if word in PRONOUNS or word in _DEFINITE or not adverbial:
-        return 0
-    limit = min(len(line.words), 24)
-    for at in range(1, limit):
-        opens = line.words[at] in PRONOUNS or line.words[at] in _DEFINITE
-        after_adverb = at == 1 and (word in _ADVERBS or word.endswith("ly"))
-        parted = "," in line.gaps[at] or line.words[at - 1].isdigit() or after_adverb
-        if parted and (opens or (line.is_capitalised(at) and is_finite(line, after_name(line, at)))):
-            return at
-    return 0 if is_finite(line, 1) or word in FUNCTION_WORDS else limit
 
 
 def _is_part(line: Line, name: Span, thing: Occurrences) -> bool:
@@ -239,10 +174,10 @@ def _pronoun(line: Line, other: Span, subject: Span | None) -> Span | None:
 
 def _description(line: Line, other: Span, naming: Line, has_subject: bool) -> Span | None:
     """ "The ferry", as the sentence's subject, or anywhere if the sentence with the name has that noun."""
-    start = _after_opening(line)
+    start = after_opening(line)
     for at, word in enumerate(line.words[:-1]):
         noun = line.words[at + 1]
-        if word not in _DEFINITE or noun in _ANOTHER or other[0] <= at + 1 < other[1]:
+        if word not in DEFINITE or noun in _ANOTHER or other[0] <= at + 1 < other[1]:
             continue
         if at == start and not has_subject:
             return at, at + 2
@@ -254,6 +189,6 @@ def _description(line: Line, other: Span, naming: Line, has_subject: bool) -> Sp
 def _closing_description(line: Line, other: Span) -> Span | None:
     """As in "Norline operates the vessel", where no name is left for the property to hold of."""
     at = len(line.words) - 2
-    closes = at >= other[1] and line.words[at] in _DEFINITE and not line.is_capitalised(at + 1)
+    closes = at >= other[1] and line.words[at] in DEFINITE and not line.is_capitalised(at + 1)
     named = any(line.is_capitalised(between) for between in range(other[1], at))
     return (at, at + 2) if closes and not named else None

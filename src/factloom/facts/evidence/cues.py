@@ -108,7 +108,12 @@ _PHRASES: dict[Cue | None, str] = {
         不列, 不動, 不动, 未来, 未來, 少ない, だけではなく,
         ならない, なりません, 뿐만 아니, もしくは""",
 }
-_KOREAN_STEMS = ("않", "없", "아니", "못하", "못했", "못한", "아닌", "아닙", "예정")
+# How a Korean verb can begin, and the cue that it then is.
+_KOREAN_STEMS = {
+    **{start: start for start in ("않", "없", "예정")},
+    **dict.fromkeys(("아니", "아닌", "아닙"), "아니"),
+    **dict.fromkeys(("못하", "못했", "못한"), "못"),
+}
 
 
 def _expand(phrases: str) -> list[tuple[str, ...]]:
@@ -136,5 +141,4 @@ def cue_form(word: str) -> str:
     """A Korean negative verb without its ending; any other word as it is."""
     if word < "가":
         return word
-    start = next((start for start in _KOREAN_STEMS if word.startswith(start)), word)
-    return {"못": "못", "아": "아니"}.get(start[0], start) if start in _KOREAN_STEMS else word
+    return next((cue for start, cue in _KOREAN_STEMS.items() if word.startswith(start)), word)

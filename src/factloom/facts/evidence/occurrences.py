@@ -82,7 +82,8 @@ class Finder:
         sought = meaning_of(value)
         if sought is None:
             return self.names((value.lexical,))
-        found = self._read(sought[0]).get(sought[1]) or Occurrences()
+        reader, meaning = sought
+        found = self._read(reader).get(meaning) or Occurrences()
         found.label = value.lexical
         if value.datatype in (xsd.DOUBLE, xsd.FLOAT):
             found.label = xsd.decimal_form(Decimal(value.lexical))
@@ -144,9 +145,10 @@ class Finder:
             line = index.lines[index.line_at[start]]
             first, after = start - line.first, start - line.first + len(bare)
             following = line.word(after)
+            opens_name = not line.is_capitalised(first - 1) or line.word(first - 1) in tokens.FUNCTION_WORDS
             if following in tokens.LEGAL_FORMS and following != legal_form and legal_form.startswith(following):
                 yield start, start + len(bare) + 1
-            elif line.is_capitalised(first) and after_name(line, first) == after and not line.is_capitalised(first - 1):
+            elif opens_name and after_name(line, first) == after:
                 yield start, start + len(bare)
 
     def _forms(self, name: str, words: list[str]) -> list[list[str]]:

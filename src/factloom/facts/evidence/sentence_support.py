@@ -8,7 +8,7 @@ from factloom.facts.evidence.back_reference import link
 from factloom.facts.evidence.occurrences import Occurrences
 from factloom.facts.evidence.stance import Stance, may_doubt
 from factloom.facts.evidence.text_index import Line, Span, TextIndex
-from factloom.facts.evidence.tokens import label_stems
+from factloom.facts.evidence.tokens import label_stems, word_set
 from factloom.values.datatypes import NUMERIC
 from factloom.values.facets import quoted
 
@@ -18,7 +18,7 @@ _FARTHEST_APART = 250
 """In words. Only a text without punctuation has sentences as long as this."""
 _BOUNDS = ("over", "under", "at least", "at most", "more than", "less than", "fewer than")
 _BOUND_ENDS = frozenset(bound.split()[-1] for bound in _BOUNDS)
-_FALSE_WORDS = clauses.word_set("no non false out off free lacking")
+_FALSE_WORDS = word_set("no non false out off free lacking")
 
 
 class Support(NamedTuple):

@@ -12,8 +12,6 @@ from factloom.facts.evidence.tokens import label_stems
 from factloom.values.datatypes import BOOLEAN, Value, family
 from factloom.values.facets import quoted
 
-__all__ = ["NoEvidence", "SourceText", "Support"]
-
 _MOST_TRIED = 32
 """How many sentences are weighed for one fact in one part of the document."""
 
@@ -107,6 +105,7 @@ class SourceText:
         return fallback or self._unlinked(fact, regions)
 
     def _best_in(self, fact: Sought, region: range) -> Finding | None:
+        """Most facts have one sentence with both ends, which settles them without a search."""
         shared = self._shared_lines(fact, region)
         if len(shared) == 1:
             found = self._judge.together(fact, shared[0])
@@ -117,6 +116,7 @@ class SourceText:
         return self._findings[fact, region]
 
     def _weigh(self, fact: Sought, shared: list[int], region: range) -> Finding | None:
+        """The best of the sentences with both ends or, if none of those settles it, of those that refer back."""
         best, best_rank = None, (False, False, False)
         for findings in ((self._judge.together(fact, number) for number in shared), self._references(fact, region)):
             for found in findings:

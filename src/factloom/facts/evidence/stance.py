@@ -20,6 +20,7 @@ _BEFORE_A_MONTH = word_set("in of since until from by on last next early late mi
 _PORTUGUESE = word_set("é em um uma não foi os na ao com faz tem pelo pela fica nasceu são")
 _FUNCTION_STEMS = frozenset(map(stem, FUNCTION_WORDS))
 _SUBORDINATING = clauses.ANDS | clauses.RELATIVES | {"that"}
+_OPENS_ASIDE = word_set("although though while despite which who")
 _PAST = word_set("former formerly previous previously past")
 _EXCLUDING = word_set("not neither nor no never")
 
@@ -73,16 +74,16 @@ class Stance:
         `predicate` is the property's label: a cue that is one of its words is what the fact states.
         """
         earlier, later = (one, other) if one <= other else (other, one)
-        own = label_stems(predicate, small_words=True)
+        label = label_stems(predicate, small_words=True)
         # An empty place at the end stands for all that the sentence says.
         later = (later[0] - 1, later[0]) if later[0] == len(self._line.words) else later
         first = bisect_left(self._cues, (later[0] - FARTHEST,))
         for placed in self._cues[first : bisect_left(self._cues, (later[1] + FARTHEST,))]:
             start, end, cue = placed
             in_a_name = any(start < span[1] and span[0] < end for span in (one, other))
-            if in_a_name or (negation_fits and cue.negates) or (own and self._is_stated(placed, own)):
+            if in_a_name or (negation_fits and cue.negates) or (label and self._is_stated(placed, label)):
                 continue
-            if self._covers(placed, earlier, later, own):
+            if self._covers(placed, earlier, later, label):
                 line = self._line
                 written = "".join(line.gaps[at] * (at > start) + line.written[at] for at in range(start, end))
                 return Doubt(cue.negates, " ".join(written.split()))
@@ -124,6 +125,7 @@ class Stance:
         return not any(pauses(self._line, at) for at in range(start + 1, end))
 
     def _counts(self, start: int, end: int, cue: Cue) -> bool:
+        """Whether these words are a cue here, and not part of a name or a compound, or a word of another language."""
         line = self._line
         word, following = line.words[start], line.word(end)
         if line.written[start].istitle() and start and ":" not in line.gaps[start] and not self._is_headline:
@@ -135,6 +137,7 @@ class Stance:
         return end - start > 1 or self._is_meant(start, word, following)
 
     def _is_meant(self, at: int, word: str, following: str) -> bool:
+        """Whether a word with several senses has that of the cue: "may" can be a month, and "no" a number."""
         line = self._line
         if word == "may":
             dated = following[:1].isdigit() or line.word(at - 1) in _BEFORE_A_MONTH
@@ -162,13 +165,15 @@ class Stance:
         return not self._is_english and (not _PORTUGUESE.isdisjoint(line.words) or line.words[0] == "o")
 
     def _is_stated(self, placed: _Placed, predicate: frozenset[str]) -> bool:
+        """Whether the cue is just what the property says, as "used to" is for "former name"."""
         words = self._line.words[placed.start : placed.end]
         if words in (["used", "to"], ["no", "longer"]) and not predicate.isdisjoint(map(stem, _PAST)):
             return True
         return any(stem(word) in predicate for word in words if word in TRIGGERS)
 
     def _covers(self, placed: _Placed, earlier: Span, later: Span, predicate: frozenset[str]) -> bool:
-        line, (start, end, cue) = self._line, placed
+        line = self._line
+        start, end, cue = placed
         if start >= later[1]:
             return self._reaches_back(placed, earlier, later, predicate)
         if cue.reach == "verdict":
@@ -188,14 +193,7 @@ class Stance:
         line = self._line
         stop = clauses.statement_end(line, placed.end)
         opening = clauses.clause_start(line, placed.start)
-        if placed.cue.reach == "statement" and line.words[opening] in (
-            "although",
-            "though",
-            "while",
-            "despite",
-            "which",
-            "who",
-        ):
+        if placed.cue.reach == "statement" and line.words[opening] in _OPENS_ASIDE:
             return next((at for at in range(placed.end + 1, stop) if pauses(line, at)), stop)
         return stop
 
@@ -209,7 +207,9 @@ class Stance:
         return at + FARTHEST
 
     def _reaches_back(self, placed: _Placed, earlier: Span, later: Span, predicate: frozenset[str]) -> bool:
-        line, (start, end, cue) = self._line, placed
+        """Whether a cue that comes after both ends still covers them, as in "Tern calls at Oda if it is calm"."""
+        line = self._line
+        start, end, cue = placed
         if cue.reach == "condition":
             between = line.words[later[1] : start]
             opens = not {"which", "who"}.isdisjoint(between) or any(

@@ -41,9 +41,10 @@ class Extension:
         self._order = sorted(self._support, key=lambda n: (_KINDS.index(n.kind), -len(self._support[n]), n))
         self._iris: dict[Need, str] = {}
         taken = {*self._ontology.classes, *self._ontology.properties, *self._ontology.individuals}
-        for need in (need for need in self._order if not need.wanted):
-            self._iris[need] = iri = self._new_iri(need, taken)
-            taken.add(iri)
+        for need in self._order:
+            if not need.wanted:
+                self._iris[need] = self._new_iri(need, taken)
+                taken.add(self._iris[need])
 
     def suggestions(self) -> list[Suggestion]:
         return [self._suggestion(need) for need in self._order]
@@ -100,7 +101,7 @@ class Extension:
         return domain, [*datatypes] if len(datatypes) == 1 else [XSD + "string"], False
 
     def _classes(self, names: Sequence[str | None]) -> list[str]:
-        """Things of no known class can be taken to have the one that most have, but cannot choose among several."""
+        """The most general of these classes. With untyped things too, only a class that most of the things have."""
         found = [self._needs.class_of(name) for name in names]
         known = {name for name in found if name}
         general = sorted(name for name in known if not any(self._is_below(name, other) for other in known))
@@ -125,10 +126,10 @@ class Extension:
         """Each statement that is too narrow, with what replaces it. It may be of a super-property or an inverse."""
         wanted: dict[tuple[str, str], set[str]] = defaultdict(set)
         for need in (need for need in self._order if need.wanted):
-            role = (need.term, need.kind == "range")
-            for iri, backwards in self._ontology.implied(role):
+            is_range = need.kind == "range"
+            for iri, backwards in self._ontology.implied((need.term, is_range)):
                 wanted[iri, RANGE if backwards else DOMAIN].add(need.wanted)
-            for hint in RANGE_INCLUDES if role[1] else DOMAIN_INCLUDES:
+            for hint in RANGE_INCLUDES if is_range else DOMAIN_INCLUDES:
                 wanted[need.term, hint].add(need.wanted)
         for each in said:
             if not (more := wanted.get((each.subject, each.predicate))):

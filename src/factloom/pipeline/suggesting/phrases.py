@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import regex
 
@@ -27,22 +28,35 @@ _PROPERTIES = [
 ]
 
 
+class _Kind(NamedTuple):
+    sentence: str
+    name: str
+    noun: str
+
+
+class _Use(NamedTuple):
+    sentence: str
+    subject: str
+    label: str
+    object: Token
+
+
 def in_phrases(texts: Iterable[str], least: int) -> list[Sighting]:
-    """A noun is taken for a class if it is used as one `least` times."""
-    kinds: list[tuple[str, str, str]] = []
-    uses: list[tuple[str, str, str, Token]] = []
+    """The classes and properties that these texts use. A noun is a class once it is used as one `least` times."""
+    kinds: list[_Kind] = []
+    uses: list[_Use] = []
     for sentence in (sentence for text in texts for sentence in _sentences(text)):
         tokens = tokenise(sentence)
         tags = tags_of(tokens)
         for found in (found for pattern in _KINDS for found in pattern.finditer(tags)):
             noun, name = tokens[found.start("noun")].text.lower(), tokens[found.start("name")]
             if "NOUN" in lemmas(noun) and "ADJ" not in lemmas(noun) and not name.doubtful:
-                kinds.append((sentence, name_key(name.text), singular(noun)))
+                kinds.append(_Kind(sentence, name_key(name.text), singular(noun)))
         for found in (found for pattern in _PROPERTIES for found in pattern.finditer(tags)):
             if label := _label(tokens, found):
                 subject = name_key(tokens[found.start("subject")].text)
-                uses.append((sentence, subject, label, tokens[found.start("object")]))
-    frequency = Counter(noun for _, _, noun in kinds)
+                uses.append(_Use(sentence, subject, label, tokens[found.start("object")]))
+    frequency = Counter(kind.noun for kind in kinds)
     nouns: dict[str, Counter[str]] = defaultdict(Counter)
     sightings = []
     for sentence, name_seen, noun in kinds:

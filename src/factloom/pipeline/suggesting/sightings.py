@@ -37,7 +37,7 @@ class Sighting(NamedTuple):
 
 
 def in_claims(text: str, proposals: Iterable[Proposal], settings: Settings) -> Iterator[Sighting]:
-    """Only those that the text states firmly, since no term would admit the others. Each counts once."""
+    """A sighting for each distinct claim that the text states firmly. No new term would admit the others."""
     seen = set()
     for claim in OpenGate(text, Ontology(), settings, lambda name: [], {}).judge(proposals):
         said, quote = claim.proposal.candidate, text[claim.start : claim.end]
@@ -52,7 +52,7 @@ def in_claims(text: str, proposals: Iterable[Proposal], settings: Settings) -> I
 
 
 def in_schemas(schemas: Mapping[str, Schema]) -> Iterator[Sighting]:
-    """Fields of one name share a property, unless they hold different kinds of thing."""
+    """A class for each table, and a property for each field. Namesakes of one datatype share theirs."""
     by_name: dict[str, list[Sighting]] = defaultdict(list)
     for schema in schemas.values():
         owner = _class_name(schema)

@@ -56,7 +56,7 @@ class Passage:
 
     def place_of(self, span: Span) -> Span:
         """The place in the chunk of the remark that has this span."""
-        return next((r.place for own, r in self.remarks.items() if own.end > span.start), Span(0, 0))
+        return next((remark.place for place, remark in self.remarks.items() if place.end > span.start), Span(0, 0))
 
 
 class Claims:
@@ -65,6 +65,7 @@ class Claims:
         self._choices = {column: Choices(column, embedder) for column in table.columns if not column.is_copied}
 
     def of(self, name: str, passage: Passage, reading: Reading) -> list[Claim]:
+        """What the passage gives for the thing of this name: one value for a column at most."""
         subject = self._table.subject(name)
         entries, labelled = self._entries(passage)
         # In small letters, as in an e-mail address, the same words are not the name.
@@ -72,9 +73,8 @@ class Claims:
         taken = [*named, *(claim.span for claim in entries)]
         columns = [column for column in self._table.columns if column not in (self._table.anchor, *labelled)]
         if all(remark.entry for remark in passage.remarks.values()):
-            columns = [
-                column for column in columns if any(r.entry and r.entry[0] is column for r in passage.remarks.values())
-            ]
+            entered = {remark.entry.column for remark in passage.remarks.values() if remark.entry}
+            columns = [column for column in columns if column in entered]
         phrases = Phrases(passage.words, taken, self._embedder)
         answers = reading.answers(passage.text, [column for column in columns if not column.truths])
         answers = [answer for answer in answers if not any(map(answer.span.overlaps, taken))]
@@ -86,16 +86,23 @@ class Claims:
             _checked(claim, max(verdicts[each] for each in group), passage)
             for claim, group in zip(proposed, statements, strict=True)
         ]
-        cues = {c: cue for c in columns if c.truths and (cue := self._choices[c].cue(phrases))}
+        return _winners([*entries, *checked]) + self._truths(subject, columns, passage, phrases, reading)
+
+    def _truths(
+        self, subject: str, columns: Sequence[Column], passage: Passage, phrases: Phrases, reading: Reading
+    ) -> list[Claim]:
+        """The values of the yes-or-no columns that the passage speaks of."""
+        nearest = {column: self._choices[column].cue(phrases) for column in columns if column.truths}
+        cues = {column: cue for column, cue in nearest.items() if cue}
         verdicts = reading.verdicts(passage.text, [column.assertion(subject) for column in cues])
         truths = [_truth(column, cue, verdicts[column.assertion(subject)], passage) for column, cue in cues.items()]
-        return _winners([*entries, *checked]) + [claim for claim in truths if claim]
+        return [claim for claim in truths if claim]
 
     def _entries(self, passage: Passage) -> tuple[list[Claim], list[Column]]:
         """What "Label: value" settles, and the columns that need no asking."""
         claims, settled = [], []
         for place, remark in passage.remarks.items():
-            if remark.entry and remark.entry[0] is not self._table.anchor:
+            if remark.entry and remark.entry.column is not self._table.anchor:
                 column, span = remark.entry
                 written = span.of(remark.text)
                 if value := _entered(column, written):
@@ -106,26 +113,26 @@ class Claims:
 
     def _proposed(self, column: Column, answers: list[Answer], passage: Passage, phrases: Phrases) -> Iterator[Claim]:
         """The score so far is how much the reader's answer, or the choice's own words, speak for each."""
-        own = sorted((answer for answer in answers if answer.column is column), key=lambda answer: -answer.probability)
+        its_answers = sorted(
+            (answer for answer in answers if answer.column is column), key=lambda answer: -answer.probability
+        )
         if column.is_copied:
-            for answer in own:
+            for answer in its_answers:
                 span = answer.span if column.is_typed else _trimmed(answer.span, passage)
                 yield Claim(column, span.of(passage.text), span, answer.probability)
             if not column.is_typed:
                 for found in column.giveaway.finditer(passage.text):
                     yield Claim(column, found[0], Span(*found.span()), _GIVEAWAY_SCORE)
-            elif not own:
-                unclaimed = (
-                    s
-                    for s in typed_values(column.field.type, passage.text)
-                    if not any(s.overlaps(a.span) for a in answers)
-                )
-                yield from (
-                    Claim(column, s.of(passage.text), s, _GUESS_SCORE) for s in islice(unclaimed, _MOST_GUESSES)
-                )
+            elif not its_answers:
+                values = typed_values(column.field.type, passage.text)
+                unclaimed = (span for span in values if not any(span.overlaps(answer.span) for answer in answers))
+                for span in islice(unclaimed, _MOST_GUESSES):
+                    yield Claim(column, span.of(passage.text), span, _GUESS_SCORE)
         elif not column.truths:
-            for choice, span, nearness in self._choices[column].mentions(phrases, [answer.span for answer in own]):
-                answered = max((answer.probability for answer in own if answer.span.overlaps(span)), default=0)
+            for choice, span, nearness in self._choices[column].mentions(
+                phrases, [answer.span for answer in its_answers]
+            ):
+                answered = max((answer.probability for answer in its_answers if answer.span.overlaps(span)), default=0)
                 in_name = any(name.covers(span) and name != span for name in passage.names)
                 yield Claim(column, choice, span, nearness * (1.3 + answered) - 0.5 - 0.4 * in_name)
 

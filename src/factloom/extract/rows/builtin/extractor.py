@@ -73,7 +73,8 @@ class BuiltinRowExtractor:
         if not kind:
             return None
         values = {column: claim.value for column, (claim, _) in best.items()}
-        values |= {self._table.anchor: subject.name} if self._table.anchor and subject.name else {}
+        if self._table.anchor and subject.name:
+            values[self._table.anchor] = subject.name
         named = next((remark for remark in subject.remarks if subject.name in remark.text), subject.remarks[0])
         # A heading that stands above the chunk has no place in it.
         places = [place for place in (named.place, *(place for _, place in best.values())) if place.end]

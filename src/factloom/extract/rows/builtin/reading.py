@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
 
 
 class Reading:
-    """Nothing is asked twice."""
+    """Puts questions to the reader, and remembers its answers so that none is asked twice."""
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader

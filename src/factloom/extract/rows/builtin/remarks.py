@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 import regex
 
@@ -19,14 +20,20 @@ from factloom.names import words
 _LONGEST_PARSED = 300
 
 
+class Entry(NamedTuple):
+    """For "Label: value", the column so labelled and where in the remark's text the value is."""
+
+    column: Column
+    value: Span
+
+
 @dataclass(frozen=True, eq=False)
 class Remark:
     text: str
     place: Span
     """In the chunk. The text may differ from what stands there: a table's cell gains its column's header."""
     is_heading: bool = False
-    entry: tuple[Column, Span] | None = None
-    """For "Label: value", the column so labelled and where in `text` its value is."""
+    entry: Entry | None = None
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -84,8 +91,12 @@ class RemarkReader:
         if any(len(cells) == 2 and self._column(cells[0]) for cells, _ in rows[1:]):
             yield [self._entry(cells[0], " ".join(cells[1:]), place) for cells, place in rows]
             return
-        runs_on = chunk.header and sentences[0].start == 0
-        header = _cells(chunk.header) if runs_on else rows.pop(0)[0] if opens_with_header(chunk.text, sentences) else []
+        if chunk.header and sentences[0].start == 0:
+            header = _cells(chunk.header)
+        elif opens_with_header(chunk.text, sentences):
+            header, _ = rows.pop(0)
+        else:
+            return
         for cells, place in rows:
             if len(cells) == len(header):
                 yield [self._entry(label, cell, place) for label, cell in zip(header, cells, strict=True) if cell]
@@ -94,8 +105,9 @@ class RemarkReader:
         label = label.rstrip(": ")
         text, column = f"{label}: {value}.", self._column(label)
         # Another colon may begin an entry that no column is named after.
-        known = column and value and ": " not in value
-        return Remark(text, place, entry=(column, Span(len(label) + 2, len(text) - 1)) if column and known else None)
+        if column is None or not value or ": " in value:
+            return Remark(text, place)
+        return Remark(text, place, entry=Entry(column, Span(len(label) + 2, len(text) - 1)))
 
     def _column(self, label: str) -> Column | None:
         return self._labelled.get(words(label.rstrip(": ")))

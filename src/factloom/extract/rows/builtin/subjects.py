@@ -44,10 +44,11 @@ class _Finder:
     def read(self, paragraph: Sequence[Remark]) -> None:
         """Remarks that come before a paragraph's first name are of that thing, unless they refer back."""
         waiting: list[Remark] = []
-        is_form = any(remark.entry and remark.entry[0] is self._anchor for remark in paragraph)
+        is_form = any(remark.entry and remark.entry.column is self._anchor for remark in paragraph)
         goes_on = bool(paragraph and self._current and not is_form and _REFERS_BACK.match(paragraph[0].text))
         for remark in paragraph:
-            if named := self._entered(remark) if remark.entry or is_form else self._named_in(remark, goes_on):
+            named = self._entered(remark) if remark.entry or is_form else self._named_in(remark, goes_on)
+            if named:
                 self._current = [subject for subject, _ in named]
                 for subject, own in named:
                     subject.remarks += [*waiting, own]
@@ -66,9 +67,9 @@ class _Finder:
             self.subjects.append(Subject("", 0, waiting))
 
     def _entered(self, remark: Remark) -> list[tuple[Subject, Remark]]:
-        if not remark.entry or remark.entry[0] is not self._anchor:
+        if not remark.entry or remark.entry.column is not self._anchor:
             return []
-        return [(self._subject(remark.entry[1].of(remark.text), 1), remark)]
+        return [(self._subject(remark.entry.value.of(remark.text), 1), remark)]
 
     def _named_in(self, remark: Remark, goes_on: bool) -> list[tuple[Subject, Remark]]:
         """The things that a remark turns to, each with the remark as it would be of that thing alone."""
@@ -152,7 +153,8 @@ class _Finder:
             name = regex.sub(rf"(?i)^(?:{regex.escape(self._table.noun)} )?(?:(?:no\.|number) |#)?(?=\S*\d)", "", name)
         subject = self._known(name)
         if subject is None:
-            self.subjects.append(subject := Subject(name, probability))
+            subject = Subject(name, probability)
+            self.subjects.append(subject)
         subject.probability = max(subject.probability, probability)
         return subject
 
@@ -178,6 +180,8 @@ def _topic(remark: Remark) -> Span | None:
 
 def _in_full(remark: Remark, first: int, last: int) -> Span:
     """With a capitalised article, and with an "'s" that owns nothing."""
-    first -= first > 0 and remark.tokens[first - 1].text == "The"
-    last += bool(regex.match(r"s(?:[bhpr,.]|z[^bhv]|$)", remark.tags[last + 1 :]))
+    if first > 0 and remark.tokens[first - 1].text == "The":
+        first -= 1
+    if regex.match(r"s(?:[bhpr,.]|z[^bhv]|$)", remark.tags[last + 1 :]):
+        last += 1
     return remark.spans[first].joined(remark.spans[last])

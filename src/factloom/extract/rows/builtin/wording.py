@@ -66,13 +66,15 @@ class Column:
         return [wording.state(subject, value) for wording in self._wordings]
 
     def assertion(self, subject: str) -> str:
-        """What a yes says."""
+        """The statement that a yes in this column makes."""
         if condition := _CONDITION.match(self._gist):
             return f"{condition[1][0].upper()}{condition[1][1:]}."
         parts = self.label.split() or ["true"]
         opens_with_verb = tag_of(parts[0]) in "bhm" or (len(parts) > 1 and self._wordings[0].form is Form.VERB)
+        if opens_with_verb:
+            return f"{subject} {self.label}."
         is_noun = set(lemmas(parts[-1])) <= {"NOUN", "VERB"} and tag_of(parts[-1]) != "v" and tag_of(parts[0]) != "p"
-        return f"{subject} {'' if opens_with_verb else 'has ' if is_noun else 'is '}{self.label}."
+        return f"{subject} {'has' if is_noun else 'is'} {self.label}."
 
     @cached_property
     def giveaway(self) -> regex.Pattern[str]:
@@ -116,7 +118,9 @@ class Table:
 
     def subject(self, anchor: str) -> str:
         """How a statement refers to the row that has this value in the anchor."""
-        return "it" if not anchor else anchor if self.anchor and self.anchor.is_name else f"the {self.noun}"
+        if not anchor:
+            return "it"
+        return anchor if self.anchor and self.anchor.is_name else f"the {self.noun}"
 
 
 def word_schema(schema: Schema) -> Table:

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from factloom.extract.builtin.english import word_set
+from factloom.facts.evidence.tokens import word_set
 from factloom.questions.builtin.items import Item, Tag
 
 # Each key has the tags, if the words add anything, and then their meaning.
