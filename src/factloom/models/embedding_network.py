@@ -52,6 +52,8 @@ class Network:
         self._dimension = self._run([self._tokenizer.encode("").ids]).shape[1]
 
     def embed(self, texts: Sequence[str], threads: int | None) -> Vectors:
+        if len(texts) == 1:  # As a search is. Starting a thread would add a tenth to its time.
+            return self._run([self._tokenizer.encode(texts[0]).ids])
         vectors = np.empty((len(texts), self._dimension), np.float32)
         # Whole batches run side by side: they are too small to gain from sharing one between threads.
         with ThreadPoolExecutor(threads or os.cpu_count()) as pool:

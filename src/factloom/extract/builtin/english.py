@@ -1,6 +1,10 @@
 """What the extractor knows of English words."""
 
-from functools import lru_cache
+import gzip
+from bisect import bisect_left
+from functools import cache, lru_cache
+from importlib.metadata import distribution
+from pathlib import Path
 
 import regex
 
@@ -47,15 +51,30 @@ _KIN = dict(
         "predecessor=precede",
     )
 )
+_PLURAL = regex.compile(r"[^sui]s$")
+_VERB_ENDING = regex.compile(r"(?<=[^s])s$|ed$")
 _SUFFIX = regex.compile(r"(?<=\w{3})(?:ation|ator|ate|ment|ence|ion|ing|er|or|e)$|(?<=\w{3}(\w))\1(?:er|ing)$")
 
 
 @lru_cache(maxsize=65536)
 def lemmas(word: str) -> dict[str, tuple[str, ...]]:
     """A lower-case word's dictionary forms, by part of speech (NOUN, VERB, ADJ, ADV). Empty for an unknown word."""
-    from lemminflect import getAllLemmas
+    found = {}
+    for lines in _lemma_lists():
+        # A hyphen is the next character after the comma.
+        for line in lines[bisect_left(lines, f"{word.lower()},") : bisect_left(lines, f"{word.lower()}-")]:
+            listed, part_of_speech, forms = line.lower().split(",")
+            if listed == word.lower():
+                found[part_of_speech.upper()] = tuple(forms.split("/"))
+    return found
 
-    return dict(getAllLemmas(word))
+
+@cache
+def _lemma_lists() -> list[list[str]]:
+    """LemmInflect's dictionary and then its corrections, as sorted lines. Its own reader takes ten times as long."""
+    folder = Path(str(distribution("lemminflect").locate_file("lemminflect/resources")))
+    files = gzip.decompress((folder / "lemma_lu.csv.gz").read_bytes()), (folder / "lemma_overrides.csv").read_bytes()
+    return [sorted(line for line in file.decode().splitlines() if line.count(",") == 2) for file in files]
 
 
 def is_known(word: str) -> bool:
@@ -69,12 +88,13 @@ def is_noun(word: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def singular(noun: str) -> str:
-    unknown = noun[:-1] if regex.search(r"[^sui]s$", noun) and not lemmas(noun) else noun
+    unknown = noun[:-1] if _PLURAL.search(noun) and not lemmas(noun) else noun
     return lemmas(noun).get("NOUN", (unknown,))[0]
 
 
+@lru_cache(maxsize=65536)
 def infinitive(verb: str) -> str:
-    regular = regex.sub(r"(?<=[^s])s$|ed$", "", verb)
+    regular = _VERB_ENDING.sub("", verb)
     return next((form for form in lemmas(verb).get("VERB", (regular,)) if form != verb), verb)
 
 
