@@ -180,22 +180,26 @@ def _likeness(span: _Span, said: list[str], stored: list[str]) -> float:
     """Each word said must be in the name. Only a marked or unusual name may leave some of its words out."""
     if not (said and 0 < len(stored) <= _LONGEST_NAME + 4):
         return 0
+    # With no word to go by, only a slip of the finger in a long word is safe.
+    slip = len(said) == len(stored) and len(said[0]) > 4 and OSA.distance(said[0], stored[0]) == 1
+    if not (slip or _has_word_of(said, stored) or _has_word_of(stored, said)):
+        return 0
     ours, theirs = align(said, stored)
     code = " " not in span.text and any(map(str.isdigit, span.text))
     if min(ours) < (1 if code else 0.75):
         return 0
     if max(ours) < 1:
-        # With no word to go by, only a slip of the finger in a long word is safe.
-        slip = len(said) == len(stored) and OSA.distance(said[0], stored[0]) == 1 and len(said[0]) > 4
         return 0.85 if slip and not is_known(said[0]) and min(theirs) >= 0.75 else 0
     if min(theirs) >= 0.75:
         return round(0.95 - (1 - sum(ours) / len(ours)) / 2, 3)
     unusual = span.marked or (stored[: len(said)] == said and not all(map(is_known, said)))
-    return (
-        _LEAST_SCORE
-        if unusual and min(ours) == 1 and len(max(said, key=len)) > 2 and any(map(str.isalpha, said))
-        else 0
-    )
+    telling = len(max(said, key=len)) > 2 and any(map(str.isalpha, said))
+    return _LEAST_SCORE if unusual and telling and min(ours) == 1 else 0
+
+
+def _has_word_of(name: list[str], other: list[str]) -> bool:
+    """Whether a word of the other is anywhere in the name, spaces aside. It is far quicker than aligning them."""
+    return any(map("".join(name).__contains__, other))
 
 
 @lru_cache(maxsize=4)

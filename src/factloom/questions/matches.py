@@ -84,8 +84,10 @@ class Matches:
         if wanted is not None and not _is_cut(body):
             body = replace(body, where=all_of(body.where, *_narrowing(keys, wanted, scope)), order_by=())
         rows = self._kept(_selecting(body, [*keys, *refs]), wanted)
-        found = [dict(zip(refs, row[len(keys) :], strict=False)) for row in rows]
-        yield from (Match(query, values) for values in found)
+        found = []
+        for row in rows:
+            found.append(dict(zip(refs, row[len(keys) :], strict=False)))
+            yield Match(query, found[-1])
         if found or (query.is_grouped() and not keys and wanted != {}):
             yield from self._beneath(query, scope, found)
 

@@ -10,6 +10,7 @@ from factloom.extract.builtin.english import singular
 from factloom.names import name_key
 from factloom.plans.vocabulary import Vocabulary
 from factloom.questions.linking import Stored
+from factloom.search.finder import Finder
 from factloom.search.match import Match
 from factloom.search.spelling import plain_words
 from factloom.stores.directory import Directory
@@ -22,7 +23,7 @@ from factloom.stores.rows.view import RowView
 MOST_KEPT = 5000
 _LONGEST_VALUE = 120
 _MOST_NEAR = 30
-_MOST_ALIKE = 8
+_MOST_ALIKE = 75
 
 LookUp = Callable[..., list[list[Match]]]
 
@@ -52,8 +53,8 @@ class _Kept:
 
 
 class Cells:
-    def __init__(self, view: RowView, vocabulary: Vocabulary, look_up: LookUp) -> None:
-        self._view, self._look_up = view, look_up
+    def __init__(self, view: RowView, vocabulary: Vocabulary, finder: Finder) -> None:
+        self._view, self._finder = view, finder
         self._columns = {
             (table, attribute.field): Stored("", attribute.id, classes=attribute.domain[0])
             for attribute in vocabulary.attributes.values()
@@ -70,18 +71,19 @@ class Cells:
         # Searches are slow, so a plain word that a small column explains is not looked for in the large ones.
         kept = {text for text in likely if text.islower() and any(self._kept.spelt([text, singular(text)]))}
         lowered = sorted({text.lower() for text in likely if text not in kept})
-        yield from self._search(lowered, [column for column in self._large if column in self._indexed], _MOST_ALIKE)
+        yield from self._search(lowered, [column for column in self._large if column in self._indexed])
         for column in self._large:
             if lowered and column not in self._indexed:
                 yield from self._read(column, "lower({0}) IN (SELECT unnest(?))", _MOST_NEAR, lowered)
 
     def near(self, texts: Sequence[str]) -> Iterator[Stored]:
-        return chain(self._kept.near(texts), self._search(texts, self._indexed, _MOST_NEAR))
+        return chain(self._kept.near(texts), self._search(texts, self._indexed))
 
-    def _search(self, texts: Sequence[str], columns: Sequence[tuple[str, str]], limit: int) -> Iterator[Stored]:
-        if texts and columns:
-            for match in chain.from_iterable(self._look_up(texts, columns, limit=limit, meaning=False)):
-                yield self._columns[match.schema or "", match.index_name]._replace(value=match.text)
+    def _search(self, texts: Sequence[str], columns: Sequence[tuple[str, str]]) -> Iterator[Stored]:
+        for column in columns if texts else ():
+            place = self._columns[column]
+            for value in self._finder.values_like(texts, *column, _MOST_ALIKE):
+                yield Stored(value, place.attribute, classes=place.classes)
 
     def _read(self, column: tuple[str, str], test: str, limit: int, *parameters: object) -> list[Stored]:
         cell = f"{self._view.column(*column)}::VARCHAR"

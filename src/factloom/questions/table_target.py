@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property
 from hashlib import sha256
+from operator import itemgetter
 
 from duckdb import InterruptException
 
@@ -101,9 +102,10 @@ class TableTarget:
         columns = ", ".join(self.view.column(table, field.name) for field in fields)
         sql = (
             f"SELECT {ROW_ID}, {SOURCE}, {LINE}, {START}, {END}, {columns} FROM {self.view.table(table)} "
-            f"WHERE {ROW_ID} IN ({', '.join(map(str, ids))}) ORDER BY {SOURCE}"
+            f"WHERE {ROW_ID} IN ({', '.join(map(str, ids))})"
         )
-        for id, source, line, start, end, *cells in self.view.execute(sql):
+        # In the order of their sources, so that each document is read once.
+        for id, source, line, start, end, *cells in sorted(self.view.execute(sql), key=itemgetter(1)):
             if start is None:
                 named = ((f.name, python_cell(f, cell)) for f, cell in zip(fields, cells, strict=True))
                 quote = "; ".join(f"{name}: {value}" for name, value in named if value is not None)

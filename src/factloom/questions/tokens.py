@@ -18,24 +18,24 @@ class Token(NamedTuple):
     end: int
     text: str
     """Without its quotes."""
+    word: str
+    """Its text in lower case."""
     quoted: bool
-    opens_sentence: bool
-
-    @property
-    def word(self) -> str:
-        return self.text.casefold().replace("’", "'")
-
-    @property
-    def looks_like_name(self) -> bool:
-        """It has a capital that its place does not explain, or mixes letters and digits."""
-        capital = any(map(str.isupper, self.text[self.opens_sentence :])) and self.text != "I"
-        code = any(map(str.isdigit, self.text)) and any(map(str.isalpha, self.text))
-        return not self.quoted and (capital or code)
+    looks_like_name: bool
+    """It has a capital that its place does not explain, or mixes letters and digits."""
 
 
 def read_tokens(question: str) -> list[Token]:
     tokens: list[Token] = []
     for match in _TOKEN.finditer(question):
-        opens = not tokens or tokens[-1].text in (".", "?", "!")
-        tokens.append(Token(*match.span(), match["quoted"] or match[0], bool(match["quoted"]), opens))
+        text, quoted = match["quoted"] or match[0], bool(match["quoted"])
+        opens_sentence = not tokens or tokens[-1].text in (".", "?", "!")
+        looks_like_name = not quoted and _looks_like_name(text, opens_sentence)
+        tokens.append(Token(*match.span(), text, text.casefold().replace("’", "'"), quoted, looks_like_name))
     return tokens
+
+
+def _looks_like_name(text: str, opens_sentence: bool) -> bool:
+    has_capital = any(map(str.isupper, text[1:] if opens_sentence else text)) and text != "I"
+    is_code = any(map(str.isdigit, text)) and any(map(str.isalpha, text))
+    return has_capital or is_code

@@ -80,6 +80,15 @@ class Finder:
         results = self._search([read_query(text) for text in texts], corpora, embedded, {}, limit)
         return [[_match(corpus, hit) for corpus, hit in found] for found in results]
 
+    def values_like(self, texts: Sequence[str], schema: str, field: str, count: int) -> list[str]:
+        """For each text, the `count` values of a field that share most 3-grams with it.
+
+        They are not scored, which takes most of a search's time, so some may not be near at all.
+        """
+        index = self.indexes.texts(RowCorpus(self._rows, schema, [field]))
+        queries = map(read_query, texts) if len(index) else ()
+        return [entry.text for query in queries for entry in index.nearest(query.grams, count, None)]
+
     def refresh(self, embed_at_most: int | None) -> None:
         view = self._rows.view()
         fields = [(schema.name, field.name) for schema in view.schemas.values() for field in schema.fields]

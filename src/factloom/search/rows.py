@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from itertools import starmap
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -77,16 +78,19 @@ class RowCorpus:
             holders = f"(FROM {holders} OFFSET 0) WHERE {ROW_ID} IN ({passing})"
         listed = ", ".join([*columns, *(view.column(self.schema, field.name) for field in fields)])
         # Most often all the values together have few rows, and one plain scan finds them.
-        rows = view.execute(f"SELECT {listed} FROM (FROM {holders} LIMIT {most}) ORDER BY {ROW_ID}")
+        rows = view.execute(f"SELECT {ROW_ID}, {listed} FROM {holders} LIMIT {most}")
         if len(rows) == most:
             firsts = f"SELECT unnest(list_sort(list({ROW_ID}))[:{most}]) FROM {holders} GROUP BY {', '.join(columns)}"
-            rows = view.execute(f"SELECT {listed} FROM {table} WHERE {ROW_ID} IN ({firsts}) ORDER BY {ROW_ID}")
+            rows = view.execute(f"SELECT {ROW_ID}, {listed} FROM {table} WHERE {ROW_ID} IN ({firsts})")
         found, width = defaultdict(list), len(self.fields)
-        names, unplain = [field.name for field in fields], [f for f in fields if f.type in ("decimal", "uuid")]
-        for row in rows:
-            found[row[:width]].append(cells := dict(zip(names, row[width:], strict=True)))
-            for field in unplain:
+        names = [field.name for field in fields]
+        converted = [field for field in fields if field.type in ("decimal", "uuid")]
+        # For so few rows, ORDER BY would add a third to the query's time.
+        for _, *row in sorted(rows, key=itemgetter(0)):
+            cells = dict(zip(names, row[width:], strict=True))
+            for field in converted:
                 cells[field.name] = python_cell(field, cells[field.name])
+            found[tuple(row[:width])].append(cells)
         return found
 
     def _columns(self, view: RowView) -> list[str]:

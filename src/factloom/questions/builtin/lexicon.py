@@ -1,7 +1,7 @@
 """Which terms of a vocabulary some words may mean, and what the names of terms tell about them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import takewhile
@@ -17,6 +17,7 @@ from factloom.questions.builtin.words.phrases import AMOUNT, KIND_WORDS, POINTER
 
 _KEY_WORDS = frozenset({"id", "identifier", "code", "key", "ref", "fk"})
 _NAME_WORDS = ("name", "title", "label")
+_MOST_PHRASES = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,7 @@ class Lexicon:
         self.terms = [term for term in vocabulary.terms.values() if not term.built_in]
         self.attributes = [term for term in self.terms if isinstance(term, Attribute)]
         self.relations = [term for term in self.terms if isinstance(term, Relation)]
+        self.matches = lru_cache(maxsize=_MOST_PHRASES)(self._matches)
         self._attributes_of: dict[str, list[Attribute]] = {}
         self._by_initial: dict[str, dict[str, list[_Name]]] = defaultdict(lambda: defaultdict(list))
         for term in self.terms:
@@ -48,7 +50,7 @@ class Lexicon:
                     for initial in {other[0] for other in (word, root(word), *SYNONYMS.get(singular(word), ()))}:
                         self._by_initial[initial][word].append(_Name(term, spelling, context, head))
 
-    def matches(self, said: Words) -> dict[Term, float]:
+    def _matches(self, said: Words) -> Mapping[Term, float]:
         """Each term that accounts for all these words, with the doubt that it is meant."""
         found: dict[Term, float] = {}
         for term, doubt in [*self._word_by_word(said), *self._as_one_word(said)]:

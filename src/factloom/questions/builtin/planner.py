@@ -73,15 +73,21 @@ class _Beginning(NamedTuple):
 def _likeliest(lattice: Lattice, tokens: Sequence[Token]) -> list[Sense]:
     """A beam search, which favours few and long senses, and ways that keep to few classes."""
     up_to = [[_Beginning()]]
+    least_doubts = [0.0]
     for end, token in enumerate(tokens, 1):
         steps = [(start, sense, sense.classes()) for start in range(end) for sense in lattice.get((start, end), ())]
         steps.append((end - 1, Sense((Item("UNKNOWN", token.text),), _UNKNOWN_WORD), frozenset()))
+        # Whatever follows, a beginning that is far-fetched stays so. The little more allows for rounding.
+        most_doubt = min(least_doubts[start] + sense.doubt for start, sense, _ in steps) + _FAR_FETCHED + 0.01
         longer = [
             _Beginning(way.items + sense.items, way.doubt + sense.doubt + 0.02, way.classes | classes)
             for start, sense, classes in steps
+            if least_doubts[start] + sense.doubt <= most_doubt
             for way in up_to[start]
+            if way.doubt + sense.doubt <= most_doubt
         ]
         up_to.append(sorted(longer, key=lambda way: way.doubt + 0.3 * len(way.classes))[:_MOST_WAYS])
+        least_doubts.append(min(way.doubt for way in up_to[-1]))
     return sorted((Sense(way.items, way.doubt) for way in up_to[-1]), key=lambda way: way.doubt)
 
 

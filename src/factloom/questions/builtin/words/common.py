@@ -15,6 +15,7 @@ from factloom.questions.linking import LinkedName
 _OPPOSITE = {"max": "min", "min": "max"}
 _QUESTION_FOLLOWS = frozenset({".", "?", ",", "and", "please", "also", "i", "me", "you"})
 _IDLE = {("whose", "name"), ("the", "year"), ("in", "year")}
+_IDLE_NOUNS = phrases.VAGUE_NOUNS | phrases.TEXT_NOUNS
 
 
 def common_senses(phrase: str, before: str, after: str, lexicon: Lexicon) -> Iterator[Sense]:
@@ -79,7 +80,7 @@ def _idle(phrase: str, before: str) -> Iterator[Sense]:
     """Words that may add nothing, as in "the names of the ships" and "in the year 1998"."""
     if phrase in ("name of", "names of"):
         yield Sense((), 0.9)
-    if singular(phrase) in phrases.VAGUE_NOUNS | phrases.TEXT_NOUNS or (before, phrase) in _IDLE:
+    if singular(phrase) in _IDLE_NOUNS or (before, phrase) in _IDLE:
         yield Sense((), 0.6)
 
 

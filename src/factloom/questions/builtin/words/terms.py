@@ -16,10 +16,12 @@ from factloom.questions.tokens import Token
 
 
 def term_senses(run: Sequence[Token], before: str, lexicon: Lexicon) -> Iterator[Sense]:
-    said = tuple(word for token in run for word in content_words(token.text) if word not in FUNCTION_WORDS)
-    small = {token.word for token in run if token.word in FUNCTION_WORDS or not token.word[0].isalnum()}
-    if not said or run[-1].word in small or (run[0].word in small and tag_of(run[0].word) != "k"):
+    if _is_small(run[-1]) or (_is_small(run[0]) and tag_of(run[0].word) != "k"):
         return
+    said = tuple(word for token in run for word in content_words(token.text) if word not in FUNCTION_WORDS)
+    if not said:
+        return
+    small = {token.word for token in run if _is_small(token)}
     for term, doubt in lexicon.matches(said).items():
         if _may_have(term, small - {"-"}, lexicon):
             doubt -= 0.2 * (len(said) - 1)  # Words that fit one term together hardly do so by chance.
@@ -29,6 +31,10 @@ def term_senses(run: Sequence[Token], before: str, lexicon: Lexicon) -> Iterator
                 yield from _attribute_senses(term, doubt, said[-1], before, lexicon)
             elif isinstance(term, Relation):
                 yield from _relation_senses(term, doubt, said[-1], before, lexicon)
+
+
+def _is_small(token: Token) -> bool:
+    return token.word in FUNCTION_WORDS or not token.word[0].isalnum()
 
 
 def _may_have(term: Term, small_words: set[str], lexicon: Lexicon) -> bool:
