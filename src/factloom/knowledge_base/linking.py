@@ -40,7 +40,7 @@ class Linking(SearchMethods):
         from factloom.questions.stored_names import Cells, GraphNames
 
         if target.vocabulary.tables:
-            return Cells(self._rows.view(), target.vocabulary, self._finder)
+            return Cells(self._rows.view(), target.vocabulary, lambda *sought: self._finder.values_like(*sought))
         return GraphNames(self._record, target.vocabulary, self._look_up, self._sparql, self.settings.language)
 
     @cached_property

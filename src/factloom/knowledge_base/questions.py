@@ -18,6 +18,7 @@ from factloom.questions.planning import Unplanned
 from factloom.telemetry import measured, tally, tally_cache
 
 if TYPE_CHECKING:
+    from factloom.models.embedder import Vectors
     from factloom.models.language_model import LanguageModel
     from factloom.models.vector_cache import RecentVectors
     from factloom.questions.asking import Asking
@@ -142,12 +143,15 @@ class QuestionMethods(Linking, Targets):
         model = self._planner_model
         cache = PlanCache(self._record, self.home, self._targets(), f"{model.name} {model.url}" if model else "")
         approved = Approved(self._record).all()
-        return Asking(question, Means(targets, self._link, self._near, self._phrases, model, cache, approved))
+        return Asking(question, Means(targets, self._link, self._near, self._embed_phrases, model, cache, approved))
 
     @cached_property
     def _answers(self) -> Callable[..., list[bytes]]:
         """Gives a list to keep the answer in, for a question and its targets. Each write replaces the targets."""
         return lru_cache(maxsize=_CACHED_ANSWERS)(lambda *key: [])
+
+    def _embed_phrases(self, phrases: Sequence[str]) -> Vectors:
+        return self._phrases.embed(phrases)
 
     @cached_property
     def _phrases(self) -> RecentVectors:

@@ -1,12 +1,13 @@
 """From a question to a query that has run: by an approved plan, a model's, or the built-in planner's."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import TYPE_CHECKING
 
 from factloom.errors import Error, TimedOut
-from factloom.models.embedder import Embedder
-from factloom.models.language_model import LanguageModel
 from factloom.questions.attempts import Attempt, Linked
 from factloom.questions.builtin.planner import plan_question
 from factloom.questions.emptiness import Near
@@ -14,10 +15,14 @@ from factloom.questions.linking import LinkedName
 from factloom.questions.memory import PlanCache, approved_plan, examples
 from factloom.questions.plain_text import cell_text, plain_text
 from factloom.questions.planning import Planned, Unplanned
+from factloom.questions.relevance import relevance
 from factloom.questions.running import Outcome, run
-from factloom.questions.selecting import relevance
 from factloom.questions.targets import Target
 from factloom.telemetry import measured, tally_cache
+
+if TYPE_CHECKING:
+    from factloom.models.language_model import LanguageModel
+    from factloom.questions.llm.selecting import Embed
 
 _MOST_COMPARED = 200
 
@@ -29,7 +34,7 @@ class Means:
     targets: Sequence[Target]
     link: Callable[[str, Target], list[LinkedName]]
     near: Near
-    embedder: Embedder
+    embed: Embed
     model: LanguageModel | None
     cache: PlanCache
     approved: dict[str, str]
@@ -86,7 +91,7 @@ class Asking:
         if attempt:
             return attempt
         linked = [one for one in self.linked if len(self.linked) == 1 or self._relevance(one)] or self.linked
-        planner = ModelPlanner(model, self.means.embedder.embed, self.question, linked, shown, self.hints)
+        planner = ModelPlanner(model, self.means.embed, self.question, linked, shown, self.hints)
         try:
             planned = planner.plan(self._objection)
         except Error as error:

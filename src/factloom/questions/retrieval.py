@@ -10,8 +10,8 @@ from factloom.questions.answers import Answer
 from factloom.questions.attempts import Linked
 from factloom.questions.linking import LinkedName
 from factloom.questions.planning import Unplanned
+from factloom.questions.relevance import roots
 from factloom.questions.running import MOST_CITATIONS
-from factloom.questions.selecting import roots
 from factloom.results import Fact, Resource
 from factloom.search.match import Match
 from factloom.stores.facts import DESCRIPTIVE, FactReader

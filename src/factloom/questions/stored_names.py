@@ -10,7 +10,6 @@ from factloom.extract.builtin.english import singular
 from factloom.names import name_key
 from factloom.plans.vocabulary import Vocabulary
 from factloom.questions.linking import Stored
-from factloom.search.finder import Finder
 from factloom.search.match import Match
 from factloom.search.spelling import plain_words
 from factloom.stores.directory import Directory
@@ -25,7 +24,9 @@ _LONGEST_VALUE = 120
 _MOST_NEAR = 30
 _MOST_ALIKE = 75
 
+# The finder's methods of these names. It is not loaded for a question whose names are all spelt as they are stored.
 LookUp = Callable[..., list[list[Match]]]
+ValuesLike = Callable[[Sequence[str], str, str, int], list[str]]
 
 
 class _Kept:
@@ -53,8 +54,9 @@ class _Kept:
 
 
 class Cells:
-    def __init__(self, view: RowView, vocabulary: Vocabulary, finder: Finder) -> None:
-        self._view, self._finder = view, finder
+    def __init__(self, view: RowView, vocabulary: Vocabulary, values_like: ValuesLike) -> None:
+        self._view = view
+        self._values_like = values_like
         self._columns = {
             (table, attribute.field): Stored("", attribute.id, classes=attribute.domain[0])
             for attribute in vocabulary.attributes.values()
@@ -82,7 +84,7 @@ class Cells:
     def _search(self, texts: Sequence[str], columns: Sequence[tuple[str, str]]) -> Iterator[Stored]:
         for column in columns if texts else ():
             place = self._columns[column]
-            for value in self._finder.values_like(texts, *column, _MOST_ALIKE):
+            for value in self._values_like(texts, *column, _MOST_ALIKE):
                 yield Stored(value, place.attribute, classes=place.classes)
 
     def _read(self, column: tuple[str, str], test: str, limit: int, *parameters: object) -> list[Stored]:

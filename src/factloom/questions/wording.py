@@ -1,18 +1,23 @@
 """Has a model word an answer. Each sentence is checked against the rows before anyone sees it."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import regex
 
 from factloom.errors import Error
 from factloom.extract.builtin.english import FUNCTION_WORDS, lemmas, root
 from factloom.extract.llm.prompt import fenced
-from factloom.models.language_model import LanguageModel
 from factloom.names import name_key
 from factloom.questions.answers import Answer
 from factloom.questions.plain_text import ROWS_IN_TEXT, cell_text
 from factloom.values.numbers import find_numbers
+
+if TYPE_CHECKING:
+    from factloom.models.language_model import LanguageModel
 
 _SENTENCE_END = regex.compile(r"(?<=[^\W\d]{3}[.!?]|\d[.!?])\s+|\n+")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")

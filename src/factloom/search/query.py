@@ -9,8 +9,9 @@ import numpy as np
 
 from factloom.errors import Error
 from factloom.models.embedder import Vectors, unit_rows
+from factloom.search.grams import grams
 from factloom.search.parts import Array
-from factloom.search.spelling import MOST_CHARACTERS, grams, plain_words
+from factloom.search.spelling import MOST_CHARACTERS, plain_words
 
 Sought = str | Sequence[float] | Array
 

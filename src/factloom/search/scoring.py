@@ -9,9 +9,10 @@ import numpy as np
 
 from factloom.names import name_key
 from factloom.search.alignment import Words, align
+from factloom.search.grams import grams, word_keys
 from factloom.search.parts import Array, highest, locate
 from factloom.search.query import Query
-from factloom.search.spelling import grams, plain_words, word_keys
+from factloom.search.spelling import plain_words
 from factloom.search.text_index import TextIndex
 
 # The weights of the signals, which add up to 1, and of the penalties.

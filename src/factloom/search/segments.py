@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from factloom.search.grams import grams, rarity, run_starts
 from factloom.search.parts import Array, highest, locate, read_part, spans, text_ids, write_part
-from factloom.search.spelling import grams, plain_words, rarity, run_starts
+from factloom.search.spelling import plain_words
 
 
 class Entry(NamedTuple):

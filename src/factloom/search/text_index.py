@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from factloom.search.corpus import Corpus, Update
+from factloom.search.grams import rarity, run_starts
 from factloom.search.parts import LARGEST_PART, Array, highest, merge_count, publish, text_ids
 from factloom.search.segments import Entry, Segment, write_segment
-from factloom.search.spelling import rarity, run_starts
 from factloom.stores.snapshots import changing
 from factloom.telemetry import measured
 

@@ -21,8 +21,8 @@ from factloom.plans.walking import every
 from factloom.questions.attempts import Attempt, Linked
 from factloom.questions.graph.target import GraphTarget
 from factloom.questions.llm.describing import describe
+from factloom.questions.llm.selecting import Embed, select_terms
 from factloom.questions.planning import Unplanned
-from factloom.questions.selecting import Embed, select_terms
 
 ATTEMPTS = 3
 LONGEST_QUERY = 20_000
