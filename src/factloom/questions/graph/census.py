@@ -1,19 +1,16 @@
-"""How a graph uses its classes and properties, counted in one pass."""
+"""How a graph uses its classes and properties."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import blake2b
-from itertools import groupby
-from operator import attrgetter
-
-from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad
+from sys import intern
 
 from factloom.facts.claims import Edge
 from factloom.namespaces import OWL, RDF, RDFS
 from factloom.ontology.axioms import vocabulary as words
-from factloom.stores.graph.index import Quads
-from factloom.stores.graph.statements import resource
+from factloom.questions.graph.literals import Term, as_kept
 
 Types = frozenset[str]
 LABEL = RDFS + "label"
@@ -33,41 +30,57 @@ class Usage:
     subjects: Counter[Types] = field(default_factory=Counter)
     """How many subjects it has with each set of types."""
     objects: set[Types] = field(default_factory=set)
-    values: Counter[object] = field(default_factory=Counter)
+    values: Counter[Term] = field(default_factory=Counter)
     single: bool = True
     in_data: bool = False
     """A subject has it of which more is known than the ontologies say."""
 
 
+@dataclass
+class _Column:
+    """The statements with one predicate and one datatype, kept as two lists to spare memory."""
+
+    subjects: list[str] = field(default_factory=list)
+    objects: list[str] = field(default_factory=list)
+
+
+def is_class(node: str) -> bool:
+    """Whether this object of rdf:type is a class of the user's."""
+    return not (node.startswith("_:") or words.is_built_in(node))
+
+
 class Census:
-    def __init__(self, store: Quads, declared: Iterable[Edge], only: Collection[str] | None = None) -> None:
-        """`declared` are the statements of the stored ontologies. With `only`, other subjects are not counted."""
-        self._store = store
-        self._only = None if only is None else [quad for node in only for quad in self._about(resource(node), None)]
-        self.relations: dict[str, Usage] = defaultdict(Usage)
-        self.attributes: dict[str, Usage] = defaultdict(Usage)
-        self.definitions: list[Quad] = []
-        """What is said of classes and properties, by ontologies or within the data."""
-        self.in_data: set[Types] = set()
+    def __init__(
+        self,
+        edges: Iterable[Edge],
+        declared: Iterable[Edge] = (),
+        types_elsewhere: Callable[[str], Types] = lambda _: _UNTYPED,
+    ) -> None:
+        """`edges` are all the statements of their subjects, and `declared` are those of the stored ontologies.
+
+        `types_elsewhere` gives the types of an object that the edges give none.
+        """
+        self.relations: dict[str, Usage] = {}
+        self.attributes: dict[str, Usage] = {}
         self.of_individuals: set[str] = set()
         """The classes of RDF and OWL themselves, such as owl:Thing, that individuals have."""
-        self._terms = {quad.subject for predicate in _DEFINING for quad in self._quads(predicate)}
+        self._types_elsewhere = types_elsewhere
+        self._columns = _columns(edges)
+        self._terms = {node for (iri, _), rows in self._columns.items() if iri in _DEFINING for node in rows.subjects}
         self._types = self._read_types()
         self.members = Counter(self._types.values())
-        own: dict[object, set[str]] = defaultdict(set)
-        for edge in declared:
-            own[resource(edge.subject)].add(edge.object.removeprefix("_:"))
-            if not edge.datatype:
-                own[resource(edge.object)].add(edge.subject.removeprefix("_:"))
-        # The index keeps each subject's statements together.
-        for subject, quads in groupby(self._quads(None), attrgetter("subject")):
-            self._count(subject, list(quads), own.get(subject))
-        # A node that has changed its class has done so as an object too.
-        for node in map(resource, only or ()):
-            for predicate in {
-                quad.predicate.value for quad in store.quads_for_pattern(None, None, node, DefaultGraph())
-            }:
-                self.relations[predicate].objects.add(self._types_of(node))
+        self.definitions = sorted(self._statements_of(self._terms))
+        """What is said of classes and properties, by ontologies or within the data."""
+        self._data = self._subjects_in_data(declared)
+        self.in_data = {self._types.get(subject, _UNTYPED) for subject in self._data}
+        datatypes = defaultdict(list)
+        for predicate, datatype in sorted(self._columns):
+            datatypes[predicate].append(datatype)
+        for predicate, used in datatypes.items():
+            if predicate not in (words.TYPE, OWL + "sameAs") and (pairs := self._pairs(predicate, {""} & {*used})):
+                self.relations[predicate] = self._usage(pairs)
+            if pairs := self._pairs(predicate, {*used} - {""}):
+                self.attributes[predicate] = self._usage(pairs)
 
     def shapes(self) -> set[str]:
         """All that it found, but for how often and with which values."""
@@ -79,65 +92,77 @@ class Census:
                 found |= {(sort, iri, "many")} if not usage.single else set()
         return {blake2b(repr(shape).encode(), digest_size=8).hexdigest() for shape in found}
 
-    def _quads(self, predicate: str | None) -> Iterator[Quad]:
-        if self._only is None:
-            return self._about(None, predicate)
-        return (quad for quad in self._only if predicate in (None, quad.predicate.value))
-
-    def _about(self, subject: NamedNode | BlankNode | None, predicate: str | None) -> Iterator[Quad]:
-        return self._store.quads_for_pattern(subject, NamedNode(predicate) if predicate else None, None, DefaultGraph())
-
-    def _types_of(self, thing: object) -> Types:
-        if self._only is None or not isinstance(thing, NamedNode | BlankNode):
-            return self._types.get(thing, _UNTYPED)
-        kinds = (quad.object.value for quad in self._about(thing, words.TYPE) if isinstance(quad.object, NamedNode))
-        return frozenset(kind for kind in kinds if not words.is_built_in(kind))
-
-    def _read_types(self) -> dict[object, Types]:
-        types: dict[object, Types] = {}
-        shared: dict[Types, Types] = {}
-        for kind, quads in groupby(self._quads(words.TYPE), attrgetter("object")):
-            if isinstance(kind, NamedNode) and not words.is_built_in(kind.value):
+    def _read_types(self) -> dict[str, Types]:
+        """The types of each thing that has any. It also notes the terms that statements of type reveal."""
+        members = defaultdict(set)
+        for (predicate, datatype), column in self._columns.items():
+            if predicate == words.TYPE and datatype:
+                self._terms.update(column.subjects)
+            elif predicate == words.TYPE:
+                for subject, kind in zip(column.subjects, column.objects, strict=True):
+                    members[kind].add(subject)
+        types: dict[str, Types] = {}
+        for kind, subjects in sorted(members.items()):
+            if is_class(kind):
                 self._terms.add(kind)
-                for quad in quads:
-                    wider = types.get(quad.subject, _UNTYPED) | {kind.value}
-                    types[quad.subject] = shared.setdefault(wider, wider)
-            elif isinstance(kind, NamedNode) and kind.value in _OF_INDIVIDUALS:
-                self.of_individuals.add(kind.value)
+                wider = {earlier: earlier | {kind} for earlier in {types.get(node, _UNTYPED) for node in subjects}}
+                types.update({node: wider[types.get(node, _UNTYPED)] for node in subjects})
+            elif kind in _OF_INDIVIDUALS:
+                self.of_individuals.add(kind)
             else:
-                self._terms.update(quad.subject for quad in quads)
+                self._terms |= subjects
         return types
 
-    def _count(self, subject: object, quads: list[Quad], declared: set[str] | None) -> None:
-        """`declared` is all that an ontology links the subject with, if any mentions it."""
-        types = self._types.get(subject, _UNTYPED)
-        if subject in self._terms:
-            self.definitions += quads
-            quads = [quad for quad in quads if quad.predicate.value == LABEL or (types and _is_own(quad))]
-            in_data = False
-        else:
-            stated = (quad.object for quad in quads if quad.predicate.value != words.TYPE)
-            in_data = declared is None or any(getattr(value, "value", "") not in declared for value in stated)
-        if in_data:
-            self.in_data.add(types)
-        seen: set[int] = set()
-        for quad in quads:
-            predicate, value = quad.predicate.value, quad.object
-            if isinstance(value, Literal):
-                usage = self.attributes[predicate]
-            elif predicate in (words.TYPE, OWL + "sameAs"):
-                continue
-            else:
-                usage = self.relations[predicate]
-                usage.objects.add(self._types_of(value))
-            usage.values[value] += 1
-            if id(usage) in seen:
-                usage.single = False
-            else:
-                seen.add(id(usage))
-                usage.subjects[types] += 1
-                usage.in_data |= in_data
+    def _statements_of(self, nodes: Collection[str]) -> set[Edge]:
+        return {
+            Edge(subject, predicate, object, datatype)
+            for (predicate, datatype), column in self._columns.items()
+            for subject, object in zip(column.subjects, column.objects, strict=True)
+            if subject in nodes
+        }
+
+    def _subjects_in_data(self, declared: Iterable[Edge]) -> set[str]:
+        """Those that are not terms, and of which more is said than the ontologies say."""
+        linked: dict[str, set[str]] = defaultdict(set)
+        for edge in declared:
+            linked[edge.subject].add(edge.object)
+            if not edge.datatype:
+                linked[edge.object].add(edge.subject)
+        subjects = set[str]().union(*(column.subjects for column in self._columns.values())) - self._terms
+        stated = (edge for edge in self._statements_of(subjects & linked.keys()) if edge.predicate != words.TYPE)
+        return subjects.difference(linked) | {e.subject for e in stated if e.object not in linked[e.subject]}
+
+    def _pairs(self, predicate: str, datatypes: Iterable[str]) -> set[tuple[str, Term]]:
+        """Each subject with each of its values. Of a term only the label counts, unless it is an individual too."""
+        ignored = self._terms if words.is_built_in(predicate) else self._untyped_terms
+        if predicate == LABEL:
+            ignored = set()
+        pairs: set[tuple[str, Term]] = set()
+        for datatype in datatypes:
+            column = self._columns[predicate, datatype]
+            values = map(as_kept(set(column.objects), datatype).__getitem__, column.objects)
+            pairs.update(pair for pair in zip(column.subjects, values, strict=True) if pair[0] not in ignored)
+        return pairs
+
+    @cached_property
+    def _untyped_terms(self) -> set[str]:
+        return self._terms.difference(self._types)
+
+    def _usage(self, pairs: set[tuple[str, Term]]) -> Usage:
+        subjects, values = {subject for subject, _ in pairs}, Counter([value for _, value in pairs])
+        return Usage(
+            subjects=Counter([self._types.get(subject, _UNTYPED) for subject in subjects]),
+            objects={self._types.get(node) or self._types_elsewhere(node) for node, datatype in values if not datatype},
+            values=values,
+            single=len(subjects) == len(pairs),
+            in_data=not self._data.isdisjoint(subjects),
+        )
 
 
-def _is_own(quad: Quad) -> bool:
-    return not words.is_built_in(quad.predicate.value)
+def _columns(edges: Iterable[Edge]) -> dict[tuple[str, str], _Column]:
+    columns: dict[tuple[str, str], _Column] = defaultdict(_Column)
+    for subject, predicate, object, datatype in edges:
+        column = columns[predicate, datatype]
+        column.subjects.append(intern(subject))
+        column.objects.append(intern(object))
+    return columns

@@ -2,13 +2,12 @@
 
 from collections import Counter, defaultdict
 
-from pyoxigraph import NamedNode
-
 from factloom.namespaces import OWL, RDF, RDFS
 from factloom.ontology.axioms.vocabulary import SUBCLASS_OF, TYPE, is_built_in
 from factloom.ontology.hierarchy import Ontology
 from factloom.plans.sparql.layout import HOLE
 from factloom.questions.graph.census import Census
+from factloom.stores.graph.ntriples import write_term
 
 _ITEM = f"<{RDF}rest>*/<{RDF}first>"
 _UPWARDS = {
@@ -25,7 +24,7 @@ class Classes:
     def __init__(self, census: Census, ontology: Ontology) -> None:
         self._census = census
         self._ontology = ontology
-        used = {quad.predicate.value for quad in census.definitions}
+        used = {edge.predicate for edge in census.definitions}
         steps = [f"<{SUBCLASS_OF}>", *(step for predicate, step in _UPWARDS.items() if predicate in used)]
         self.above = f"({'|'.join(steps)})+" if steps[1:] else f"{steps[0]}+"
         self.sizes = Counter[str]()
@@ -45,8 +44,12 @@ class Classes:
     def declarations(self) -> tuple[str, ...]:
         """Few patterns that between them match every class."""
         found: dict[str, set[str]] = {f"{HOLE} a <{OWL}Class>": set(), f"{HOLE} a <{RDFS}Class>": set()}
-        for quad in self._census.definitions:
-            predicate, subject, object = quad.predicate.value, str(quad.subject), str(quad.object)
+        for edge in self._census.definitions:
+            predicate, subject, object = (
+                edge.predicate,
+                write_term(edge.subject),
+                write_term(edge.object, edge.datatype),
+            )
             if predicate == TYPE and (way := f"{HOLE} a {object}") in found:
                 found[way].add(subject)
             if predicate == SUBCLASS_OF:
@@ -62,9 +65,9 @@ class Classes:
 
     def built_in(self) -> tuple[str, ...]:
         """Those of RDF and OWL themselves that the graph uses as classes."""
-        ends = {quad.object for quad in self._census.definitions if quad.predicate.value in (TYPE, SUBCLASS_OF)}
-        ends |= {quad.subject for quad in self._census.definitions}
-        named = {end.value for end in ends if isinstance(end, NamedNode)} | self._census.of_individuals
+        definitions = self._census.definitions
+        named = {edge.object for edge in definitions if edge.predicate in (TYPE, SUBCLASS_OF) and not edge.datatype}
+        named |= {edge.subject for edge in definitions} | self._census.of_individuals
         return tuple(f"<{iri}>" for iri in sorted(named) if is_built_in(iri))
 
     def _ends_of_properties(self) -> dict[str, list[str]]:

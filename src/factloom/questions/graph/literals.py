@@ -4,13 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from pyoxigraph import Literal
+from pyoxigraph import Store
 
 from factloom.namespaces import XSD
 from factloom.plans.sparql.layout import HOLE, Form, Stored
 from factloom.plans.sparql.terms import DATATYPES, NUMBERS
 from factloom.plans.vocabulary import Kind
+from factloom.stores.graph.closure import batched
+from factloom.stores.graph.ntriples import Batch, quads_of, read_triple, suffix_of, write_term
 from factloom.values import datatypes as xsd
+
+# A literal's text and datatype, or a resource and nothing, as in an Edge.
+Term = tuple[str, str]
 
 _DAY, _CLOCK = r"\d{4}-\d\d-\d\d", r"\d\d:\d\d:\d\d(\.\d+)?"
 # Oxigraph holds 18 digits on either side of the point.
@@ -37,20 +42,34 @@ _READINGS: dict[Form, str] = {form: f"{datatype}({_TEXT})" for form, datatype in
 }
 
 
-def stored_as(literals: Iterable[Literal], declared: Kind, path: str) -> Stored:
+def as_kept(texts: Iterable[str], datatype: str) -> dict[str, Term]:
+    """What each text is in the graph. Oxigraph keeps numbers and dates by value, so that the xsd:int 01 is 1."""
+    if not datatype.startswith(XSD) or datatype == xsd.STRING:
+        return {text: (text, datatype) for text in texts}
+    kept = {}
+    for batch in batched(texts):
+        store = Store()
+        triples = [f"_:{place} <{XSD}> {write_term(text, datatype)}" for place, text in enumerate(batch)]
+        store.extend(quads_of([Batch("", triples)]))
+        for edge in (read_triple(str(quad)) for quad in store):
+            kept[batch[int(edge.subject[2:])]] = edge.object, edge.datatype
+    return kept
+
+
+def stored_as(literals: Iterable[Term], declared: Kind, path: str) -> Stored:
     """Texts count as numbers or dates only if all of them are such, and the range or the other values say so."""
-    spelt: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for literal in literals:
-        spelt[literal.datatype.value, literal.language or ""].append(literal.value)
+    spelt: dict[str, list[str]] = defaultdict(list)
+    for text, datatype in literals:
+        spelt[datatype].append(text)
     if not spelt:
         return Stored(path=path, form=declared)
-    forms = {key: _form(key[0], texts) for key, texts in spelt.items()}
+    forms = {datatype: _form(datatype, texts) for datatype, texts in spelt.items()}
     typed: set[Form] = set(forms.values()) - {"text"}
-    texts = [text for key, form in forms.items() if form == "text" for text in spelt[key]]
+    texts = [text for datatype, form in forms.items() if form == "text" for text in spelt[datatype]]
     if texts:
         typed.add(_form_of_texts(texts, _common(typed or {declared})))
     form = _common(typed)
-    suffixes = tuple(sorted(_suffix(*key) for key in spelt))
+    suffixes = tuple(sorted(map(suffix_of, spelt)))
     if form == "any":
         return Stored(path=path, form=form)
     if form == "text":
@@ -79,13 +98,9 @@ def _common(forms: set[Form]) -> Form:
     return "timestamp" if forms == {"date", "timestamp"} else min(forms) if len(forms) == 1 else "any"
 
 
-def _all_are(form: Form, spelt: Mapping[tuple[str, str], list[str]]) -> bool:
+def _all_are(form: Form, spelt: Mapping[str, list[str]]) -> bool:
     return all(_fit(form, texts) for texts in spelt.values())
 
 
 def _fit(form: Form, texts: list[str]) -> bool:
     return all(map(re.compile(_SHAPES[form], re.ASCII).fullmatch, texts))
-
-
-def _suffix(datatype: str, language: str) -> str:
-    return f"@{language}" if language else "" if datatype == XSD + "string" else f"^^<{datatype}>"

@@ -4,10 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from heapq import nsmallest
+from itertools import chain
 
-from pyoxigraph import Literal
-
-from factloom.namespaces import PREFIXES, XSD, local_name
+from factloom.namespaces import PREFIXES, RDF, XSD, local_name
 from factloom.ontology import terms
 from factloom.ontology.axioms.building import Builder
 from factloom.ontology.axioms.naming import Naming
@@ -22,7 +21,8 @@ from factloom.questions.graph.census import LABEL, Census, Types, Usage
 from factloom.questions.graph.classes import Classes
 from factloom.questions.graph.literals import stored_as
 from factloom.questions.graph.overview import Overview
-from factloom.stores.graph.index import Quads
+from factloom.stores.graph.closure import Closure
+from factloom.stores.graph.ntriples import Batch, quads_of, write_triple
 from factloom.stores.record.record import Record
 from factloom.values.data_range import DataRange
 
@@ -33,15 +33,16 @@ _MOST_SAMPLES = 50
 _LONGEST_SAMPLE = 200
 
 
-def survey(record: Record, store: Quads, language: str) -> Overview:
-    return _Survey(record, store, language).overview()
+def survey(record: Record, language: str) -> Overview:
+    return _Survey(record, language).overview()
 
 
 class _Survey:
-    def __init__(self, record: Record, store: Quads, language: str) -> None:
+    def __init__(self, record: Record, language: str) -> None:
         self._stored = record.ontology()
         sources = (source.id for source in record.sources.all() if source.edition.kind == "ontology")
-        self._census = Census(store, (claim.edge for id in sources for claim in record.claims.of_source(id)))
+        declared = (claim.edge for id in sources for claim in record.claims.of_source(id))
+        self._census = Census(chain.from_iterable(Closure(record).of_accepted()), declared)
         self._ontology = self._whole_ontology(record, language)
         self._classes = Classes(self._census, self._ontology)
 
@@ -55,20 +56,12 @@ class _Survey:
         attributes, relations, samples = [], [], {}
         for attribute in vocabulary.attributes.values():
             usage = self._usage(attribute.iri, self._census.attributes)
-            literals = [value for value in usage.values if isinstance(value, Literal)]
-            stored = stored_as(literals, attribute.kind, self._path(attribute.iri, self._census.attributes))
+            stored = stored_as(usage.values, attribute.kind, self._path(attribute.iri, self._census.attributes))
             properties[attribute.id] = self._counted(stored, attribute, usage, ids)
             kind = "number" if stored.form == "double" else stored.form
-            choices = (
-                attribute.choices if attribute.choices and {v.value for v in literals} <= {*attribute.choices} else ()
-            )
+            choices = attribute.choices if all(text in attribute.choices for text, _ in usage.values) else ()
             attributes.append(replace(attribute, kind=kind, single=usage.single, choices=choices))
-            datatype = XSD + "string" if kind == "text" else DATATYPES.get(stored.form, "").strip("<>")
-            short = (value for value in literals if len(value.value) <= _LONGEST_SAMPLE)
-            commonest = nsmallest(_MOST_SAMPLES, short, key=lambda value: (-usage.values[value], value.value))
-            samples[attribute.id] = list(
-                dict.fromkeys((value.value, datatype or value.datatype.value) for value in commonest)
-            )
+            samples[attribute.id] = _samples(usage, stored)
         for relation in vocabulary.relations.values():
             if not relation.built_in:
                 usage = self._usage(relation.iri, self._census.relations)
@@ -102,7 +95,8 @@ class _Survey:
     def _whole_ontology(self, record: Record, language: str) -> Ontology:
         """The stored ontologies, any that came within the data, and the terms that are only used."""
         census = self._census
-        within = OntologyFile("", None, as_ntriples(quad.triple for quad in census.definitions), {})
+        definitions = quads_of([Batch("", list(map(write_triple, census.definitions)))])
+        within = OntologyFile("", None, as_ntriples(quad.triple for quad in definitions), {})
         builder = Builder([*record.ontology_files(), within], language)
         built, naming = builder.ontology(), Naming(builder.graph, language)
         classes = {iri: terms.Class(**naming.fields(iri)) for types in census.members for iri in types}
@@ -209,6 +203,17 @@ class _Survey:
             sharing=usage.values.total() / len(usage.values) if usage.values else 1,
             size=usage.values.total(),
         )
+
+
+def _samples(usage: Usage, stored: Stored) -> list[tuple[str, str]]:
+    """The commonest short literals, each with the datatype that it is read as."""
+    read_as = XSD + "string" if stored.form == "text" else DATATYPES.get(stored.form, "").strip("<>")
+    short = ((-count, *literal) for literal, count in usage.values.items() if len(literal[0]) <= _LONGEST_SAMPLE)
+    samples = (
+        (text, read_as or (RDF + "langString" if datatype.startswith("@") else datatype))
+        for _, text, datatype in nsmallest(_MOST_SAMPLES, short)
+    )
+    return list(dict.fromkeys(samples))
 
 
 def _prefixes(declared: Mapping[str, str], iris: Iterable[str]) -> dict[str, str]:

@@ -37,9 +37,15 @@ def write_triple(edge: Edge) -> str:
 def write_term(text: str, datatype: str = "") -> str:
     if not datatype:
         return text if text[:2] == "_:" else f"<{text}>"
+    return quoted(text) + suffix_of(datatype)
+
+
+@lru_cache(maxsize=1024)
+def suffix_of(datatype: str) -> str:
+    """What follows the closing quote of a literal."""
     if datatype == STRING:
-        return quoted(text)
-    return quoted(text) + (datatype if datatype[0] == "@" else f"^^<{datatype}>")
+        return ""
+    return datatype if datatype.startswith("@") else f"^^<{datatype}>"
 
 
 def read_triple(triple: str) -> Edge:
