@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from factloom.facts import cardinality
 from factloom.facts.cardinality import Contender
 from factloom.facts.claims import TYPE, Edge, Origin, nodes_of
 from factloom.facts.rules import Node, broken_rule
+from factloom.ontology.hierarchy import Ontology
 from factloom.ontology.terms import Restriction
 from factloom.results import Resource, Violation
 from factloom.stores.directory import Directory
@@ -36,7 +37,6 @@ class Arbiter:
         self._ontology = self._directory.ontology
         self._types: dict[str, Types] = {}
         self._ranking = cache(self._rank)
-        self._fits_any_things = cache(self._fits_unnamed_things)
 
     def settle(self, edges: set[Edge], others: set[Edge]) -> tuple[set[Edge], list[tuple[Edge, Objection]]]:
         """These statements, all in the contests that they or the `others` enter, and the objections to any of those."""
@@ -102,17 +102,10 @@ class Arbiter:
     def _broken_rule(self, edge: Edge, loaded: bool = False) -> str | None:
         subject, predicate, object, datatype = edge
         far = None if predicate == TYPE else object if datatype else self._types[object]
-        if self._fits_any_things(self._types[subject], predicate, far, datatype, loaded):
+        if _fits_unnamed_things(self._ontology, self._types[subject], predicate, far, datatype, loaded):
             return None
         end = None if predicate == TYPE else self._far_end(edge, backwards=False)
         return broken_rule(self._ontology, self._node(subject), predicate, end, loaded)
-
-    def _fits_unnamed_things(
-        self, subject: Types, predicate: str, far: Types | str | None, datatype: str, loaded: bool
-    ) -> bool:
-        """`far` is the object's types, or a value's lexical form."""
-        end = Node("", far) if isinstance(far, tuple) else None if far is None else Edge("", "", far, datatype).value
-        return not broken_rule(self._ontology, Node("", subject), predicate, end, loaded)
 
     def _open_contests(self, edges: Collection[Edge]) -> set[Contest]:
         """Those of these statements' contests that have more claims than places, or one that is overruled."""
@@ -134,8 +127,9 @@ class Arbiter:
     def _contested(self, nodes: set[str], limit: Restriction) -> Iterable[str]:
         maximum = limit.maximum or 0
         counts: Counter[str] = Counter()
-        for role in self._ontology.implying((limit.property, limit.inverse)):
-            for node, claims, overruled in self._record.claims.tallies(nodes, role):
+        roles = self._ontology.implying((limit.property, limit.inverse))
+        for role in roles:
+            for node, claims, overruled in self._record.claims.tallies(nodes, role, maximum if len(roles) == 1 else 0):
                 counts[node] = counts.get(node, 0) + (maximum + 1 if overruled else claims)
         return (node for node, count in counts.items() if count > maximum)
 
@@ -174,3 +168,14 @@ class Arbiter:
     def _at_most(self, node: str, limit: Restriction) -> str:
         allowed = cardinality.counted(self._ontology, limit, limit.maximum or 0)
         return f"{self._node(node).label} may have at most {allowed}"
+
+
+@lru_cache(maxsize=16384)
+def _fits_unnamed_things(
+    ontology: Ontology, subject: Types, predicate: str, far: Types | str | None, datatype: str, loaded: bool
+) -> bool:
+    """`far` is the object's types, or a value's lexical form, or None in a statement of type."""
+    end: Node | Value | None = None
+    if far is not None:
+        end = Node("", far) if isinstance(far, tuple) else Edge("", "", far, datatype).value
+    return not broken_rule(ontology, Node("", subject), predicate, end, loaded)

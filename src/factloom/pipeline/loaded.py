@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from sys import intern
 
-from pyoxigraph import BlankNode, Literal, NamedNode, Triple
+from pyoxigraph import Triple
 
 from factloom.documents.document import Document
 from factloom.errors import Error
@@ -14,18 +13,22 @@ from factloom.names import words
 from factloom.namespaces import OWL, RDF, RDFS
 from factloom.ontology.axioms.vocabulary import NAME_PROPERTIES
 from factloom.ontology.hierarchy import Ontology
+from factloom.stores.graph.ntriples import read_triple
 
 _OF_INDIVIDUALS = (OWL + "NamedIndividual", OWL + "Thing", RDFS + "Resource")
 
 
 def statements(triples: Iterable[Triple]) -> tuple[Document, list[Placed]]:
     """The source's stored text, which is N-Triples, and each statement with its place in it."""
-    lines = {f"{triple} .\n": triple for triple in triples}
+    lines = dict.fromkeys(map(str, triples))
     placed, start = [], 0
-    for line, triple in lines.items():
-        placed.append((_edge(triple), start, start + len(line) - 1))
-        start += len(line)
-    return Document("".join(lines)), placed
+    for line in lines:
+        if line.endswith(">>"):
+            raise Error(f"It has a statement about a statement (RDF-star), which is not supported: {line}.")
+        end = start + len(line) + len(" .")
+        placed.append((read_triple(line), start, end))
+        start = end + 1
+    return Document(" .\n".join([*lines, ""])), placed
 
 
 def individuals(edges: Iterable[Edge], ontology: Ontology, language: str) -> Iterator[Declared]:
@@ -50,20 +53,3 @@ def individuals(edges: Iterable[Edge], ontology: Ontology, language: str) -> Ite
     for iri, found in names.items():
         if iri not in terms and not iri.startswith("_:"):
             yield iri, tuple([name for _, _, name in sorted(found)])
-
-
-def _edge(triple: Triple) -> Edge:
-    """Most IRIs come many times, and are kept once."""
-    subject, predicate, object = _resource(triple.subject), intern(triple.predicate.value), triple.object
-    if isinstance(object, Literal):
-        datatype = f"@{object.language}" if object.language else object.datatype.value
-        return Edge(subject, predicate, object.value, intern(datatype))
-    return Edge(subject, predicate, _resource(object))
-
-
-def _resource(term: object) -> str:
-    if isinstance(term, NamedNode):
-        return intern(term.value)
-    if isinstance(term, BlankNode):
-        return f"_:{term.value}"
-    raise Error(f"It has a statement about a statement (RDF-star), which is not supported: {term}.")

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from itertools import groupby, islice
 
 from factloom.facts.calibration import Calibration, calibrate
-from factloom.facts.claims import TYPE, Edge
+from factloom.facts.claims import TYPE, Edge, nodes_of
 from factloom.names import name_key
 from factloom.namespaces import RDFS, SKOS
 from factloom.results import Constant, Evidence, Fact, Resource
@@ -67,10 +67,9 @@ class FactReader:
 
     def facts(self, claims: Iterable[StoredClaim]) -> list[Fact]:
         """In the order of their first evidence."""
-        by_edge: dict[Edge, list[tuple[StoredClaim, Evidence]]] = defaultdict(list)
-        for claim in sorted(claims, key=self._place):
-            by_edge[claim.edge].append((claim, self._citations.evidence(claim)))
-        return [self._fact(edge, cited) for edge, cited in by_edge.items()]
+        listed = list(claims)
+        ends = nodes_of([edge for claim in listed for edge in (claim.edge, *claim.rivals)])
+        return self._facts(listed, self._record.claims.disputed(ends)) if listed else []
 
     def confidence(self, source: int, given: float) -> float:
         """Calibrated only as it is read, so that no decision changes the verdict on another fact."""
@@ -87,7 +86,13 @@ class FactReader:
     def _place(self, claim: StoredClaim) -> tuple[str, int, int, Edge]:
         return self._citations.source(claim.source).edition.name, claim.start, claim.end, claim.edge
 
-    def _fact(self, edge: Edge, cited: list[tuple[StoredClaim, Evidence]]) -> Fact:
+    def _facts(self, claims: Iterable[StoredClaim], disputed: set[Edge]) -> list[Fact]:
+        by_edge: dict[Edge, list[tuple[StoredClaim, Evidence]]] = defaultdict(list)
+        for claim in sorted(claims, key=self._place):
+            by_edge[claim.edge].append((claim, self._citations.evidence(claim)))
+        return [self._fact(edge, cited, disputed) for edge, cited in by_edge.items()]
+
+    def _fact(self, edge: Edge, cited: list[tuple[StoredClaim, Evidence]], disputed: set[Edge]) -> Fact:
         best = max(
             (claim for claim, _ in cited), key=lambda c: (bool(c.rivals), c.confidence, not c.repaired, c.reason)
         )
@@ -105,8 +110,8 @@ class FactReader:
             confidence=self.confidence(best.source, best.confidence),
             evidence=list(dict.fromkeys(evidence for _, evidence in cited)),
             repaired=bool(best.repaired),
-            disputed=best.status == "accepted" and edge in self._disputed,
-            rivals=self.facts(claim for claim in rivals if claim.status == "accepted") if best.rivals else [],
+            disputed=best.status == "accepted" and edge in disputed,
+            rivals=self._facts((claim for claim in rivals if claim.status == "accepted"), disputed),
         )
 
     def _describe(self, iri: str) -> Resource:
@@ -117,7 +122,3 @@ class FactReader:
     def _calibrations(self) -> dict[str, Calibration]:
         by_extractor = groupby(self._record.claims.reviewed(), key=lambda row: row[0])
         return {extractor: calibrate([outcome for _, outcome in rows]) for extractor, rows in by_extractor}
-
-    @cached_property
-    def _disputed(self) -> set[Edge]:
-        return {rival for claim in self._record.claims.disputes() for rival in claim.rivals}

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from factloom.facts.claims import Claim, Edge, Mention, Origin, Placed, Status
-from factloom.stores.record.database import Database
+from factloom.stores.record.bulk import insert_rows
+from factloom.stores.record.database import OfCollection
 from factloom.stores.record.encoding import AMONG, dump, dump_proposal, fact_id, mention_id
 from factloom.values.literals import Value
 
@@ -24,11 +25,7 @@ class Objection(NamedTuple):
     """The statements that it lost to. Loaded RDF can lose only in this way."""
 
 
-class ClaimWriting:
-    def __init__(self, database: Database, collection: int) -> None:
-        self._database = database
-        self._collection = collection
-
+class ClaimWriting(OfCollection):
     def insert(self, source: int, claims: Sequence[Claim], entities: Mapping[Mention, str]) -> list[Edge]:
         """Returns the statements of the accepted ones."""
         rows, accepted = [], []
@@ -50,17 +47,17 @@ class ClaimWriting:
             rows.append(
                 (self._collection, source, dump_proposal(claim.proposal), *judged, claim.reviewed, *place, *links)
             )
-        self._database.run_many(
-            "INSERT INTO claims (collection, source, proposal, verdict, status, reason, confidence, decided, repaired, "
-            f"reviewed, starts, ends, subject_mention, object_mention, {EDGE}, fact) VALUES ({', '.join('?' * 19)})",
-            rows,
+        columns = (
+            "collection, source, proposal, verdict, status, reason, confidence, decided, repaired, reviewed, "
+            f"starts, ends, subject_mention, object_mention, {EDGE}, fact"
         )
+        insert_rows(self._database, "claims", columns, rows)
         return accepted
 
     def insert_loaded(self, source: int, statements: Iterable[Placed], origin: Origin) -> None:
-        sql = f"INSERT INTO claims (collection, source, origin, starts, ends, {EDGE}) VALUES ({', '.join('?' * 9)})"
         head = (self._collection, source, origin.value)
-        self._database.run_many(sql, ((*head, start, end, *edge) for edge, start, end in statements))
+        rows = ((*head, start, end, *edge) for edge, start, end in statements)
+        insert_rows(self._database, "claims", f"collection, source, origin, starts, ends, {EDGE}", rows)
 
     def delete(self, source: int) -> list[tuple[Edge, bool, int | None, int | None]]:
         """Returns each statement, whether its own source allowed it, and its two mentions."""

@@ -162,6 +162,16 @@ class Claims(ClaimWriting):
         condition = "collection = ? AND problem IS NOT NULL AND status = 'held' AND rivals != '[]'"
         return self._select(condition, self._collection)
 
+    def disputed(self, nodes: Collection[str]) -> set[Edge]:
+        """The statements that have beaten a held one which has one of these nodes at either end."""
+        sql = (
+            "SELECT rivals FROM claims INDEXED BY claims_overruled WHERE collection = ? AND problem IS NOT NULL "
+            f"AND (+subject {AMONG} OR object {AMONG}) AND status = 'held'"
+        )
+        listed = dump(list(nodes))
+        rows = self._database.column(sql, [self._collection, listed, listed])
+        return {Edge._make(rival) for rivals in rows for rival in json.loads(rivals or "[]")}
+
     def rejected(self, source: int) -> list[tuple[Proposal, str]]:
         sql = (
             "SELECT proposal, coalesce(problem, reason) FROM claims "
@@ -180,11 +190,15 @@ class Claims(ClaimWriting):
 
     def count(self, sources: Collection[int], status: Status, besides: Collection[str]) -> int:
         """How many distinct statements these sources give this status, leaving out some predicates."""
+        # One file of RDF has each statement once.
+        is_distinct = (
+            len(sources) == 1 and self._database.value("SELECT kind FROM sources WHERE id = ?", [*sources]) == "rdf"
+        )
         sql = (
-            f"SELECT count(*) FROM (SELECT DISTINCT {EDGE} FROM claims WHERE status = ? AND "
+            f"SELECT count(*) FROM (SELECT {'' if is_distinct else 'DISTINCT'} {EDGE} FROM claims WHERE status = ? AND "
             f"source {AMONG} AND predicate NOT {AMONG}) AS statements"
         )
-        return int(self._database.run(sql, [status, dump(list(sources)), dump(list(besides))]).fetchone()[0])
+        return int(self._database.value(sql, [status, dump(list(sources)), dump(list(besides))]))
 
     def loaded_objects(self, node: str, predicate: str) -> list[str]:
         sql = f"SELECT DISTINCT object FROM claims WHERE {AT_END[False]} AND predicate = ? AND proposal IS NULL"
@@ -194,13 +208,16 @@ class Claims(ClaimWriting):
         sql = f"SELECT subject, object FROM claims WHERE {AT_ENDS[False]} AND predicate = ? AND proposal IS NULL"
         return self._database.run(sql, [self._collection, dump(list(nodes)), TYPE])
 
-    def tallies(self, nodes: Collection[str], role: Role) -> Iterable[tuple[str, int, int]]:
-        """Each node, with the number of claims in which it plays this role, and how many of those are overruled."""
+    def tallies(self, nodes: Collection[str], role: Role, above: int) -> Iterable[tuple[str, int, int]]:
+        """Each node, with the number of claims in which it plays this role, and how many of those are overruled.
+
+        A node with none that is overruled is left out unless its number is `above` the given one.
+        """
         sql = (
             f"SELECT {'object' if role[1] else 'subject'}, count(*), count(problem) FROM claims "
-            f"WHERE {AT_ENDS[role[1]]} AND predicate = ? GROUP BY 1"
+            f"WHERE {AT_ENDS[role[1]]} AND predicate = ? GROUP BY 1 HAVING count(*) > ? OR count(problem) > 0"
         )
-        return self._database.run(sql, [self._collection, dump(list(nodes)), role[0]])
+        return self._database.run(sql, [self._collection, dump(list(nodes)), role[0], above])
 
     def backed(self, node: str, role: Role) -> list[tuple[Edge, Backing]]:
         """The statements in which a node plays this role, and which their own sources allow."""

@@ -10,7 +10,8 @@ from factloom.facts.claims import Declared, Mention
 from factloom.facts.identity import Resolution
 from factloom.names import name_key
 from factloom.namespaces import local_name
-from factloom.stores.record.database import Database
+from factloom.stores.record.bulk import insert_rows
+from factloom.stores.record.database import OfCollection
 from factloom.stores.record.encoding import AMONG, dump, load_mention, mention_id
 from factloom.stores.record.layout import upsert
 
@@ -35,11 +36,7 @@ class DeclaredName(NamedTuple):
     rank: int
 
 
-class Mentions:
-    def __init__(self, database: Database, collection: int) -> None:
-        self._database = database
-        self._collection = collection
-
+class Mentions(OfCollection):
     def numbered(self, id: int) -> Mention:
         return self._select("id", id)[0].mention
 
@@ -113,11 +110,7 @@ def _load_types(text: str) -> tuple[str, ...]:
     return tuple(json.loads(text))
 
 
-class Individuals:
-    def __init__(self, database: Database, collection: int) -> None:
-        self._database = database
-        self._collection = collection
-
+class Individuals(OfCollection):
     def exist(self) -> bool:
         sql = "SELECT 1 FROM individuals WHERE collection = ? LIMIT 1"
         return bool(self._database.run(sql, [self._collection]).fetchone())
@@ -154,4 +147,4 @@ class Individuals:
             for iri, names in individuals
             for rank, name in (enumerate(names) if names else [(_RANK_OF_LOCAL_NAMES, local_name(iri))])
         )
-        self._database.run_many("INSERT INTO individuals VALUES (?, ?, ?, ?, ?, ?)", rows)
+        insert_rows(self._database, "individuals", "collection, source, iri, name_key, name, rank", rows)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from factloom.documents.document import Document
-from factloom.stores.record.database import Database
+from factloom.stores.record.database import OfCollection
 from factloom.stores.record.encoding import AMONG, dump
 
 Kind = Literal["document", "unchecked", "rdf", "ontology", "table", "rows"]
@@ -33,11 +33,7 @@ class StoredSource(NamedTuple):
     added: str
 
 
-class Sources:
-    def __init__(self, database: Database, collection: int) -> None:
-        self._database = database
-        self._collection = collection
-
+class Sources(OfCollection):
     def all(self) -> list[StoredSource]:
         return self._select("ORDER BY name")
 
