@@ -146,6 +146,8 @@ def test_the_commands(busy, tmp_path):
     listed = factloom("review", "--limit", "2")
     assert "Norline = Norline Ltd ?" in listed.stdout
     assert "--offset 2" in listed.stderr
+    ids = [line.partition(",")[0] for line in factloom("review", "--csv").stdout.splitlines()[1:]]
+    assert ids == [item.id for item in busy.review_queue()]
     assert "Rejected 2 items" in factloom("review", "reject", "--property", "calls at").stderr
     factloom("review", "accept", code=2)
     assert (

@@ -18,8 +18,8 @@ _MODULES = {
     "status": "operations",
     "ask": "questions",
     **dict.fromkeys(("find", "index"), "search"),
-    **dict.fromkeys(("facts", "violations", "sparql", "export"), "facts"),
-    "cypher": "cypher",
+    **dict.fromkeys(("facts", "violations", "export"), "facts"),
+    **dict.fromkeys(("sparql", "cypher"), "queries"),
     "graphql": "graphql",
     **dict.fromkeys(("review", "examples", "coverage", "explain"), "review"),
     "collection": "collections",
@@ -39,7 +39,9 @@ class Commands(TyperGroup):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """The global options may also follow the command."""
-        moved, others, words = [], [], iter(args)
+        moved: list[str] = []
+        others: list[str] = []
+        words = iter(args)
         for word in words:
             if word == "--":
                 others += [word, *words]
@@ -47,12 +49,16 @@ class Commands(TyperGroup):
                 if (value := next(words, None)) is None:
                     raise typer.BadParameter("it needs a value", ctx, param_hint=word)
                 moved += [word, value]
+            elif word.partition("=")[0] in _GLOBAL_OPTIONS:
+                moved.append(word)
             else:
-                (moved if word.partition("=")[0] in _GLOBAL_OPTIONS else others).append(word)
+                others.append(word)
         return super().parse_args(ctx, moved + others)
 
 
 class _Loading(Mapping[str, Any]):
+    """The commands by name. Each is imported when it is first looked up."""
+
     def __getitem__(self, name: str) -> Any:
         return _commands_of(_MODULES[name])[name]
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import typer
 
-from factloom.cli.facts import print_facts, print_result
+from factloom.cli.facts import print_facts
 from factloom.cli.output import print_json, print_rows, tell
+from factloom.cli.queries import print_result
 from factloom.cli.questions import print_answer
 from factloom.cli.session import Json, knowledge_base
 from factloom.errors import Error
@@ -29,8 +30,8 @@ def demo(context: typer.Context, as_json: Json = False) -> None:
     tell(f"The example is in {_EXAMPLE}. A first run downloads about 1 GB of models.")
     kb.add_ontology(_EXAMPLE / "ferries.ttl")
     for path in sorted((_EXAMPLE / "documents").iterdir()):
-        for failure in kb.add_text(path.read_text(encoding="utf-8"), path.name).failed:
-            raise Error(f"{failure.source}: {failure.reason}")
+        if failed := kb.add_text(path.read_text(encoding="utf-8"), path.name).failed:
+            raise Error(f"{failed[0].source}: {failed[0].reason}")
     with (_EXAMPLE / "ports.csv").open("rb") as table:
         kb.add(table, name="ports.csv")
     query = (_EXAMPLE / "query.rq").read_text(encoding="utf-8")

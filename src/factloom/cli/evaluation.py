@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from factloom.cli.output import print_records
+from factloom.cli.progress import Bars
 from factloom.cli.session import Csv, Json, Session
 
 app = typer.Typer()
@@ -29,7 +30,6 @@ def evaluate(
     as_csv: Csv = False,
 ) -> None:
     """Score factloom on a gold set, and compare models."""
-    from factloom.cli.progress import Bars
     from factloom.evaluation.folders import evaluate_folders
 
     session: Session = context.obj

@@ -1,4 +1,4 @@
-"""factloom facts, violations, sparql and export."""
+"""factloom facts, violations and export, and how any command prints a fact."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from factloom.cli.output import count, harmless, print_json, print_rows, short, tell
-from factloom.cli.session import Csv, Json, Query, knowledge_base, query_text
+from factloom.cli.session import Csv, Json, knowledge_base
 from factloom.errors import Error
 
 if TYPE_CHECKING:
-    from factloom.results import Evidence, Fact, QueryResult
+    from factloom.results import Evidence, Fact
 
 app = typer.Typer()
 
@@ -52,17 +52,6 @@ def violations(context: typer.Context, as_json: Json = False, as_csv: Csv = Fals
 
 
 @app.command()
-def sparql(
-    context: typer.Context,
-    query: Query,
-    as_json: Json = False,
-    as_csv: Csv = False,
-) -> None:
-    """Run a read-only SPARQL 1.1 query."""
-    print_result(knowledge_base(context).sparql(query_text(query)), as_json, as_csv)
-
-
-@app.command()
 def export(
     context: typer.Context,
     file: Annotated[Path | None, typer.Argument(help="The default is standard output.")] = None,
@@ -77,15 +66,6 @@ def export(
     knowledge_base(context).export(to, format, provenance=provenance, ontology=ontology)
 
 
-def print_result(result: "QueryResult", as_json: bool = False, as_csv: bool = False) -> None:
-    if as_json:
-        print_json(result)
-    else:
-        print_rows(result.columns, result.rows, as_csv)
-    if result.truncated:
-        tell(f"Cut off at {count(len(result.rows), 'row')}. Use LIMIT and OFFSET, or raise query_rows.")
-
-
 def print_facts(facts: Sequence["Fact"], as_json: bool = False, as_csv: bool = False, empty: str = "") -> None:
     if as_json:
         print_json(facts)
@@ -98,8 +78,9 @@ def print_facts(facts: Sequence["Fact"], as_json: bool = False, as_csv: bool = F
 
 
 def quote_line(evidence: "Evidence") -> str:
-    place = f"{short(evidence.source)}, {f'page {evidence.page}' if evidence.page else f'line {evidence.line}'}"
-    return harmless(f'"{" ".join(evidence.quote.split())}"  ') + typer.style(harmless(place), dim=True)
+    quote = " ".join(evidence.quote.split())
+    place = f"page {evidence.page}" if evidence.page else f"line {evidence.line}"
+    return harmless(f'"{quote}"  ') + typer.style(harmless(f"{short(evidence.source)}, {place}"), dim=True)
 
 
 def _row(fact: "Fact", evidence: "Evidence") -> tuple[object, ...]:

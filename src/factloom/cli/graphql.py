@@ -1,4 +1,4 @@
-"""The command for GraphQL."""
+"""factloom graphql."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any

@@ -92,9 +92,11 @@ def export(
     The formats are turtle, rdfxml, jsonld, ntriples, owlxml, functional and trustgraph.
     """
     given = name and name_or_file(name)
-    write_out(
-        holder_of(context, given).export_ontology(given, format or (output and output.suffix) or "turtle"), output
-    )
+    write_out(holder_of(context, given).export_ontology(given, format_of(format, output)), output)
+
+
+def format_of(chosen: str | None, output: Path | None) -> str:
+    return chosen or (output and output.suffix) or "turtle"
 
 
 def name_or_file(argument: str) -> str | Path:
@@ -102,7 +104,7 @@ def name_or_file(argument: str) -> str | Path:
 
 
 def holder_of(context: typer.Context, *given: str | Path | None) -> "KnowledgeBase":
-    """Working on files needs no knowledge base, and must not leave one behind."""
+    """The knowledge base to work in: a scratch one if only files are given, so that none is left behind."""
     only_files = given and all(isinstance(each, Path) for each in given)
     return scratch(context) if only_files else knowledge_base(context)
 

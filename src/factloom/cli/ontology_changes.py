@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factloom.cli.ontologies import Format, Output, app, holder_of, name_or_file, write_out
+from factloom.cli.ontologies import Format, Output, app, format_of, holder_of, name_or_file, write_out
 from factloom.cli.output import count, harmless, print_json, print_records, tell
 from factloom.cli.session import Csv, Json, knowledge_base
 
@@ -140,13 +140,15 @@ def merge(
 ) -> None:
     """Write several ontologies as one. Exits with 1 if they conflict and none is preferred."""
     given = [name_or_file(each) for each in ontologies]
-    chosen = format or (output and output.suffix) or "turtle"
     winner = ontologies.index(prefer) if prefer and prefer in ontologies else prefer
-    merged = holder_of(context, *given).merge_ontologies(given, winner, chosen)
+    merged = holder_of(context, *given).merge_ontologies(given, winner, format_of(format, output))
     if as_json:
         print_json(merged)
-    for conflict in () if as_json else merged.conflicts:
-        tell(f"conflict: {conflict.message}." + (f"\n  settled: {conflict.settlement}" if conflict.settlement else ""))
+    else:
+        for conflict in merged.conflicts:
+            tell(f"conflict: {conflict.message}.")
+            if conflict.settlement:
+                tell(f"  settled: {conflict.settlement}")
     if merged.text is None:
         tell("Nothing was written. Edit the ontologies, or say which one wins with --prefer.")
         raise typer.Exit(1)
@@ -207,24 +209,25 @@ def _report(preview: "Preview", shown: bool, as_json: bool) -> None:
 def _show_only(previews: list["Preview"], as_json: bool) -> None:
     if as_json:
         print_json(previews)
-    for preview in () if as_json else previews:
+        return
+    for preview in previews:
         outcome = f"be at version {preview.version}" if preview.version else "be removed"
         unmoved = [] if preview.retracted or preview.held or preview.admitted else ["No stored fact would change."]
         _print([f"{preview.name} would {outcome}.", *_effects(preview, None, "Would be "), *unmoved])
 
 
 def _effects(preview: "Preview", most: int | None, mood: str = "") -> list[str]:
-    sections = {"changes": [_told(change) for change in preview.changes]} | {
+    sections = {
+        "changes": [_told(change) for change in preview.changes],
         f"{mood}retracted": [f"{fact}: {fact.reason}" for fact in preview.retracted],
         f"{mood}held for review": [f"{fact}: {fact.reason}" for fact in preview.held],
         f"{mood}admitted": [str(fact) for fact in preview.admitted],
     }
-    return [
-        line
-        for title, items in sections.items()
-        if items
-        for line in (f"{title.capitalize()} ({len(items):,}):", *_few([f"  {item}" for item in items], most))
-    ]
+    lines = []
+    for title, items in sections.items():
+        if items:
+            lines += [f"{title.capitalize()} ({len(items):,}):", *_few([f"  {item}" for item in items], most)]
+    return lines
 
 
 def _told(change: "Change") -> str:

@@ -74,9 +74,10 @@ def restore(
         raise typer.BadParameter("--all takes every workspace", param_hint="--from")
     kb = knowledge_base(context, create=True)
     archive = sys.stdin.buffer if str(file) == "-" else file
-    done = (
-        kb.restore_home(archive, replace=replace) if everything else kb.restore(archive, replace=replace, source=source)
-    )
+    if everything:
+        done = kb.restore_home(archive, replace=replace)
+    else:
+        done = kb.restore(archive, replace=replace, source=source)
     tell(f"Restored {_listed(done)}, as of {done.made}.")
     tell("Queries rebuild the indexes that they need. `factloom index` does it now, and embeds large tables too.")
 

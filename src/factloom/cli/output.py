@@ -25,12 +25,12 @@ def tell(text: str) -> None:
 
 
 def harmless(text: str) -> str:
-    """A document's text must not be able to steer the terminal."""
+    """The text without control characters, with which a document could steer the terminal."""
     return _CONTROL.sub("\ufffd", text)
 
 
 def write_data(text: str) -> None:
-    """A file or a program gets it exactly."""
+    """Write to standard output: made harmless for a terminal, and exactly as it is for a file or a program."""
     sys.stdout.write(harmless(text) if sys.stdout.isatty() else text)
 
 
@@ -65,7 +65,7 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], as_csv:
 
 
 def print_records(records: Sequence[object], as_json: bool, as_csv: bool, empty: str) -> None:
-    """Data classes, one to a row."""
+    """Print data classes, one to a row, or tell `empty` if there are none."""
     if as_json:
         print_json(records)
     elif records and is_dataclass(records[0]):
@@ -96,7 +96,7 @@ def _csv(lines: Sequence[Sequence[str]]) -> str:
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet would run text that starts like a formula."""
+    """Quote text that starts like a formula, which a spreadsheet would run."""
     return text if _NUMBER.fullmatch(text) else f"'{text}"
 
 
@@ -107,7 +107,9 @@ def _cell(value: object) -> str:
         return str(value).lower()
     if isinstance(value, list):
         return " ".join(map(_cell, value))
-    return "" if value is None else value.isoformat() if isinstance(value, date | time) else str(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return "" if value is None else str(value)
 
 
 def _plain(value: object) -> object:

@@ -11,7 +11,8 @@ from factloom.cli.output import harmless, print_json, print_rows, tell
 from factloom.cli.session import Csv, Json, knowledge_base, query_text
 
 if TYPE_CHECKING:
-    from factloom.questions.answers import Answer
+    from factloom.knowledge_base import KnowledgeBase
+    from factloom.questions.answers import Answer, Translation
 
 app = typer.Typer()
 
@@ -35,31 +36,51 @@ def ask(
     if approve and unapprove:
         raise typer.BadParameter("give either --approve or --unapprove")
     kb = knowledge_base(context)
-    asked = [line for line in query_text("-").split("\n") if line.strip()] if questions == ["-"] else questions
-    if len(questions) > 1 and all(" " not in word for word in questions):
-        asked = [" ".join(questions)]
-    single = len(asked) == 1 and questions != ["-"]
-    for question in asked if approve or unapprove else ():
-        (kb.approve if approve else kb.unapprove)(question)
+    from_input = questions == ["-"]
+    asked = [line for line in query_text("-").split("\n") if line.strip()] if from_input else _requoted(questions)
+    single = len(asked) == 1 and not from_input
+    for question in asked:
+        if approve:
+            kb.approve(question)
+        elif unapprove:
+            kb.unapprove(question)
     if to:
         translations = [kb.translate(question, language=to.lower()) for question in asked]
         if as_json:
             print_json(translations[0] if single else translations)
-        for translation in () if as_json else translations:
-            print(
-                harmless(translation.query)
-                + (f"\n# variables: {json.dumps(translation.variables)}" if translation.variables else "")
-            )
+        else:
+            _print_translations(translations)
     elif as_json:
         print_json(kb.ask(asked[0]) if single else kb.ask_all(asked))
-    elif single and kb.settings.wording_model and not as_csv:
-        answer = kb.ask(asked[0], on_text=lambda piece: print(harmless(piece), end="", flush=True))
-        print_answer(replace(answer, text="", notes=[]))
     else:
-        for question, answer in zip(asked, kb.ask_all(asked), strict=True):
-            if not single:
-                tell(f"\n{question.strip()}")
-            (_print_csv if as_csv else print_answer)(answer)
+        _answer(kb, asked, single, as_csv)
+
+
+def _requoted(arguments: list[str]) -> list[str]:
+    """Arguments of one word each are one question that was typed without its quotes."""
+    return arguments if any(" " in argument for argument in arguments) else [" ".join(arguments)]
+
+
+def _print_translations(translations: "list[Translation]") -> None:
+    for translation in translations:
+        print(harmless(translation.query))
+        if translation.variables:
+            print(f"# variables: {json.dumps(translation.variables)}")
+
+
+def _answer(kb: "KnowledgeBase", questions: list[str], single: bool, as_csv: bool) -> None:
+    if single and kb.settings.wording_model and not as_csv:
+        # The model's words are shown as they come.
+        answer = kb.ask(questions[0], on_text=lambda piece: print(harmless(piece), end="", flush=True))
+        print_answer(replace(answer, text="", notes=[]))
+        return
+    for question, answer in zip(questions, kb.ask_all(questions), strict=True):
+        if not single:
+            tell(f"\n{question.strip()}")
+        if as_csv:
+            _print_csv(answer)
+        else:
+            print_answer(answer)
 
 
 def print_answer(answer: "Answer") -> None:
@@ -82,10 +103,12 @@ def print_answer(answer: "Answer") -> None:
 
 
 def _print_csv(answer: "Answer") -> None:
-    if answer.answered:
-        print_rows(answer.columns, _labelled(answer), as_csv=True)
-    for line in answer.notes if answer.answered else [answer.text]:
-        tell(line)
+    if not answer.answered:
+        tell(answer.text)
+        return
+    print_rows(answer.columns, _labelled(answer), as_csv=True)
+    for note in answer.notes:
+        tell(note)
 
 
 def _labelled(answer: "Answer") -> list[list[object]]:

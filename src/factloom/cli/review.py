@@ -62,7 +62,7 @@ def list_queue(
     if as_json:
         print_json(items)
     elif as_csv:
-        print_rows(_COLUMNS, (row for item in items for row in _rows(item)), as_csv=True)
+        print_rows(_COLUMNS, map(_row, items), as_csv=True)
     elif items:
         typer.echo("\n".join(line for item in items for line in _lines(item)))
         tell("Decide with `factloom review accept ID...`, `reject ID...` or `correct ID`.")
@@ -85,14 +85,16 @@ def decide(
     high: High = 1,
     as_json: Json = False,
 ) -> None:
-    filters, accept = _filters(property, source, low, high), context.info_name == "accept"
-    if bool(ids) == bool(everything or kind or filters != _filters(None, None, 0, 1)):
+    filters = _filters(property, source, low, high)
+    is_filtered = kind or filters != _filters(None, None, 0, 1)
+    if bool(ids) == bool(everything or is_filtered):
         raise typer.BadParameter("give either ids, or --all or a filter")
-    kb, verb = knowledge_base(context), "Accepted" if accept else "Rejected"
+    kb = knowledge_base(context)
+    accept = context.info_name == "accept"
+    verb = "Accepted" if accept else "Rejected"
     if ids:
-        print_facts(
-            (kb.accept if accept else kb.reject)(*ids), as_json, empty=f"{verb} {count(len(set(ids)), 'item')}."
-        )
+        facts = kb.accept(*ids) if accept else kb.reject(*ids)
+        print_facts(facts, as_json, empty=f"{verb} {count(len(set(ids)), 'item')}.")
         return
     decided = kb.decide_all(accept, kind or "held", **filters)
     if as_json:
@@ -216,10 +218,12 @@ def _lines(item: "ReviewItem") -> Iterator[str]:
     yield from (f"    {quote_line(evidence)}" for evidence in item.evidence)
 
 
-def _rows(item: "ReviewItem") -> Iterator[tuple[object, ...]]:
+def _row(item: "ReviewItem") -> tuple[object, ...]:
+    """With its first quote."""
     if fact := item.fact:
         parts: tuple[object, ...] = (fact.subject.label, fact.predicate.label, fact.object.label, fact.confidence)
     else:
         parts = (item.entities[0].label, "same as", item.entities[1].label, None)
-    for evidence in item.evidence:
-        yield item.id, item.kind, *parts, item.reason, evidence.source, evidence.page, evidence.line, evidence.quote
+    first = item.evidence[0] if item.evidence else None
+    quote = (first.source, first.page, first.line, first.quote) if first else (None,) * 4
+    return item.id, item.kind, *parts, item.reason, *quote

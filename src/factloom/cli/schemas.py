@@ -1,10 +1,11 @@
-"""factloom schema, and the options that say how to read a table."""
+"""factloom schema ..."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from factloom.cli import reading
 from factloom.cli.output import count, harmless, print_json, print_rows, tell
 from factloom.cli.session import Csv, Json, knowledge_base, scratch
 
@@ -14,21 +15,6 @@ if TYPE_CHECKING:
 app = typer.Typer(name="schema", help="Add, infer, list, show and remove the schemas of tables.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(help="The schema's name.")]
-Mapping = Annotated[Path | None, typer.Option(metavar="FILE", help="A mapping file: how to read a table's columns.")]
-Format = Annotated[str | None, typer.Option(metavar="NAME", help="A table's format, such as csv or json.")]
-Delimiter = Annotated[str | None, typer.Option(metavar="CHARACTER", help="What separates a table's cells.")]
-Header = Annotated[bool | None, typer.Option("--header/--no-header", help="Whether the first row names the columns.")]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="A table's encoding, such as cp1252.")]
-Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="Read only this sheet of a workbook.")]
-RecordPath = Annotated[str | None, typer.Option(metavar="PATH", help="Where the rows are in JSON or XML.")]
-DateFormat = Annotated[str | None, typer.Option(metavar="FORMAT", help="How dates are written, such as %d/%m/%Y.")]
-DecimalMark = Annotated[str | None, typer.Option(metavar="CHARACTER", help="The decimal mark: . or ,")]
-
-_READ_OPTIONS = "mapping format delimiter header encoding sheet record_path date_format decimal_mark"
-
-
-def read_options(context: typer.Context) -> dict[str, Any]:
-    return {name: context.params[name] for name in _READ_OPTIONS.split()}
 
 
 @app.command()
@@ -53,22 +39,22 @@ def add(
 def infer(
     context: typer.Context,
     path: Annotated[Path, typer.Argument(help="A table.")],
-    mapping: Mapping = None,
-    format: Format = None,
-    delimiter: Delimiter = None,
-    header: Header = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    record_path: RecordPath = None,
-    date_format: DateFormat = None,
-    decimal_mark: DecimalMark = None,
+    mapping: reading.Mapping = None,
+    format: reading.Format = None,
+    delimiter: reading.Delimiter = None,
+    header: reading.Header = None,
+    encoding: reading.Encoding = None,
+    sheet: reading.Sheet = None,
+    record_path: reading.RecordPath = None,
+    date_format: reading.DateFormat = None,
+    decimal_mark: reading.DecimalMark = None,
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> None:
     """Print a schema for a table, to edit and add. Nothing is stored."""
     from factloom.tables.schema import schema_json
 
     kb = knowledge_base(context, any_collection=True) if context.obj.exists() else scratch(context)
-    print_json(schema_json(kb.infer_schema(path, **read_options(context))))
+    print_json(schema_json(kb.infer_schema(path, **reading.read_options(context))))
 
 
 @app.command("list")

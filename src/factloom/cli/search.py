@@ -69,8 +69,9 @@ def _print_csv(matches: "list[Match]") -> None:
 
 def _lines(match: "Match") -> list[list[str]]:
     if match.schema is None:
-        row = match.rows[0]
-        place, rows = match.index_name, [" ".join([row["label"], *(f"({t})" for t in row["types"]), row["iri"]])]
+        place = match.index_name
+        thing = match.rows[0]
+        rows = [" ".join([thing["label"], *(f"({type})" for type in thing["types"]), thing["iri"]])]
     else:
         place = f"{match.schema}.{match.index_name}"
         rows = [

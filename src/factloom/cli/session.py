@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
-Query = Annotated[str, typer.Argument(help="The query, a file that holds it, or - for standard input.")]
 
 _FILE_NAME = re.compile(r"[\w./~-]+\.(rq|sparql|graphql|gql|cypher|cql|json|txt)")
 
@@ -51,6 +50,7 @@ def is_typed(context: typer.Context, parameter: str) -> bool:
 
 
 def pairs(written: Sequence[str] | None, place: str) -> dict[str, str]:
+    """Read NAME=VALUE arguments. `place` names the option in an error."""
     parts = [pair.partition("=") for pair in written or ()]
     if not all(equals for _, equals, _ in parts):
         raise typer.BadParameter("write it as NAME=VALUE", param_hint=place)
@@ -58,7 +58,10 @@ def pairs(written: Sequence[str] | None, place: str) -> dict[str, str]:
 
 
 def knowledge_base(context: typer.Context, create: bool = False, any_collection: bool = False) -> "KnowledgeBase":
-    """Only a command that adds something makes a home or a collection, so a mistyped one is an error."""
+    """Open the collection that the global options name, until the command ends.
+
+    Only a command that adds something may `create` a home or a collection, so a mistyped one is an error.
+    """
     session: Session = context.obj
     if not (create or session.exists()):
         raise Error(
@@ -67,22 +70,27 @@ def knowledge_base(context: typer.Context, create: bool = False, any_collection:
         )
     bars = context.with_resource(Bars())
     opened = _open(context, session, bars)
-    if create or any_collection or session.collection in (names := opened.collections()):
-        return opened
-    others = f" Choose one with --collection: {', '.join(names[:10])}." if names else ""
-    if session.collection != "default":
-        raise Error(
-            f"There is no collection {session.collection!r}.{did_you_mean(session.collection, names) or others}"
-        )
-    if others:
-        bars.note(f"The default collection is empty.{others}")
-    elif session.workspace != "default":
-        bars.note(f"The workspace {session.workspace!r} is empty. Check its spelling.")
+    if not (create or any_collection):
+        _check_collection(session, opened.collections(), bars)
     return opened
 
 
+def _check_collection(session: Session, names: Sequence[str], progress: "Progress") -> None:
+    """A collection that is not there is an error. The default one is always there, but may be empty by mistake."""
+    if session.collection in names:
+        return
+    others = f" Choose one with --collection: {', '.join(names[:10])}." if names else ""
+    if session.collection != "default":
+        hint = did_you_mean(session.collection, names) or others
+        raise Error(f"There is no collection {session.collection!r}.{hint}")
+    if others:
+        progress.note(f"The default collection is empty.{others}")
+    elif session.workspace != "default":
+        progress.note(f"The workspace {session.workspace!r} is empty. Check its spelling.")
+
+
 def scratch(context: typer.Context) -> "KnowledgeBase":
-    """An empty one with the same settings, which leaves nothing behind."""
+    """An empty knowledge base with the same settings, which leaves nothing behind."""
     from factloom.knowledge_base.scratch import scratch_knowledge_base
 
     settings = context.obj.load_settings()
@@ -120,9 +128,8 @@ def _open(context: typer.Context, session: Session, progress: "Progress") -> "Kn
     from factloom.remote.client import Remote
 
     token = owner_token(server.secret, session.workspace)
-    return cast(
-        KnowledgeBase, context.with_resource(Remote(server.url, session.collection, token, progress, local, home))
-    )
+    served = Remote(server.url, session.collection, token, progress, local, home)
+    return cast(KnowledgeBase, context.with_resource(served))
 
 
 def query_text(argument: str) -> str:

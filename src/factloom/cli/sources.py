@@ -1,27 +1,18 @@
 """factloom add, sources, refused and remove."""
 
 import dataclasses
-import shlex
 import sys
-from collections.abc import Sequence
-from itertools import groupby
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from factloom.cli import schemas as reading
-from factloom.cli.facts import print_facts
-from factloom.cli.output import count, harmless, print_json, print_records, print_rows, short, tell
+from factloom.cli import reading
+from factloom.cli.output import count, print_json, print_records, print_rows, short, tell
 from factloom.cli.session import Csv, Json, knowledge_base
 from factloom.errors import Error, NotFound
-from factloom.namespaces import local_name
-
-if TYPE_CHECKING:
-    from factloom.results import RefusedRow, Rejection, Report
 
 app = typer.Typer()
 
-_EXAMPLES = 5
 # About half a minute's work. More is left to `factloom index`, so that a large table is ready to query at once.
 _EMBEDDED_AFTER_ADD = 5_000
 
@@ -58,7 +49,10 @@ def add(
 ) -> None:
     """Add documents, tables and RDF data.
 
-    What has not changed costs nothing."""
+    A file that is unchanged since it was added is skipped.
+    """
+    from factloom.cli.reports import print_sample, print_summary, refused_rows
+
     if paths.count("-") > 1:
         raise typer.BadParameter("standard input can be given only once")
     if name is not None and "-" not in paths:
@@ -86,9 +80,9 @@ def add(
         print_json(report)
     else:
         if sample:
-            _print_sample(report)
+            print_sample(report)
         print_summary(report)
-    if report.failed or _refused_rows(report):
+    if report.failed or refused_rows(report):
         raise typer.Exit(1)
 
 
@@ -138,7 +132,9 @@ def remove(
     as_json: Json = False,
 ) -> None:
     """Retract sources, and purge all that came from them."""
-    kb, removed, failed = knowledge_base(context), [], False
+    kb = knowledge_base(context)
+    removed = []
+    failed = False
     for name in names:
         try:
             removed += kb.remove(name)
@@ -151,62 +147,3 @@ def remove(
         print(f"Removed {count(len(removed), 'source')}.")
     if failed:
         raise typer.Exit(1)
-
-
-def print_summary(report: "Report") -> None:
-    from factloom.results import Rejection
-
-    failed = len({failure.source for failure in report.failed})
-    states = (("added", report.added), ("unchanged", report.unchanged), ("removed", report.removed))
-    parts = [f"{len(names):,} {state}" for state, names in states if names] + [f"{failed:,} failed"] * bool(failed)
-    lines = [f"Sources: {', '.join(parts)}."] if parts else []
-    for table in report.tables:
-        lines.append(f"Rows of {table.schema}: {table.accepted:,} accepted, {table.refused:,} refused.")
-    refused, rejected = _refused_rows(report), [item for item in report.rejected if isinstance(item, Rejection)]
-    accepted = report.accepted - sum(table.accepted for table in report.tables) or len(report.sample)
-    facts = [f"{accepted:,} accepted", f"{len(report.held):,} held for review", f"{len(rejected):,} rejected"]
-    facts += [f"{report.unchecked:,} unchecked"] * bool(report.unchecked)
-    has_facts = accepted or report.held or rejected or report.unchecked
-    if has_facts or not (report.tables or report.sample_rows or refused or failed):
-        lines.append(f"Facts: {', '.join(facts)}.")
-    if report.tokens:
-        lines.append(f"Tokens: {report.tokens:,}.")
-    examples = [f"{short(row.source)}, line {row.line}: {row.reason}" for row in refused]
-    total = sum(table.refused for table in report.tables)
-    lines += _some("Refused", examples, "`factloom refused SOURCE`" if total else "--json", total)
-    lines += _some("Rejected", list(map(_rejected, rejected)), "--json")
-    lines += _some("Against the ontology, but kept", [v.reason for v in report.violations], "`factloom violations`")
-    print(harmless("\n".join(lines)))
-    if total:
-        tell(
-            f"To mend them: `factloom refused {shlex.quote(short(refused[0].source))} --csv > mend.csv`, then add that."
-        )
-    elif report.added and (accepted or report.held):
-        tell("Next: `factloom facts`" + (", or `factloom review` for the held ones." if report.held else "."))
-    elif report.added and report.tables:
-        tell("Next: `factloom find TEXT`, `factloom graphql QUERY` or `factloom schema show NAME`.")
-
-
-def _refused_rows(report: "Report") -> list["RefusedRow"]:
-    from factloom.results import RefusedRow
-
-    return [item for item in report.rejected if isinstance(item, RefusedRow)]
-
-
-def _rejected(item: "Rejection") -> str:
-    predicate = local_name(item.predicate) if "://" in item.predicate else item.predicate
-    return f"{item.subject} | {predicate} | {item.object}: {item.reason}"
-
-
-def _print_sample(report: "Report") -> None:
-    if report.sample or report.held or not report.sample_rows:
-        print_facts([*report.sample, *report.held])
-    for (schema, *columns), rows in groupby(report.sample_rows, lambda row: (row.schema, *row.values)):
-        tell(f"Rows for {schema}:")
-        print_rows(("line", *columns), ((row.line, *row.values.values()) for row in rows))
-
-
-def _some(title: str, items: Sequence[str], the_rest: str, total: int = 0) -> list[str]:
-    more = (total or len(items)) - _EXAMPLES
-    last = [f"  ... and {more:,} more, which {the_rest} lists."] if more > 0 else []
-    return [f"{title}:", *(f"  {item}" for item in items[:_EXAMPLES]), *last] if items else []

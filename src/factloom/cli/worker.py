@@ -81,7 +81,8 @@ def retry_letters(context: typer.Context, ids: Ids = None) -> None:
     opened = _open(context)
     from factloom.workers.failures import dead_letters, retry
 
-    for id in (chosen := ids or [letter.id for letter in dead_letters(opened.database)]):
+    chosen = ids or [letter.id for letter in dead_letters(opened.database)]
+    for id in chosen:
         retry(opened.database, opened.broker, id)
     tell(f"Sent {count(len(chosen), 'message')} again.")
 
@@ -92,7 +93,8 @@ def discard_letters(context: typer.Context, ids: Ids = None) -> None:
     database = _open(context).database
     from factloom.workers.failures import dead_letters, discard
 
-    for id in (chosen := ids or [letter.id for letter in dead_letters(database)]):
+    chosen = ids or [letter.id for letter in dead_letters(database)]
+    for id in chosen:
         discard(database, id)
     tell(f"Discarded {count(len(chosen), 'message')}.")
 
