@@ -31,6 +31,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(gt=0, le=1e6)]
 Pause = Annotated[float, Field(ge=0, le=1e6)]
 Count = Annotated[int, Field(gt=0, lt=2**31)]
+BaseIri = Annotated[str, Field(pattern=r'^[A-Za-z][A-Za-z0-9+.-]*:([^\s<>"{}|\\^`#%\[\]]*[/:#])?$')]
+CassandraUrl = Annotated[str, Field(pattern=r"^cassandra://[^@]*$")]
 
 STORE_URLS = ("record_url", "rows_url", "graph_url", "qdrant_url", "cypher_url", "pulsar_url")
 _ROLES = ("llm", "planner", "wording")
@@ -87,9 +89,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    base_iri: Annotated[str, Field(pattern=r'^[A-Za-z][A-Za-z0-9+.-]*:([^\s<>"{}|\\^`#%\[\]]*[/:#])?$')] = (
-        "urn:factloom:"
-    )
+    base_iri: BaseIri = "urn:factloom:"
     min_confidence: Share = 0.7
     language: str = "en"
 
@@ -140,8 +140,8 @@ class Settings(BaseModel):
     record_url: SecretStr | None = None
     record_connections: Annotated[int, Field(ge=4)] = 16
 
-    rows_url: Annotated[str, Field(pattern=r"^cassandra://[^@]*$")] | None = None
-    graph_url: Annotated[str, Field(pattern=r"^cassandra://[^@]*$")] | None = None
+    rows_url: CassandraUrl | None = None
+    graph_url: CassandraUrl | None = None
     graph_cache_mb: Annotated[int, Field(ge=0)] = 32
     cassandra_user: str | None = None
     cassandra_password: SecretStr | None = None
@@ -194,16 +194,12 @@ def variable_settings() -> dict[str, str]:
 def load_settings(
     home: Path, collection: str, arguments: Mapping[str, Any], chosen: Mapping[str, Any] = {}, served: bool = False
 ) -> Settings:
-    """What a workspace has `chosen` wins over the file and the variables, and over the arguments of a server."""
+    """Read a collection's settings.
+
+    What a workspace has `chosen` wins over the file and the variables, and over the arguments of a server.
+    """
     path = home / "factloom.toml"
-    try:
-        shared = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
-        own = dict(shared.pop("collections", {}).get(collection, {}))
-    except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
-        raise Error(f"{path} cannot be read: {error}. Settings are `name = value` lines.") from error
-    stored = shared | own
-    if isinstance(stored.get("llm_prompt"), str):
-        stored["llm_prompt"] = home / stored["llm_prompt"]
+    stored = _file_settings(path, collection)
     variables = variable_settings()
     given = {name: value for name, value in arguments.items() if value is not None}
     try:
@@ -215,14 +211,27 @@ def load_settings(
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
-        origin = "the arguments" if name in given else f"FACTLOOM_{name.upper()}" if name in variables else path
-        origin = "the workspace's settings" if name in chosen and name not in given else origin
+        origins = {"the arguments": given, "the workspace's settings": chosen, f"FACTLOOM_{name.upper()}": variables}
+        origin = next((origin for origin, names in origins.items() if name in names), str(path))
         if problem["type"] == "extra_forbidden":
             raise Error(f"{name!r} in {origin} is not a setting.{did_you_mean(name, Settings.model_fields)}") from None
         raise Error(f"The setting {name} in {origin} is not valid: {problem['msg']}.") from None
 
 
+def _file_settings(path: Path, collection: str) -> dict[str, Any]:
+    """Those at the top of the file, overridden by those under [collections.NAME]."""
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+        settings.update(settings.pop("collections", {}).get(collection, {}))
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise Error(f"{path} cannot be read: {error}. Settings are `name = value` lines.") from error
+    if isinstance(settings.get("llm_prompt"), str):
+        settings["llm_prompt"] = path.parent / settings["llm_prompt"]
+    return settings
+
+
 def check_choice(chosen: Mapping[str, Any], operators: Settings) -> None:
+    """Refuse a workspace's choices if they are not its to make, or cannot work with the operator's settings."""
     for name, value in chosen.items():
         if name not in CHOOSABLE:
             raise Error(f"A workspace cannot choose {name!r}. It can choose: {', '.join(CHOOSABLE)}.")
@@ -236,10 +245,9 @@ def check_choice(chosen: Mapping[str, Any], operators: Settings) -> None:
         has_own = chosen.get(f"{role}_endpoint") or getattr(operators, f"{role}_url")
         if chosen.get(f"{role}_model") and not (has_shared or has_own):
             raise Error(f"{role}_model needs an endpoint. Choose one with {role}_endpoint.")
-    named = {name for name in ("llm_model", "planner_model") if chosen.get(name) or getattr(operators, name)}
-    if (chosen.get("extractor") == "llm" and "llm_model" not in named) or (
-        chosen.get("planner") == "llm" and not named
-    ):
+    llm_model = chosen.get("llm_model") or operators.llm_model
+    planner_model = chosen.get("planner_model") or operators.planner_model or llm_model
+    if (chosen.get("extractor") == "llm" and not llm_model) or (chosen.get("planner") == "llm" and not planner_model):
         raise Error('An extractor or planner "llm" needs a model. Name one in llm_model.')
 
 

@@ -17,7 +17,7 @@ from factloom.questions.plain_text import cell_text, plain_text
 from factloom.questions.planning import Planned, Unplanned
 from factloom.questions.relevance import relevance
 from factloom.questions.running import Outcome, run
-from factloom.questions.targets import Target
+from factloom.questions.targets import Target, name_of
 from factloom.telemetry import measured, tally_cache
 
 if TYPE_CHECKING:
@@ -56,15 +56,19 @@ class Asking:
 
     @measured("plan")
     def plan(self) -> Attempt | Unplanned:
+        """An approved plan, or else the model's, or else the built-in planner's."""
         if attempt := approved_plan(self.question, self.means.approved, self.means.targets):
             return attempt
         by_model = self._by_model(self.means.model) if self.means.model else None
         if isinstance(by_model, Attempt):
             return by_model
         built_in = self._built_in()
-        return by_model if by_model and isinstance(built_in, Unplanned) and not built_in.readings else built_in
+        if isinstance(built_in, Attempt) or built_in.readings:
+            return built_in
+        return by_model or built_in
 
     def outcome(self, attempt: Attempt) -> Outcome:
+        """Run the attempt's query, unless that has been done."""
         if attempt not in self._outcomes:
             self._outcomes[attempt] = run(attempt, self.means.near)
         return self._outcomes[attempt]
@@ -82,6 +86,7 @@ class Asking:
         return relevance(self.question, linked.target.vocabulary, linked.names)
 
     def _by_model(self, model: LanguageModel) -> Attempt | Unplanned | None:
+        """None, with a note, if the model cannot be used."""
         from factloom.questions.llm.planner import ModelPlanner
 
         shown = examples(self.question, self.means.approved, self.means.targets)
@@ -104,7 +109,7 @@ class Asking:
         return planned
 
     def _objection(self, attempt: Attempt) -> str | None:
-        """Raises Error for a query that cannot run."""
+        """What the model should reconsider, now that its query has been tried. Raises Error if that cannot run."""
         try:
             emptiness = self.outcome(attempt).emptiness if self.runs else None
         except TimedOut:
@@ -112,31 +117,36 @@ class Asking:
         return emptiness.reason if emptiness and emptiness.near else None
 
     def _built_in(self) -> Attempt | Unplanned:
-        attempts, refusals, assumed = [], [], {}
+        attempts: list[Attempt] = []
+        refusals: list[Unplanned] = []
+        assumptions: dict[Target, Sequence[str]] = {}
         for target, names in self.linked:
             planned = plan_question(self.question, target, names)
             if isinstance(planned, Planned):
                 attempts.append(Attempt(target, planned.query, planned.confidence, "builtin"))
-                assumed[target] = planned.notes
+                assumptions[target] = planned.notes
             elif planned.readings and not attempts:
                 return planned
             else:
                 refusals.append(planned)
-        if not (attempts and self.runs):
-            return attempts[0] if attempts else refusals[0]
-        # Where both can read the question, one may still lack the data.
+        if not attempts:
+            return refusals[0]
+        if not self.runs:
+            return attempts[0]
+        chosen = self._first_with_data(attempts)
+        self.notes += assumptions[chosen.target]
+        return chosen
+
+    def _first_with_data(self, attempts: Sequence[Attempt]) -> Attempt:
+        """Where both targets can read the question, one may lack the data. If both have some, a difference is noted."""
         first, *others = sorted(map(self.outcome, attempts), key=lambda outcome: outcome.emptiness is not None)
         for other in others:
             if not other.emptiness and _content(other) != _content(first):
-                note = f"This is from the {_place(first)}. The answer from the {_place(other)} differs: "
+                ours, theirs = name_of(first.attempt.target), name_of(other.attempt.target)
                 shown = plain_text(other.result.columns, other.result.rows, _labels(other)).replace("\n", " / ")
-                self._outcomes[first.attempt] = first._replace(notes=(*first.notes, note + shown))
-        self.notes += assumed[first.attempt.target]
+                note = f"This is from the {ours}. The answer from the {theirs} differs: {shown}"
+                self._outcomes[first.attempt] = first._replace(notes=(*first.notes, note))
         return first.attempt
-
-
-def _place(outcome: Outcome) -> str:
-    return "tables" if outcome.attempt.target.vocabulary.tables else "graph"
 
 
 def _labels(outcome: Outcome) -> dict[str, str]:

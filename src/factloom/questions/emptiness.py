@@ -42,7 +42,7 @@ class Emptiness(NamedTuple):
 
 
 def explain_emptiness(query: Query, result: QueryResult, target: Target, near: Near) -> Emptiness | None:
-    """None when there is a result, or nothing useful to say about there being none."""
+    """Say why a query found nothing. None if it found something, or there is nothing useful to say."""
     if not (is_nothing(result) and isinstance(query, Plan)):
         return None
     asked = query.select[0].value
@@ -53,13 +53,16 @@ def explain_emptiness(query: Query, result: QueryResult, target: Target, near: N
     known = {} if query.is_grouped() or query.offset or query.limit == 0 else {pattern: _has_match(query, result)}
 
     def matches(tried: Pattern) -> bool:
-        return known[tried] if tried in known else known.setdefault(tried, _matches(tried, target))
+        if tried not in known:
+            known[tried] = _matches(tried, target)
+        return known[tried]
 
     if matches(pattern):
         return Emptiness("There are matches, but none is left after grouping and cutting.") if not result.rows else None
     conditions = conjuncts(pattern.where)[:_MOST_CONDITIONS]
-    if unknown := next(filter(None, (_unknown_value(c, pattern, target, matches, near) for c in conditions)), None):
-        return unknown
+    for condition in conditions:
+        if unknown := _unknown_value(condition, pattern, target, matches, near):
+            return unknown
     if not query.nodes:
         return None
     for condition in conditions:
@@ -100,8 +103,9 @@ def _why_unlinked(pattern: Pattern, target: Target, matches: Callable[[Pattern],
         if isinstance(node, Node) and node.iri and node.of and not matches(Pattern(nodes=(node,))):
             name = target.labels([node.iri]).get(node.iri, node.iri)
             return f"No stored fact says that {name} is {with_article(words(terms[node.of].label))}."
-    for id in () if target.vocabulary.tables else dict.fromkeys(link.relation for link in pattern.links):
-        if not matches(Pattern(nodes=(Node("a"), Node("b")), links=(Link("a", id, "b"),))):
+    for id in dict.fromkeys(link.relation for link in pattern.links):
+        any_link = Pattern(nodes=(Node("a"), Node("b")), links=(Link("a", id, "b"),))
+        if not target.vocabulary.tables and not matches(any_link):
             return f'No stored fact has the property "{terms[id].label}".'
     return "Nothing stored is linked in this way." if pattern.links else "Nothing of this kind is stored."
 
@@ -110,7 +114,8 @@ def _unknown_value(
     condition: Expression, pattern: Pattern, target: Target, matches: Callable[[Pattern], bool], near: Near
 ) -> Emptiness | None:
     """For a test of one attribute against one text, when nothing at all passes it."""
-    refs, texts = list(every(Ref, condition)), [v.value for v in every(Value, condition) if isinstance(v.value, str)]
+    refs = list(every(Ref, condition))
+    texts = [constant.value for constant in every(Value, condition) if isinstance(constant.value, str)]
     if not (isinstance(condition, Call) and condition.op in ("=", "in", "contains") and len(refs) == len(texts) == 1):
         return None
     scope = Scope(target.vocabulary).inside(pattern)
@@ -122,9 +127,9 @@ def _unknown_value(
         alone = Pattern(nodes=pattern.nodes, links=pattern.links, where=condition)
     if matches(alone):
         return None
-    kind = words(target.vocabulary.classes[node.of].label) if node.of else ""
+    nothing = f"No {words(target.vocabulary.classes[node.of].label)}" if node.of else "Nothing"
     values = near(target, attribute, texts[0])
     hint = f" Near values: {', '.join(map(repr, values))}." if values else ""
     is_name = attribute.id == LABEL.id or attribute.identifies or attribute.label.split()[-1:] == ["name"]
     has = "is called" if attribute.id == LABEL.id else f"has the {attribute.label}"
-    return Emptiness(f"{f'No {kind}' if kind else 'Nothing'} {has} {texts[0]!r}.{hint}", values, is_name)
+    return Emptiness(f"{nothing} {has} {texts[0]!r}.{hint}", values, is_name)

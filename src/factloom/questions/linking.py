@@ -85,21 +85,34 @@ class _Span(NamedTuple):
 
 
 def link_names(question: str, target: Target, search: Search) -> list[LinkedName]:
-    """All plausible readings, overlapping ones too, in the question's order and then the best first."""
-    tokens, vocabulary = read_tokens(question)[:MOST_TOKENS], _words_of(target.vocabulary)
+    """Find what is stored under the question's names.
+
+    All plausible readings are given, overlapping ones too, in the question's order and then the best first.
+    """
+    tokens = read_tokens(question)[:MOST_TOKENS]
+    vocabulary = _words_of(target.vocabulary)
     unexplained = [token for token in tokens if not _is_explained(token, vocabulary)]
     spans = list(_spans(question, tokens, unexplained))
     names = list(_exact(spans, search, vocabulary))
-    left = [token for token in unexplained if not any(name.start <= token.start < name.end for name in names)]
-    # "Baltic Lines" may be short for one name, though each of its words is stored too.
-    several = (span for span in spans if span.marked and " " in span.text)
-    unsure = {span for span in several if not any(name.start <= span.start and span.end <= name.end for name in names)}
-    around = [span for span in spans if span in unsure or any(span.start <= token.start < span.end for token in left)]
-    names += _approximate([span for span in around if span.likely and not span.ordinary], search)
+    names += _approximate(_unsettled(spans, unexplained, names), search)
     best: dict[object, LinkedName] = {}
     for name in sorted(names, key=lambda name: (name.start, -name.end, -name.score, name.attribute or "", name.value)):
         best.setdefault((name.start, name.end, name.attribute, name.iri or name.value), name)
     return list(best.values())
+
+
+def _unsettled(spans: Sequence[_Span], unexplained: Sequence[Token], names: Sequence[LinkedName]) -> list[_Span]:
+    """Those that may be a rough spelling of a name, as the names that were found exactly do not account for them."""
+    left = [token for token in unexplained if not any(name.start <= token.start < name.end for name in names)]
+
+    def is_unsettled(span: _Span) -> bool:
+        if any(span.start <= token.start < span.end for token in left):
+            return True
+        # "Baltic Lines" may be short for one name, though each of its words is stored too.
+        is_in_a_name = any(name.start <= span.start and span.end <= name.end for name in names)
+        return span.marked and " " in span.text and not is_in_a_name
+
+    return [span for span in spans if span.likely and not span.ordinary and is_unsettled(span)]
 
 
 def _is_grammar(token: Token) -> bool:
@@ -114,6 +127,7 @@ def _is_explained(token: Token, vocabulary: Collection[str]) -> bool:
 
 
 def _spans(question: str, tokens: Sequence[Token], unexplained: Collection[Token]) -> Iterator[_Span]:
+    """The runs of words that could be a name."""
     for place, first in enumerate(tokens):
         if first.quoted:
             yield _Span(first.start, first.end, first.text, marked=True, ordinary=False, likely=True)
@@ -121,14 +135,24 @@ def _spans(question: str, tokens: Sequence[Token], unexplained: Collection[Token
             following = list(takewhile(lambda token: not token.quoted, tokens[place : place + _LONGEST_NAME]))
             for length, last in enumerate(following, 1):
                 run, text = following[:length], question[first.start : last.end]
-                small_number = len(text) < 5 and not any(map(str.isalpha, text))
-                if (last.text[0].isalnum() or last.text == ")") and not (small_number or all(map(_is_grammar, run))):
-                    telling = (first, last, *(token for token in run if token.word not in FUNCTION_WORDS))
-                    marked = all(token.looks_like_name or not token.text.isalpha() for token in telling)
-                    likely = any(token in unexplained for token in run) and not any(map(_is_grammar, (first, last)))
-                    ordinary = length == 1 and not marked and (is_known(first.word) or len(text) == 1)
-                    describes = any(one.text.isalpha() and not _is_grammar(one) for one in following[length:][:1])
-                    yield _Span(first.start, last.end, text, marked, ordinary, likely, describes)
+                is_small_number = len(text) < 5 and not any(map(str.isalpha, text))
+                if (last.text[0].isalnum() or last.text == ")") and not (is_small_number or all(map(_is_grammar, run))):
+                    yield _span(text, run, following[length:], unexplained)
+
+
+def _span(text: str, run: Sequence[Token], rest: Sequence[Token], unexplained: Collection[Token]) -> _Span:
+    first, last = run[0], run[-1]
+    telling = (first, last, *(token for token in run if token.word not in FUNCTION_WORDS))
+    marked = all(token.looks_like_name or not token.text.isalpha() for token in telling)
+    return _Span(
+        first.start,
+        last.end,
+        text,
+        marked,
+        ordinary=len(run) == 1 and not marked and (is_known(first.word) or len(text) == 1),
+        likely=any(token in unexplained for token in run) and not (_is_grammar(first) or _is_grammar(last)),
+        describes=bool(rest) and rest[0].text.isalpha() and not _is_grammar(rest[0]),
+    )
 
 
 def _exact(spans: Sequence[_Span], search: Search, vocabulary: Collection[str]) -> Iterator[LinkedName]:

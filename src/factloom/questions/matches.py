@@ -7,7 +7,6 @@ from decimal import Decimal
 from typing import Any
 
 from factloom.plans.plan import (
-    AGGREGATES,
     TESTS,
     Call,
     Column,
@@ -61,16 +60,20 @@ class Matches:
 
     def of(self, query: Query, wanted: Collection[Row] | None = None) -> Iterator[Match]:
         """Those behind the wanted rows of the query, or behind all its rows."""
-        if isinstance(query, Combination) or (query.distinct and _is_cut(query)):
+        if isinstance(query, Combination):
             rows = self._kept(query, wanted)
-            plans = query.queries if isinstance(query, Combination) else [replace(_uncut(query), distinct=False)]
-            for plan in plans[:1] if isinstance(query, Combination) and query.combine == "except" else plans:
+            for plan in query.queries[:1] if query.combine == "except" else query.queries:
                 yield from self.of(plan, rows)
-            return
-        if not self._rivals and (firsts := _firsts(query)):
-            for first in firsts if wanted is None or wanted else ():
+        elif query.distinct and _is_cut(query):
+            yield from self.of(replace(_uncut(query), distinct=False), self._kept(query, wanted))
+        elif self._rivals or not (firsts := _firsts(query)):
+            yield from self._of_plan(query, wanted)
+        elif wanted is None or wanted:
+            for first in firsts:
                 yield from self.of(first)
-            return
+
+    def _of_plan(self, query: Plan, wanted: Collection[Row] | None) -> Iterator[Match]:
+        """The plan is run without its grouping, selecting the things and values of each match."""
         scope = Scope(self._vocabulary).inside(query)
         outputs = [column.value for column in query.select]
         body, keys = replace(query, distinct=False), outputs
@@ -101,8 +104,10 @@ class Matches:
         for part in dict.fromkeys(used):
             if isinstance(part, Subquery):
                 tested = lists.get(part)
-                known = isinstance(tested, Ref) and found and tested in found[0]
-                yield from self.of(part.query, _rows(found, [tested]) if known and isinstance(tested, Ref) else None)
+                if isinstance(tested, Ref) and found and tested in found[0]:
+                    yield from self.of(part.query, _rows(found, [tested]))
+                else:
+                    yield from self.of(part.query)
             elif isinstance(part, Exists):
                 yield from self._within(part.exists, scope, found)
         for test in _tests(plan):
@@ -167,11 +172,11 @@ def narrowed(query: Query, rows: Collection[Row], vocabulary: Vocabulary) -> Que
 
 def _firsts(plan: Plan) -> list[Plan]:
     """If the plan gives nothing but least and greatest values, for each a plan of one match that has it."""
-    used = dict.fromkeys(part for output in plan.outputs() for part in parts(output, into_aggregates=False))
-    extremes = [part for part in used if isinstance(part, Call) and part.op in AGGREGATES]
     if plan.group_by or plan.having or plan.offset or plan.limit == 0:
         return []
-    if any(part.op not in ("min", "max") for part in extremes) or any(isinstance(part, Subquery) for part in used):
+    extremes = plan.aggregates()
+    has_subquery = any(isinstance(part, Subquery) for part in plan.output_parts())
+    if has_subquery or any(extreme.op not in ("min", "max") for extreme in extremes):
         return []
     orders = [Order(extreme.args[0], descending=extreme.op == "max") for extreme in extremes]
     return [replace(_selecting(plan, [order.by]), distinct=False, order_by=(order,), limit=1) for order in orders]

@@ -15,7 +15,7 @@ from factloom.names import name_key
 from factloom.plans.check import check
 from factloom.plans.serializing import parse_plan, plan_json
 from factloom.questions.attempts import Attempt
-from factloom.questions.targets import Target
+from factloom.questions.targets import Target, name_of
 from factloom.stores.record.layout import upsert
 from factloom.stores.record.record import Record
 
@@ -24,7 +24,7 @@ _LEAST_LIKENESS = 55
 
 
 class PlanCache:
-    """On disk, so that the command line gains too. It lies among the indexes, which a removal erases."""
+    """A model's plans, on disk so that the command line gains too. A removal erases them with the indexes."""
 
     def __init__(self, record: Record, home: Path, targets: Sequence[Target], model: str) -> None:
         self._targets = targets
@@ -50,6 +50,8 @@ class PlanCache:
 
 
 class Approved:
+    """The plans that users have approved, in the record."""
+
     def __init__(self, record: Record) -> None:
         self._record = record
 
@@ -88,7 +90,7 @@ def examples(question: str, approved: dict[str, str], targets: Sequence[Target])
     for other, _, _ in alike:
         if attempt := _restored(approved[other], targets):
             query = {"sparql": attempt.query} if isinstance(attempt.query, str) else {"plan": plan_json(attempt.query)}
-            reply = {"source": "tables" if attempt.target.vocabulary.tables else "graph", **query}
+            reply = {"source": name_of(attempt.target), **query}
             lines.append(f"{other}\n{json.dumps(reply, ensure_ascii=False)}")
     return lines
 

@@ -17,7 +17,7 @@ def plain_text(columns: list[str], rows: list[tuple[object, ...]], labels: Mappi
         return NO_VALUE
     if len(rows) == len(columns) == 1 and isinstance(rows[0][0], bool):
         return "Yes." if rows[0][0] else "No."
-    more = [f"and {len(rows) - ROWS_IN_TEXT:,} more"] * (len(rows) > ROWS_IN_TEXT)
+    more = [f"and {len(rows) - ROWS_IN_TEXT:,} more"] if len(rows) > ROWS_IN_TEXT else []
     if len(columns) == 1:
         cells = [cell_text(cell, labels) for (cell,) in rows[:ROWS_IN_TEXT]]
         return ("; " if any("," in cell for cell in cells) else ", ").join([*cells, *more])

@@ -45,6 +45,8 @@ _COMBINED = {"union": "; together with ", "intersect": "; and also among ", "exc
 
 
 class Restater:
+    """Words one query, or one of its conditions."""
+
     def __init__(self, query: Query, target: Target) -> None:
         self._vocabulary = target.vocabulary
         self._labels = target.labels(texts_of(query))
@@ -87,8 +89,10 @@ class Restater:
         if plan.limit and len(plan.order_by) == 1 and not plan.offset:
             return f"only the {'one' if plan.limit == 1 else plan.limit} for which {self._first(plan.order_by[0])}"
         parts = [f"by {self._value(o.by)}, {'highest' if o.descending else 'lowest'} first" for o in plan.order_by]
-        parts += [f"after the first {plan.offset}"] * bool(plan.offset)
-        parts += [f"only the first {plan.limit}"] * (plan.limit is not None)
+        if plan.offset:
+            parts.append(f"after the first {plan.offset}")
+        if plan.limit is not None:
+            parts.append(f"only the first {plan.limit}")
         return ", ".join(parts)
 
     def _name(self, pattern: Pattern) -> None:
@@ -169,13 +173,7 @@ class Restater:
                 return self._value(condition)
             case Call("not", (Call("is_null", (value,)),)):
                 return f"{self._value(value)} is stored"
-        nested = call.op in ("and", "or", "+", "-", "*", "/")
-        args = [
-            f"({self._value(arg)})"
-            if nested and isinstance(arg, Call) and arg.op in ("and", "or", "+", "-")
-            else self._value(arg)
-            for arg in call.args
-        ]
+        args = [f"({self._value(arg)})" if _needs_brackets(arg, call) else self._value(arg) for arg in call.args]
         if call.op == "in":
             return f"{args[0]} is among {', '.join(args[1:])}"
         if call.op == "not" and args[0].startswith("there is some "):
@@ -194,6 +192,11 @@ class Restater:
 
 def with_article(noun: str) -> str:
     return f"{'an' if noun.startswith(tuple('aeio')) else 'a'} {noun}"
+
+
+def _needs_brackets(argument: Expression, call: Call) -> bool:
+    loose = ("and", "or", "+", "-")
+    return call.op in (*loose, "*", "/") and isinstance(argument, Call) and argument.op in loose
 
 
 def _stated(subject: str, label: str, object: str) -> str:
@@ -218,7 +221,7 @@ def _is_verb(label: str) -> bool:
 
 
 def _possessed(owner: str, label: str) -> str:
-    return f"{owner}'{'s' * (not owner.endswith('s'))} {label}"
+    return f"{owner}' {label}" if owner.endswith("s") else f"{owner}'s {label}"
 
 
 def _listed(items: Iterable[str]) -> str:

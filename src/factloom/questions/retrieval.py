@@ -43,6 +43,7 @@ def description(question: str, linked: Sequence[Linked], record: Record) -> Answ
         classes = ", ".join(map(record.ontology().label, thing.types))
     if not facts:
         return None
+    truncated = len(claims) > MOST_CITATIONS
     ends = [(fact.subject, fact.predicate, fact.object) for fact in facts]
     return Answer(
         answered=True,
@@ -53,9 +54,9 @@ def description(question: str, linked: Sequence[Linked], record: Record) -> Answ
         reading=f"What is stored about {thing.label}.",
         confidence=1.0,
         citations=list(dict.fromkeys(fact.evidence[0] for fact in facts)),
-        notes=["There is more, which `factloom facts NAME` lists."] * (len(claims) > MOST_CITATIONS),
+        notes=["There is more, which `factloom facts NAME` lists."] if truncated else [],
         disputed=any(fact.disputed for fact in facts),
-        truncated=len(claims) > MOST_CITATIONS,
+        truncated=truncated,
         planner="builtin",
     )
 
@@ -63,6 +64,7 @@ def description(question: str, linked: Sequence[Linked], record: Record) -> Answ
 def related(
     question: str, refusal: Unplanned, linked: Sequence[Linked], find: Callable[[str], list[Match]], record: Record
 ) -> Answer:
+    """A refusal, with the facts and rows that are stored nearest the question."""
     lines = [f"I could not answer that. {refusal.reason}", *(f"- {reading}" for reading in refusal.readings)]
     if refusal.readings:
         return Answer(False, "\n".join(lines), readings=refusal.readings)
@@ -70,22 +72,27 @@ def related(
     iris = [name.iri for name in names if name.iri]
     matches = [] if iris else find(question[names[0].start : names[0].end] if names else question)
     iris += [match.index_value[0] for match in matches if match.index_name == "entity" and match.schema is None]
+    things = list(dict.fromkeys(iris))[:_MOST_THINGS]
     with record.database.reading():
-        claims = [
-            claim for iri in list(dict.fromkeys(iris))[:_MOST_THINGS] for claim in _nearest(iri, question, record)
-        ]
+        claims = [claim for iri in things for claim in _nearest(iri, question, record)]
         facts = FactReader(record).facts(claims)
     # The quote of loaded data only repeats the fact.
     quoted = {fact_id(claim.edge) for claim in claims if not claim.loaded}
-    listed = [f"- {fact}" + f': "{" ".join(fact.evidence[0].quote.split())}"' * (fact.id in quoted) for fact in facts]
-    listed += [
-        f"- {match.schema}: "
-        + "; ".join(f"{name}: {value}" for name, value in match.rows[0].items() if value is not None)
-        for match in matches[:_MOST_THINGS]
-        if match.schema and match.rows
-    ]
-    lines += ["This is not an answer, but it is what is stored nearest the question:", *listed] if listed else []
+    listed = [_fact_line(fact, fact.id in quoted) for fact in facts]
+    listed += [_row_line(match) for match in matches[:_MOST_THINGS] if match.schema and match.rows]
+    if listed:
+        lines += ["This is not an answer, but it is what is stored nearest the question:", *listed]
     return Answer(False, "\n".join(lines), citations=list(dict.fromkeys(fact.evidence[0] for fact in facts)))
+
+
+def _fact_line(fact: Fact, with_quote: bool) -> str:
+    quote = " ".join(fact.evidence[0].quote.split())
+    return f'- {fact}: "{quote}"' if with_quote else f"- {fact}"
+
+
+def _row_line(match: Match) -> str:
+    cells = "; ".join(f"{name}: {value}" for name, value in match.rows[0].items() if value is not None)
+    return f"- {match.schema}: {cells}"
 
 
 def _names(linked: Sequence[Linked]) -> list[LinkedName]:

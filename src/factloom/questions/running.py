@@ -32,6 +32,7 @@ class Outcome(NamedTuple):
 
 
 def run(attempt: Attempt, near: Near) -> Outcome:
+    """Run the query, and explain an empty result. After a time-out, it is tried without its optional columns."""
     target, query = attempt.target, attempt.query
     if isinstance(query, str):
         assert isinstance(target, GraphTarget)
@@ -50,7 +51,9 @@ def run(attempt: Attempt, near: Near) -> Outcome:
 
 
 def answer_from(outcome: Outcome) -> Answer:
-    (target, query, confidence, planner), result, emptiness, _ = outcome
+    """The rows in words, with their query, their sources and what the user should know of them."""
+    target, query, confidence, planner = outcome.attempt
+    result, emptiness = outcome.result, outcome.emptiness
     labels = target.labels(cell for row in result.rows[:_MOST_LABELLED_ROWS] for cell in row if isinstance(cell, str))
     unknown = bool(emptiness and emptiness.unknown_name)
     rows = [] if unknown else _in_order(outcome, labels)
@@ -76,10 +79,10 @@ def answer_from(outcome: Outcome) -> Answer:
 
 
 def _notes(outcome: Outcome, cited: Cited) -> Iterator[str]:
-    (target, query, *_), result, emptiness, notes = outcome
-    yield from notes
-    if emptiness:
-        yield emptiness.reason
+    target, query, result = outcome.attempt.target, outcome.attempt.query, outcome.result
+    yield from outcome.notes
+    if outcome.emptiness:
+        yield outcome.emptiness.reason
     if isinstance(target, GraphTarget) and is_nothing(result):
         if len(result.columns) == 1 and result.rows and result.rows[0][0] is False:
             yield "That is, no stored fact says so."
@@ -108,13 +111,16 @@ def _cuts_a_tie(plan: Plan, kept: int, target: Target) -> bool:
 
 
 def _text_with_owners(outcome: Outcome) -> str | None:
-    (target, query, *_), result = outcome[:2]
+    target, query, result = outcome.attempt.target, outcome.attempt.query, outcome.result
     if isinstance(query, str) or not (rows := with_owners(query, target, result, ROWS_IN_TEXT)):
         return None
     labels = target.labels(row[0] for row in rows if isinstance(row[0], str))
     lines = [f"{cell_text(owner, labels)}: {row_text(result.columns, row, labels)}" for owner, *row in rows]
-    more = len(result.rows) - len(rows)
-    return "\n".join([*(lines if _is_ordered(query) else sorted(lines)), *[f"and {more:,} more"] * bool(more)])
+    if not _is_ordered(query):
+        lines.sort()
+    if more := len(result.rows) - len(rows):
+        lines.append(f"and {more:,} more")
+    return "\n".join(lines)
 
 
 def _text_of(attempt: Attempt) -> str:
@@ -122,8 +128,8 @@ def _text_of(attempt: Attempt) -> str:
 
 
 def _in_order(outcome: Outcome, labels: Mapping[str, str]) -> list[Row]:
-    """A graph gives its rows in no order, so names that were not asked for in one are put in that of the alphabet."""
-    (target, query, *_), rows = outcome.attempt, outcome.result.rows
+    """The rows, sorted by name if they are a graph's, which come in no order unless the question asks for one."""
+    target, query, rows = outcome.attempt.target, outcome.attempt.query, outcome.result.rows
     if target.vocabulary.tables or isinstance(query, str) or _is_ordered(query) or len(rows) > _MOST_LABELLED_ROWS:
         return rows
     return sorted(rows, key=lambda row: [labels.get(cell, cell) for cell in row if isinstance(cell, str)])
@@ -134,7 +140,7 @@ def _is_ordered(query: Query) -> bool:
 
 
 def _cite(outcome: Outcome) -> Cited:
-    (target, query, *_), result = outcome[:2]
+    target, query, result = outcome.attempt.target, outcome.attempt.query, outcome.result
     try:
         if isinstance(query, str):
             assert isinstance(target, GraphTarget)

@@ -30,6 +30,8 @@ ValuesLike = Callable[[Sequence[str], str, str, int], list[str]]
 
 
 class _Kept:
+    """Values in memory, by their spelling and by their words."""
+
     def __init__(self, values: Iterable[Stored]) -> None:
         self._by_key: dict[str, list[Stored]] = defaultdict(list)
         self._by_word: dict[str, list[Stored]] = defaultdict(list)
@@ -54,6 +56,8 @@ class _Kept:
 
 
 class Cells:
+    """The `Search` of the tables. Small columns are kept in memory; large ones are searched by index, or scanned."""
+
     def __init__(self, view: RowView, vocabulary: Vocabulary, values_like: ValuesLike) -> None:
         self._view = view
         self._values_like = values_like
@@ -94,14 +98,9 @@ class Cells:
 
 
 class GraphNames:
-    def __init__(
-        self,
-        record: Record,
-        vocabulary: Vocabulary,
-        look_up: LookUp,
-        sparql: Sparql,
-        language: str,
-    ) -> None:
+    """The `Search` of the graph."""
+
+    def __init__(self, record: Record, vocabulary: Vocabulary, look_up: LookUp, sparql: Sparql, language: str) -> None:
         self._record, self._look_up, self._sparql, self._language = record, look_up, sparql, language
         self._classes = {term.iri: id for id, term in vocabulary.classes.items() if not term.built_in}
         texts = (term for term in vocabulary.attributes.values() if term.kind in ("text", "any") and not term.built_in)
@@ -141,10 +140,9 @@ class GraphNames:
         named = {(entity.value, holder) for entity in entities for holder in (entity.iri, "name")}
         query = f"SELECT ?v ?p (SAMPLE(?s) AS ?holder) {{ VALUES ?v {{ {literals} }} ?s ?p ?v }} GROUP BY ?v ?p"
         for value, property, holder in self._sparql.query(query, {}).rows:
-            if property in self._attributes and named.isdisjoint(
-                {(value, holder), (value, self._attributes[property])}
-            ):
-                yield Stored(value, self._attributes[property])
+            attribute = self._attributes.get(property)
+            if attribute and (value, holder) not in named and (value, attribute) not in named:
+                yield Stored(value, attribute)
 
     def _first_values(self, iri: str) -> Iterator[Stored]:
         query = f"SELECT DISTINCT ?v {{ SELECT ?v {{ ?s <{iri}> ?v }} LIMIT {MOST_KEPT} }}"

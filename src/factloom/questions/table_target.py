@@ -60,12 +60,13 @@ class TableTarget:
                     used[node.of, id] = None
             if len(used) >= limit:
                 break
-        listed, by_table = list(used)[:limit], defaultdict(list)
+        listed = list(used)[:limit]
+        by_table = defaultdict(list)
         for table, id in listed:
             by_table[table].append(id)
         with self._record.database.reading():
-            found = {(table, id): one for table, ids in by_table.items() for id, one in self._evidence(table, ids)}
-        return Cited([found[row] for row in listed])
+            evidence = {table: dict(self._evidence(table, ids)) for table, ids in by_table.items()}
+        return Cited([evidence[table][id] for table, id in listed])
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
         return {}
@@ -97,7 +98,7 @@ class TableTarget:
         return [row[0] for row in self.run(plan).rows]
 
     def _evidence(self, table: str, ids: Collection[int]) -> Iterator[tuple[int, Evidence]]:
-        """A table's text is not kept, so its rows have no offsets."""
+        """Each row's id and evidence. A table's text is not kept, so a row from one is quoted by its cells."""
         fields, citations = self.view.schemas[table].fields, Citations(self._record)
         columns = ", ".join(self.view.column(table, field.name) for field in fields)
         sql = (

@@ -20,7 +20,7 @@ class Cited:
 
 
 class Target(Protocol):
-    """It takes only plans in which `check` finds no problem."""
+    """One state of the graph or of the tables. It takes only plans in which `check` finds no problem."""
 
     @property
     def language(self) -> str:
@@ -54,3 +54,8 @@ class Target(Protocol):
 
     def samples(self, attribute: str, limit: int) -> list[object]:
         """The attribute's commonest values, commonest first."""
+
+
+def name_of(target: Target) -> str:
+    """What users and models know it as."""
+    return "tables" if target.vocabulary.tables else "graph"

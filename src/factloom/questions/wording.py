@@ -85,11 +85,8 @@ def _strays(sentence: str, allowed: str) -> bool:
     for position, word in enumerate(_WORD.findall(sentence)):
         lower = word.casefold()
         is_small = lower in FUNCTION_WORDS and (word.islower() or not position)
-        is_verb = (
-            word.islower()
-            and "VERB" in lemmas(lower)
-            and (lower.endswith(("ed", "ing")) or "NOUN" not in lemmas(lower))
-        )
+        may_be_noun = "NOUN" in lemmas(lower) and not lower.endswith(("ed", "ing"))
+        is_verb = word.islower() and "VERB" in lemmas(lower) and not may_be_noun
         if root(lower) not in given and (lower in _DENIALS or not (is_small or is_verb)):
             return True
     return False

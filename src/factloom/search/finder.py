@@ -1,12 +1,15 @@
 """Searches several indexes at once, and turns what they find into matches."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from factloom.errors import Error, did_you_mean
 from factloom.progress import Progress
+from factloom.search.corpus import Values
 from factloom.search.graph import GraphCorpus, Kind
 from factloom.search.indexes import Indexes
 from factloom.search.match import Match
@@ -35,6 +38,8 @@ _SHARE_OF_BEST = 0.5
 
 
 class Finder:
+    """One collection's fuzzy search, over its tables' indexes, its entities and its terms."""
+
     def __init__(self, record: Record, rows: RowStore, home: Path, settings: Settings, progress: Progress) -> None:
         self._rows, self._settings, self._progress = rows, settings, progress
         self.indexes = Indexes(record, home, settings, progress)
@@ -50,8 +55,12 @@ class Finder:
         where: Filter | None,
         limit: int,
     ) -> list[list[Match]]:
-        queries, view = [read_query(text) for text in texts], self._rows.view()
-        corpora, among, passing = self._choose(view, schema, index), {}, None
+        """For each text, its matches with their rows."""
+        queries = [read_query(text) for text in texts]
+        view = self._rows.view()
+        corpora = self._choose(view, schema, index)
+        among: dict[str, Array] = {}
+        passing = None
         if where:
             tables = [corpus for corpus in corpora if isinstance(corpus, RowCorpus)]
             schemas = {schema} if schema else {table.schema for table in tables}
@@ -68,6 +77,7 @@ class Finder:
     def look_up(
         self, texts: Sequence[str], fields: Sequence[tuple[str, str]], kinds: Sequence[Kind], limit: int, meaning: bool
     ) -> list[list[Match]]:
+        """For each text, its matches without their rows. A field that has no index yet is given one."""
         view = self._rows.view()
         corpora: list[Searched] = [
             RowCorpus(self._rows, schema, [field])
@@ -108,10 +118,11 @@ class Finder:
         return {(corpus.schema, corpus.index_name if corpus.schema else corpus.name): corpus for corpus in corpora}
 
     def purge(self) -> None:
+        """Delete the vectors of all texts that are no longer stored."""
         self.indexes.sift(self._declared(self._rows.view()), strictly=True)
 
     def _declared(self, view: RowView) -> list[Searched]:
-        """Of equal matches the first is listed first, so a key comes before the fields that refer to it."""
+        """The corpora that `find` searches. Keys come first, to win a tie with the fields that refer to them."""
         tables = [corpus for schema in view.schemas for corpus in self._of_schema(view, schema)]
         tables.sort(key=lambda corpus: view.schemas[corpus.schema].key != tuple(corpus.fields))
         return [*tables, *self._graph]
@@ -133,7 +144,8 @@ class Finder:
             return named
         names = list(dict.fromkeys(corpus.index_name for corpus in corpora))
         hint = did_you_mean(str(index), names) or f" It has: {'; '.join(names) or 'none'}. {advice}"
-        raise Error(f"{f'The schema {schema!r}' if schema else 'This collection'} has no fuzzy index {index!r}.{hint}")
+        holder = f"The schema {schema!r}" if schema else "This collection"
+        raise Error(f"{holder} has no fuzzy index {index!r}.{hint}")
 
     @measured("search")
     def _search(
@@ -159,32 +171,29 @@ class Finder:
         with self.indexes.optional_vectors(queries):
             shelves = self.indexes.vectors([corpus for corpus, _ in indexes if corpus in embedded], queries)
             return [best(query, shelves) for query in queries]
+        # The vectors have failed, and the user has been told.
         return [best(query, {}) for query in queries]
 
     def _with_rows(self, view: RowView, results: Sequence[Found], passing: str | None) -> list[list[Match]]:
         """Each index is asked once for all the queries. A match whose rows have just been removed is left out."""
-        wanted, most = defaultdict(set), self._settings.search_rows
-        for corpus, hit in (pair for found in results for pair in found):
+        most = self._settings.search_rows
+        wanted: dict[Searched, set[Values]] = defaultdict(set)
+        for corpus, hit in chain.from_iterable(results):
             wanted[corpus].add(corpus.values(hit.text, hit.key))
-        held = {
-            corpus: corpus.rows(view, list(values), passing, most + 1)
-            if isinstance(corpus, RowCorpus)
-            else corpus.rows(values)
-            for corpus, values in wanted.items()
-        }
-        return [
-            [
-                replace(
-                    _match(corpus, hit),
-                    text=rows[0]["label"] if corpus.prose else hit.text,
-                    rows=rows[:most],
-                    truncated=len(rows) > most,
-                )
-                for corpus, hit in found
-                if (rows := held[corpus].get(corpus.values(hit.text, hit.key)))
-            ]
-            for found in results
-        ]
+        held: dict[Searched, dict[Values, list[dict[str, Any]]]] = {}
+        for corpus, values in wanted.items():
+            if isinstance(corpus, RowCorpus):
+                held[corpus] = corpus.rows(view, list(values), passing, most + 1)
+            else:
+                held[corpus] = corpus.rows(values)
+
+        def matches(found: Found) -> Iterator[Match]:
+            for corpus, hit in found:
+                if rows := held[corpus].get(corpus.values(hit.text, hit.key)):
+                    text = rows[0]["label"] if corpus.prose else hit.text
+                    yield replace(_match(corpus, hit), text=text, rows=rows[:most], truncated=len(rows) > most)
+
+        return [list(matches(found)) for found in results]
 
 
 def _best(found: Found, limit: int) -> Found:

@@ -31,6 +31,8 @@ from factloom.stores.snapshots import changing
 BATCH = 2048
 # What a search embeds itself, rather than go without: about a second's work.
 QUICK_CHARACTERS = 50_000
+# What a text costs besides its own characters.
+_CHARACTERS_A_TEXT = 5
 _SECONDS_AFTER_FAILURE = 60
 _SECONDS_BETWEEN_CHECKS = 5
 
@@ -44,7 +46,10 @@ class _Checked(NamedTuple):
 
 
 class Indexes:
-    """3-grams lie with the other indexes, which a removal discards. Vectors lie apart, and are sifted instead."""
+    """Keeps each corpus's 3-grams and vectors up to date.
+
+    3-grams lie with the other indexes, which a removal discards. Vectors lie apart, and are sifted instead.
+    """
 
     def __init__(self, record: Record, home: Path, settings: Settings, progress: Progress) -> None:
         self._grams, self._prefix = home / "indexes", f"{record.folder_name}-search-"
@@ -56,6 +61,7 @@ class Indexes:
         self._resting_until = 0.0
 
     def texts(self, corpus: Corpus) -> TextIndex:
+        """The corpus's 3-gram index, brought up to date."""
         index = self._texts.get(corpus.name)
         if index is None or index.state != corpus.state():
             index = self._texts[corpus.name] = current_index(corpus, self._grams / (self._prefix + corpus.name))
@@ -106,6 +112,7 @@ class Indexes:
                 self.sift(corpora, strictly=False)
 
     def unembedded(self, corpus: Corpus, among: Sequence[str] | None) -> Iterator[Entry]:
+        """The entries that have no vector yet, of these texts or of all."""
         if not self._has_meaning(corpus):
             return
         index, shelf = self.texts(corpus), self._shelf(corpus)
@@ -114,6 +121,7 @@ class Indexes:
             yield from _entries_of(index, ids[start : start + BATCH])
 
     def put(self, corpus: Corpus, model: str, texts: Sequence[str], vectors: Vectors) -> None:
+        """Store the vectors of those of the texts that the corpus still has."""
         if model != self._embedder.name:
             raise Error(f"These vectors are of {model!r}, and the search uses {self._embedder.name!r}.")
         with changing(self._vectors):
@@ -192,23 +200,30 @@ class Indexes:
             )
 
     def _embed_if_quick(self, corpora: Sequence[Corpus]) -> dict[str, Shelf]:
-        allowance, waiting, shelves = QUICK_CHARACTERS, 0, {}
+        """Each corpus's vectors. Those that are missing are made first, as far as a search can afford to."""
+        allowance = QUICK_CHARACTERS
+        waiting = 0
+        shelves = {}
         for corpus in corpora:
             index, checked = self.texts(corpus), self._checked.get(corpus.name)
-            known = checked is not None and checked.state == index.state
-            if not (checked and known and time.monotonic() < checked.until):
-                shelf, until = self._shelf(corpus), math.inf
-                missing = shelf.lacking(index) if shelf.is_quick_to_check(index) else None
-                tried = [] if missing is None else _entries_of(index, missing[: allowance // 5 + 1])
-                cost = sum(len(entry.text) + 5 for entry in tried)
-                if missing is not None and cost <= allowance:
+            if checked and checked.state != index.state:
+                checked = None
+            if checked and time.monotonic() < checked.until:
+                shelves[corpus.name] = checked.shelf
+                continue
+            shelf = self._shelf(corpus)
+            until = time.monotonic() + _SECONDS_BETWEEN_CHECKS
+            if shelf.is_quick_to_check(index):
+                missing = shelf.lacking(index)
+                cost = _cost(_entries_of(index, missing[: allowance // _CHARACTERS_A_TEXT + 1]))
+                if cost <= allowance:
                     allowance -= cost
                     self._embed(corpus, missing, Progress())
-                else:
-                    waiting += 0 if known or missing is None else len(missing)
-                    until = time.monotonic() + _SECONDS_BETWEEN_CHECKS
-                checked = self._checked[corpus.name] = _Checked(index.state, self._shelf(corpus), until)
-            shelves[corpus.name] = checked.shelf
+                    until = math.inf
+                elif not checked:  # The user is told once for each state.
+                    waiting += len(missing)
+            shelves[corpus.name] = self._shelf(corpus)
+            self._checked[corpus.name] = _Checked(index.state, shelves[corpus.name], until)
         self._tell_of_waiting(waiting)
         return shelves
 
@@ -223,6 +238,10 @@ class Indexes:
             vectors = self._embedder.embed([entry.text[:MOST_CHARACTERS] for entry in entries])
             self.put(corpus, self._embedder.name, [entry.text for entry in entries], vectors)
             progress.advanced("", len(batch))
+
+
+def _cost(entries: Sequence[Entry]) -> int:
+    return sum(len(entry.text) + _CHARACTERS_A_TEXT for entry in entries)
 
 
 def _entries_of(index: TextIndex, ids: Array) -> list[Entry]:

@@ -33,7 +33,10 @@ def write_part(folder: Path, arrays: Mapping[str, Array]) -> Path:
 
 
 def read_part(path: Path) -> dict[str, Array]:
-    """Raises OSError if it is gone, and ValueError if it is damaged. The library's own reader would copy it all."""
+    """Map a file's arrays into memory, where the library's own reader would copy them all.
+
+    Raises OSError if the file is gone, and ValueError if it is damaged.
+    """
     with path.open("rb") as file:
         content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     start = 8 + int.from_bytes(content[:8], "little")
@@ -55,7 +58,7 @@ def merge_count(sizes: Sequence[int], added: int) -> int:
 
 
 def text_ids(texts: Iterable[str]) -> Array:
-    """The same numbers as DuckDB's md5_number_upper, so that a filter can name values without fetching them."""
+    """A number for each text. It is DuckDB's md5_number_upper, so a filter can name values without fetching them."""
     digests = b"".join([md5(text.encode(), usedforsecurity=False).digest()[:8] for text in texts])
     return np.frombuffer(digests, "<u8")
 

@@ -59,7 +59,7 @@ _connection = cache(Connection)
 
 
 class Qdrant:
-    """Names are digests of fixed length, so no collection's can begin with another's."""
+    """A `VectorStore`. Its collections are named by digests of fixed length, so no name begins with another."""
 
     def __init__(self, record: Record, settings: Settings) -> None:
         key = settings.qdrant_key.get_secret_value() if settings.qdrant_key else None
@@ -102,7 +102,7 @@ class Qdrant:
 
 
 class Points:
-    """A point's id is a number for its corpus and model, and then its text's id, so a write can be repeated."""
+    """A `Shelf`. A point's id is a number for its corpus and model, then its text's id, so a write can be repeated."""
 
     def __init__(self, connected: Connection, name: str, corpus: Corpus, model: str) -> None:
         self._connected, self._name, self._corpus = connected, name, corpus
@@ -172,10 +172,12 @@ class Points:
                     return np.concatenate(pages)
 
     def _scored(self, vector: Vectors, count: int, among: Array | None) -> list[models.ScoredPoint]:
-        tests = (
-            [[*self._own]] if among is None else [[models.HasIdCondition(has_id=ids)] for ids in self._pieces(among)]
-        )
-        filters = [models.Filter(must=[*test]) for test in tests] if self._exists else []
+        if not self._exists:
+            return []
+        if among is None:
+            filters = [models.Filter(must=[*self._own])]
+        else:
+            filters = [models.Filter(must=[models.HasIdCondition(has_id=ids)]) for ids in self._pieces(among)]
         with self._connected() as client:
             replies = [
                 client.query_points(self._name, vector.tolist(), query_filter=each, limit=count, with_payload=False)

@@ -23,7 +23,7 @@ class Hit(NamedTuple):
 def rank(
     query: Query, index: TextIndex, shelf: Shelf | None, prose: bool, limit: int, among: Array | None
 ) -> list[Hit]:
-    """In no order, and perhaps more than `limit`. `among` holds the ids of the only texts allowed."""
+    """The hits, in no order and perhaps more than `limit`. `among` holds the ids of the only texts allowed."""
     entries = [] if query.text is None else index.nearest(query.grams, BY_GRAMS + 2 * limit, among)
     if shelf and query.vector is not None:
         entries += index.entries(shelf.nearest(query.vector, BY_VECTOR + limit, among), limit)

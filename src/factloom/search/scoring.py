@@ -16,12 +16,22 @@ from factloom.search.spelling import plain_words
 from factloom.search.text_index import TextIndex
 
 # The weights of the signals, which add up to 1, and of the penalties.
-_MEANING, _GRAMS, _TELLING_WORDS, _QUERY_WORDS, _OWN_WORDS = 0.30, 0.21, 0.25, 0.13, 0.11
-_OTHER_NUMBERS, _EXTRA_NUMBERS = 0.13, 0.06
+_MEANING = 0.30
+_GRAMS = 0.21
+_TELLING_WORDS = 0.25
+_QUERY_WORDS = 0.13
+_OWN_WORDS = 0.11
+_OTHER_NUMBERS = 0.13
+_EXTRA_NUMBERS = 0.06
 # A candidate is near if its spelling is, or its meaning.
 _NEAR_SPELLING, _NEAR_MEANING = 0.3, 0.6
 _NEAR_PROSE_SPELLING, _NEAR_PROSE_MEANING = 0.6, 0.5
-_EXACT, _SAME_NAME, _SAME_WORDS, _INEXACT, _IN_PROSE = 1, 0.99, 0.98, 0.97, 0.6
+# The highest score of each sort of match.
+_EXACT = 1
+_SAME_NAME = 0.99
+_SAME_WORDS = 0.98
+_INEXACT = 0.97
+_IN_PROSE = 0.6
 _RIVALS = 25
 _MOST_WORDS = 60
 
@@ -43,13 +53,13 @@ class Candidates:
         self._meaning = self._above_chance / max(1 - query.chance, 0.3)
 
     def as_prose(self) -> Array:
-        """A sentence is near if it holds the query, whatever else it says."""
+        """Score the texts as sentences. One is near if it holds the query, whatever else it says."""
         near = (self._contained >= _NEAR_PROSE_SPELLING) | (self._meaning >= _NEAR_PROSE_MEANING)
         scores: Array = near * _IN_PROSE * ((self._contained + self._above_chance) / (1 + self._trust)).clip(0, 1)
         return scores
 
     def as_names(self, count: int) -> Array:
-        """Only the `count` or so likeliest are compared word by word, and so can score."""
+        """Score the texts as names. Only the `count` or so likeliest are compared word by word, and so can score."""
         scores = np.zeros(len(self._texts))
         if self._query.words and (self._grams.any() or self._meaning.max() >= _NEAR_MEANING):
             best = highest(self._grams + self._above_chance, max(_RIVALS, 2 * count))
@@ -91,7 +101,8 @@ class _WordComparison(NamedTuple):
 
 def _compare_words(asked: Words, offered: Words, rarity: Sequence[float]) -> _WordComparison:
     ours, theirs = align(asked, offered)
-    missed, extra, numbers = _unmatched(asked, ours), _unmatched(offered, theirs), list(map(str.isdigit, offered))
+    missed, extra = _unmatched(asked, ours), _unmatched(offered, theirs)
+    numbers = list(map(str.isdigit, offered))
     unasked = _mean([1 - alike for alike in compress(theirs, numbers)], [*compress(rarity, numbers)])
     penalty = _EXTRA_NUMBERS * unasked + _OTHER_NUMBERS * (any(missed) and any(extra))
     renumbered = bool(missed and extra) and all(missed + extra)

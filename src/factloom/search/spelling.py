@@ -41,7 +41,7 @@ _FOLDING = _Folding()
 
 
 def plain_words(text: str) -> list[str]:
-    """Without case, accents or punctuation. CX455 is the same as CX-455, and Fifth as 5th."""
+    """A text's words without case, accents or punctuation. CX455 is the same as CX-455, and Fifth as 5th."""
     folded = unicodedata.normalize("NFC", text[:MOST_CHARACTERS]).translate(_FOLDING)
     words = _WORD.findall(folded)
     return words if _NUMBERS.keys().isdisjoint(words) else [_NUMBERS.get(word, word) for word in words]

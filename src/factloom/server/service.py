@@ -33,9 +33,11 @@ class Service:
         self._shelf = Shelf(self.home, settings or {})
         self.database = self._shelf.engines.database
         self.tokens = Tokens(self.database)
-        self.jobs, self.turns = Jobs(self), Turns()
+        self.jobs = Jobs(self)
+        self.turns = Turns()
         self._audit = AuditLog(self.database, self.settings.audit_days)
-        self._rate_limit, self._denials = RateLimit(), RateLimit()
+        self._rate_limit = RateLimit()
+        self._logged_denials = RateLimit()
 
     def __enter__(self) -> Self:
         return self
@@ -48,20 +50,21 @@ class Service:
         return self._shelf.settings
 
     def caller(self, token: str | None) -> Caller:
-        """Each call counts against the token's rate limit."""
+        """Whose token this is. Each call counts against its rate limit. Raises Denied if it may not be used."""
         if token and (caller := owner(self.secret, token)):
             return caller
         if not (found := token and self.tokens.with_secret(token)):
             problem = "This token is not known here" if token else "This needs a token"
             raise Denied(f"{problem}. `factloom token create` makes one; send it as a Bearer token.", 401)
-        caller, rate = Caller(found.workspace, found.role, found.name, found.id), self.settings.rate_limit
+        caller = Caller(found.workspace, found.role, found.name, found.id)
+        rate = self.settings.rate_limit
         if found.revoked:
             denial = Denied("This token has been revoked. Ask an admin for another.", 401)
         elif not self._rate_limit.allows(caller.id, rate):
             denial = Denied(f"This token may make {rate:g} requests a second. Slow down, or raise rate_limit.", 429)
         else:
             return caller
-        if self._denials.allows(caller.id, 1):  # A flood must not fill the disk.
+        if self._logged_denials.allows(caller.id, 1):  # A flood must not fill the disk.
             self._log(caller, "request", "", denial, 0)
         raise denial
 
@@ -73,6 +76,7 @@ class Service:
 
     @contextmanager
     def audited(self, caller: Caller, operation: str, collection: str) -> Iterator[None]:
+        """Put the block's operation in the audit log, with its outcome and its time."""
         started, failed = time.perf_counter(), True
         try:
             yield
@@ -88,8 +92,9 @@ class Service:
     def _log(
         self, caller: Caller, operation: str, collection: str, error: BaseException | None, seconds: float
     ) -> None:
-        outcome = f"Denied {error.status}" if isinstance(error, Denied) else type(error).__name__ if error else "ok"
+        outcome = "ok"
         if error:
+            outcome = f"Denied {error.status}" if isinstance(error, Denied) else type(error).__name__
             tally("errors", "request", outcome)
         who, what = (caller.workspace, caller.id, caller.name), (_printable(operation), _printable(collection))
         self._audit.add(AuditEntry(timestamp(), *who, *what, outcome, round(seconds * 1000, 1)))

@@ -23,12 +23,11 @@ def describe(question: str, target: Target, terms: Sequence[Term], names: Sequen
             by_domain[described(term.domain)].append(term)
     namespaces = Counter(term.iri.removesuffix(term.id) for term in terms if term.iri.endswith(term.id))
     usual = max(namespaces, key=namespaces.__getitem__, default="")
-    lines = [f"A term's IRI is <{usual}> and then its id, unless another is given."] * bool(usual)
+    lines = [f"A term's IRI is <{usual}> and then its id, unless another is given."] if usual else []
     for term in (term for term in terms if isinstance(term, Class)):
         above = ", ".join(sorted(term.ancestors - {term.id}))
-        lines.append(
-            f"class {term.id}{f' (a kind of {above})' if above else ''}{_naming(target, term)}{_about(term, usual)}"
-        )
+        kind = f" (a kind of {above})" if above else ""
+        lines.append(f"class {term.id}{kind}{_naming(target, term)}{_about(term, usual)}")
         lines += _properties(by_domain.pop(term.id, []), target, usual)
     for domain, properties in by_domain.items():
         lines += [f"of {domain}", *_properties(properties, target, usual)]
@@ -71,7 +70,7 @@ def _values(attribute: Attribute, target: Target) -> str:
 
 
 def _about(term: Term, usual: str) -> str:
-    label = [term.label] * (words(term.label) not in words(term.id))
+    label = [] if words(term.label) in words(term.id) else [term.label]
     said = "; ".join([*label, *term.synonyms[:3], *filter(None, [" ".join(term.description.split())[:200]])])
     iri = f" <{term.iri}>" if term.iri not in ("", usual + term.id) else ""
     return iri + (f" // {said}" if said else "")

@@ -15,7 +15,7 @@ from factloom.errors import Error
 from factloom.extract.llm.prompt import environment
 from factloom.models.language_model import JsonObject, LanguageModel
 from factloom.plans.check import check
-from factloom.plans.plan import Node, Value
+from factloom.plans.plan import Node, Query, Value
 from factloom.plans.serializing import parse_plan, plan_json_schema
 from factloom.plans.walking import every
 from factloom.questions.attempts import Attempt, Linked
@@ -23,6 +23,7 @@ from factloom.questions.graph.target import GraphTarget
 from factloom.questions.llm.describing import describe
 from factloom.questions.llm.selecting import Embed, select_terms
 from factloom.questions.planning import Unplanned
+from factloom.questions.targets import name_of
 
 ATTEMPTS = 3
 LONGEST_QUERY = 20_000
@@ -48,6 +49,8 @@ class _Shown(NamedTuple):
 
 
 class _Fault(Exception):
+    """What is wrong with a reply, in words for the model."""
+
     def __init__(self, reason: str, wants_more_terms: bool = False) -> None:
         super().__init__(reason)
         self.wants_more_terms = wants_more_terms
@@ -55,7 +58,7 @@ class _Fault(Exception):
 
 @dataclass
 class ModelPlanner:
-    """For one question. It counts what that costs."""
+    """Plans one question, and counts the calls and tokens that this takes."""
 
     model: LanguageModel
     embed: Embed
@@ -83,19 +86,17 @@ class ModelPlanner:
                 widen = partial and isinstance(fault, _Fault) and fault.wants_more_terms
                 if reply.cannot and not (reply.plan or reply.sparql or widen):
                     return fallback or Unplanned("The model found no way to answer that from what is stored.")
-                budget *= _WIDENING if widen else 1
-                self._faults.append(
-                    (reply.model_dump_json(exclude_none=True)[:LONGEST_QUERY], str(fault)[:_LONGEST_FAULT])
-                )
+                if widen:
+                    budget *= _WIDENING
+                said = reply.model_dump_json(exclude_none=True)
+                self._faults.append((said[:LONGEST_QUERY], str(fault)[:_LONGEST_FAULT]))
         return fallback or Unplanned(f"The model gave no usable query in {ATTEMPTS} tries. {self._faults[-1][1]}")
 
     def _ask(self, budget: int) -> _Reply:
         sources = []
         for target, names in self.linked:
             terms = select_terms(self.question, target.vocabulary, names, budget, self.embed)
-            sources.append(
-                _Shown(_source_name(target.vocabulary.tables), describe(self.question, target, terms, names))
-            )
+            sources.append(_Shown(name_of(target), describe(self.question, target, terms, names)))
         prompt = _template().render(
             question=self.question,
             sources=sources,
@@ -111,29 +112,29 @@ class ModelPlanner:
 
     def _attempt(self, reply: _Reply) -> Attempt:
         wanted = "graph" if reply.sparql and not reply.plan else reply.source
-        linked = next(
-            (one for one in self.linked if _source_name(one.target.vocabulary.tables) == wanted), self.linked[0]
-        )
+        linked = next((linked for linked in self.linked if name_of(linked.target) == wanted), self.linked[0])
         target, confidence = linked.target, _CONFIDENCE[self.calls - 1]
-        if (
-            length := len(json.dumps(reply.plan, ensure_ascii=False) if reply.plan else reply.sparql or "")
-        ) > LONGEST_QUERY:
-            raise _Fault(f"The query has {length:,} characters, and the limit is {LONGEST_QUERY:,}.")
+        text = json.dumps(reply.plan, ensure_ascii=False) if reply.plan else reply.sparql or ""
+        if len(text) > LONGEST_QUERY:
+            raise _Fault(f"The query has {len(text):,} characters, and the limit is {LONGEST_QUERY:,}.")
         if reply.plan:
-            query = parse_plan(reply.plan)
-            if not (nodes := list(every(Node, query))):
-                raise _Fault("The plan reads nothing that is stored. Give it a variable over a class.")
-            if len(nodes) > MOST_VARIABLES:
-                raise _Fault(f"The plan has {len(nodes):,} variables, and the limit is {MOST_VARIABLES}.")
-            if problems := check(query, target.vocabulary):
-                raise _Fault("\n".join(map(str, problems[:8])), any(problem.unknown_term for problem in problems))
-            texts = [value.value for value in every(Value, query) if isinstance(value.value, str)]
-            self._refuse_guesses([*(n.iri for n in nodes if n.iri), *target.labels(texts)], linked)
-            return Attempt(target, query, confidence, self.model.name)
+            return Attempt(target, self._checked(parse_plan(reply.plan), linked), confidence, self.model.name)
         if reply.sparql and isinstance(target, GraphTarget):
             self._refuse_guesses(list(target.labels(_iris_in(reply.sparql, target))), linked)
             return Attempt(target, reply.sparql, confidence * 0.9, self.model.name)
         raise _Fault("There is no plan. More terms are listed now, if there are any.", wants_more_terms=True)
+
+    def _checked(self, query: Query, linked: Linked) -> Query:
+        nodes = list(every(Node, query))
+        if not nodes:
+            raise _Fault("The plan reads nothing that is stored. Give it a variable over a class.")
+        if len(nodes) > MOST_VARIABLES:
+            raise _Fault(f"The plan has {len(nodes):,} variables, and the limit is {MOST_VARIABLES}.")
+        if problems := check(query, linked.target.vocabulary):
+            raise _Fault("\n".join(map(str, problems[:8])), any(problem.unknown_term for problem in problems))
+        texts = [value.value for value in every(Value, query) if isinstance(value.value, str)]
+        self._refuse_guesses([*(node.iri for node in nodes if node.iri), *linked.target.labels(texts)], linked)
+        return query
 
     def _refuse_guesses(self, iris: Sequence[str], linked: Linked) -> None:
         """An IRI that was not shown may exist, and yet be some other thing's."""
@@ -142,10 +143,6 @@ class ModelPlanner:
         for iri in iris:
             if iri not in shown and not re.search(rf"{re.escape(iri)}(?![\w/-])", given):
                 raise _Fault(f"<{iri}> is not among the IRIs listed. Use a listed one, or test a label.")
-
-
-def _source_name(tables: bool) -> str:
-    return "tables" if tables else "graph"
 
 
 def _iris_in(sparql: str, target: GraphTarget) -> Iterator[str]:
@@ -189,8 +186,6 @@ def _strict(schema: Any) -> Any:
     if not isinstance(schema, dict):
         return schema
     plain = {key: _strict(part) for key, part in schema.items() if key not in ("default", "title", "description")}
-    return (
-        plain | {"required": list(plain["properties"]), "additionalProperties": False}
-        if "properties" in plain
-        else plain
-    )
+    if "properties" in plain:
+        plain |= {"required": list(plain["properties"]), "additionalProperties": False}
+    return plain
