@@ -103,8 +103,15 @@ class Publisher:
             self._purge_links()
             self._record.note_removal()
 
-    def judge_again(self, source: int) -> set[Edge]:
-        return self._judge(source, self._record.claims.proposals(source))
+    @_without_collecting()
+    def judge_again(self, source: int) -> None:
+        """After review decisions on a source. Only the claims that they change are written."""
+        stored = self._record.claims.proposals(source)
+        claims = self._claims(source, stored)
+        if [claim.proposal for claim in claims] == stored:
+            Resolver(self._record, source).revise(self._record.claims.changed(source, claims))
+        else:
+            self._replace(source, claims)
 
     def gate(self, source: int, decisions: Mapping[str, Decision]) -> "Gate":
         from factloom.facts.gate import Gate, OpenGate
@@ -141,17 +148,23 @@ class Publisher:
         self._record.mentions.clear()
         for source in self._record.sources.all():
             if source.edition.kind in ("document", "unchecked"):
-                self.judge_again(source.id)
+                self._judge_afresh(source.id)
         if self._record.tables.token():
             self.rows_changed()
         self._record.start_epoch()
 
+    def _judge_afresh(self, source: int) -> set[Edge]:
+        return self._judge(source, self._record.claims.proposals(source))
+
     @_without_collecting()
     def _judge(self, source: int, proposals: Sequence[Proposal]) -> set[Edge]:
+        return self._replace(source, self._claims(source, proposals))
+
+    def _claims(self, source: int, proposals: Sequence[Proposal]) -> list[Claim]:
+        """What the gate makes of the proposals, and of reviewers' corrections."""
         if corrections := dict.fromkeys(self._record.decisions.corrections(source)):
             proposals = [*(proposal for proposal in proposals if proposal not in corrections), *corrections]
-        gate = self.gate(source, self._record.decisions.of_source(source))
-        return self._replace(source, gate.judge(proposals))
+        return self.gate(source, self._record.decisions.of_source(source)).judge(proposals)
 
     def _replace(
         self,
@@ -163,7 +176,7 @@ class Publisher:
     ) -> set[Edge]:
         resolver = Resolver(self._record, source)
         overruled = resolver.replace(claims, loaded, individuals, origin)
-        return overruled.union(*map(self.judge_again, sorted(resolver.readers)))
+        return overruled.union(*map(self._judge_afresh, sorted(resolver.readers)))
 
     def _purge_links(self) -> None:
         """A link holds names, so it goes with the last source that has one of them."""

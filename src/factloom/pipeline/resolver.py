@@ -1,7 +1,7 @@
 """Writes a source's claims, and works out entities and conflicts again for just the names that they touch."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from factloom.facts.claims import Claim, Declared, Edge, Mention, Origin, Placed, nodes_of
 from factloom.facts.links import Entities, Link
@@ -57,18 +57,28 @@ class Resolver:
         (self._unjudged if origin == Origin.RDF else edges).update(stated)
         self._touched.update(entities.values())
         self.readers = redeclaration.readers() if redeclaration else set()
-        return self._settle(edges)
+        return self._settle(edges, whole_source=source)
+
+    @measured("gate")
+    def revise(self, claims: Mapping[int, Claim]) -> None:
+        """Put these in the place of the source's claims that have their ids, and leave its others as they are."""
+        ids, revised = list(claims), list(claims.values())
+        self._withdraw(ids)
+        self._count(revised)
+        entities = self._identify(set())
+        self._touched.update(entities.values())
+        self._settle(set(self._record.claims.insert(self._source, revised, entities, ids)))
 
     def relink(self, removed: Sequence[Link], added: Sequence[Link] = ()) -> None:
         self._record.links.change(removed, added)
         self._identify({name_key(link.mention.name) for link in (*removed, *added)})
         self._settle(set())
 
-    def _withdraw(self) -> set[Edge]:
-        """Delete the source's claims. Returns the loaded ones among them."""
+    def _withdraw(self, ids: Sequence[int] | None = None) -> set[Edge]:
+        """Delete the source's claims, or those with these ids. Returns the loaded ones among them."""
         loaded = set()
         ends: Counter[tuple[int, bool]] = Counter()
-        for edge, used, *mentions in self._record.claims.delete(self._source):
+        for edge, used, *mentions in self._record.claims.delete(self._source, ids):
             self._unjudged.add(edge)
             if mentions[0] is None:
                 loaded.add(edge)
@@ -133,8 +143,9 @@ class Resolver:
             iris.append(new.iri)
         return iris if is_known or entities.name(key).declared or entities.name(key).links else []
 
-    def _settle(self, edges: set[Edge]) -> set[Edge]:
-        edges.update(self._record.claims.edges_about(self._reshaped, besides=self._source))
+    def _settle(self, edges: set[Edge], whole_source: int = 0) -> set[Edge]:
+        """`whole_source` is one whose statements are all given, and need not be read."""
+        edges.update(self._record.claims.edges_about(self._reshaped, besides=whole_source))
         affected, objections = Arbiter(self._record).settle(edges, self._unjudged)
         overruled = self._record.claims.overrule(affected, objections)
         self._record.touch(self._touched | self._reshaped | nodes_of(affected) | nodes_of(self._unjudged))

@@ -1,9 +1,9 @@
 """Every change to the table of claims."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from factloom.facts.claims import Claim, Edge, Mention, Origin, Placed, Status
+from factloom.facts.claims import Assertion, Claim, Edge, Mention, Origin, Placed, Status
 from factloom.stores.record.bulk import insert_rows
 from factloom.stores.record.database import OfCollection
 from factloom.stores.record.encoding import AMONG, dump, dump_proposal, fact_id, mention_id
@@ -14,6 +14,7 @@ IS_EDGE = "collection = ? AND subject = ? AND predicate = ? AND object = ? AND d
 # Spelt so that SQLite picks the index on the subject, or the partial one on the object.
 AT_END = {False: "collection = ? AND subject = ?", True: "collection = ? AND object = ? AND datatype = ''"}
 AT_ENDS = {backwards: at.replace("ject = ?", f"ject {AMONG}") for backwards, at in AT_END.items()}
+_JUDGEMENT = "verdict, reason, confidence, decided, repaired, reviewed, starts, ends, subject_mention, object_mention"
 
 
 class Objection(NamedTuple):
@@ -26,43 +27,47 @@ class Objection(NamedTuple):
 
 
 class ClaimWriting(OfCollection):
-    def insert(self, source: int, claims: Sequence[Claim], entities: Mapping[Mention, str]) -> list[Edge]:
-        """Returns the statements of the accepted ones."""
+    def insert(
+        self, source: int, claims: Sequence[Claim], entities: Mapping[Mention, str], ids: Sequence[int] | None = None
+    ) -> list[Edge]:
+        """Returns the statements of the accepted ones. `ids` puts them in the places of deleted ones."""
         rows, accepted = [], []
         for claim in claims:
-            links: tuple[str | int | None, ...] = (None,) * 7
-            if claim.assertion:
-                subject, predicate, object, _ = claim.assertion
-                if isinstance(object, Mention):
-                    edge, second = Edge(entities[subject], predicate, entities[object]), mention_id(object)
-                else:
-                    target = (object.lexical, object.datatype) if isinstance(object, Value) else (object, "")
-                    edge, second = Edge(entities[subject], predicate, *target), None
-                links = (mention_id(subject), second, *edge, fact_id(edge))
-                if claim.verdict == "accepted":
-                    accepted.append(edge)
-            repaired = 1 if claim.assertion and claim.assertion.repaired else 0
-            judged = (claim.verdict, claim.verdict, claim.reason, claim.confidence, claim.decided, repaired)
-            place = (claim.start, claim.end)
-            rows.append(
-                (self._collection, source, dump_proposal(claim.proposal), *judged, claim.reviewed, *place, *links)
+            edge = claim.assertion and _edge(claim.assertion, entities)
+            statement = (*edge, fact_id(edge)) if edge else (None,) * 5
+            proposal = dump_proposal(claim.proposal)
+            rows.append((self._collection, source, proposal, claim.verdict, *_judgement(claim), *statement))
+            if edge and claim.verdict == "accepted":
+                accepted.append(edge)
+        columns = f"collection, source, proposal, status, {_JUDGEMENT}, {EDGE}, fact"
+        if ids is None:
+            insert_rows(self._database, "claims", columns, rows)
+        else:
+            insert_rows(
+                self._database, "claims", f"id, {columns}", ((id, *row) for id, row in zip(ids, rows, strict=True))
             )
-        columns = (
-            "collection, source, proposal, verdict, status, reason, confidence, decided, repaired, reviewed, "
-            f"starts, ends, subject_mention, object_mention, {EDGE}, fact"
-        )
-        insert_rows(self._database, "claims", columns, rows)
         return accepted
+
+    def changed(self, source: int, claims: Sequence[Claim]) -> dict[int, Claim]:
+        """Of these new claims for a source's stored proposals, those that differ from the stored ones, by id."""
+        stored = self._database.run(f"SELECT id, {_JUDGEMENT} FROM claims WHERE source = ? ORDER BY id", [source])
+        return {row[0]: claim for row, claim in zip(stored, claims, strict=True) if row[1:] != _judgement(claim)}
 
     def insert_loaded(self, source: int, statements: Iterable[Placed], origin: Origin) -> None:
         head = (self._collection, source, origin.value)
         rows = ((*head, start, end, *edge) for edge, start, end in statements)
         insert_rows(self._database, "claims", f"collection, source, origin, starts, ends, {EDGE}", rows)
 
-    def delete(self, source: int) -> list[tuple[Edge, bool, int | None, int | None]]:
-        """Returns each statement, whether its own source allowed it, and its two mentions."""
-        sql = f"DELETE FROM claims WHERE source = ? RETURNING {EDGE}, verdict, subject_mention, object_mention"
-        rows = self._database.run(sql, [source])
+    def delete(self, source: int, ids: Sequence[int] | None = None) -> list[tuple[Edge, bool, int | None, int | None]]:
+        """Delete a source's claims, or those of them with these ids.
+
+        Returns each statement, whether its own source allowed it, and its two mentions.
+        """
+        sql = f"DELETE FROM claims WHERE {{}} = ? RETURNING {EDGE}, verdict, subject_mention, object_mention"
+        if ids is None:
+            rows: Iterable[Any] = self._database.run(sql.format("source"), [source])
+        else:
+            rows = (row for id in ids for row in self._database.run(sql.format("id"), [id]))
         return [(Edge._make(row[:4]), row[4] == "accepted", row[5], row[6]) for row in rows if row[0] is not None]
 
     def mappings(self) -> dict[int, str]:
@@ -118,3 +123,18 @@ class ClaimWriting(OfCollection):
             f"WHERE {condition} AND problem IS NOT NULL",
             rows,
         )
+
+
+def _judgement(claim: Claim) -> tuple[object, ...]:
+    """The values of the columns in _JUDGEMENT."""
+    repaired = int(bool(claim.assertion and claim.assertion.repaired))
+    verdict = claim.verdict, claim.reason, claim.confidence, claim.decided, repaired, claim.reviewed
+    subject, object, *_ = *map(mention_id, claim.mentions), None, None
+    return *verdict, claim.start, claim.end, subject, object
+
+
+def _edge(assertion: Assertion, entities: Mapping[Mention, str]) -> Edge:
+    subject, predicate, object, _ = assertion
+    if isinstance(object, Value):
+        return Edge(entities[subject], predicate, object.lexical, object.datatype)
+    return Edge(entities[subject], predicate, entities[object] if isinstance(object, Mention) else object)

@@ -71,7 +71,7 @@ class Claims(ClaimWriting):
         return self._select(condition, self._collection, node, status)
 
     def edges_about(self, nodes: Collection[str], besides: int) -> Iterator[Edge]:
-        """What sources other than one say of these nodes."""
+        """What is said of these nodes, by any source but one. No source has the number 0."""
         for at_ends in AT_ENDS.values() if nodes else ():
             sql = f"SELECT {EDGE} FROM claims WHERE {at_ends} AND +source != ?"
             yield from map(Edge._make, self._database.run(sql, [self._collection, dump(list(nodes)), besides]))
