@@ -13,6 +13,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
+from factloom.decoding import marked_encoding
 from factloom.documents.document import Document
 from factloom.documents.reading import SUFFIXES, read_document
 from factloom.errors import Error, did_you_mean
@@ -215,7 +216,7 @@ def _is_schema(file: Path) -> bool:
 
 def _looks_tabular(head: bytes) -> bool:
     """Parquet, gzip or JSON, or lines that mostly have as many cells as a header that is not a sentence."""
-    text = head.decode("utf-8-sig", errors="replace").lstrip()
+    text = head.decode(marked_encoding(head) or "utf-8", errors="replace").lstrip()
     if head.startswith((b"PAR1", b"\x1f\x8b")) or "".join(text[:200].split()).startswith(('{"', "[{", "[[")):
         return True
     lines = [line for line in text.splitlines()[:50] if line.strip()]
