@@ -21,7 +21,7 @@ from factloom.settings import Settings
 from factloom.tables.schema import Schema
 
 # Raised with every change that gives other rows, so that stored ones are not reused.
-_VERSION = 2
+_VERSION = 3
 _SECONDS_A_FIELD_AND_SENTENCE = 0.08
 _LONGEST_PASSAGE = 700
 _HIGHEST_CONFIDENCE = 0.95

@@ -15,6 +15,8 @@ _REFERS_BACK = regex.compile(r"(?i)\b(?:its?|he|his|she|her|they|their|this)\b")
 _INTRODUCES = regex.compile(r"(?i)\b(?:called|named|known as|name is) (?:the )?$")
 _NAME_TAGS = "NZQYD"
 _SHORT_REMARK = 7
+_TO_CHANGE_SUBJECT = 0.4
+"""Asked for a name, the reader may give any number of the remark. A weaker answer does not end the thing before."""
 
 
 @dataclass(eq=False)
@@ -76,7 +78,7 @@ class _Finder:
         topic = _topic(remark)
         if topic and len(self._items(remark, topic)) == 1 and (known := self._known(topic.of(remark.text))):
             return [(known, remark)]
-        found = self._answered(remark, topic) or self._presumed(remark, topic, goes_on)
+        found = self._answered(remark, topic, goes_on) or self._presumed(remark, topic, goes_on)
         if found is None:
             return []
         items = self._items(remark, found.span)
@@ -87,7 +89,7 @@ class _Finder:
         own = [replace(remark, text=before + name + after) for name in names]
         return [(self._subject(name, found.probability), each) for name, each in zip(names, own, strict=True)]
 
-    def _answered(self, remark: Remark, topic: Span | None) -> Answer | None:
+    def _answered(self, remark: Remark, topic: Span | None, goes_on: bool) -> Answer | None:
         """What the reader gives for the anchor, unless the remark only mentions it in speaking of something else."""
         names = [span for span, tag in zip(remark.spans, remark.tags, strict=True) if tag in _NAME_TAGS]
         needs_name = bool(self._current) and not self._current[0].name.islower()
@@ -99,6 +101,8 @@ class _Finder:
             return None
         if (topic and topic.overlaps(best.span)) or self._is_introduced(remark.text, best.span):
             return best
+        if goes_on and best.probability < _TO_CHANGE_SUBJECT:
+            return None
         if self._current and self._table.anchor_is_unique and _REFERS_BACK.search(remark.text, 0, best.span.start):
             return None
         return best if best.probability > self._claim_on(best.span, remark.text) else None
