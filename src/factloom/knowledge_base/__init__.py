@@ -56,6 +56,8 @@ class KnowledgeBase(
 
         `embed_at_most` limits how many are embedded. If the embedder fails, that is a note and not an error.
         """
+        if self._has_graph():
+            (self._cassandra_graph or self._graph).current()
         self._targets()
         self._refresh_cypher_stores()
         # With a broker, what a load brings is the embedding workers' job.

@@ -23,11 +23,13 @@ if TYPE_CHECKING:
 class Targets(Core):
     def _targets(self) -> list[Target]:
         """The graph if it has a statement, then the tables if there is a schema. Each lasts until the next write."""
-        with self._database.reading():
-            has_graph = any(claim.status == "accepted" for claim in self._record.claims.all())
         view = self._rows.view()
-        targets: list[Target] = [self._graph_target()] if has_graph else []
+        targets: list[Target] = [self._graph_target()] if self._has_graph() else []
         return [*targets, self._table_targets(view)] if view.schemas else targets
+
+    def _has_graph(self) -> bool:
+        with self._database.reading():
+            return any(claim.status == "accepted" for claim in self._record.claims.all())
 
     def _graph_target(self) -> GraphTarget:
         while True:

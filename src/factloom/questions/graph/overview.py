@@ -28,10 +28,13 @@ class Overview:
     statements: int
 
 
+_JSON = TypeAdapter(Overview)
+
+
 def write_overview(overview: Overview, folder: Path) -> None:
     folder.mkdir()
-    (folder / _FILE).write_bytes(TypeAdapter(Overview).dump_json(overview))
+    (folder / _FILE).write_bytes(_JSON.dump_json(overview))
 
 
 def read_overview(folder: Path) -> Overview:
-    return TypeAdapter(Overview).validate_json((folder / _FILE).read_bytes())
+    return _JSON.validate_json((folder / _FILE).read_bytes())
