@@ -88,7 +88,8 @@ class Matches:
             body = replace(body, where=all_of(body.where, *_narrowing(keys, wanted, scope)), order_by=())
         rows = self._kept(_selecting(body, [*keys, *refs]), wanted)
         found = []
-        for row in rows:
+        # Each store has an order of its own, which the citations should not take on.
+        for row in rows if body.order_by else sorted(rows, key=repr):
             found.append(dict(zip(refs, row[len(keys) :], strict=False)))
             yield Match(query, found[-1])
         if found or (query.is_grouped() and not keys and wanted != {}):
