@@ -15,6 +15,8 @@ _SEGMENT = re.compile(r"[^\n•]+")
 _NO_END = re.compile(
     r"\b(?:Ms|Mx|Sra|Ft|Pt|Ste|Amb|Atty|Dipl)\.\s+|\b(?:approx|est|Vol)\.\s++(?![A-Z])|[.!?](?![A-Z][a-z])(?=[!-~])"
 )
+# Most list items and short paragraphs have no stop but at their end, and need no splitting.
+_ONE_SENTENCE = re.compile(r"[\w ,'-]*+\.?")
 _WORD = re.compile(r"[^\W_]")
 _NOT_NEWLINE = re.compile(r"[^\n]")
 
@@ -45,8 +47,8 @@ def readable_sentences(text: str) -> tuple[str, list[Sentence]]:
     sentences = []
     for block in blocks:
         plain = whole[block.start : block.start + sum(map(len, block.lines)) + len(block.lines) - 1]
-        spans = [(0, len(plain))] if block.kind in ("heading", "row") else _spans(plain)
-        for start, end in spans:
+        is_one = block.kind in ("heading", "row") or _ONE_SENTENCE.fullmatch(plain)
+        for start, end in [(0, len(plain))] if is_one else _spans(plain):
             words = plain[start:end]
             if _WORD.search(words):
                 first = block.start + end - len(words.lstrip())

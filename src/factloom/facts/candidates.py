@@ -6,6 +6,8 @@ from decimal import Decimal
 
 from factloom.errors import Error
 
+_OBJECTS = (str, int, float, Decimal, date, time)
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -27,12 +29,12 @@ class Candidate:
     def __post_init__(self) -> None:
         if not (isinstance(self.subject, str) and isinstance(self.predicate, str)):
             raise Error(f"The subject and predicate of {self!r} must be text.")
-        if not isinstance(self.object, str | int | float | Decimal | date | time):
+        if not isinstance(self.object, _OBJECTS):
             raise Error(f"The object of {self!r} must be text, a number, a date or a time. Give one Candidate a value.")
-        texts = (self.subject_type, self.object_type, self.quote, self.doubt)
-        if not all(isinstance(text, str | None) for text in texts):
-            raise Error(f"The types, the quote and the doubt of {self!r} must be text, or None.")
-        if not (isinstance(self.confidence, int | float) and 0 <= self.confidence <= 1):
+        for text in (self.subject_type, self.object_type, self.quote, self.doubt):
+            if not (text is None or isinstance(text, str)):
+                raise Error(f"The types, the quote and the doubt of {self!r} must be text, or None.")
+        if not (isinstance(self.confidence, (int, float)) and 0 <= self.confidence <= 1):
             raise Error(f"The confidence of {self!r} must be a number from 0 to 1.")
         # JSON can hold half of a character, which cannot be stored. In a source's text it also becomes "?".
         for name, text in vars(self).items():
