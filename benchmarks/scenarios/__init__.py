@@ -4,7 +4,7 @@
     PEER, ENGINE        the names of what it is compared with, if anything
     settings(services)  those of factloom's that differ from the defaults
     write(job)          makes the input files
-    ours(kb,            job)     the steps, through the library, HTTP or the command line
+    ours(kb, job)       the steps, through the library, HTTP or the command line
     peer(job)           the same steps, as far as the peer has them; it runs in the peers' environment
     engine(job)         the same steps, on the bare engine under factloom
 

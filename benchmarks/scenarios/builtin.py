@@ -2,7 +2,7 @@
 
 from benchmarks.scenarios import made_up
 
-TITLE, SIZES = "{} sentences, with the built-in extractor", (1, 10, 100)
+TITLE, SIZES = "{} sentences, with the built-in extractor", (3, 30, 300)
 SENTENCES = (
     "The ferry {} is operated by {} Lines and calls at {}.",
     "Captain Ada {} commands the ferry {}, whose home port is {}.",
