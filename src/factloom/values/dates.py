@@ -9,7 +9,7 @@ from factloom.values.number_words import ORDINALS
 from factloom.values.numbers import narrowed
 
 Reading = tuple[int, int | None, int | None]
-"""Year, month and day."""
+"""Year, month and day. Years count as in XSD 1.1 and ISO 8601, where 1 BC is 0 and 44 BC is -43."""
 
 _MONTH_NAMES = (
     "january jan januar jänner janvier janv enero ene janeiro gennaio januari stycznia styczeń январь января січня",
@@ -32,8 +32,13 @@ MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in
     name: month for names in (_RUSSIAN_IN, _HINDI, _ARABIC) for month, name in enumerate(names.split(), 1)
 }
 
+_ERA = r"\s?(?:(?P<before>BCE?\b|B\.\s?C\.(?:E\.)?|v\.\s?Chr\.|av\.\sJ\.-C\.)|(?:AD|CE)\b|A\.D\.|n\.\s?Chr\.)"
+# In "1200–1100 BC" the era is that of both years.
+_TO_ERA = rf"(?P<span>\s?(?:[-–]|to|and|or)\s?\d{{1,4}})?{_ERA}"
+_ERA_AFTER = re.compile(_TO_ERA)
+_RECENT_BEFORE_NAME = re.compile(r"(?:19|20)\d\d BC [A-Z]")  # "In 2019 BC Hydro ..."
 # Every spelling has a year, so the search starts from years and looks a short way to each side.
-_YEAR = re.compile(r"(?<!\d)\d{3,4}(?!\d)")
+_YEAR = re.compile(rf"\d(?<!\d\d)(?:\d{{2,3}}|\d?(?={_TO_ERA})|(?<=\bAD \d)\d?)(?!\d)")
 _REACH = 48
 _LETTERS = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963])+")
 _MONTH = r"(?<![^\W\d_])(?P<month>(?:[^\W\d_]|[\u0900-\u0963]){2,12})"
@@ -68,20 +73,29 @@ def find_dates(text: str) -> list[FoundDate]:
     return [found for year in _YEAR.finditer(text) for found in _around(text, year)]
 
 
+def iso_form(year: int, month: int | None = None, day: int | None = None) -> str:
+    """As xsd:gYear, xsd:gYearMonth or xsd:date writes it."""
+    return "-" * (year < 0) + "-".join([f"{abs(year):04}", *(f"{part:02}" for part in (month, day) if part)])
+
+
 def _around(text: str, match: re.Match[str]) -> Iterator[FoundDate]:
     start, end = match.span()
     year = int(match[0])
     full = end - start == 4
-    if full and (found := _year_first(text, start, end, year) or _numeric(text, start, end, year)):
+    era = None if _RECENT_BEFORE_NAME.match(text, start) else _ERA_AFTER.match(text, end)
+    if era:
+        year, end = 1 - year if era["before"] else year, end if era["span"] else era.end()
+    has_era = bool(era) or text.endswith("AD ", 0, start)
+    if full and not era and (found := _year_first(text, start, end, year) or _numeric(text, start, end, year)):
         if found.readings:
             yield found
     elif named := _named(text, start):
         month = MONTHS[named["month"].lower()]
         days = [_day(day) for day in (named["day"], named["until"]) if day]
         yield from (FoundDate(named.start(), end, ((year, month, day),)) for day in days if is_day(year, month, day))
-        if not days and full:
+        if not days and (full or has_era):
             yield FoundDate(named.start(), end, ((year, month, None),))
-    elif full and 1000 <= year < 3000 and not _IN_NUMBER_OR_CODE.match(text, start):
+    elif (has_era or (full and 1000 <= year < 3000)) and not _IN_NUMBER_OR_CODE.match(text, start):
         yield FoundDate(start, end, ((year, None, None),))
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from factloom.errors import Error
 from factloom.values import datatypes as xsd
-from factloom.values.dates import MONTHS, Reading, find_dates
+from factloom.values.dates import MONTHS, Reading, find_dates, iso_form
 from factloom.values.number_words import SCALES
 from factloom.values.numbers import CURRENCY_CODES, CURRENCY_SIGNS, find_numbers, narrowed
 from factloom.values.times import find_durations, find_times
@@ -28,7 +28,7 @@ _BEFORE_DATE = re.compile(
     r"(?:(?:on|in|am|le|el|em|den|ad)\s+)?(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?,?\s+)?",
     re.IGNORECASE,
 )
-_AFTER_DATE = re.compile(r"\s*(?:г|года?|году|r|AD|CE)?\.?")
+_AFTER_DATE = re.compile(r"\s*(?:г|года?|году|r)?\.?")
 _EARLY_YEAR = re.compile(r"(?:AD\s*)?(\d{1,4})(?:\s*(?:AD|CE))?")
 _DATE_TO_TIME = re.compile(r"T|,?\s*(?:(?:at|um|à|on)\s+)?")
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]*:.|[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}(?:[/:?#]|\Z)|\.{0,2}/|#")
@@ -94,30 +94,25 @@ def _reading(text: str) -> Reading | None:
     if not (_BEFORE_DATE.fullmatch(text, 0, start) and _AFTER_DATE.fullmatch(text, end)):
         return None
     if len(readings) > 1:
-        raise Unreadable(f"could be {_iso(readings[0])} or {_iso(readings[1])}")
+        raise Unreadable(f"could be {iso_form(*readings[0])} or {iso_form(*readings[1])}")
     return readings[0]
-
-
-def _iso(reading: Reading) -> str:
-    year, *rest = reading
-    return "-".join([f"{year:04}", *(f"{part:02}" for part in rest if part)])
 
 
 def _date(text: str) -> str | None:
     reading = _reading(text.removesuffix("T00:00:00"))
     if reading and not reading[2]:
         raise Unreadable("is not a date: it gives no day")
-    return _iso(reading) if reading else None
+    return iso_form(*reading) if reading else None
 
 
 def _year_month(text: str) -> str | None:
     reading = _reading(text)
-    return _iso(reading) if reading else None
+    return iso_form(*reading) if reading else None
 
 
 def _year(text: str) -> str | None:
     early = _EARLY_YEAR.fullmatch(text)
-    return f"{int(early[1]):04}" if early else _year_month(text)
+    return iso_form(int(early[1])) if early else _year_month(text)
 
 
 def _time(text: str) -> str | None:
