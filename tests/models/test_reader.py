@@ -83,4 +83,4 @@ def test_an_idle_model_is_unloaded_and_comes_back(reader, monkeypatch):
     for _ in range(2):
         assert year_built(Settings()) == "1998"
         reader._unloading.join()
-        assert "_model" not in vars(reader)
+        assert not reader._model_by_process

@@ -5,6 +5,7 @@ They run on an event loop, because only there can a request be stopped: a socket
 
 import asyncio
 import json
+import os
 import threading
 import time
 from collections.abc import AsyncGenerator, Awaitable, Iterator, Mapping
@@ -138,7 +139,17 @@ def _cancel_all() -> None:
         task.cancel()
 
 
-_loop = asyncio.new_event_loop()
-threading.Thread(target=_loop.run_forever, name="endpoint", daemon=True).start()
+def _start_loop() -> None:
+    global _loop
+    _loop = asyncio.new_event_loop()
+    _client.cache_clear()
+    threading.Thread(target=_loop.run_forever, name="endpoint", daemon=True).start()
+
+
+_loop: asyncio.AbstractEventLoop
+_start_loop()
+if os.name == "posix":
+    # A forked process has none of its parent's threads, and must not use its connections.
+    os.register_at_fork(after_in_child=_start_loop)
 # At exit, Python waits for the threads of a pool before it runs `atexit`, and they may be waiting for a reply.
-threading._register_atexit(_loop.call_soon_threadsafe, _cancel_all)  # type: ignore[attr-defined]
+threading._register_atexit(lambda: _loop.call_soon_threadsafe(_cancel_all))  # type: ignore[attr-defined]

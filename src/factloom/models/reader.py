@@ -5,8 +5,9 @@ import hashlib
 import os
 import platform
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from threading import Timer
 from typing import Any
@@ -39,6 +40,8 @@ class Reader:
     def __init__(self, model: str, cache_dir: Path, threads: int | None) -> None:
         self._name, self._cache_dir, self._threads = model, cache_dir, threads
         self._unloading: Timer | None = None
+        # A forked process cannot use its parent's model, or even free it: the model's threads are not there.
+        self._model_by_process: dict[int, Any] = {}
 
     def answer(self, prompts: Sequence[str], most_tokens: int = 32) -> list[Reply]:
         """The likeliest reply to each prompt."""
@@ -68,7 +71,7 @@ class Reader:
         sources = [self._tokens(prompt) for prompt in prompts]
         if self._unloading:
             self._unloading.cancel()
-        results: list[Any] = self._model.translate_batch(
+        results: list[Any] = self._model().translate_batch(
             sources, beam_size=1, max_batch_size=_BATCH_TOKENS, batch_type="tokens", disable_unk=True, **options
         )
         timer = self._unloading = Timer(IDLE_SECONDS, self._unload)
@@ -78,7 +81,7 @@ class Reader:
 
     def _unload(self) -> None:
         """The model is half of a server's memory, and loads again in half a second."""
-        vars(self).pop("_model", None)
+        self._model_by_process.pop(os.getpid(), None)
         if platform.libc_ver()[0] == "glibc":  # It keeps freed memory until it is told to give it back.
             ctypes.CDLL(None).malloc_trim(0)
 
@@ -97,11 +100,15 @@ class Reader:
 
         return Tokenizer.from_file(self._folder / "tokenizer.json").compile()
 
-    @cached_property
     def _model(self) -> Any:
         import ctranslate2
 
-        return ctranslate2.Translator(str(self._folder), compute_type="int8", intra_threads=self._threads or 0)
+        if (model := self._model_by_process.get(os.getpid())) is None:
+            load = partial(ctranslate2.Translator, compute_type="int8", intra_threads=self._threads or 0)
+            # Loading ties OpenMP's threads to the calling one, which would wait for them for ever after a fork.
+            with ThreadPoolExecutor(1) as apart:
+                model = self._model_by_process[os.getpid()] = apart.submit(load, str(self._folder)).result()
+        return model
 
 
 _shared_reader = cache(Reader)
