@@ -21,6 +21,7 @@ from urllib.parse import urlsplit
 import factloom
 from benchmarks.harness.interfaces import serving
 from benchmarks.harness.memory import Resident
+from benchmarks.scenarios.builtin import SENTENCES
 
 DEMO = Path(factloom.__file__).parent / "demo"
 IDLE_SECONDS = 70
@@ -90,9 +91,10 @@ async def load(home: Path, url: str, token: str, pid: int, clients: int, seconds
         await (await Client(url, token).connect()).call(method, arguments)
 
     def add(first: int) -> int:
-        """Real extraction, by the built-in model, of a document a job."""
+        """Real extraction of a document a job, with sentences that need the built-in model."""
         file = home.with_name(f"news-{first}.txt")
-        file.write_text(" ".join(f"The ferry {name(n)} calls at {name(n % 50)}." for n in range(first, first + 5)))
+        sentences = (SENTENCES[n % 3].format(name(n), name(n + 9), name(n % 50)) for n in range(first, first + 5))
+        file.write_text(" ".join(sentences))
         with factloom.open(url, token=token) as kb:
             report = kb.add(file)
         failures["ingest"] += len(report.failed)
