@@ -325,6 +325,21 @@ def test_questions_about_an_office(open_kb, tmp_path):
     assert {question: shown(kb.ask(question)) for question in expected} == expected
 
 
+def test_a_count_is_not_of_one_thing_that_is_named_like_a_category(open_kb, tmp_path):
+    kb = open_kb(
+        ":Product a owl:Class . :Category a owl:Class ."
+        ":hasCategory a owl:ObjectProperty ; rdfs:domain :Product ; rdfs:range :Category ."
+    )
+    (tmp_path / "stock.ttl").write_text(
+        TURTLE + ':lamps a :Category ; rdfs:label "Lamp" . :radios a :Category ; rdfs:label "Radio" .'
+        ':p1 a :Product ; rdfs:label "Radio" ; :hasCategory :radios .'
+        ':p2 a :Product ; rdfs:label "Nightowl" ; :hasCategory :radios, :lamps .'
+    )
+    kb.add(tmp_path / "stock.ttl")
+    answer = kb.ask("How many Lamp Radios are there?")
+    assert not answer.answered or answer.rows == [(1,)]
+
+
 def test_a_thing_in_a_graph_is_its_iri(fleets):
     assert fleets["graph"].ask("Who operates Tern?").rows == [(f"{NS}c1",)]
 

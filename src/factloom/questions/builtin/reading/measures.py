@@ -35,7 +35,9 @@ def read_measure(parse: Parse, match: Match, counting: bool = False) -> Measure:
         return measure
     if measure.attribute:
         return _how_many(parse, match, measure, measure.attribute)
-    if measure.thing.named and parse.tag(measure.at) == "NAME":
+    # Nobody counts one thing: "How many Terns" and "How many ships Tern" must mean something else.
+    names = (at for at in (measure.at, measure.at + 1) if parse.tag(at) == "NAME")
+    if measure.thing.named and any(parse.things[at] is measure.thing for at in names):
         raise Unreadable(*parse.items[slice(*match.span())])
     return measure._replace(aggregate="count")
 
