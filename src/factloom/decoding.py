@@ -1,6 +1,7 @@
 """A user's bytes as text. An Error gives the cause, and leaves it to the caller to name the file."""
 
 import json
+from contextlib import suppress
 from io import BytesIO, TextIOWrapper
 
 from factloom.errors import Error
@@ -8,8 +9,9 @@ from factloom.errors import Error
 # Short texts fit many code pages equally well, so only those that files are commonly saved in compete.
 _COMMON = [
     *(f"cp{number}" for number in (1250, 1251, 1252, 1253, 1254, 1255, 1256, 874, 932, 949)),
-    *("utf_8", "gb18030", "big5", "euc_jp", "koi8_r"),
+    *("gb18030", "big5", "euc_jp", "koi8_r"),
 ]
+_NEAR_TIE = 0.03
 
 
 def unicode_text(data: bytes) -> str:
@@ -23,10 +25,12 @@ def unicode_text(data: bytes) -> str:
 
 def any_text(data: bytes, declared: str = "utf-8") -> str:
     """The same for documents, which old programs save in code pages. A byte-order mark outranks what is declared."""
-    try:
+    with suppress(UnicodeError, LookupError):
         return TextIOWrapper(BytesIO(data), marked_encoding(data) or declared).read()
-    except (UnicodeError, LookupError):
-        return TextIOWrapper(BytesIO(data), likeliest_encoding(data)).read()
+    if not _is_mostly_utf8(data):
+        with suppress(UnicodeError):
+            return TextIOWrapper(BytesIO(data), likeliest_encoding(data)).read()
+    return unicode_text(data)
 
 
 def marked_encoding(start: bytes) -> str | None:
@@ -37,10 +41,19 @@ def marked_encoding(start: bytes) -> str | None:
 
 def likeliest_encoding(data: bytes) -> str:
     """Western Europe's code page wins a near tie: a few accents among English words fit most of the others too."""
-    from charset_normalizer import from_bytes
+    from chardet import detect_all
 
-    matches = from_bytes(data, cp_isolation=_COMMON, preemptive_behaviour=False)
-    if (best := matches.best()) is None:
+    guesses = detect_all(
+        data, ignore_threshold=True, max_bytes=len(data), include_encodings=_COMMON, compat_names=False
+    )
+    if (best := guesses[0]["encoding"]) is None:
         raise Error("It holds binary data, or text in an unknown encoding. If it is text, save it as UTF-8.")
-    tied = (match for match in matches if match.chaos <= best.chaos and match.coherence >= best.coherence - 0.1)
-    return "cp1252" if any("cp1252" in match.could_be_from_charset for match in tied) else best.encoding
+    tied = (guess["encoding"] for guess in guesses if guess["confidence"] >= guesses[0]["confidence"] - _NEAR_TIE)
+    return "cp1252" if "cp1252" in tied else best
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """Any code page would garble all of such a text, for the sake of a few damaged bytes."""
+    text = data.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return text.count("\ufffd") <= beyond_ascii / 4
