@@ -35,6 +35,7 @@ ROWS = [(1, "Café Tern", 900), (2, "Gull", 1200)]
         ("Exported:,2024-01-31\nBy:,the office\n\n" + PLAIN, [5, 6]),
         ("# Ships, ferries, tugs, and more\n" + PLAIN, [3, 4]),
         (PLAIN.replace("tonnage\n", "tonnage\n-,-,t\n"), [3, 4]),
+        (PLAIN.replace("tonnage\n", "tonnage\n,,-\n"), [3, 4]),
         ("Ship,,Size\n" + PLAIN, [3, 4]),
         ("\n" + PLAIN.replace("900\n", "900\n\n  \n,,\n") + "\n,,\n", [3, 7]),
         (PLAIN.replace("900\n", "900\nid,name,tonnage\n"), [2, 4]),

@@ -188,7 +188,9 @@ def _is_data(row: Row, body: Sequence[Row], kinds: dict[int, str]) -> bool:
 
 
 def _is_units(row: Row, kinds: dict[int, str]) -> bool:
-    """It has only short words, above numbers, and nothing in the first column."""
+    """It has only short words above numbers, or dashes for no unit, and nothing in the first column."""
+    if len(row.cells) > 1 and set(row.filled) == {"-"}:
+        return True
     units = [at for at, kind in kinds.items() if kind == "number" and _is_word(row, at) and len(row.cells[at]) <= 12]
     return is_missing(row.cells[0]) and 0 < len(units) == sum(not is_missing(cell) for cell in row.cells)
 
