@@ -278,6 +278,22 @@ def test_words_for_people_and_places(open_kb, tmp_path, question, rows):
     assert shown(kb.ask(question)) == rows
 
 
+def test_an_amount_that_is_named_by_a_noun_and_a_verb(open_kb, tmp_path):
+    teams = "team,goals scored,goals conceded,games played\nRovers,40,12,20\nUnited,22,35,21\nAlbion,31,30,19"
+    (tmp_path / "teams.csv").write_text(teams)
+    kb = open_kb()
+    kb.add(tmp_path / "teams.csv")
+    assert shown(kb.ask("Which team conceded the most goals?")) == "United"
+    assert shown(kb.ask("How many goals did Albion score?")) == "31"
+    assert shown(kb.ask("Which teams scored more than 30 goals and conceded fewer than 20?")) == "Rovers"
+    for question in (
+        "Which team won the most games?",
+        "Which team has the most goals?",
+        "Which teams conceded more than 25 goals and scored more than 30 goals?",
+    ):
+        assert not kb.ask(question).answered
+
+
 @pytest.mark.parametrize(("ports", "notes"), [("Oda Vik Brest Sund", 0), ("Oda Vik Brest", 1)])
 def test_says_when_the_tables_differ_from_the_graph(tmp_path, ports, notes):
     (tmp_path / "ports.csv").write_text("name,berths\n" + "".join(f"{name},1\n" for name in ports.split()))

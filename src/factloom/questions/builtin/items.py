@@ -79,6 +79,8 @@ class Item:
     relation: Relation | None = None
     attribute: Attribute | None = None
     """Also what a word implies: an age for "oldest", or the column that holds a name."""
+    half_of: Attribute | None = None
+    """The amount of whose name it is only the noun or the verb, as "sells" is of "copies sold"."""
     name: LinkedName | None = None
     stored: bool = False
     """A TEXT is also a stored name, or a part of one."""

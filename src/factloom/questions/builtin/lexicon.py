@@ -145,6 +145,13 @@ class Lexicon:
         terms = self.matches(content_words(word))
         return [term for term in terms if isinstance(term, Attribute) and not self.is_key(term)]
 
+    @cached_property
+    def tallies(self) -> dict[Attribute, tuple[str, str]]:
+        """The amounts with a name such as "copies sold", each with its noun and its verb: "copy" and "sell"."""
+        names = {amount: content_words(amount.label) for amount in self.measuring(AMOUNT)}
+        split = ((amount, name) for amount, name in names.items() if list(map(tag_of, name)) == ["z", "v"])
+        return {amount: (singular(noun), infinitive(verb)) for amount, (noun, verb) in split}
+
     def is_place(self, classes: frozenset[str]) -> bool:
         return not {*POINTERS["where"]}.isdisjoint(map(singular, self.class_words((classes,))))
 

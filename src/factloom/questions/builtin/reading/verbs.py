@@ -1,7 +1,7 @@
 """A verb that the data has no word for may only be passed over if the joins say all that it can mean."""
 
 from factloom.extract.builtin.english import singular
-from factloom.questions.builtin.items import not_found
+from factloom.questions.builtin.items import Item, not_found
 from factloom.questions.builtin.reading.parse import Parse
 from factloom.questions.builtin.words.likeness import content_words
 from factloom.questions.builtin.words.phrases import MEMBERSHIPS, PRIZES, ROUTE_ENDS
@@ -18,6 +18,7 @@ def check_verbs(parse: Parse) -> None:
         loose += [item for item in parse.items if item.meaning == "works"]
     if not _has_gain(parse):
         loose += [item for item in parse.items if item.meaning == "gains"]
+    loose += _lone_halves(parse)
     # In "ships that call at Oda", Oda must be a part of the call, and not the ship's home port.
     for match in parse.find_all("(?<= [THAT NAME CLASS NOT]) CLASS IN NOT? NAME"):
         link, end = parse.things[match.start()], parse.things[match.end() - 1]
@@ -27,6 +28,13 @@ def check_verbs(parse: Parse) -> None:
     loose += [parse.items[at] for at in parse.places("IN") if _goes_the_wrong_way(parse, at)]
     if loose:
         raise not_found(*loose)
+
+
+def _lone_halves(parse: Parse) -> list[Item]:
+    """Only beside its own verb, and no other, is "games" the games played: not in "won the most games"."""
+    halves = [item for item in parse.items if item.half_of]
+    paired = sorted(item.tag for item in halves) == ["ATTRIBUTE", "THAT"] and halves[0].half_of == halves[1].half_of
+    return [] if paired and not any(item.tag == "VERB" or item.meaning == "gains" for item in parse.items) else halves
 
 
 def _goes_the_wrong_way(parse: Parse, at: int) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from factloom.extract.builtin.english import FUNCTION_WORDS, lemmas, singular, tag_of
+from factloom.extract.builtin.english import FUNCTION_WORDS, infinitive, lemmas, singular, tag_of
 from factloom.names import words
 from factloom.plans.vocabulary import Attribute, Class, Relation, Term
 from factloom.questions.builtin.items import Item, Sense
@@ -21,6 +21,8 @@ def term_senses(run: Sequence[Token], before: str, lexicon: Lexicon) -> Iterator
     said = tuple(word for token in run for word in content_words(token.text) if word not in FUNCTION_WORDS)
     if not said:
         return
+    if len(run) == 1:
+        yield from _tally_senses(run[0].word, lexicon)
     small = {token.word for token in run if _is_small(token)}
     for term, doubt in lexicon.matches(said).items():
         if _may_have(term, small - {"-"}, lexicon):
@@ -72,6 +74,15 @@ def _attribute_senses(term: Attribute, doubt: float, word: str, before: str, lex
     yield Sense((Item("ATTRIBUTE", attribute=term),), doubt + (0.05 if own else 0.45))
     if (before, word) == ("the", "total"):  # "The total of the orders" adds up their totals.
         yield Sense((Item("TOTAL", meaning="sum"), Item("ATTRIBUTE", attribute=term)), doubt + 0.1)
+
+
+def _tally_senses(word: str, lexicon: Lexicon) -> Iterator[Sense]:
+    """In "sells the most copies", two words apart name the copies sold."""
+    for amount, (noun, verb) in lexicon.tallies.items():
+        if singular(word) == noun:
+            yield Sense((Item("ATTRIBUTE", attribute=amount, half_of=amount),), 0.2)
+        elif infinitive(word) == verb:
+            yield Sense((Item("THAT", half_of=amount),), 0.2)
 
 
 def _relation_senses(term: Relation, doubt: float, word: str, before: str, lexicon: Lexicon) -> Iterator[Sense]:
