@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from factloom.errors import Error
-from factloom.models.reader import open_reader
+from factloom.models.reader import Reader, open_reader
 from factloom.settings import Settings
 
 TEXT = "The ferry Tern was built in 1998 by Halden Yards. It calls at Oda."
@@ -84,3 +84,10 @@ def test_an_idle_model_is_unloaded_and_comes_back(reader, monkeypatch):
         assert year_built(Settings()) == "1998"
         reader._unloading.join()
         assert not reader._model_by_process
+
+
+def test_threads_that_come_together_load_one_model():
+    reader = Reader(Settings().reader_model, Settings().cache_dir, 1)
+    with ThreadPoolExecutor(3) as pool:
+        first, *others = pool.map(lambda _: reader._model(), range(3))
+    assert all(other is first for other in others)

@@ -7,9 +7,9 @@ import platform
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
-from threading import Timer
+from threading import Lock, Timer
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,7 @@ class Reader:
         self._unloading: Timer | None = None
         # A forked process cannot use its parent's model, or even free it: the model's threads are not there.
         self._model_by_process: dict[int, Any] = {}
+        self._loading_by_process: dict[int, Lock] = {}  # A lock that is held at a fork stays held in the child.
 
     def answer(self, prompts: Sequence[str], most_tokens: int = 32) -> list[Reply]:
         """The likeliest reply to each prompt."""
@@ -101,14 +102,19 @@ class Reader:
         return Tokenizer.from_file(self._folder / "tokenizer.json").compile()
 
     def _model(self) -> Any:
-        import ctranslate2
+        process = os.getpid()
+        with self._loading_by_process.setdefault(process, Lock()):
+            if (model := self._model_by_process.get(process)) is None:
+                model = self._model_by_process[process] = self._load()
+            return model
 
-        if (model := self._model_by_process.get(os.getpid())) is None:
-            load = partial(ctranslate2.Translator, compute_type="int8", intra_threads=self._threads or 0)
-            # Loading ties OpenMP's threads to the calling one, which would wait for them for ever after a fork.
-            with ThreadPoolExecutor(1) as apart:
-                model = self._model_by_process[os.getpid()] = apart.submit(load, str(self._folder)).result()
-        return model
+    def _load(self) -> Any:
+        from ctranslate2 import Translator
+
+        # Loading ties OpenMP's threads to the calling one, which would wait for them for ever after a fork.
+        with ThreadPoolExecutor(1) as apart:
+            loading = apart.submit(Translator, str(self._folder), compute_type="int8", intra_threads=self._threads or 0)
+            return loading.result()
 
 
 _shared_reader = cache(Reader)
